@@ -1,0 +1,18 @@
+import { fileURLToPath } from "node:url";
+
+/** Programs that the build makes for other places to run: the sandbox process and the page. */
+export type Asset = "sandbox.js" | "page_agent.js" | "page_extract.js" | "page_evaluate.js";
+
+export function assetPath(name: Asset): string {
+  // The build puts every chunk directly in dist/.
+  const folder = import.meta.url.endsWith(".ts") ? "../../dist/" : "./";
+  return fileURLToPath(new URL(folder + name, import.meta.url));
+}
+
+const texts = new Map<Asset, string>();
+
+export function assetText(name: Asset): string {
+  let text = texts.get(name);
+  if (text === undefined) texts.set(name, text = Deno.readTextFileSync(assetPath(name)));
+  return text;
+}

@@ -1,0 +1,154 @@
+/** The shape of `run.json`. docs/run-folder.md describes it for readers. */
+import * as z from "zod";
+
+export const RUN_FORMAT = 1;
+
+const digest = z.string().regex(/^sha256:[0-9a-f]{64}$/);
+const count = z.number().int().nonnegative();
+const content = z.object({ digest, size: count });
+const headers = z.record(z.string(), z.string());
+/** The step during which something began. Absent when no step was running. */
+const anchor = { step: count.optional() };
+
+const status = z.enum(["passed", "failed", "timedOut", "skipped", "interrupted"]);
+
+const display = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({ type: z.literal("image"), data: z.string(), mimeType: z.string() }),
+]);
+
+const specError = z.object({
+  name: z.string(),
+  /** The whole explanation: the cause, what was tried, the nearest elements and the next step. */
+  message: z.string(),
+  file: z.string().optional(),
+  line: count.optional(),
+  column: count.optional(),
+  codeFrame: z.string().optional(),
+  /** The user's own calls that led there, innermost first, as `file:line:column`. */
+  callers: z.array(z.string()).optional(),
+  /** The page as the failure left it. */
+  url: z.string().optional(),
+  ariaSnapshot: z.string().optional(),
+  screenshot: digest.optional(),
+});
+
+const step = z.object({
+  index: count,
+  call: z.string(),
+  /** The frame, popup, handle or locator that the call was made on. Absent for the spec's own tab. */
+  on: z.string().optional(),
+  args: z.array(z.json()),
+  result: z.json(),
+  error: z.string().optional(),
+  /** How many elements the selector matched. */
+  matches: count.optional(),
+  file: z.string().optional(),
+  line: count.optional(),
+  startMs: z.number(),
+  durationMs: z.number(),
+});
+
+/** Either the whole body, or why not. What arrived of an unfinished body is under `partial`. */
+const body = z.union([
+  content,
+  z.object({
+    missing: z.enum(["incomplete", "lost", "tooLarge", "redirect", "failed"]),
+    reason: z.string(),
+    partial: content.optional(),
+  }),
+]);
+
+const response = z.object({
+  ...anchor,
+  method: z.string(),
+  url: z.string(),
+  /** document, script, fetch, xhr, preflight and so on. */
+  type: z.string(),
+  /** 0 when no response came. */
+  status: count,
+  statusText: z.string(),
+  headers,
+  requestHeaders: headers,
+  requestBody: body.optional(),
+  body,
+  fromServiceWorker: z.literal(true).optional(),
+  /** Made by the browser for itself, as for a favicon. */
+  byBrowser: z.literal(true).optional(),
+});
+
+const screenshot = z.object({
+  ...anchor,
+  ...content.shape,
+  width: count,
+  height: count,
+  /** Where a copy was saved, relative to the workspace. */
+  saved: z.string().optional(),
+  /** Taken by us after the spec failed. */
+  onFailure: z.literal(true).optional(),
+});
+
+/** A file that the spec depended on. Without a digest, it was missing. */
+const file = z.object({
+  path: z.string(),
+  digest: digest.optional(),
+  size: count.optional(),
+  missing: z.literal(true).optional(),
+});
+
+const read = z.object({
+  ...file.shape,
+  speculation: z.enum(["committed", "discarded", "declined", "none"]),
+  reason: z.string().optional(),
+});
+
+export const specRecordSchema = z.object({
+  id: z.string(),
+  status,
+  cached: z.boolean(),
+  durationMs: z.number(),
+  baseUrl: z.string().optional(),
+  value: z.json(),
+  displays: z.array(display),
+  error: specError.optional(),
+  steps: z.array(step),
+  responses: z.array(response),
+  screenshots: z.array(screenshot),
+  console: z.array(z.object({ ...anchor, level: z.string(), text: z.string() })),
+  pageErrors: z.array(z.object({ ...anchor, message: z.string(), stack: z.string().optional() })),
+  dialogs: z.array(z.object({
+    ...anchor,
+    type: z.string(),
+    message: z.string(),
+    accepted: z.boolean(),
+    promptText: z.string().optional(),
+  })),
+  downloads: z.array(z.object({ ...anchor, url: z.string(), filename: z.string(), body })),
+  /** What the script asked for with `read`. */
+  reads: z.array(read),
+  /** The other files that it depended on. */
+  files: z.array(z.object({ ...file.shape, use: z.enum(["spec", "import", "upload", "served"]) })),
+  /** What a reader of this record should know, such as output that was cut. */
+  notes: z.array(z.string()),
+});
+
+export const runRecordSchema = z.object({
+  format: z.literal(RUN_FORMAT),
+  driver: z.string(),
+  status: z.enum(["passed", "failed", "interrupted"]),
+  startedAt: z.string(),
+  durationMs: z.number(),
+  versions: z.object({ tabspec: z.string(), browser: z.string().optional() }),
+  specs: z.array(specRecordSchema),
+});
+
+export type RunRecord = z.infer<typeof runRecordSchema>;
+export type SpecRecord = z.infer<typeof specRecordSchema>;
+export type SpecStatus = z.infer<typeof status>;
+export type SpecErrorRecord = z.infer<typeof specError>;
+export type StepRecord = z.infer<typeof step>;
+export type ResponseRecord = z.infer<typeof response>;
+export type BodyRecord = z.infer<typeof body>;
+export type Display = z.infer<typeof display>;
+export type FileRecord = z.infer<typeof file>;
+export type FileUse = SpecRecord["files"][number]["use"];
