@@ -1,0 +1,52 @@
+// Builds dist/. Plain JavaScript for Node, so that it works before anything else does.
+//   --if-stale   do nothing when no source has changed since the last build
+//   --clean      start from an empty folder, as for a release; not while a run is using it
+import { readdirSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import process from "node:process";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { hash, isCurrent, publish, seal } from "./dist_folder.js";
+import { launcherText } from "./launcher/launcher_text.js";
+
+/** The kinds are in bundle.js. */
+const ENTRIES = [
+  { source: "src/page/agent_entry.ts", output: "page_agent.js", kind: "page" },
+  { source: "src/page/extract_entry.ts", output: "page_extract.js", kind: "page" },
+  { source: "src/page/evaluate_entry.ts", output: "page_evaluate.js", kind: "page" },
+  { source: "src/sandbox/child/main.ts", output: "sandbox.js", kind: "sandbox" },
+  { source: "src/cli/main.ts", output: "cli.js", kind: "cli" },
+];
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const dist = join(root, "dist");
+
+function fingerprintSources() {
+  const below = (folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => join(folder, name));
+  const paths = ["package.json", "package-lock.json", ...below("src"), ...below("scripts")];
+  const lines = paths.filter((path) => !path.endsWith("_test.ts")).sort().flatMap((path) => {
+    const stat = statSync(join(root, path), { throwIfNoEntry: false });
+    return stat?.isFile() ? [`${path} ${stat.size} ${stat.mtimeMs}`] : [];
+  });
+  return hash(lines.join("\n"));
+}
+
+const { values: flags } = parseArgs({ options: { "if-stale": { type: "boolean" }, clean: { type: "boolean" } } });
+if (flags.clean) rmSync(dist, { recursive: true, force: true });
+
+// Taken first, so that an edit during the build makes it stale.
+const sources = fingerprintSources();
+if (!(flags["if-stale"] && isCurrent(dist, sources))) {
+  const { bundle } = await import("./bundle.js");
+  const results = await Promise.allSettled(ENTRIES.map((entry) => bundle(root, entry)));
+  const files = [...results.flatMap((result) => result.value ?? []), { name: "tabspec.js", text: launcherText() }];
+  for (const file of files) publish(dist, file);
+
+  for (const [index, { status, reason }] of results.entries()) {
+    if (status === "fulfilled") continue;
+    // esbuild has already printed the errors that it lists.
+    console.error(`Cannot build dist/${ENTRIES[index].output}${reason.errors ? "" : `: ${reason.stack}`}`);
+    process.exitCode = 1;
+  }
+  if (!process.exitCode) seal(dist, sources, files);
+}

@@ -1,0 +1,73 @@
+// How each kind of entry is bundled, by where it runs.
+import { build } from "esbuild";
+import { isBuiltin } from "node:module";
+import { basename, join } from "node:path";
+
+/** Dependencies say "fs" where Deno wants "node:fs". */
+const prefixBuiltins = {
+  name: "prefix-builtins",
+  setup(bundler) {
+    bundler.onResolve(
+      { filter: /^[a-z_0-9/]+$/ },
+      ({ path }) => isBuiltin(path) ? { path: `node:${path}`, external: true } : undefined,
+    );
+  },
+};
+
+const forDeno = {
+  format: "esm",
+  platform: "node",
+  target: "esnext",
+  // ES builds shake better, and some UMD builds hide their requires from a bundler.
+  mainFields: ["module", "main"],
+  plugins: [prefixBuiltins],
+  // CommonJS dependencies require built-ins. Unlike createRequire, this costs nothing until used and needs no permission.
+  banner: {
+    js: "const require = (id) => process.getBuiltinModule(id) ?? " +
+      'process.getBuiltinModule("node:module").createRequire(import.meta.url)(id);',
+  },
+};
+
+const KINDS = {
+  /** Split, so that a command loads only what it uses. The external packages hold native code. */
+  cli: { ...forDeno, splitting: true, chunkNames: "[name]_[hash]", external: ["esbuild", "sharp"] },
+  /** One file, for a process that may not read any other. */
+  sandbox: forDeno,
+  /** One expression, whose value is the entry's default export. */
+  page: {
+    format: "iife",
+    platform: "browser",
+    target: ["safari16", "chrome110"],
+    minify: true,
+    legalComments: "none",
+    globalName: "entry",
+    banner: { js: "(()=>{" },
+    footer: { js: "return entry.default})()" },
+  },
+};
+
+/** esbuild escapes strings and names, but leaves regular expressions as they were written. */
+function toAscii(code) {
+  const escape = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return code.replace(/\\?([\u0080-\uffff])|\\\\/g, (match, char) => char ? escape(char) : match);
+}
+
+/**
+ * Bundles one entry in memory.
+ *
+ * @returns {Promise<{ name: string, text: string }[]>} The entry's own file comes last, after the chunks it imports.
+ */
+export async function bundle(root, { source, output, kind }) {
+  const { outputFiles } = await build({
+    ...KINDS[kind],
+    absWorkingDir: root,
+    entryPoints: [{ in: join(root, source), out: basename(output, ".js") }],
+    outdir: "dist",
+    bundle: true,
+    write: false,
+    logLevel: "warning",
+  });
+  return outputFiles
+    .map(({ path, text }) => ({ name: basename(path), text: kind === "page" ? toAscii(text.trim()) : text }))
+    .sort((a, b) => Number(a.name === output) - Number(b.name === output));
+}
