@@ -1,0 +1,68 @@
+import { Browser, BrowserPlatform, install, makeProgressCallback } from "@puppeteer/browsers";
+import { dirname, join, relative } from "node:path";
+import { PUPPETEER_REVISIONS } from "puppeteer-core/internal/revisions.js";
+import type { BrowserKind } from "./browser_places.ts";
+import { browserVersion } from "./browser_version.ts";
+import { statOf } from "./executable.ts";
+import { downloadFolder, type Machine } from "./machine.ts";
+
+const PLATFORMS: Record<string, BrowserPlatform> = {
+  "linux x86_64": BrowserPlatform.LINUX,
+  "darwin x86_64": BrowserPlatform.MAC,
+  "darwin aarch64": BrowserPlatform.MAC_ARM,
+};
+
+export interface DownloadOptions {
+  say(line: string): void;
+  /** How long the server may be silent. */
+  stallMs?: number;
+}
+
+/**
+ * Downloads the Chrome for Testing build that our puppeteer was released with, from `TABSPEC_DOWNLOAD_URL` if set.
+ * It is unpacked aside and enters the cache only once it has started, so a broken download is never found later.
+ *
+ * @throws If that fails, with the reason.
+ */
+export async function downloadBrowser(kind: BrowserKind, machine: Machine, options: DownloadOptions): Promise<void> {
+  const { say, stallMs = 60_000 } = options;
+  const platform = PLATFORMS[`${machine.os} ${machine.arch}`];
+  if (!platform) throw new Error(`there is no build for ${machine.os} on ${machine.arch}`);
+  const cache = downloadFolder(machine);
+  if (!cache) throw new Error("neither HOME nor XDG_CACHE_HOME says where to keep it");
+  const browser = kind === "shell" ? Browser.CHROMEHEADLESSSHELL : Browser.CHROME;
+  const buildId = PUPPETEER_REVISIONS[browser];
+
+  await Deno.mkdir(cache, { recursive: true });
+  const staging = await Deno.makeTempDir({ dir: cache, prefix: ".download-" });
+
+  // The library waits for ever on a connection that goes silent or is cut.
+  const stalled = Promise.withResolvers<never>();
+  const watch = () => setTimeout(() => stalled.reject(new Error(`nothing arrived for ${stallMs} ms`)), stallMs);
+  let watchdog = watch();
+  const showProgress = Deno.stderr.isTerminal() ? makeProgressCallback(browser, buildId) : undefined;
+  const downloadProgressCallback = (received: number, total: number) => {
+    clearTimeout(watchdog);
+    if (received !== total) watchdog = watch();
+    showProgress?.(received, total);
+  };
+
+  try {
+    say(`Downloading ${browser} ${buildId} to ${cache}`);
+    const baseUrl = machine.env("TABSPEC_DOWNLOAD_URL")?.replace(/\/+$/, "");
+    const build = await Promise.race([
+      install({ browser, buildId, platform, baseUrl, cacheDir: staging, downloadProgressCallback }),
+      stalled.promise,
+    ]);
+    await browserVersion(build.executablePath);
+
+    const destination = join(cache, relative(staging, build.path));
+    await Deno.mkdir(dirname(destination), { recursive: true });
+    // A copy that is already there is damaged, or we would not have come this far.
+    if (statOf(destination)) await Deno.rename(destination, join(staging, "replaced"));
+    await Deno.rename(build.path, destination);
+  } finally {
+    clearTimeout(watchdog);
+    await Deno.remove(staging, { recursive: true });
+  }
+}
