@@ -1,5 +1,6 @@
 import type { Loader, Location, Message, OnLoadResult, OnResolveArgs, Plugin, PluginBuild } from "esbuild";
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { identify } from "../../base/digest.ts";
 import { messageOf, PermissionError, type SourcePosition, TabspecError } from "../../base/errors.ts";
@@ -175,6 +176,8 @@ export class ModuleGraph {
       specifier,
       importer: importer.place,
       async lookUp(path, resolveDir) {
+        // esbuild finds nothing from a folder that does not exist.
+        while (!existsSync(resolveDir) && dirname(resolveDir) !== resolveDir) resolveDir = dirname(resolveDir);
         const result = await build.resolve(path, { kind, resolveDir, pluginData: LOOK_UP });
         return result.errors.length || result.external ? undefined : result.path;
       },

@@ -128,13 +128,13 @@ bundleTest("npm: takes the installed package if it fits, else fetches one withou
 bundleTest("a URL needs its host to be allowed, at every hop", async () => {
   await using server = serve();
   await using other = serve();
-  using project = new Project({ "local.ts": "" });
+  using project = new Project();
   Object.assign(server.routes, {
     "/latest": () => Response.redirect(`${server.url}/v1/a.ts`),
     "/v1/a.ts": 'export { b as a } from "./b.js";',
     "/v1/b.js": "export const b = 1;",
     "/away": () => Response.redirect(`${other.url}/a.ts`),
-    "/local.ts": `import "file://${project.root}/local.ts";`,
+    "/local.ts": 'import "file:///local.ts";',
   });
   const text = `import { a } from "${server.url}/latest"; return a`;
   const { next } = await project.failure(text);
