@@ -46,6 +46,10 @@ export default {
     compileRuntime: (_options, paths) => `
       const { exec, hold, test } = await import("playwright-test/taps");
       hold();
+      // Console events may arrive after the end; these writes keep their order.
+      const { log } = console;
+      console.log = (...args) =>
+        args.every((arg) => typeof arg === "string") ? PW_TEST_STDOUT_WRITE(args.join(" ") + "\\n") : log(...args);
       test.beforeEach(() => document.body.replaceChildren());
       let broken = 0;
       const noteBroken = (error) => (broken++, console.error(String(error?.stack ?? error)));

@@ -27,11 +27,11 @@ async function pageTests(paths, browser) {
   if (files.length === 0) return judge({ passed: 0, failed: 0 }, 0);
 
   let output = "";
-  const { PATH, HOME, TMPDIR } = process.env;
+  const { PATH, HOME, TMPDIR, NO_COLOR } = process.env;
   const args = ["node_modules/playwright-test/cli.js", ...files, "--config", "scripts/playwright_test.config.js"];
   const code = await run(process.execPath, args, {
     // playwright-test writes its whole environment into the bundle that it serves.
-    env: { PATH, HOME, TMPDIR, TABSPEC_BROWSER: browser },
+    env: { PATH, HOME, TMPDIR, NO_COLOR, TABSPEC_BROWSER: browser },
     timeout: PAGE_SUITE_LIMIT_MS,
     onOutput(text) {
       output += text;

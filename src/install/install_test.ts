@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { dirname, join } from "node:path";
 import { zipSync } from "fflate";
 import { explain } from "../base/errors.ts";
@@ -149,6 +150,14 @@ Deno.test("ensureBrowser() downloads once when apt fails, and runs find the down
   assert.deepEqual(await machine.find(), { path, kind: "shell" });
   await machine.ensure();
   assert.match(machine.requests.join(), /^\/[\d.]+\/linux64\/chrome-headless-shell-linux64\.zip$/);
+});
+
+// The yauzl that extract-zip asks for never finishes a large file under Deno, so package.json overrides it.
+Deno.test("ensureBrowser() unpacks a large file whole", async () => {
+  await using machine = fakeMachine();
+  const text = `${WORKS}exit\n${randomBytes(2_000_000).toString("base64")}`;
+  machine.serve = () => new Response(archive(SHELL_IN_ZIP, text));
+  assert(Deno.readTextFileSync((await machine.ensure()).path) === text);
 });
 
 Deno.test("ensureBrowser() downloads a full browser for a window", async () => {
