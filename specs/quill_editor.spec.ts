@@ -1,0 +1,14 @@
+// Quill, a rich text editor: typing, its toolbar, and its own model of the document.
+await tab.goto("/newsletter.html");
+
+await tab.fill(".ql-editor", "Spring seeds are in");
+await tab.press("ControlOrMeta+a");
+await tab.click("aria/bold");
+await tab.waitFor(".ql-editor strong");
+
+await tab.type(".ql-editor", "!");
+await tab.waitForFunction(() => globalThis.quill.getText().includes("!"));
+
+const contents = await tab.evaluate(() => globalThis.quill.getContents().ops);
+assert.deepEqual(contents, [{ insert: "Spring seeds are in!", attributes: { bold: true } }, { insert: "\n" }]);
+await tab.screenshot({ selector: "main" });
