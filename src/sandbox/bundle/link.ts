@@ -1,13 +1,19 @@
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import * as esbuild from "esbuild";
-import { unmask } from "./protect.ts";
+import { BundleError } from "./bundle_error.ts";
 import { stopDownloads } from "./downloads.ts";
 import { type Entry, ModuleGraph } from "./module_graph.ts";
+import { unmask } from "./protect.ts";
 import type { Bundle, BundleOptions } from "./types.ts";
+
+/** esbuild leaves a build unsettled when its process is ended. */
+let stopping = new AbortController();
 
 /** Bundles a wrapped spec with all that it imports. */
 export async function link(entry: Entry, options: BundleOptions): Promise<Bundle> {
-  const graph = new ModuleGraph(entry, options);
+  const signal = AbortSignal.any([stopping.signal, ...options.signal ? [options.signal] : []]);
+  signal.throwIfAborted();
+  const graph = new ModuleGraph(entry, { ...options, signal });
   const building = esbuild.build({
     entryPoints: ["spec"],
     plugins: [graph.plugin],
@@ -32,7 +38,7 @@ export async function link(entry: Entry, options: BundleOptions): Promise<Bundle
     sourcesContent: false,
     logLevel: "silent",
   }).catch((error: unknown) => Promise.reject(graph.explain(error)));
-  const { outputFiles } = await unlessAborted(building, options.signal);
+  const { outputFiles } = await unlessAborted(building, signal);
 
   const output = (suffix: string) => outputFiles.find(({ path }) => path.endsWith(suffix))?.text ?? "";
   let map: TraceMap | undefined;
@@ -52,15 +58,16 @@ export async function link(entry: Entry, options: BundleOptions): Promise<Bundle
 }
 
 export async function stopLinker(): Promise<void> {
+  stopping.abort(new BundleError("Cannot bundle the spec: the bundler was stopped"));
+  stopping = new AbortController();
   await stopDownloads();
   await esbuild.stop();
 }
 
-function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
-    const abort = () => reject(signal?.reason);
-    if (signal?.aborted) abort();
-    signal?.addEventListener("abort", abort);
-    work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+    const abort = () => reject(signal.reason);
+    signal.addEventListener("abort", abort);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
   });
 }

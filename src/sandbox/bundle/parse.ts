@@ -36,15 +36,22 @@ export function parseScript(source: Source): Script {
     const program = language === "js" ? tryParse(text, "ts", "module") : undefined;
     if (program) return { source, code, language: "ts", program };
     const offset = error instanceof SyntaxError && "pos" in error && typeof error.pos === "number" ? error.pos : 0;
-    const reason = error instanceof RangeError ? "it is nested too deeply" : messageOf(error);
     const end = text.trimEnd().length;
     throw errorAt(source, Math.min(offset, end), {
-      message: `Cannot parse ${source.name}: ${reason.replace(/\.? \(\d+:\d+\)$/, "")}`,
+      message: `Cannot parse ${source.name}: ${reasonOf(error)}`,
       next: offset >= end
         ? "The script ends too early: close every bracket that it opens"
         : "Correct the syntax at this place or just before it",
     });
   }
+}
+
+function reasonOf(error: unknown): string {
+  if (error instanceof RangeError) return "it is nested too deeply";
+  const message = messageOf(error);
+  // The parser's advice to enable a plugin is of no use to the author of a spec.
+  if (message.includes('"optionalChainingAssign"')) return "`?.` cannot stand on the left of an assignment";
+  return /parser plugin/.test(message) ? "Unexpected token" : message.replace(/\.? \(\d+:\d+\)$/, "");
 }
 
 /** The tree of `text`, unless it has a syntax error. */

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { identify } from "../../base/digest.ts";
+import { stopBundler } from "./mod.ts";
 import { bundleTest, evaluate, placeOf, Project, SPEC } from "./testing.ts";
 
 type Reply = string | Uint8Array<ArrayBuffer> | (() => Response | Promise<Response>);
@@ -162,4 +163,18 @@ bundleTest("an abort ends a bundle that waits for a server", async () => {
   project.importHosts = ["127.0.0.1"];
   await assert.rejects(project.bundle(`import "${server.url}/slow.ts"`, SPEC, controller.signal), /Out of time/);
   answer.resolve(new Response(""));
+});
+
+bundleTest("stopping the bundler ends the bundles under way, and a later one starts it again", async () => {
+  await using server = serve();
+  using project = new Project();
+  const [asked, answer] = [Promise.withResolvers<void>(), Promise.withResolvers<Response>()];
+  server.routes["/slow.ts"] = () => (asked.resolve(), answer.promise);
+  project.importHosts = [server.host];
+  const refused = assert.rejects(project.bundle(`import "${server.url}/slow.ts"`), /was stopped/);
+  await asked.promise;
+  await stopBundler();
+  await refused;
+  answer.resolve(new Response(""));
+  assert.equal(await project.run("enum A { a } return A.a"), 0);
 });

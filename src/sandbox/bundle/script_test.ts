@@ -105,6 +105,7 @@ bundleTest("a syntax error has its place and the text for a code frame", async (
   assert.equal(error.message, `Cannot parse ${SPEC}: Unexpected token`);
   assert.deepEqual([placeOf(error), error.source], [`${SPEC}:2:11`, "await 1;\nconst a = ;"]);
   assert.match((await project.failure("if (a) {\n\n")).next ?? "", /ends too early/);
+  assert.match((await project.failure("a?.b = 1")).message, /left of an assignment/);
   assert.equal(placeOf(await project.failure("\nreturn /(/")), `${SPEC}:2:8`);
 });
 
