@@ -1,0 +1,23 @@
+import assert from "node:assert/strict";
+import { assertFailed, assertPassed } from "../support/expect.ts";
+
+async function assertOutcome(testCase, spec, run) {
+  if (testCase.fails) assertFailed(spec, testCase.fails);
+  else if ("value" in testCase) assertPassed(spec, testCase.value);
+  else assertPassed(spec);
+  await testCase.check?.(spec, run);
+}
+
+/** Throws unless the record is what the case expects or, for a known gap, the refusal that the gap names. */
+export async function judge(testCase, spec, { run, gap } = {}) {
+  assert("value" in testCase || testCase.fails || testCase.check, "A case needs `value`, `fails` or `check`");
+  if (!gap) return await assertOutcome(testCase, spec, run);
+
+  const passes = await assertOutcome(testCase, spec, run).then(() => true, () => false);
+  assert(!passes, `This known gap now passes, so remove it from gaps.ts: ${gap.reason}`);
+  const errors = [spec.error?.message, ...spec.steps.map((step) => step.error)].filter(Boolean);
+  assert(
+    errors.some((message) => gap.refusal.test(message)),
+    `This known gap must be refused with ${gap.refusal}, but the errors were: ${JSON.stringify(errors)}`,
+  );
+}
