@@ -128,9 +128,9 @@ conformance("reading", [
     spec: async ({ tab, page, soon, failure }) => {
       await tab.evaluate("setTimeout(() => log.push(5), 80)");
       return [
-        await tab.waitForFunction((factor) => log[0] * factor, { polling: 20 }, 3),
+        await tab.waitForFunction((factor) => globalThis.log[0] * factor, { polling: 20 }, 3),
         await tab.waitForFunction("log.length"),
-        await (await page.waitForFunction(() => ({ first: log[0] }))).jsonValue(),
+        await (await page.waitForFunction(() => ({ first: globalThis.log[0] }))).jsonValue(),
         await failure(tab.waitForFunction(() => Promise.resolve(false), soon)),
       ];
     },

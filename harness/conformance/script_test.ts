@@ -103,7 +103,7 @@ conformance("script", [
   {
     name: "a value that JSON cannot hold either falls back to a string",
     spec: `const loop = { run() {} };\nloop.self = loop;\nreturn loop;`,
-    value: /./,
+    value: /object|self/,
   },
   {
     name: "steps hold each call with its arguments, result and line, and a wait is one step",
