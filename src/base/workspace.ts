@@ -45,6 +45,11 @@ export class Workspace {
     this.#roots = { read: rootsFor("read"), write: rootsFor("write") };
   }
 
+  /** `path` from the root, with no link followed and no check made. */
+  absolute(path: string): string {
+    return resolve(this.root, path);
+  }
+
   /** The name by which records and messages know an absolute path. */
   nameOf(path: string): string {
     return relative(this.root, path).split(sep).join("/") || ".";
@@ -58,7 +63,7 @@ export class Workspace {
    */
   resolve(path: string, access: Access, verb: string = access): string {
     if (path.includes("\0")) throw new PermissionError(`Cannot ${verb} ${quote(path)}: the path holds a NUL character`);
-    const asked = resolve(this.root, path);
+    const asked = this.absolute(path);
     const real = realPath(asked);
     const roots = this.#roots[access];
     const isOpen = (candidate: string) =>

@@ -1,14 +1,17 @@
-import { UsageError } from "../base/errors.ts";
-import { quote } from "../base/text.ts";
 import { ensureBrowser } from "../install/ensure_browser.ts";
+import { parseFlags, refusePositionals } from "./flags.ts";
 
-/** `tabspec install [--headed]`. Standard output gets the browser's path alone, for scripts to use. */
+const COMMAND = {
+  usage: "install [--headed]",
+  summary: "Finds a browser, or installs or downloads one, and prints its path.",
+  example: "tabspec install",
+  flags: { headed: { help: "Get a full browser, which can show a window" } },
+};
+
 export async function installCommand(args: string[]): Promise<number> {
-  const unknown = args.find((arg) => arg !== "--headed");
-  if (unknown !== undefined) {
-    throw new UsageError(`Unknown argument ${quote(unknown)}`, { next: "Run: tabspec install [--headed]" });
-  }
-  const { path, version } = await ensureBrowser({ headed: args.length > 0, say: console.error });
+  const { flags, positionals } = parseFlags(COMMAND, args);
+  refusePositionals(COMMAND, positionals);
+  const { path, version } = await ensureBrowser({ headed: !!flags.headed, say: console.error });
   console.error(`Using ${version}`);
   console.log(path);
   return 0;

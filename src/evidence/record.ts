@@ -82,6 +82,8 @@ const screenshot = z.object({
   ...content.shape,
   width: count,
   height: count,
+  /** Its second name in the run folder, which ends in `.png`. */
+  file: z.string().optional(),
   /** Where a copy was saved, relative to the workspace. */
   saved: z.string().optional(),
   /** Taken by us after the spec failed. */

@@ -1,0 +1,29 @@
+const MiB = 1024 * 1024;
+
+/** How much a spec may bring. docs/sandbox.md lists these for users. */
+export const LIMITS = {
+  scriptBytes: 16 * MiB,
+  /** One file that is read or uploaded. */
+  fileBytes: 64 * MiB,
+  /** One message from a script, and so one value or one call's arguments. */
+  messageBytes: 96 * MiB,
+  valueDepth: 500,
+  /** A step's result is stored by digest above this. */
+  inlineResultChars: 256 * 1024,
+  displayChars: 16 * MiB,
+  displayTextChars: MiB,
+  /** For each of displays, console lines, page errors and dialogs. */
+  lines: 10_000,
+  lineChars: 16 * 1024,
+  steps: 50_000,
+  responses: 20_000,
+  bodyBytes: 32 * MiB,
+  /** All bodies of one spec. */
+  allBodyBytes: 512 * MiB,
+  screenshotSide: 16_384,
+} as const;
+
+export function describeBytes(bytes: number): string {
+  if (bytes < 1024) return `${bytes} B`;
+  return bytes < MiB ? `${Math.round(bytes / 1024)} KiB` : `${Math.round(bytes / MiB * 10) / 10} MiB`;
+}

@@ -1,0 +1,131 @@
+import type { Changes } from "./emitter.ts";
+
+/** Why a {@link Progress} stopped, when it was the clock. */
+export class OutOfTime extends Error {
+  constructor(readonly limitMs: number) {
+    super(`no answer after ${limitMs} ms`);
+  }
+}
+
+/** What stands between a call and its end. It becomes the error if time runs out. */
+export interface Obstacle {
+  reason: string;
+  next?: string;
+  /** A closer look, worth its cost only once the call has failed. */
+  diagnose?: (progress: Progress) => Promise<{ reason?: string; nearest?: string[]; next?: string }>;
+}
+
+const POLL_DELAYS_MS = [2, 5, 10, 15, 25, 25, 50];
+const MAX_LOG_LINES = 20;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/** One call's deadline, abort signal and log. */
+export class Progress implements Disposable {
+  obstacle: Obstacle | undefined;
+  /** How many elements the call's selector matched. */
+  matches: number | undefined;
+  /** When the page was asked something that it has not answered yet. */
+  unansweredSince: number | undefined;
+  isInputSent = false;
+
+  readonly #controller = new AbortController();
+  readonly #log = new Map<string, number>();
+  readonly #parent: AbortSignal | undefined;
+  readonly #onParentAbort = () => this.#controller.abort(this.#parent?.reason);
+  readonly #timer: ReturnType<typeof setTimeout> | undefined;
+
+  /**
+   * @param timeoutMs Without it, only `parent` sets a limit.
+   * @param isDefaultLimit The script did not ask for this limit.
+   */
+  constructor(parent?: AbortSignal, timeoutMs?: number, readonly isDefaultLimit = false) {
+    this.#parent = parent;
+    if (parent?.aborted) this.#onParentAbort();
+    parent?.addEventListener("abort", this.#onParentAbort);
+    if (timeoutMs === undefined || timeoutMs > MAX_TIMER_MS) return;
+    this.#timer = setTimeout(() => this.abort(new OutOfTime(timeoutMs)), timeoutMs);
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  /** Leaves the call all of its parent's time, unless the script set its limit. */
+  liftDefaultLimit(): void {
+    if (this.isDefaultLimit) clearTimeout(this.#timer);
+  }
+
+  abort(reason: unknown): void {
+    this.#controller.abort(reason);
+  }
+
+  log(line: string): void {
+    const times = this.#log.get(line) ?? 0;
+    if (times || this.#log.size < MAX_LOG_LINES) this.#log.set(line, times + 1);
+  }
+
+  /** The log, with repeated lines folded. */
+  get lines(): string[] {
+    return [...this.#log].map(([line, times]) => times > 1 ? `${line} (${times} times)` : line);
+  }
+
+  /** Settles as `work` does, or rejects as soon as this call is aborted. */
+  race<T>(work: Promise<T>): Promise<T> {
+    const { signal } = this;
+    return new Promise((resolve, reject) => {
+      const abort = () => reject(signal.reason);
+      if (signal.aborted) abort();
+      signal.addEventListener("abort", abort);
+      work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+    });
+  }
+
+  /** Waits `ms`, or until `sooner` settles. */
+  async sleep(ms: number, sooner?: Promise<unknown>): Promise<void> {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    try {
+      await this.race(
+        new Promise((resolve) => {
+          timer = setTimeout(resolve, Math.min(ms, MAX_TIMER_MS));
+          sooner?.then(resolve, resolve);
+        }),
+      );
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** The one polling loop: repeats `attempt` until it gives something other than undefined. */
+  async poll<T>(attempt: (count: number) => Promise<T | undefined>, intervalMs?: number): Promise<T> {
+    for (let count = 0;; count++) {
+      this.signal.throwIfAborted();
+      const result = await attempt(count);
+      if (result !== undefined) return result;
+      await this.sleep(intervalMs ?? POLL_DELAYS_MS[Math.min(count, POLL_DELAYS_MS.length - 1)]!);
+    }
+  }
+
+  /** Waits until `holds`, looking again at each change. */
+  async until(changes: Changes, holds: () => boolean): Promise<void> {
+    while (!holds()) await this.race(changes.next());
+  }
+
+  [Symbol.dispose](): void {
+    clearTimeout(this.#timer);
+    this.#parent?.removeEventListener("abort", this.#onParentAbort);
+  }
+}
+
+/** Does work that is welcome but not needed: gives undefined if it fails or takes over `timeoutMs`. */
+export async function attemptWithin<T>(
+  timeoutMs: number,
+  work: (progress: Progress) => Promise<T>,
+  parent?: AbortSignal,
+): Promise<T | undefined> {
+  using progress = new Progress(parent, timeoutMs);
+  try {
+    return await progress.race(work(progress));
+  } catch {
+    return undefined;
+  }
+}

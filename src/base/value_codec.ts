@@ -1,0 +1,238 @@
+/**
+ * JSON for values that JSON lacks, as `{ "$type": …, "value": … }`.
+ *
+ * This also runs in pages and scripts that replace built-ins. So it takes what it needs when it loads, and loops by index.
+ */
+import { LIMITS } from "./limits.ts";
+
+export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
+
+const { apply, defineProperty, getPrototypeOf } = Reflect;
+const { keys, is } = Object;
+const { isArray } = Array;
+const { parse, stringify } = JSON;
+const { isView } = ArrayBuffer;
+const { fromCharCode } = String;
+const Native = { BigInt, Date, Error, Map, Number, RegExp, Set, Uint8Array, atob, btoa };
+const methods = {
+  tag: Object.prototype.toString,
+  time: Date.prototype.getTime,
+  iso: Date.prototype.toISOString,
+  eachEntry: Map.prototype.forEach,
+  eachMember: Set.prototype.forEach,
+  setEntry: Map.prototype.set,
+  addMember: Set.prototype.add,
+  charCode: String.prototype.charCodeAt,
+};
+
+/** A value, or a part of one, that cannot be carried. */
+export class UncarriableError extends Error {
+  override name = "UncarriableError";
+}
+
+/** Lets a caller carry its own kinds of object. It may throw {@link UncarriableError}. */
+export type Encoder = (value: object, place: () => string) => { type: string; value: unknown } | undefined;
+export type Decoder = (type: string, value: unknown) => unknown;
+
+export function toBase64(bytes: Uint8Array): string {
+  if (bytes.toBase64) return bytes.toBase64();
+  let binary = "";
+  for (let i = 0; i < bytes.length; i++) binary += fromCharCode(bytes[i]!);
+  return apply(Native.btoa, undefined, [binary]);
+}
+
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  if (Native.Uint8Array.fromBase64) return Native.Uint8Array.fromBase64(text);
+  const binary: string = apply(Native.atob, undefined, [text]);
+  const bytes = new Native.Uint8Array(binary.length);
+  for (let i = 0; i < binary.length; i++) bytes[i] = apply(methods.charCode, binary, [i]);
+  return bytes;
+}
+
+/**
+ * Writes `root` as JSON text.
+ *
+ * @throws {UncarriableError} For a function, a symbol or a cycle. The message names its place.
+ * @example Usage
+ * ```ts
+ * import assert from "node:assert/strict";
+ * assert.equal(encodeValue([NaN]), '[{"$type":"number","value":"NaN"}]');
+ * assert.deepEqual(decodeValue(encodeValue({ when: new Date(0) })), { when: new Date(0) });
+ * ```
+ */
+export function encodeValue(root: unknown, encoder?: Encoder, rootName = "value"): string {
+  const ancestors: unknown[] = [];
+  const path: (string | number)[] = [];
+  let depth = 0;
+
+  const place = () => {
+    let text = rootName;
+    for (let i = 0; i < depth && i < 12; i++) text += typeof path[i] === "number" ? `[${path[i]}]` : `.${path[i]}`;
+    return text;
+  };
+  const tagged = (type: string, json: string) => `{"$type":"${type}","value":${json}}`;
+  const child = (parent: unknown, key: string | number, value: unknown) => {
+    if (depth >= LIMITS.valueDepth) throw new UncarriableError(`${rootName} is nested over ${depth} levels deep`);
+    ancestors[depth] = parent;
+    path[depth++] = key;
+    const json = write(value);
+    depth--;
+    return json;
+  };
+  const list = (parent: unknown, items: ArrayLike<unknown>) => {
+    let json = "[";
+    for (let i = 0; i < items.length; i++) json += (i ? "," : "") + child(parent, i, items[i]);
+    return json + "]";
+  };
+  const collect = (collection: object, each: typeof methods.eachEntry | typeof methods.eachMember) => {
+    const items: unknown[] = [];
+    const add = (value: unknown, key: unknown) =>
+      items[items.length] = each === methods.eachEntry ? [key, value] : value;
+    apply(each, collection, [add]);
+    return list(collection, items);
+  };
+
+  function writeFields(object: Record<string, unknown>): string {
+    const names = keys(object);
+    let clashes = false;
+    for (let i = 0; i < names.length; i++) clashes ||= names[i] === "$type";
+    let json = "";
+    for (let i = 0; i < names.length; i++) {
+      const name = stringify(names[i]);
+      const value = child(object, names[i]!, object[names[i]!]);
+      json += (i ? "," : "") + (clashes ? `[${name},${value}]` : `${name}:${value}`);
+    }
+    return clashes ? tagged("object", `[${json}]`) : `{${json}}`;
+  }
+
+  function writeObject(object: object): string {
+    for (let i = 0; i < depth; i++) if (ancestors[i] === object) throw new UncarriableError(`${place()} is a cycle`);
+    const special = encoder?.(object, place);
+    if (special) return tagged(special.type, write(special.value));
+    if (typeof object === "function") throw new UncarriableError(`${place()} is a function`);
+    if (isArray(object)) return list(object, object);
+
+    switch (apply(methods.tag, object, [])) {
+      case "[object Date]":
+        return tagged(
+          "Date",
+          is(apply(methods.time, object, []), NaN) ? "null" : `"${apply(methods.iso, object, [])}"`,
+        );
+      case "[object RegExp]":
+        return tagged("RegExp", write({ source: (object as RegExp).source, flags: (object as RegExp).flags }));
+      case "[object Map]":
+        return tagged("Map", collect(object, methods.eachEntry));
+      case "[object Set]":
+        return tagged("Set", collect(object, methods.eachMember));
+      case "[object Error]":
+      case "[object DOMException]":
+        return tagged("Error", write({ name: `${(object as Error).name}`, message: `${(object as Error).message}` }));
+      case "[object ArrayBuffer]":
+        return tagged("bytes", `"${toBase64(new Native.Uint8Array(object as ArrayBuffer))}"`);
+      case "[object Uint8Array]":
+      case "[object DataView]": {
+        const { buffer, byteOffset, byteLength } = object as DataView;
+        return tagged("bytes", `"${toBase64(new Native.Uint8Array(buffer, byteOffset, byteLength))}"`);
+      }
+      case "[object Promise]":
+        throw new UncarriableError(`${place()} is a promise that was not awaited`);
+    }
+    if (isView(object)) return list(object, object as Float64Array);
+
+    // A class's own toJSON counts, as with DOMRect and URL. One that was added to every object does not.
+    const { toJSON } = object as { toJSON?: unknown };
+    const isOwnKind = typeof toJSON === "function" && toJSON !== ({} as { toJSON?: unknown }).toJSON;
+    const plain: unknown = isOwnKind && getPrototypeOf(object) ? apply(toJSON, object, []) : object;
+    return plain === object ? writeFields(object as Record<string, unknown>) : child(object, "toJSON()", plain);
+  }
+
+  function write(value: unknown): string {
+    switch (typeof value) {
+      case "undefined":
+        return tagged("undefined", "null");
+      case "string":
+      case "boolean":
+        return stringify(value);
+      case "number":
+        return is(value, -0)
+          ? tagged("number", '"-0"')
+          : value - value === 0
+          ? `${value}`
+          : tagged("number", `"${value}"`);
+      case "bigint":
+        return tagged("bigint", `"${value}"`);
+      case "symbol":
+        throw new UncarriableError(`${place()} is a symbol`);
+      default:
+        return value === null ? "null" : writeObject(value as object);
+    }
+  }
+
+  return write(root);
+}
+
+/** The stored form of `value`, as data rather than text. */
+export function toStored(value: unknown, encoder?: Encoder): Json {
+  return parse(encodeValue(value, encoder));
+}
+
+export function decodeValue(json: string, decoder?: Decoder): unknown {
+  return fromStored(parse(json), decoder);
+}
+
+/** The value behind a stored form. */
+export function fromStored(stored: unknown, decoder?: Decoder, depth = 0): unknown {
+  if (stored === null || typeof stored !== "object") return stored;
+  if (depth > 4 * LIMITS.valueDepth) throw new UncarriableError("a value is nested too deeply");
+  const read = (part: unknown) => fromStored(part, decoder, depth + 1);
+  // Assignment would run setters, such as that of `__proto__`.
+  const define = (object: object, key: string, value: unknown) =>
+    defineProperty(object, key, { value, writable: true, enumerable: true, configurable: true });
+
+  if (isArray(stored)) {
+    const items: unknown[] = [];
+    for (let i = 0; i < stored.length; i++) items[i] = read(stored[i]);
+    return items;
+  }
+  const fields = stored as Record<string, unknown>;
+  if (typeof fields.$type !== "string") {
+    const object = {};
+    const names = keys(fields);
+    for (let i = 0; i < names.length; i++) define(object, names[i]!, read(fields[names[i]!]));
+    return object;
+  }
+
+  const value = read(fields.value);
+  const fill = <T>(target: T, add: (target: T, item: unknown[]) => void) => {
+    for (let i = 0; i < (value as unknown[]).length; i++) add(target, (value as unknown[][])[i]!);
+    return target;
+  };
+  switch (fields.$type) {
+    case "undefined":
+      return undefined;
+    case "number":
+      return Native.Number(value);
+    case "bigint":
+      return Native.BigInt(value as string);
+    case "Date":
+      return new Native.Date((value as string | null) ?? NaN);
+    case "RegExp":
+      return new Native.RegExp((value as RegExp).source, (value as RegExp).flags);
+    case "bytes":
+      return fromBase64(value as string);
+    case "Map":
+      return fill(new Native.Map(), (map, entry) => apply(methods.setEntry, map, entry));
+    case "Set":
+      return fill(new Native.Set(), (set, member) => apply(methods.addMember, set, [member]));
+    case "object":
+      return fill({}, (object, entry) => define(object, entry[0] as string, entry[1]));
+    case "Error": {
+      const error = new Native.Error((value as Error).message);
+      defineProperty(error, "name", { value: (value as Error).name, writable: true, configurable: true });
+      return error;
+    }
+    default:
+      if (!decoder) throw new UncarriableError(`a ${fields.$type} cannot be used here`);
+      return decoder(fields.$type, value);
+  }
+}

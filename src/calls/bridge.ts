@@ -1,0 +1,147 @@
+/** Joins a script's process to its tab: calls one way, and results, state and events the other. */
+import * as z from "zod";
+import { explain, messageOf, type SourcePosition, TabspecError } from "../base/errors.ts";
+import { fromStored, type Json } from "../base/value_codec.ts";
+import type { Dialog } from "../page/dialog_policy.ts";
+import type { EventName, HostMessage, ScriptMessage, Stack } from "../sandbox/messages.ts";
+import { ScriptFunction } from "../tab/page_function.ts";
+import type { Tab } from "../tab/tab.ts";
+import type { SpecContext } from "./definition.ts";
+import { handConsoleLine, toPageError } from "./event_calls.ts";
+import { performCall } from "./perform.ts";
+import { receiverSchema, ScriptObject } from "./receivers.ts";
+
+const functionSchema = z.object({ source: z.string(), id: z.number() });
+const dialogAnswerSchema = z.object({ accepted: z.boolean(), promptText: z.string().optional() }).optional();
+
+export interface RunningCall {
+  at: Stack;
+  /** Resolves when the call has ended, with its error if it failed. */
+  ended: Promise<TabspecError | undefined>;
+}
+
+export interface BridgeOptions {
+  send(message: HostMessage): void;
+  locate(at: Stack): SourcePosition | undefined;
+  /** Ends the spec for something that is not a call, and so cannot be caught. */
+  fail(error: TabspecError, at: Stack): void;
+  signal: AbortSignal;
+}
+
+export class Bridge {
+  readonly running: Map<number, RunningCall & { onAwaited(): void }> = new Map();
+  /** Where the script last made a call. */
+  lastAt: Stack = [];
+  readonly #questions = new Map<number, PromiseWithResolvers<unknown>>();
+  readonly #listening = new Set<string>();
+  #nextQuestion = 0;
+
+  constructor(readonly spec: SpecContext, readonly options: BridgeOptions) {}
+
+  /** Makes `tab` known to the script, and keeps it so. */
+  adopt(tab: Tab): void {
+    const { remotes } = this.spec;
+    const id = remotes.tabs.push(tab) - 1;
+    const { events } = tab.driver;
+    const sendState = () => this.options.send({ type: "state", state: remotes.stateOf(tab) });
+    const emit = async (event: EventName, make: () => unknown) => {
+      if (!this.#listening.has(`${id} ${event}`)) return;
+      this.options.send({ type: "event", tab: id, event, value: remotes.forScript(await make()) });
+    };
+    if (id > 0) sendState();
+    for (const name of ["framesChanged", "viewportChanged", "closed"] as const) events.on(name, sendState);
+    events.on(
+      "response",
+      (exchange) => exchange.type === "preflight" || emit("response", () => remotes.handResponse(exchange)),
+    );
+    events.on("console", (line) => emit("console", () => handConsoleLine(line)));
+    events.on("pageError", ({ message }) => emit("pageerror", () => toPageError(message)));
+    events.on("download", (download) => emit("download", () => remotes.handDownload(download)));
+    tab.events.on("popup", (popup) => {
+      this.adopt(popup);
+      emit("popup", () => remotes.handTab(popup, "page"));
+    });
+  }
+
+  onMessage(message: Extract<ScriptMessage, { type: "call" | "awaited" | "return" | "listen" }>): void {
+    if (message.type === "call") this.#onCall(message);
+    else if (message.type === "awaited") this.running.get(message.id)?.onAwaited();
+    else if (message.type === "listen") this.#onListen(message);
+    else {
+      const question = this.#questions.get(message.id);
+      this.#questions.delete(message.id);
+      if (message.error === undefined) question?.resolve(message.value);
+      else question?.reject(new TabspecError(`the predicate threw ${message.error}`));
+    }
+  }
+
+  #onCall({ id, on, member, args, at }: Extract<ScriptMessage, { type: "call" }>): void {
+    const { send, locate, signal } = this.options;
+    const { promise: awaited, resolve: onAwaited } = Promise.withResolvers<void>();
+    this.lastAt = at;
+    const perform = async () => {
+      try {
+        const receiver = receiverSchema.parse(this.#decode(on));
+        const request = {
+          receiver,
+          member,
+          args: z.array(z.unknown()).parse(this.#decode(args)),
+          position: locate(at),
+          awaited,
+          signal,
+        };
+        send({ type: "result", id, value: await performCall(this.spec, request) });
+      } catch (thrown) {
+        const cause = thrown instanceof z.ZodError ? z.prettifyError(thrown) : messageOf(thrown);
+        const error = thrown instanceof TabspecError ? thrown : new TabspecError(`Cannot call ${member}: ${cause}`);
+        send({
+          type: "result",
+          id,
+          error: { name: error.name === "TabspecError" ? "Error" : error.name, message: explain(error) },
+        });
+        return error;
+      }
+    };
+    const ended = perform().finally(() => this.running.delete(id));
+    this.running.set(id, { at, onAwaited, ended });
+  }
+
+  #onListen({ tab: id, event, isOn, at }: Extract<ScriptMessage, { type: "listen" }>): void {
+    if (isOn) this.#listening.add(`${id} ${event}`);
+    else this.#listening.delete(`${id} ${event}`);
+    const askScript = async (dialog: Dialog) => {
+      const value = this.spec.remotes.forScript(dialog);
+      return dialogAnswerSchema.parse(
+        fromStored(await this.#ask((question) => ({ type: "event", id: question, tab: id, event, value }))),
+      );
+    };
+    try {
+      if (event === "dialog") this.spec.remotes.tab(id).driver.handleDialogs(isOn ? askScript : undefined);
+    } catch (error) {
+      this.options.fail(error instanceof TabspecError ? error : new TabspecError(messageOf(error)), at);
+    }
+  }
+
+  #ask(make: (id: number) => HostMessage): Promise<unknown> {
+    const [id, question] = [this.#nextQuestion++, Promise.withResolvers<unknown>()];
+    this.#questions.set(id, question);
+    this.options.send(make(id));
+    return question.promise;
+  }
+
+  /** Lets go of whatever waits for a script that has ended. */
+  close(): void {
+    for (const question of this.#questions.values()) question.resolve(undefined);
+  }
+
+  #decode(stored: Json): unknown {
+    return fromStored(stored, (type, value) => {
+      if (type === "receiver") return new ScriptObject(receiverSchema.parse(value));
+      const { source, id: fn } = functionSchema.parse(value);
+      return new ScriptFunction(
+        source,
+        (...args) => this.#ask((id) => ({ type: "invoke", id, fn, args: this.spec.remotes.forScript(args) })),
+      );
+    });
+  }
+}

@@ -1,0 +1,104 @@
+/** Files that we read and write for a script. Each goes through the workspace's gate and into the record. */
+import { basename, dirname } from "node:path";
+import { fileURLToPath } from "node:url";
+import { lookup } from "mrmime";
+import { messageOf, TabspecError } from "../base/errors.ts";
+import { describeBytes, LIMITS } from "../base/limits.ts";
+import { suggest } from "../base/suggest.ts";
+import { decodeText, quote } from "../base/text.ts";
+import type { Workspace } from "../base/workspace.ts";
+import type { Recorder } from "../evidence/recorder.ts";
+import type { Upload } from "../page/fields.ts";
+import type { SpecContext } from "./definition.ts";
+
+function missingFile(workspace: Workspace, verb: string, path: string, real: string): TabspecError {
+  let meant: string | undefined;
+  try {
+    const names = [...Deno.readDirSync(dirname(real))].map(({ name }) => name).filter((name) => !name.startsWith("."));
+    meant = suggest(basename(real), names);
+  } catch { /* The folder is missing too. */ }
+  return new TabspecError(`Cannot ${verb} ${quote(path)}: there is no such file`, {
+    next: meant
+      ? `Did you mean ${quote(workspace.nameOf(`${dirname(real)}/${meant}`))}?`
+      : "Paths are relative to the workspace, not to the spec",
+  });
+}
+
+export async function readFile(
+  { workspace, recorder }: SpecContext,
+  path: string,
+  use: "read" | "upload",
+): Promise<Uint8Array<ArrayBuffer>> {
+  const real = workspace.resolve(path, "read", use);
+  const name = workspace.nameOf(workspace.absolute(path));
+  const info = await Deno.stat(real).catch(() => undefined);
+  if (!info) {
+    recorder.noteFile(use, name, undefined);
+    throw missingFile(workspace, use, path, real);
+  }
+  // Reading a pipe or a device could take for ever.
+  if (!info.isFile) {
+    throw new TabspecError(
+      `Cannot ${use} ${quote(path)}: it is ${info.isDirectory ? "a folder" : "not a regular file"}`,
+    );
+  }
+  if (info.size > LIMITS.fileBytes) {
+    throw new TabspecError(`Cannot ${use} ${quote(path)}: it is over the limit of ${describeBytes(LIMITS.fileBytes)}`);
+  }
+  const bytes = await Deno.readFile(real);
+  recorder.noteFile(use, name, bytes);
+  return bytes;
+}
+
+export function parseJson(bytes: Uint8Array): unknown {
+  const text = decodeText(bytes);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new TabspecError(`it is not JSON (${messageOf(error)})`, { log: [`it starts with ${quote(text)}`] });
+  }
+}
+
+export async function readUploads(context: SpecContext, paths: string[]): Promise<Upload[]> {
+  const uploads: Upload[] = [];
+  for (const path of paths) {
+    uploads.push({ name: basename(path), type: lookup(path) ?? "", bytes: await readFile(context, path, "upload") });
+  }
+  return uploads;
+}
+
+/** What a script may not replace, since that would grant it more on the next run. */
+const PROTECTED = /(^|\/)(tabspec\.json|deno\.jsonc?|package\.json|node_modules(\/.*)?)$|\.[cm]?[jt]sx?$/i;
+
+/** @returns The real path that `path` may be written to. */
+export function checkWritable(workspace: Workspace, path: string): string {
+  const real = workspace.resolve(path, "write", "save");
+  if (!PROTECTED.test(workspace.nameOf(real))) return real;
+  throw new TabspecError(`Cannot save ${quote(path)}: scripts may not write code or config`, {
+    next: "Choose another name",
+  });
+}
+
+export async function writeFile(real: string, bytes: Uint8Array): Promise<void> {
+  await Deno.mkdir(dirname(real), { recursive: true });
+  await Deno.writeFile(real, bytes);
+}
+
+/** Lets a page load a `file:` URL only from the workspace, and notes it as served. */
+export function checkFileUrl(workspace: Workspace, url: URL, recorder?: Recorder): void {
+  const path = fileURLToPath(url);
+  const real = workspace.resolve(path, "read", "open");
+  let bytes: Uint8Array | undefined;
+  try {
+    const { isFile, size } = Deno.statSync(real);
+    // A listing would show the names of dot files.
+    if (!isFile) throw new TabspecError(`Cannot open ${quote(path)}: it is not a regular file`);
+    if (size > LIMITS.fileBytes) {
+      throw new TabspecError(`Cannot open ${quote(path)}: it is over ${describeBytes(LIMITS.fileBytes)}`);
+    }
+    bytes = recorder && Deno.readFileSync(real);
+  } catch (error) {
+    if (error instanceof TabspecError) throw error;
+  }
+  recorder?.noteFile("served", workspace.nameOf(path), bytes);
+}

@@ -1,0 +1,123 @@
+/** The host's objects that a script holds, and the forms in which they are sent and recorded. */
+import { TabspecError } from "../base/errors.ts";
+import { attemptWithin } from "../base/progress.ts";
+import { clip } from "../base/text.ts";
+import { type Json, toStored } from "../base/value_codec.ts";
+import type { Receiver, Remote, TabState } from "../sandbox/messages.ts";
+import type { Download, Exchange } from "../tab/driver.ts";
+import { ScriptFunction } from "../tab/page_function.ts";
+import type { Tab } from "../tab/tab.ts";
+import type { ElementRef } from "../tab/target.ts";
+import { ScriptObject } from "./receivers.ts";
+
+/** A host object in a call's result. */
+export class Handed {
+  /** @param summary What the step records in its place. */
+  constructor(readonly remote: Remote, readonly summary: unknown) {}
+}
+
+interface Handle extends ElementRef {
+  tab: Tab;
+  /** How it was found, since its number would depend on timing. */
+  label: string;
+  isDisposed?: boolean;
+}
+
+function lookUp<T>(items: readonly T[], id: number): T {
+  if (!items[id]) throw new TabspecError("the object does not belong to this spec");
+  return items[id];
+}
+
+export class Remotes {
+  readonly tabs: Tab[] = [];
+  readonly #handles: Handle[] = [];
+  readonly #exchanges: Exchange[] = [];
+  readonly #downloads: Download[] = [];
+
+  tab = (id: number): Tab => lookUp(this.tabs, id);
+  handle = (id: number): Handle => lookUp(this.#handles, id);
+  exchange = (id: number): Exchange => lookUp(this.#exchanges, id);
+  download = (id: number): Download => lookUp(this.#downloads, id);
+
+  stateOf(tab: Tab): TabState {
+    const frames = tab.driver.frames().map(({ id, parentId, name, url }) => ({ id, parentId, name, url }));
+    return { tab: this.tabs.indexOf(tab), frames, viewport: tab.driver.viewport(), isClosed: tab.closed.aborted };
+  }
+
+  handTab(tab: Tab, kind: "tab" | "page"): Handed {
+    const remote = { kind, tab: this.tabs.indexOf(tab) };
+    return new Handed(remote, this.describe(remote) ?? kind);
+  }
+
+  handFrame(tab: Tab, frameId: string): Handed {
+    const remote = { kind: "frame", tab: this.tabs.indexOf(tab), frameId } as const;
+    return new Handed(remote, this.describe(remote));
+  }
+
+  handElement(tab: Tab, element: ElementRef, label: string): Handed {
+    return new Handed({ kind: "handle", id: this.#handles.push({ ...element, tab, label }) - 1 }, label);
+  }
+
+  async handResponse(exchange: Exchange): Promise<Handed> {
+    const { method, url, type: resourceType, requestHeaders: headers } = exchange;
+    const sent = exchange.requestBody && await attemptWithin(2000, () => exchange.requestBody!);
+    const postData = sent && "bytes" in sent ? new TextDecoder().decode(sent.bytes) : undefined;
+    const facts = { url, ...exchange.response!, request: { method, headers, resourceType, postData } };
+    return new Handed({ kind: "response", id: this.#exchanges.push(exchange) - 1, facts }, {
+      method,
+      url,
+      status: facts.status,
+    });
+  }
+
+  handDownload(download: Download): Handed {
+    const { url, filename } = download;
+    return new Handed({ kind: "download", id: this.#downloads.push(download) - 1, url, filename }, { filename });
+  }
+
+  /** How records and messages name a receiver. Nothing for the spec's own tab. */
+  describe(receiver: Receiver): string | undefined {
+    switch (receiver.kind) {
+      case "tab":
+      case "page":
+        return receiver.tab ? `popup ${receiver.tab}` : undefined;
+      case "frame": {
+        const index = this.tab(receiver.tab).driver.frames().findIndex(({ id }) => id === receiver.frameId);
+        return `${index < 0 ? "removed frame" : `frame ${index}`}${receiver.tab ? ` of popup ${receiver.tab}` : ""}`;
+      }
+      case "handle":
+        return this.handle(receiver.id).label;
+      case "response":
+        return this.exchange(receiver.id).url;
+      case "download":
+        return this.download(receiver.id).filename;
+      case "locator": {
+        const calls = receiver.chain.map(({ member, args }) =>
+          `${member}(${args.map((arg) => this.show(arg)).join(", ")})`
+        );
+        return [this.describe(receiver.base), ...calls].filter(Boolean).join(".");
+      }
+    }
+  }
+
+  /** An argument, much as the script wrote it. */
+  show(value: unknown): string {
+    if (value instanceof ScriptObject) return this.describe(value.receiver) ?? value.receiver.kind;
+    if (value instanceof ScriptFunction) return clip(value.source.replace(/\s+/g, " "), 120);
+    if (typeof value === "string") return JSON.stringify(clip(value, 300));
+    if (typeof value !== "object" || value === null || value instanceof RegExp) return String(value);
+    return `{ ${Object.entries(value).map(([key, part]) => `${key}: ${this.show(part)}`).join(", ")} }`;
+  }
+
+  forScript(value: unknown): Json {
+    return toStored(value, (part) => part instanceof Handed ? { type: "remote", value: part.remote } : undefined);
+  }
+
+  forRecord(value: unknown): Json {
+    return toStored(value, (part) => {
+      if (part instanceof Handed) return { type: part.remote.kind, value: part.summary };
+      if (part instanceof ScriptFunction) return { type: "function", value: part.source };
+      if (part instanceof ScriptObject) return { type: part.receiver.kind, value: this.show(part) };
+    });
+  }
+}

@@ -1,0 +1,77 @@
+import { extname, join } from "node:path";
+import * as z from "zod";
+import { TabspecError } from "../base/errors.ts";
+import { describeBytes } from "../base/limits.ts";
+import { quote } from "../base/text.ts";
+import { toBase64 } from "../base/value_codec.ts";
+import { convertImage, shrinkForDisplay } from "../tab/images.ts";
+import { capture } from "../tab/capture.ts";
+import { type Call, call, type CallContext } from "./definition.ts";
+import { checkWritable, writeFile } from "./files.ts";
+import { narrow } from "./locators.ts";
+import { flag, options, selector } from "./parameters.ts";
+
+const FORMATS: Record<string, "png" | "jpeg" | "webp"> = {
+  ".png": "png",
+  ".jpg": "jpeg",
+  ".jpeg": "jpeg",
+  ".webp": "webp",
+};
+
+const screenshotOptions = options({
+  selector: selector.optional(),
+  fullPage: flag,
+  save: z.string().optional(),
+  path: z.string().optional(),
+  silent: flag,
+  encoding: z.enum(["binary", "base64"]).optional(),
+  type: z.literal("png").optional(),
+});
+
+function destinationOf({ workspace }: CallContext, save: string): { path: string; format: "png" | "jpeg" | "webp" } {
+  const path = checkWritable(workspace, save);
+  // The link's target counts too: a picture must not land on another kind of file.
+  const format = FORMATS[extname(save).toLowerCase()];
+  if (format && format === FORMATS[extname(path).toLowerCase()]) return { path, format };
+  throw new TabspecError(`Cannot save ${quote(save)}: it is not an image file's name`, {
+    next: "End it with .png, .jpg or .webp",
+  });
+}
+
+async function takeScreenshot(context: CallContext, given: z.output<typeof screenshotOptions>): Promise<unknown> {
+  const { tab, progress, recorder, screenshotDir, dialect } = context;
+  const target = given.selector === undefined ? context.target : narrow(context.remotes, context, given.selector);
+  if (target.steps.length && given.fullPage) {
+    throw new TabspecError("it cannot show both one element and the full page");
+  }
+  if (given.encoding && dialect === "tab") throw new TabspecError("encoding is an option of page.screenshot()");
+  const save = given.save ?? given.path;
+  const chosen = save === undefined ? undefined : destinationOf(context, save);
+
+  const picture = await capture(tab, progress, target.steps.length ? target : given.fullPage ? "page" : "viewport");
+  const name = recorder.nextScreenshotName();
+  const copy = chosen ??
+    (screenshotDir === undefined ? undefined : { path: join(screenshotDir, name), format: "png" as const });
+  if (copy) await writeFile(copy.path, await convertImage(picture.png, copy.format));
+  const kept = await recorder.noteScreenshot(picture, name, {
+    step: context.step,
+    saved: copy && context.workspace.nameOf(copy.path),
+  });
+  if (dialect === "page") return given.encoding === "base64" ? toBase64(picture.png) : picture.png;
+
+  const { png, width, height } = picture;
+  const dest = copy?.path ?? kept;
+  if (!given.silent) {
+    const small = await shrinkForDisplay(picture);
+    recorder.displayText(`Screenshot, ${width} × ${height}, ${describeBytes(png.length)}: ${dest}`);
+    recorder.displayImage(toBase64(small.bytes), small.mimeType);
+  }
+  return { dest, mimeType: "image/png", bytes: png.length, width, height };
+}
+
+export const screenshot: Call = call(
+  "read",
+  "take a screenshot",
+  { options: screenshotOptions },
+  (context, { options }) => takeScreenshot(context, options),
+);

@@ -1,0 +1,56 @@
+import { removeScratchFolders } from "../base/cleanup.ts";
+import { explain, messageOf, TabspecError, UsageError } from "../base/errors.ts";
+import { suggest } from "../base/suggest.ts";
+import { VERSION } from "../base/version.ts";
+import { inert, outputTo } from "../report/terminal.ts";
+import { HelpRequest } from "./flags.ts";
+
+const EXIT_USAGE = 2;
+const EXIT_ENVIRONMENT = 3;
+
+/** Each command loads its code only when it runs. */
+const COMMANDS: Record<string, { summary: string; load(): Promise<(args: string[]) => Promise<number>> }> = {
+  run: { summary: "Run specs", load: async () => (await import("./run_command.ts")).runCommand },
+  install: {
+    summary: "Find or get a browser",
+    load: async () => (await import("./install_command.ts")).installCommand,
+  },
+};
+
+function overview(): string {
+  const rows = Object.entries(COMMANDS).map(([name, { summary }]) => `  ${name.padEnd(10)} ${summary}`);
+  return ["Usage: tabspec <command> [flags]", "", "Commands:", ...rows, "", "tabspec <command> --help says more."].join(
+    "\n",
+  );
+}
+
+async function dispatch([name, ...args]: string[]): Promise<number> {
+  if (name === "--version" || name === "-v") throw new HelpRequest(VERSION);
+  if (name === "help" && args[0]) return dispatch([args[0], "--help"]);
+  if (name === "help" || name === "--help" || name === "-h") throw new HelpRequest(overview());
+  if (name === undefined) throw new UsageError(`No command given\n\n${overview()}`);
+  if (Object.hasOwn(COMMANDS, name)) return (await COMMANDS[name]!.load())(args);
+  const meant = /[./]/.test(name) ? `run ${name}` : suggest(name, Object.keys(COMMANDS));
+  throw new UsageError(`Unknown command ${JSON.stringify(name)}`, {
+    next: meant ? `Did you mean: tabspec ${meant}` : `The commands are ${Object.keys(COMMANDS).join(", ")}`,
+  });
+}
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof HelpRequest) {
+    outputTo(Deno.stdout).write(`${error.message}\n`);
+    return 0;
+  }
+  const text = error instanceof TabspecError
+    ? explain(error)
+    : `${messageOf(error)}\nNext: Set TABSPEC_DEBUG=1 to see where this came from`;
+  outputTo(Deno.stderr).write(`${inert(text)}\n`);
+  if (Deno.env.get("TABSPEC_DEBUG")) console.error(error);
+  return error instanceof UsageError ? EXIT_USAGE : EXIT_ENVIRONMENT;
+}
+
+addEventListener("unhandledrejection", (event) => Deno.exit(exitCodeFor(event.reason)));
+addEventListener("error", (event) => Deno.exit(exitCodeFor(event.error)));
+const code = await dispatch(Deno.args).catch(exitCodeFor);
+await removeScratchFolders();
+Deno.exit(code);

@@ -1,0 +1,34 @@
+import { createBackend } from "../drivers/backends.ts";
+import { loadConfig } from "../runner/config.ts";
+import { findSpecs } from "../runner/find_specs.ts";
+import { resolveSettings } from "../runner/settings.ts";
+import { parseFlags } from "./flags.ts";
+import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
+import { RUN_FLAGS, toConfig } from "./run_flags.ts";
+
+const COMMAND = {
+  usage: "run [paths… | -] [flags]",
+  summary: "Runs the specs in these files, folders or globs (default: specs/), or one script from standard input.\n" +
+    "Each flag is also a camelCase key of tabspec.json.",
+  example: "tabspec run specs/login.spec.ts --site public",
+  flags: RUN_FLAGS,
+};
+
+export async function runCommand(args: string[]): Promise<number> {
+  const { flags, positionals } = parseFlags(COMMAND, args);
+  const cwd = Deno.cwd();
+  const { root, config } = await loadConfig(cwd);
+  const settings = resolveSettings(root, config, toConfig(flags), cwd);
+  const sources = await findSpecs(positionals, settings, cwd);
+  const signal = watchForInterrupt();
+
+  await using backend = await createBackend(settings);
+  // The browser starts while the rest of our code loads. A failure is heard of when the run asks again.
+  backend.version().catch(() => {});
+  const [{ runSpecs }, { createReporter }] = await Promise.all([
+    import("../runner/run.ts"),
+    import("../report/reporters.ts"),
+  ]);
+  const run = await runSpecs(sources, { settings, backend, report: createReporter(settings.reporters), signal });
+  return { passed: 0, failed: 1, interrupted: EXIT_INTERRUPTED }[run.status];
+}

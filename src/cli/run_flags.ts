@@ -1,0 +1,56 @@
+/** The flags of `run`, and the config keys that they stand for. */
+import { UsageError } from "../base/errors.ts";
+import { checkConfig, type Config } from "../runner/config.ts";
+import type { Flag, FlagValues } from "./flags.ts";
+
+export const RUN_FLAGS = {
+  "site": { value: "<dir>", help: "Serve this folder on loopback as the base URL" },
+  "base-url": { value: "<url>", help: "Where relative URLs go" },
+  "out": { value: "<dir>", help: "The run folder (default: a new one under .tabspec/runs/)" },
+  "reporter": { value: "<name[=file]>", repeatable: true, help: "list (default) or json; repeatable" },
+  "timeout": { value: "<ms>", help: "Time for a spec (default 30000)" },
+  "action-timeout": { value: "<ms>", help: "Time for an action (default 5000)" },
+  "workers": { value: "<n>", help: "Specs at a time (default: cores + 1, at most 8)" },
+  "grep": { value: "<regexp>", help: "Run only specs whose id matches" },
+  "param": { value: "<k=v>", repeatable: true, help: "A value for the script's params; repeatable" },
+  "driver": { value: "<name>", help: "headless (default)" },
+  "headed": { help: "Show the browser" },
+  "browser": { value: "<path>", help: "The Chrome or Chromium to use" },
+  "no-browser-sandbox": { help: "Start Chromium without its own sandbox" },
+} as const satisfies Record<string, Flag>;
+
+function keyOf(name: string, flag: Flag): string {
+  return name.replace(/^no-/, "").replace(/-(.)/g, (_, letter: string) => letter.toUpperCase()) +
+    (flag.repeatable ? "s" : "");
+}
+
+function toParams(pairs: string[]): Record<string, string> {
+  return Object.fromEntries(pairs.map((pair) => {
+    const [, key, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+    if (!key) {
+      throw new UsageError(`Invalid value ${JSON.stringify(pair)} for --param`, { next: "Write --param name=value" });
+    }
+    return [key, value!];
+  }));
+}
+
+/** Flags are checked by the config's own schema, so the two cannot drift apart. */
+export function toConfig(values: FlagValues<typeof RUN_FLAGS>): Config {
+  const raw: Record<string, unknown> = {};
+  const names: Record<string, string> = {};
+  for (const [name, flag] of Object.entries<Flag>(RUN_FLAGS)) {
+    const value = values[name as keyof typeof RUN_FLAGS];
+    if (value === undefined) continue;
+    const key = keyOf(name, flag);
+    names[key] = `--${name}`;
+    const isNumber = /^<(ms|n)>$/.test(flag.value ?? "") && /^-?[\d.]+$/.test(String(value));
+    raw[key] = name === "param"
+      ? toParams(value as string[])
+      : isNumber
+      ? Number(value)
+      : name.startsWith("no-")
+      ? false
+      : value;
+  }
+  return checkConfig(raw, (key) => names[key.split(".")[0]!]!);
+}

@@ -1,0 +1,78 @@
+import type { Protocol } from "puppeteer-core";
+import { type CDPSession, CDPSessionEvent } from "puppeteer-core/internal/api/CDPSession.js";
+import type { Progress } from "../../base/progress.ts";
+import type { Backend, Driver, TabOptions } from "../../tab/driver.ts";
+import { BrowserContext } from "./context.ts";
+import { type Chromium, launchChromium, type LaunchOptions } from "./launch.ts";
+
+interface Running {
+  chromium: Chromium;
+  contexts: Map<string, BrowserContext>;
+}
+
+/** One Chromium for all specs, with a fresh context for each. If it dies, the next spec gets another. */
+export class HeadlessBackend implements Backend {
+  readonly name = "headless";
+  #running: Promise<Running> | undefined;
+  readonly #leftovers: PromiseLike<unknown>[] = [];
+
+  constructor(readonly options: LaunchOptions) {}
+
+  async version(): Promise<string> {
+    return (await this.#start()).chromium.version;
+  }
+
+  async open(progress: Progress, options: TabOptions): Promise<Driver> {
+    for (let tries = 1;; tries++) {
+      const { chromium, contexts } = await progress.race(this.#start());
+      try {
+        return await BrowserContext.open(progress, chromium, contexts, options);
+      } catch (error) {
+        // The browser died under us, which is no fault of the spec that is about to start.
+        if (!chromium.connection._closed || tries === 3) throw error;
+      }
+    }
+  }
+
+  #start(): Promise<Running> {
+    return this.#running ??= this.#launch();
+  }
+
+  async #launch(): Promise<Running> {
+    const chromium = await launchChromium(this.options);
+    const { connection } = chromium;
+    const contexts = new Map<string, BrowserContext>();
+    connection.on(CDPSessionEvent.Disconnected, () => {
+      this.#running = undefined;
+      for (const context of contexts.values()) context.onBrowserGone();
+      this.#leftovers.push(chromium[Symbol.asyncDispose]());
+    });
+    const on = <Event>(name: string, listener: (event: Event) => void) =>
+      connection.on(name as never, listener as never);
+    on("Target.attachedToTarget", ({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent) => {
+      const session: CDPSession = connection.session(sessionId)!;
+      const context = contexts.get(targetInfo.browserContextId ?? "");
+      if (context) context.adopt(session, targetInfo);
+      else session.send("Runtime.runIfWaitingForDebugger").catch(() => {});
+    });
+    on("Browser.downloadWillBegin", (event: Protocol.Browser.DownloadWillBeginEvent) => {
+      for (const context of contexts.values()) context.onDownload(event);
+    });
+    on("Browser.downloadProgress", (event: Protocol.Browser.DownloadProgressEvent) => {
+      for (const context of contexts.values()) context.downloads.onProgress(event);
+    });
+    // Pausing each new page lets us record a popup from its first request.
+    connection.send("Target.setAutoAttach", {
+      autoAttach: true,
+      waitForDebuggerOnStart: true,
+      flatten: true,
+      filter: [{ type: "page" }],
+    }).catch(() => {});
+    return { chromium, contexts };
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    const running = await this.#running?.catch(() => undefined);
+    await Promise.all([running?.chromium[Symbol.asyncDispose](), ...this.#leftovers]);
+  }
+}

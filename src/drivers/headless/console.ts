@@ -1,0 +1,30 @@
+import type { Protocol } from "puppeteer-core";
+import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { Emitter } from "../../base/emitter.ts";
+import type { DriverEvents } from "../../tab/driver.ts";
+
+function describePreview({ subtype, properties, overflow }: Protocol.Runtime.ObjectPreview): string {
+  const parts = properties.map(({ name, type, value }) => {
+    const text = type === "string" ? JSON.stringify(value) : value;
+    return subtype === "array" ? text : `${JSON.stringify(name)}:${text}`;
+  });
+  const list = [...parts, ...overflow ? ["…"] : []].join(",");
+  return subtype === "array" ? `[${list}]` : `{${list}}`;
+}
+
+function describe({ type, subtype, value, description, preview }: Protocol.Runtime.RemoteObject): string {
+  if (preview && (!subtype || subtype === "array")) return describePreview(preview);
+  return description ?? (type === "undefined" ? type : String(value));
+}
+
+/** Reports what a page or worker logs and throws. */
+export function watchConsole(session: CDPSession, events: Emitter<DriverEvents>): void {
+  session.on("Runtime.consoleAPICalled", ({ type, args }) => {
+    events.emit("console", { level: type === "warning" ? "warn" : type, text: args.map(describe).join(" ") });
+  });
+  session.on("Runtime.exceptionThrown", ({ exceptionDetails: { exception, text } }) => {
+    const whole = exception ? describe(exception) : text;
+    const [message] = whole.split(/\n\s+at /);
+    events.emit("pageError", { message: message!, stack: message === whole ? undefined : whole });
+  });
+}

@@ -1,0 +1,85 @@
+import type { Protocol } from "puppeteer-core";
+import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import { attemptWithin, type Progress } from "../../base/progress.ts";
+import type { DialogPolicy } from "../../page/dialog_policy.ts";
+import type { TabOptions } from "../../tab/driver.ts";
+import { Downloads } from "./downloads.ts";
+import { HeadlessDriver } from "./driver.ts";
+import type { Chromium } from "./launch.ts";
+
+const CLOSE_PATIENCE_MS = 3000;
+
+/** One spec's share of the browser: its tab, that tab's popups, and storage that nothing else sees. */
+export class BrowserContext {
+  readonly downloads: Downloads;
+  dialogPolicy: DialogPolicy = {};
+  /** Set once a `file:` page is opened, since only such a page can ask for files. */
+  guardsFiles = false;
+  readonly tabs: HeadlessDriver[] = [];
+  readonly #first = Promise.withResolvers<HeadlessDriver>();
+
+  private constructor(
+    readonly chromium: Chromium,
+    readonly id: string,
+    readonly options: TabOptions,
+    readonly onDispose: () => void,
+  ) {
+    this.downloads = new Downloads(chromium, id);
+  }
+
+  /** @param registry Where the browser's events find their context. */
+  static async open(
+    progress: Progress,
+    chromium: Chromium,
+    registry: Map<string, BrowserContext>,
+    options: TabOptions,
+  ): Promise<HeadlessDriver> {
+    const { connection } = chromium;
+    const { browserContextId } = await progress.race(connection.send("Target.createBrowserContext"));
+    const context = new BrowserContext(chromium, browserContextId, options, () => registry.delete(browserContextId));
+    registry.set(browserContextId, context);
+    try {
+      const { width, height } = options.viewport;
+      await progress.race(Promise.all([
+        context.downloads.enable(),
+        connection.send("Target.createTarget", {
+          url: "about:blank",
+          browserContextId,
+          width,
+          height,
+          newWindow: true,
+        }),
+      ]));
+      const tab = await progress.race(context.#first.promise);
+      await progress.race(tab.ready);
+      return tab;
+    } catch (error) {
+      await context.dispose();
+      throw error;
+    }
+  }
+
+  adopt(session: CDPSession, { targetId, openerId }: Protocol.Target.TargetInfo): void {
+    const opener = this.tabs.find((tab) => tab.targetId === openerId) ?? this.tabs[0];
+    const tab = new HeadlessDriver(this, session, targetId, opener);
+    this.tabs.push(tab);
+    if (opener) opener.events.emit("popup", tab);
+    else this.#first.resolve(tab);
+  }
+
+  onDownload(event: Protocol.Browser.DownloadWillBeginEvent): void {
+    const tab = this.tabs.find((tab) => tab.frames().some(({ id }) => id === event.frameId));
+    tab?.onDownload(event.frameId, this.downloads.begin(event));
+  }
+
+  onBrowserGone(): void {
+    for (const tab of this.tabs) tab.onClosed("the browser has crashed or was closed", true);
+  }
+
+  async dispose(): Promise<void> {
+    this.onDispose();
+    const closing = this.chromium.connection.send("Target.disposeBrowserContext", { browserContextId: this.id });
+    await attemptWithin(CLOSE_PATIENCE_MS, () => closing);
+    this.downloads.abandon();
+  }
+}

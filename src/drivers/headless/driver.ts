@@ -1,0 +1,252 @@
+import type { Protocol } from "puppeteer-core";
+import { type CDPSession, CDPSessionEvent } from "puppeteer-core/internal/api/CDPSession.js";
+import { Emitter } from "../../base/emitter.ts";
+import { messageOf, TabspecError } from "../../base/errors.ts";
+import { attemptWithin, type Progress } from "../../base/progress.ts";
+import { fromBase64 } from "../../base/value_codec.ts";
+import {
+  answerByPolicy,
+  completeAnswer,
+  type Dialog,
+  type DialogAnswer,
+  type DialogPolicy,
+} from "../../page/dialog_policy.ts";
+import type { InputEvent } from "../../page/input_events.ts";
+import type { Box } from "../../page/protocol.ts";
+import {
+  type Cookie,
+  DocumentGoneError,
+  type Download,
+  type Driver,
+  type DriverEvents,
+  FrameGoneError,
+  type FrameInfo,
+  type NewCookie,
+  type PageScript,
+  type Viewport,
+} from "../../tab/driver.ts";
+import { watchConsole } from "./console.ts";
+import type { BrowserContext } from "./context.ts";
+import { FrameTracker } from "./frames.ts";
+import { dispatchInput } from "./input.ts";
+import { goInHistory, goToUrl } from "./navigate.ts";
+import { NetworkWatcher } from "./network.ts";
+import { Worlds } from "./worlds.ts";
+
+const WORKERS: Protocol.Target.SetAutoAttachRequest = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
+const ignore = () => {};
+
+function covers(outer: Box, inner: Box): boolean {
+  return inner.x >= outer.x && inner.y >= outer.y && inner.x + inner.width <= outer.x + outer.width &&
+    inner.y + inner.height <= outer.y + outer.height;
+}
+
+/** One Chromium page, over a bare protocol session. */
+export class HeadlessDriver implements Driver {
+  readonly events: Emitter<DriverEvents> = new Emitter();
+  readonly endpoint: string;
+  readonly ready: Promise<unknown>;
+  readonly #frames: FrameTracker;
+  readonly #worlds: Worlds;
+  readonly #network: NetworkWatcher;
+  #viewport: Viewport;
+  #dialogHandler: ((dialog: Dialog) => Promise<DialogAnswer | undefined>) | undefined;
+  #isClosed = false;
+
+  /** @param session Of a page that waits for us before it runs. */
+  constructor(
+    readonly context: BrowserContext,
+    readonly session: CDPSession,
+    readonly targetId: string,
+    readonly opener?: HeadlessDriver,
+  ) {
+    this.endpoint = `headless://${targetId}`;
+    this.#viewport = opener?.viewport() ?? context.options.viewport;
+    this.#frames = new FrameTracker(session, targetId, this.events);
+    this.#worlds = new Worlds(session, this.#frames);
+    this.#network = new NetworkWatcher(this.events, targetId);
+
+    session.on("Page.javascriptDialogOpening", (event) => this.#onDialog(event));
+    session.on("Fetch.requestPaused", (event) => this.#onFileRequest(event));
+    session.on("Inspector.targetCrashed", () => this.onClosed("the page has crashed", true));
+    // A dying browser ends its sessions first. Waiting a moment lets it give the real cause.
+    session.on(
+      CDPSessionEvent.Disconnected,
+      () => queueMicrotask(() => this.onClosed("the tab was closed", false)),
+    );
+
+    this.ready = Promise.all([
+      session.send("Page.enable"),
+      session.send("Page.setLifecycleEventsEnabled", { enabled: true }),
+      ...context.options.initScripts.map((source) =>
+        session.send("Page.addScriptToEvaluateOnNewDocument", { source, runImmediately: !!opener })
+      ),
+      this.#applyViewport(this.#viewport),
+      session.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
+      context.guardsFiles && this.#guardFiles(),
+      ...this.#record(session),
+    ]);
+    this.ready.catch(ignore);
+  }
+
+  /** Records a page or worker and the workers that it starts, then lets it run. */
+  #record(session: CDPSession): Promise<unknown>[] {
+    watchConsole(session, this.events);
+    session.on(CDPSessionEvent.SessionAttached, (worker) => void Promise.all(this.#record(worker)).catch(ignore));
+    return [
+      session.send("Runtime.enable"),
+      ...this.#network.watch(session),
+      session.send("Target.setAutoAttach", WORKERS),
+      session.send("Runtime.runIfWaitingForDebugger"),
+    ];
+  }
+
+  frames(): readonly FrameInfo[] {
+    return this.#frames.list();
+  }
+
+  /** Replies and events share one ordered channel. */
+  async refresh(progress: Progress): Promise<void> {
+    await progress.race(this.session.send("Runtime.getIsolateId").catch(ignore));
+  }
+
+  viewport(): Viewport {
+    return this.#viewport;
+  }
+
+  async setViewport(progress: Progress, viewport: Viewport): Promise<void> {
+    await progress.race(this.#applyViewport(viewport));
+    this.#viewport = viewport;
+    this.events.emit("viewportChanged", undefined);
+  }
+
+  #applyViewport(viewport: Viewport): Promise<unknown> {
+    return this.session.send("Emulation.setDeviceMetricsOverride", { ...viewport, mobile: false });
+  }
+
+  async navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void> {
+    if (typeof to === "string") return goInHistory(progress, this.session, this.#frames, to);
+    if (to.protocol === "file:") {
+      this.context.guardsFiles = true;
+      await progress.race(Promise.all(this.context.tabs.map((tab) => tab.#isClosed || tab.#guardFiles())));
+    }
+    await goToUrl(progress, this.session, this.#frames, to);
+  }
+
+  #guardFiles(): Promise<unknown> {
+    return this.session.send("Fetch.enable", { patterns: [{ urlPattern: "file:*" }] });
+  }
+
+  #onFileRequest({ requestId, request }: Protocol.Fetch.RequestPausedEvent): void {
+    try {
+      this.context.options.checkFileUrl(new URL(request.url));
+      this.session.send("Fetch.continueRequest", { requestId }).catch(ignore);
+    } catch (error) {
+      this.events.emit("refused", error instanceof TabspecError ? error : new TabspecError(messageOf(error)));
+      this.session.send("Fetch.failRequest", { requestId, errorReason: "AccessDenied" }).catch(ignore);
+    }
+  }
+
+  async evaluate(progress: Progress, script: PageScript): Promise<string> {
+    return (await this.#worlds.evaluate(progress, script, true)).value;
+  }
+
+  async contentFrame(progress: Progress, script: PageScript): Promise<string | undefined> {
+    const { objectId } = await this.#worlds.evaluate(progress, script, false);
+    const described = objectId &&
+      await progress.race(this.session.send("DOM.describeNode", { objectId }).catch(ignore));
+    const frameId = described ? described.node.frameId : undefined;
+    return frameId && this.#frames.has(frameId) ? frameId : undefined;
+  }
+
+  async input(progress: Progress, events: readonly InputEvent[], then: PageScript): Promise<string | undefined> {
+    await dispatchInput(progress, this.session, events);
+    try {
+      return await this.evaluate(progress, then);
+    } catch (error) {
+      if (!(error instanceof DocumentGoneError || error instanceof FrameGoneError)) throw error;
+    }
+  }
+
+  async screenshot(progress: Progress, area?: { clip: Box; view: Box }): Promise<Uint8Array> {
+    const { data } = await progress.race(this.session.send("Page.captureScreenshot", {
+      optimizeForSpeed: true,
+      ...area && { clip: { ...area.clip, scale: 1 }, captureBeyondViewport: !covers(area.view, area.clip) },
+    }));
+    return fromBase64(data);
+  }
+
+  setDialogPolicy(_: Progress, policy: DialogPolicy): Promise<void> {
+    this.context.dialogPolicy = policy;
+    return Promise.resolve();
+  }
+
+  handleDialogs(handler: ((dialog: Dialog) => Promise<DialogAnswer | undefined>) | undefined): void {
+    this.#dialogHandler = handler;
+  }
+
+  async #onDialog({ type, message, defaultPrompt }: Protocol.Page.JavascriptDialogOpeningEvent): Promise<void> {
+    const dialog: Dialog = { type, message, defaultValue: defaultPrompt ?? "" };
+    const answer = Promise.resolve(this.#dialogHandler?.(dialog)).catch(() => undefined)
+      .then((chosen) => chosen ? completeAnswer(dialog, chosen) : answerByPolicy(dialog, this.context.dialogPolicy));
+    this.events.emit("dialog", { dialog, answer });
+    const { accepted, promptText } = await answer;
+    await this.session.send("Page.handleJavaScriptDialog", { accept: accepted, promptText }).catch(ignore);
+    if (type === "beforeunload" && !accepted) this.#frames.drop(this.targetId);
+  }
+
+  onDownload(frameId: string, download: Download): void {
+    // A link that opens a window only to download is, to the script, a download of the tab that it is in.
+    const isEmptyPopup = this.opener && this.#frames.main.url === "about:blank";
+    (isEmptyPopup ? this.opener : this).events.emit("download", download);
+    this.#frames.drop(frameId);
+  }
+
+  async cookies(progress: Progress, urls: readonly string[]): Promise<Cookie[]> {
+    const { cookies } = await progress.race(this.session.send("Network.getCookies", { urls: [...urls] }));
+    return cookies.map(({ name, value, domain, path, expires, secure, httpOnly, sameSite }) => (
+      { name, value, domain, path, expires, secure, httpOnly, ...sameSite && { sameSite } }
+    ));
+  }
+
+  async setCookies(progress: Progress, cookies: readonly NewCookie[]): Promise<void> {
+    for (const cookie of cookies) {
+      const { success } = await progress.race(
+        this.session.send("Network.setCookie", cookie).catch(() => ({ success: false })),
+      );
+      if (!success) {
+        throw new TabspecError(`the browser refused the cookie "${cookie.name}"`, {
+          next: "Check its name, value and attributes",
+        });
+      }
+    }
+  }
+
+  async deleteCookies(progress: Progress, cookies: readonly Cookie[] | "all"): Promise<void> {
+    const deletions = cookies === "all"
+      ? [this.context.chromium.connection.send("Storage.clearCookies", { browserContextId: this.context.id })]
+      : cookies.map(({ name, domain, path }) => this.session.send("Network.deleteCookies", { name, domain, path }));
+    await progress.race(Promise.all(deletions));
+  }
+
+  abandonTransfers(): Promise<void> {
+    this.#network.abandon("the spec ended first");
+    this.context.downloads.abandon();
+    return Promise.resolve();
+  }
+
+  onClosed(reason: string, crashed: boolean): void {
+    if (this.#isClosed) return;
+    this.#isClosed = true;
+    this.events.emit("closed", { reason, crashed });
+    this.#network.abandon(reason);
+  }
+
+  /** The first tab takes its popups and all storage with it. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    if (!this.opener) return this.context.dispose();
+    const { connection } = this.context.chromium;
+    await attemptWithin(1000, () => connection.send("Target.closeTarget", { targetId: this.targetId }));
+    this.onClosed("the tab was closed", false);
+  }
+}

@@ -1,0 +1,138 @@
+import type { Protocol } from "puppeteer-core";
+import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import { Changes, type Emitter } from "../../base/emitter.ts";
+import type { DriverEvents, FrameInfo } from "../../tab/driver.ts";
+
+/** A navigation that the page asked for but the browser has not begun by then was not one, as with `mailto:`. */
+const START_PATIENCE_MS = 1000;
+
+interface Frame extends FrameInfo {
+  /** The loader of the current document. */
+  loaderId?: string;
+  /** Why the current document is an error page. */
+  error?: string;
+  pending?: { timer?: ReturnType<typeof setTimeout> };
+}
+
+/** Keeps the frame tree, and turns the Page domain's events into navigation events. */
+export class FrameTracker {
+  readonly changes: Changes = new Changes();
+  readonly main: Frame;
+  /** Counts the main frame's navigations that ended without a document. */
+  drops = 0;
+  /** Counts the navigations of all frames that ended with a new URL or document. */
+  commitCount = 0;
+  readonly #frames = new Map<string, Frame>();
+  readonly #events: Emitter<DriverEvents>;
+  readonly #failures = new Map<string, string>();
+
+  constructor(session: CDPSession, mainId: string, events: Emitter<DriverEvents>) {
+    this.#events = events;
+    this.#frames.set(mainId, this.main = { id: mainId, name: "", url: "about:blank" });
+
+    session.on("Page.frameAttached", ({ frameId, parentFrameId }) => {
+      if (this.#frames.has(frameId)) return;
+      this.#frames.set(frameId, { id: frameId, parentId: parentFrameId, name: "", url: "about:blank" });
+      this.#changed();
+    });
+    session.on("Page.frameDetached", ({ frameId }) => {
+      this.#remove(frameId);
+      this.#changed();
+    });
+    session.on("Page.frameRequestedNavigation", ({ frameId, url, disposition }) => {
+      if (disposition === "currentTab") this.#start(frameId, url, false);
+    });
+    session.on("Page.frameStartedNavigating", ({ frameId, url, navigationType }) => {
+      if (!/samedocument$/i.test(navigationType)) this.#start(frameId, url, true);
+    });
+    session.on("Network.requestWillBeSent", ({ frameId, request, requestId, loaderId, type }) => {
+      if (frameId && type === "Document" && requestId === loaderId) this.#start(frameId, request.url, true);
+    });
+    session.on("Network.loadingFailed", ({ requestId, type, errorText }) => {
+      if (type === "Document") this.#failures.set(requestId, errorText);
+    });
+    session.on("Page.frameNavigated", ({ frame }) => this.#commit(frame));
+    session.on("Page.navigatedWithinDocument", ({ frameId, url }) => {
+      const frame = this.#frames.get(frameId);
+      if (!frame) return;
+      if (frame.pending?.timer !== undefined) this.drop(frameId);
+      frame.url = url;
+      this.commitCount++;
+      events.emit("navigated", { frameId, url, sameDocument: true });
+      this.#changed();
+    });
+    session.on("Page.lifecycleEvent", ({ frameId, loaderId, name }) => {
+      if (loaderId !== this.#frames.get(frameId)?.loaderId) return;
+      if (name === "DOMContentLoaded") events.emit("loadState", { frameId, state: "domcontentloaded" });
+      if (name === "load") events.emit("loadState", { frameId, state: "load" });
+    });
+    session.on("Page.frameStoppedLoading", ({ frameId }) => {
+      // One that has only been asked for is not what stopped.
+      if (this.#frames.get(frameId)?.pending?.timer === undefined) this.drop(frameId);
+      // After window.stop(), no load event comes.
+      events.emit("loadState", { frameId, state: "load" });
+    });
+  }
+
+  has(frameId: string): boolean {
+    return this.#frames.has(frameId);
+  }
+
+  list(parentId?: string): FrameInfo[] {
+    if (this.#frames.size === 1 && !parentId) return [this.main];
+    const children = [...this.#frames.values()].filter((frame) => frame.parentId === parentId);
+    return children.flatMap((frame) => [frame, ...this.list(frame.id)]);
+  }
+
+  /** Ends a frame's navigation, if it has one, without a new document. */
+  drop(frameId: string): void {
+    const frame = this.#frames.get(frameId);
+    if (!frame?.pending) return;
+    clearTimeout(frame.pending.timer);
+    frame.pending = undefined;
+    if (frame === this.main) this.drops++;
+    this.#events.emit("navigationDropped", { frameId });
+    this.changes.notify();
+  }
+
+  #start(frameId: string, url: string, hasBegun: boolean): void {
+    const frame = this.#frames.get(frameId);
+    if (!frame || (frame.pending && !hasBegun)) return;
+    clearTimeout(frame.pending?.timer);
+    frame.pending = { timer: hasBegun ? undefined : setTimeout(() => this.drop(frameId), START_PATIENCE_MS) };
+    this.#events.emit("navigationStarted", { frameId, url });
+  }
+
+  #commit({ id, parentId, name, url, urlFragment, unreachableUrl, loaderId }: Protocol.Page.Frame): void {
+    const frame = this.#frames.get(id) ?? { id, parentId, name: "", url };
+    this.#frames.set(id, frame);
+    for (const child of this.list(id)) this.#remove(child.id);
+    clearTimeout(frame.pending?.timer);
+    const failure = this.#failures.get(loaderId) ?? "net::ERR_FAILED";
+    // Full Chromium draws a page of its own for an error status with an empty body, but the server did answer.
+    const error = unreachableUrl && !failure.includes("HTTP_RESPONSE_CODE") ? failure : undefined;
+    Object.assign(frame, {
+      name: name ?? "",
+      url: unreachableUrl ?? url + (urlFragment ?? ""),
+      loaderId,
+      error,
+      pending: undefined,
+    });
+    this.commitCount++;
+    this.#events.emit("navigated", { frameId: id, url: frame.url, sameDocument: false, error });
+    this.#changed();
+  }
+
+  #remove(frameId: string): void {
+    if (frameId === this.main.id) return;
+    for (const { id } of [...this.list(frameId), { id: frameId }]) {
+      clearTimeout(this.#frames.get(id)?.pending?.timer);
+      this.#frames.delete(id);
+    }
+  }
+
+  #changed(): void {
+    this.#events.emit("framesChanged", undefined);
+    this.changes.notify();
+  }
+}

@@ -1,0 +1,86 @@
+import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { Progress } from "../../base/progress.ts";
+import {
+  BUTTON_BITS,
+  type InputEvent,
+  type KeyInput,
+  MODIFIER_BITS,
+  type MouseButton,
+} from "../../page/input_events.ts";
+
+/** On macOS these shortcuts belong to the menu bar, which a page never sees, so the command must come along. */
+const MAC_COMMANDS: Record<string, string> = {
+  KeyA: "selectAll",
+  KeyC: "copy",
+  KeyV: "paste",
+  KeyX: "cut",
+  KeyZ: "undo",
+};
+const NUMPAD = 3;
+
+function sendKey(session: CDPSession, { type, key, code, keyCode, location, text, modifiers, repeat }: KeyInput) {
+  const isMacShortcut = Deno.build.os === "darwin" && type === "keyDown" && modifiers === MODIFIER_BITS.Meta;
+  return session.send("Input.dispatchKeyEvent", {
+    type: type === "keyUp" ? type : text ? "keyDown" : "rawKeyDown",
+    key,
+    code,
+    windowsVirtualKeyCode: keyCode,
+    location,
+    isKeypad: location === NUMPAD,
+    modifiers,
+    autoRepeat: repeat,
+    ...type === "keyDown" && { text, unmodifiedText: text },
+    ...isMacShortcut && code in MAC_COMMANDS && { commands: [MAC_COMMANDS[code]!] },
+  });
+}
+
+function send(session: CDPSession, event: Exclude<InputEvent, { type: "pause" }>): Promise<unknown> {
+  if (event.type === "insertText") return session.send("Input.insertText", { text: event.text });
+  if ("key" in event) return sendKey(session, event);
+  const { x, y, buttons, modifiers } = event;
+  const state = { x, y, buttons, modifiers, force: buttons ? 0.5 : 0 };
+  if (event.type === "wheel") {
+    return session.send("Input.dispatchMouseEvent", {
+      ...state,
+      type: "mouseWheel",
+      deltaX: event.deltaX,
+      deltaY: event.deltaY,
+    });
+  }
+  if (event.type === "mouseMove") {
+    const held = (Object.keys(BUTTON_BITS) as MouseButton[]).find((button) => buttons & BUTTON_BITS[button]);
+    return session.send("Input.dispatchMouseEvent", { ...state, type: "mouseMoved", button: held ?? "none" });
+  }
+  const type = event.type === "mouseDown" ? "mousePressed" : "mouseReleased";
+  return session.send("Input.dispatchMouseEvent", {
+    ...state,
+    type,
+    button: event.button,
+    clickCount: event.clickCount,
+  });
+}
+
+/** Sends trusted input. Events go out together, except where the browser would merge or reorder them. */
+export async function dispatchInput(
+  progress: Progress,
+  session: CDPSession,
+  events: readonly InputEvent[],
+): Promise<void> {
+  const unacknowledged: Promise<unknown>[] = [];
+  const flush = () => progress.race(Promise.all(unacknowledged.splice(0)));
+  let device = "";
+  for (const [i, event] of events.entries()) {
+    const nextDevice = "key" in event ? "keyboard" : "x" in event ? "mouse" : event.type;
+    if (nextDevice !== device && unacknowledged.length) await flush();
+    device = nextDevice;
+    if (event.type === "pause") {
+      await progress.sleep(event.ms);
+      continue;
+    }
+    unacknowledged.push(send(session, event));
+    const isPathStep = event.type === "mouseMove" && (event.buttons !== 0 || events[i + 1]?.type === "mouseMove");
+    // A page gets to render between keys, as it would with a person typing.
+    if (isPathStep || event.type === "keyUp") await flush();
+  }
+  await flush();
+}

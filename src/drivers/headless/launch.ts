@@ -1,0 +1,144 @@
+import { spawn } from "node:child_process";
+import type { Readable, Writable } from "node:stream";
+import { Connection } from "puppeteer-core/internal/cdp/Connection.js";
+import { PipeTransport } from "puppeteer-core/internal/node/PipeTransport.js";
+import { makeScratchFolder, ProcessGroup, removeQuietly } from "../../base/cleanup.ts";
+import { EnvironmentError, messageOf } from "../../base/errors.ts";
+import { attemptWithin } from "../../base/progress.ts";
+import { findBrowser } from "../../install/find_browser.ts";
+
+const LAUNCH_TIMEOUT_MS = 30_000;
+const KEPT_OUTPUT_CHARS = 4000;
+
+const DISABLED_FEATURES = [
+  // Each of these three costs a renderer process or a frame swap per navigation.
+  "RenderDocument",
+  "BackForwardCache",
+  "SpareRendererForSitePerProcess",
+  // With all of a tab's frames in one process, one session sees and reaches them all.
+  "IsolateOrigins",
+  "site-per-process",
+  "IsolateSandboxedIframes",
+  // It drops input that comes soon after a navigation.
+  "PaintHolding",
+  "HttpsUpgrades",
+  "Translate",
+  "MediaRouter",
+  "OptimizationHints",
+  "AutofillServerCommunication",
+  "NetworkTimeServiceQuerying",
+];
+
+const FLAGS = [
+  "--remote-debugging-pipe",
+  `--disable-features=${DISABLED_FEATURES.join(",")}`,
+  "--disable-site-isolation-trials",
+  "--allow-pre-commit-input",
+  // No traffic of the browser's own.
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-component-extensions-with-background-pages",
+  "--disable-client-side-phishing-detection",
+  "--disable-default-apps",
+  "--disable-extensions",
+  "--disable-sync",
+  "--disable-breakpad",
+  "--disable-field-trial-config",
+  "--metrics-recording-only",
+  // Tabs that run side by side all count as being in front.
+  "--disable-background-timer-throttling",
+  "--disable-backgrounding-occluded-windows",
+  "--disable-renderer-backgrounding",
+  "--disable-ipc-flooding-protection",
+  // Nothing that asks a person.
+  "--no-first-run",
+  "--no-default-browser-check",
+  "--no-startup-window",
+  "--disable-hang-monitor",
+  "--disable-popup-blocking",
+  "--disable-prompt-on-repost",
+  "--disable-search-engine-choice-screen",
+  "--password-store=basic",
+  "--use-mock-keychain",
+  // The same pixels and the same keys on every machine.
+  "--force-color-profile=srgb",
+  "--disable-smooth-scrolling",
+  "--disable-dev-shm-usage",
+];
+
+const HEADLESS_FLAGS = [
+  "--headless",
+  "--hide-scrollbars",
+  "--mute-audio",
+  "--disable-gpu",
+  // Without a real mouse, pages would be told that there is nothing to hover or point with.
+  "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+
+export interface LaunchOptions {
+  path?: string;
+  headed: boolean;
+  /** Whether Chromium keeps its own sandbox. It cannot as root. */
+  sandbox: boolean;
+}
+
+export interface Chromium extends AsyncDisposable {
+  connection: Connection;
+  version: string;
+  /** Removed with the browser. */
+  folder: string;
+}
+
+function launchFailure(path: string, cause: string, output: string): EnvironmentError {
+  let next = "Pass Chrome or Chromium with --browser <path>, or run: npx tabspec install";
+  if (/sandbox/i.test(output)) next = "This system does not let Chromium use its sandbox. Pass --no-browser-sandbox";
+  if (/X server|\$DISPLAY|ozone/i.test(output)) next = "--headed needs a display. Leave it out, or run under xvfb-run";
+  if (/shared librar/i.test(output)) next = "Install the library that it names, or your system's chromium package";
+  const log = output.split("\n").filter((line) => line.trim()).slice(-5);
+  return new EnvironmentError(`Cannot start the browser ${path}: ${cause}`, { log, next });
+}
+
+/** @throws {EnvironmentError} */
+export async function launchChromium({ path, headed, sandbox }: LaunchOptions): Promise<Chromium> {
+  const executable = (await findBrowser({ path, headed })).path;
+  await using owned = new AsyncDisposableStack();
+  const folder = owned.adopt(makeScratchFolder("browser"), removeQuietly);
+  const args = [
+    ...FLAGS,
+    ...headed ? [] : HEADLESS_FLAGS,
+    ...sandbox && Deno.uid() !== 0 ? [] : ["--no-sandbox"],
+    `--user-data-dir=${folder}/profile`,
+  ];
+  const child = spawn(executable, args, {
+    stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
+    // Ctrl+C is for us: the browser must stay until the record is complete.
+    detached: true,
+    // So that its temporary files go with the folder. A socket there has a limit on the length of its path.
+    env: { ...Deno.env.toObject(), ...folder.length < 60 && { TMPDIR: folder } },
+  });
+  const ended = new Promise<string>((resolve) => {
+    child.on("error", (error) => resolve(messageOf(error)));
+    child.on("exit", (code, signal) => resolve(signal ? `it was ended by ${signal}` : `it exited with code ${code}`));
+  });
+  if (child.pid === undefined) throw launchFailure(executable, await ended, "");
+  const group = new ProcessGroup(child.pid);
+  owned.defer(async () => {
+    group.kill();
+    await ended;
+  });
+  let output = "";
+  child.stderr!.on("data", (chunk) => output = (output + chunk).slice(-KEPT_OUTPUT_CHARS));
+
+  const transport = new PipeTransport(child.stdio[3] as Writable, child.stdio[4] as Readable);
+  // No timeout of its own: every call has a deadline above.
+  const connection = new Connection("", transport, 0, 0);
+  ended.then(() => transport.onclose?.());
+
+  const greeting = await attemptWithin(LAUNCH_TIMEOUT_MS, () => connection.send("Browser.getVersion"));
+  if (!greeting) {
+    const cause = await attemptWithin(1000, () => ended);
+    throw launchFailure(executable, cause ?? "it does not speak the DevTools protocol", output);
+  }
+  const resources = owned.move();
+  return { connection, version: greeting.product, folder, [Symbol.asyncDispose]: () => resources.disposeAsync() };
+}

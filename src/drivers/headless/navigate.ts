@@ -1,0 +1,75 @@
+import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import { TabspecError } from "../../base/errors.ts";
+import { attemptWithin, type Progress } from "../../base/progress.ts";
+import type { FrameTracker } from "./frames.ts";
+
+const ERROR_PAGE_PATIENCE_MS = 1000;
+const CAUSES: [RegExp, string, string][] = [
+  [
+    /CONNECTION_REFUSED/,
+    "the connection was refused",
+    "Start the server, or check --base-url. To serve a folder, use --site",
+  ],
+  [/NAME_NOT_RESOLVED|DISCONNECTED/, "the host was not found", "Check the host's name and the network"],
+  [/EMPTY_RESPONSE|CONNECTION_(RESET|CLOSED)/, "the server closed the connection", "Look at the server's log"],
+  [/FILE_NOT_FOUND/, "there is no such file", "Check the path"],
+  [/UNSAFE_PORT/, "browsers refuse that port", "Run the server on another port"],
+  [/CERT|SSL/, "the secure connection failed", "Check the certificate, or whether the server speaks plain http"],
+  [/TOO_MANY_REDIRECTS/, "it redirects in a loop", "Look at the redirects in the run's responses"],
+  [/ABORTED/, "the navigation was cancelled", "It may have no content, or another navigation or a dialog stopped it"],
+];
+
+function loadFailure(code: string, url: string): TabspecError {
+  const [, cause, next] = CAUSES.find(([pattern]) => pattern.test(code)) ?? [, "the page did not load"];
+  return new TabspecError(`${cause} (${code} at ${url})`, { next });
+}
+
+export async function goToUrl(progress: Progress, session: CDPSession, frames: FrameTracker, url: URL): Promise<void> {
+  const { main, changes } = frames;
+  const [commits, oldLoader] = [frames.commitCount, main.loaderId];
+  const { loaderId, errorText, isDownload } = await progress.race(session.send("Page.navigate", { url: url.href }));
+  const hasCommitted = () => loaderId ? main.loaderId !== oldLoader : frames.commitCount > commits;
+  if (isDownload) {
+    frames.drop(main.id);
+    throw new TabspecError("it is a download, not a page", {
+      next: "Click a link to it, then await tab.waitForDownload()",
+    });
+  }
+  if (errorText && !errorText.includes("HTTP_RESPONSE_CODE")) {
+    // An error page is on its way, and must not be taken for the next navigation's document.
+    if (errorText.includes("ABORTED")) frames.drop(main.id);
+    else {await attemptWithin(ERROR_PAGE_PATIENCE_MS, (patience) =>
+        patience.until(changes, hasCommitted), progress.signal);}
+    throw loadFailure(errorText, url.href);
+  }
+  await progress.until(changes, hasCommitted);
+}
+
+export async function goInHistory(
+  progress: Progress,
+  session: CDPSession,
+  frames: FrameTracker,
+  to: "back" | "forward" | "reload",
+): Promise<void> {
+  const { main, changes, drops } = frames;
+  const oldLoader = main.loaderId;
+  const before = frames.commitCount;
+  if (to === "reload") {
+    await progress.race(session.send("Page.reload"));
+  } else {
+    const { currentIndex, entries } = await progress.race(session.send("Page.getNavigationHistory"));
+    const index = currentIndex + (to === "back" ? -1 : 1);
+    const entry = entries[index];
+    // The blank page that a tab starts on is ours, not the script's.
+    if (!entry || (index === 0 && entry.url === "about:blank")) {
+      throw new TabspecError(`the history has no ${to === "back" ? "earlier" : "later"} page`);
+    }
+    await progress.race(session.send("Page.navigateToHistoryEntry", { entryId: entry.id }));
+  }
+  // A step in history may move only a frame.
+  const hasCommitted = () =>
+    to === "reload" || main.pending ? main.loaderId !== oldLoader : frames.commitCount > before;
+  await progress.until(changes, () => hasCommitted() || frames.drops > drops);
+  if (!hasCommitted()) throw loadFailure("net::ERR_ABORTED", main.url);
+  if (main.error) throw loadFailure(main.error, main.url);
+}

@@ -1,0 +1,183 @@
+import type { Protocol } from "puppeteer-core";
+import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { Emitter } from "../../base/emitter.ts";
+import { describeBytes, LIMITS } from "../../base/limits.ts";
+import { attemptWithin } from "../../base/progress.ts";
+import { fromBase64 } from "../../base/value_codec.ts";
+import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
+
+const BUFFERS = { maxTotalBufferSize: 4 * LIMITS.bodyBytes, maxResourceBufferSize: LIMITS.bodyBytes };
+const TOO_LARGE: Body = { missing: "tooLarge", reason: `it is over ${describeBytes(LIMITS.bodyBytes)}` };
+const EMPTY: Body = { bytes: new Uint8Array() };
+const SALVAGE_PATIENCE_MS = 500;
+/** How long a body must have been still before we look whether it is whole. */
+const QUIET_MS = 50;
+
+interface Transfer {
+  exchange: Exchange;
+  session: CDPSession;
+  frameId?: string;
+  loaderId: string;
+  receivedBytes: number;
+  quietTimer?: ReturnType<typeof setTimeout>;
+  finish(body: Body | Promise<Body>): void;
+}
+
+function lowerCased(headers: Protocol.Network.Headers): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+}
+
+function decode(text: string, isBase64?: boolean): Uint8Array {
+  return isBase64 ? fromBase64(text) : new TextEncoder().encode(text);
+}
+
+async function requestBodyOf(session: CDPSession, requestId: string, request: Protocol.Network.Request): Promise<Body> {
+  const entries = request.postDataEntries;
+  if (entries?.length && entries.every(({ bytes }) => bytes !== undefined)) {
+    return { bytes: await new Blob(entries.map(({ bytes }) => fromBase64(bytes!))).bytes() };
+  }
+  const answer = await attemptWithin(2000, () => session.send("Network.getRequestPostData", { requestId }));
+  if (!answer) return { missing: "lost", reason: "the browser did not keep it" };
+  return { bytes: decode(answer.postData, answer.base64Encoded) };
+}
+
+/** Whether `bytes` are all of a body whose end the browser has not reported. */
+function isWhole({ response }: Exchange, bytes: Uint8Array): boolean {
+  const headers = response?.headers ?? {};
+  if (headers["content-length"] && !headers["content-encoding"]) {
+    return Number(headers["content-length"]) === bytes.length;
+  }
+  if (!/^application\/([\w.]+\+)?json\b/.test(headers["content-type"] ?? "")) return false;
+  try {
+    return typeof JSON.parse(new TextDecoder().decode(bytes)) === "object";
+  } catch {
+    return false;
+  }
+}
+
+/** Turns the Network domain's events, from a page and its workers, into exchanges with bodies. */
+export class NetworkWatcher {
+  readonly #open = new Map<string, Transfer>();
+
+  constructor(readonly events: Emitter<DriverEvents>, readonly mainFrameId: string) {}
+
+  /** @returns The commands that start the events. */
+  watch(session: CDPSession): Promise<unknown>[] {
+    session.on("Network.requestWillBeSent", (event) => this.#onRequest(session, event));
+    session.on("Network.responseReceived", ({ requestId, response }) => {
+      const transfer = this.#open.get(requestId);
+      if (!transfer) return;
+      // A worker's script is asked for by the page and arrives in the worker.
+      transfer.session = session;
+      this.#onResponse(transfer, response);
+      const { method, type } = transfer.exchange;
+      const isEmpty = method === "HEAD" || type === "preflight" || [204, 205].includes(response.status) ||
+        transfer.exchange.response?.headers["content-length"] === "0";
+      if (isEmpty) this.#close(requestId, () => EMPTY);
+    });
+    session.on("Network.dataReceived", ({ requestId, dataLength }) => this.#onData(requestId, dataLength));
+    session.on("Network.loadingFinished", ({ requestId }) =>
+      this.#close(requestId, async (transfer) => {
+        const bytes = await this.#fetchBody(requestId, transfer);
+        if (bytes && (bytes.length || !transfer.receivedBytes)) return { bytes };
+        return { missing: "lost", reason: "the browser did not keep it" };
+      }));
+    session.on("Network.loadingFailed", ({ requestId, errorText, blockedReason, corsErrorStatus }) => {
+      const detail = blockedReason ?? corsErrorStatus?.corsError;
+      this.#cutOff(requestId, [errorText, detail && `(${detail})`].filter(Boolean).join(" "), "failed");
+    });
+    session.on("Page.frameNavigated", ({ frame }) => {
+      for (const [id, { frameId, loaderId, exchange }] of this.#open) {
+        const isLeft = frame.parentId ? frameId === frame.id : exchange.type !== "preflight";
+        if (isLeft && loaderId !== frame.loaderId) this.#cutOff(id, "the page navigated first");
+      }
+    });
+    session.on("Page.frameDetached", ({ frameId }) => {
+      for (const [id, transfer] of this.#open) {
+        if (transfer.frameId === frameId) this.#cutOff(id, "its frame went first");
+      }
+    });
+    return [
+      session.send("Network.enable", BUFFERS),
+      // Keeps the bytes as they came, outside the renderer, where a navigation cannot take them. Older builds lack it.
+      session.send("Network.configureDurableMessages", BUFFERS).catch(() => {}),
+    ];
+  }
+
+  abandon(reason: string): void {
+    for (const id of this.#open.keys()) this.#cutOff(id, reason);
+  }
+
+  #onRequest(session: CDPSession, event: Protocol.Network.RequestWillBeSentEvent): void {
+    const { requestId, request, redirectResponse, frameId, loaderId, initiator } = event;
+    if (/^(data|blob|about|chrome[\w-]*):/.test(request.url)) return;
+    const earlier = this.#open.get(requestId);
+    if (earlier && !redirectResponse) return;
+    if (earlier && redirectResponse) {
+      this.#onResponse(earlier, redirectResponse);
+      this.#close(requestId, () => ({ missing: "redirect", reason: "browsers do not read the body of a redirect" }));
+    }
+    const type = initiator.type === "preflight" ? "preflight" : event.type?.toLowerCase() ?? "other";
+    const { promise: body, resolve: finish } = Promise.withResolvers<Body>();
+    const requestHeaders = lowerCased(request.headers);
+    const exchange: Exchange = {
+      method: request.method,
+      url: request.url,
+      type,
+      requestHeaders,
+      requestBody: request.hasPostData ? requestBodyOf(session, requestId, request) : undefined,
+      isMainDocument: type === "document" && frameId === this.mainFrameId,
+      byBrowser: type === "other" && initiator.type === "other" && /icon|\.(ico|png|svg)(\?|$)/.test(request.url),
+      body,
+    };
+    this.#open.set(requestId, { exchange, session, frameId, loaderId, receivedBytes: 0, finish });
+    this.events.emit("request", exchange);
+  }
+
+  #onResponse(
+    { exchange }: Transfer,
+    { status, statusText, headers, fromServiceWorker }: Protocol.Network.Response,
+  ): void {
+    if (exchange.response) return;
+    exchange.response = { status, statusText, headers: lowerCased(headers), fromServiceWorker: !!fromServiceWorker };
+    this.events.emit("response", exchange);
+  }
+
+  #onData(requestId: string, length: number): void {
+    const transfer = this.#open.get(requestId);
+    if (!transfer) return;
+    transfer.receivedBytes += length;
+    if (transfer.receivedBytes > LIMITS.bodyBytes) return this.#close(requestId, () => TOO_LARGE);
+    // The browser never reports the end of an uncacheable fetch whose body the page does not read.
+    if (transfer.exchange.type !== "fetch" || transfer.exchange.response?.headers["content-type"]?.includes("stream")) {
+      return;
+    }
+    clearTimeout(transfer.quietTimer);
+    transfer.quietTimer = setTimeout(async () => {
+      const bytes = await this.#fetchBody(requestId, transfer);
+      if (bytes && isWhole(transfer.exchange, bytes)) this.#close(requestId, () => ({ bytes }));
+    }, QUIET_MS);
+  }
+
+  #cutOff(requestId: string, reason: string, unanswered: "failed" | "incomplete" = "incomplete"): void {
+    this.#close(requestId, async (transfer) => {
+      if (!transfer.exchange.response) return { missing: unanswered, reason };
+      const bytes = await attemptWithin(SALVAGE_PATIENCE_MS, () => this.#fetchBody(requestId, transfer));
+      if (bytes && isWhole(transfer.exchange, bytes)) return { bytes };
+      return { missing: "incomplete", reason, partial: bytes?.length ? bytes : undefined };
+    });
+  }
+
+  #fetchBody(requestId: string, { session }: Transfer): Promise<Uint8Array | undefined> {
+    return session.send("Network.getResponseBody", { requestId })
+      .then(({ body, base64Encoded }) => decode(body, base64Encoded), () => undefined);
+  }
+
+  #close(requestId: string, bodyOf: (transfer: Transfer) => Body | Promise<Body>): void {
+    const transfer = this.#open.get(requestId);
+    if (!transfer) return;
+    this.#open.delete(requestId);
+    clearTimeout(transfer.quietTimer);
+    transfer.finish(bodyOf(transfer));
+  }
+}

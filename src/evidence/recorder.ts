@@ -1,0 +1,237 @@
+import { join } from "node:path";
+import { identify } from "../base/digest.ts";
+import { type SourcePosition, TabspecError } from "../base/errors.ts";
+import { describeBytes, LIMITS } from "../base/limits.ts";
+import { clip } from "../base/text.ts";
+import type { Json } from "../base/value_codec.ts";
+import type { Picture } from "../tab/capture.ts";
+import type { Body, Driver, Exchange } from "../tab/driver.ts";
+import type { BodyRecord, FileRecord, FileUse, ResponseRecord, SpecRecord, StepRecord } from "./record.ts";
+import type { RunFolder } from "./run_folder.ts";
+
+const UNFINISHED: BodyRecord = { missing: "incomplete", reason: "the spec ended first" };
+
+export interface OpenStep {
+  index: number;
+  end(outcome: { result?: Json; error?: string; matches?: number }): void;
+}
+
+/** Builds one spec's record as the spec runs. */
+export class Recorder {
+  readonly record: SpecRecord;
+  readonly #start = performance.now();
+  /** The steps under way, oldest first. */
+  readonly #open = new Map<number, { isAction: boolean }>();
+  readonly #arriving = new Set<Promise<unknown>>();
+  readonly #files = new Set<string>();
+  #displayChars = 0;
+  #bodyBytes = 0;
+  #screenshotCount = 0;
+  #isClosed = false;
+
+  constructor(id: string, readonly folder: RunFolder) {
+    this.record = {
+      id,
+      status: "interrupted",
+      cached: false,
+      durationMs: 0,
+      value: { $type: "undefined", value: null },
+      displays: [],
+      steps: [],
+      responses: [],
+      screenshots: [],
+      console: [],
+      pageErrors: [],
+      dialogs: [],
+      downloads: [],
+      reads: [],
+      files: [],
+      notes: [],
+    };
+  }
+
+  get #elapsedMs(): number {
+    return Math.round((performance.now() - this.#start) * 10) / 10;
+  }
+
+  /** The step to which whatever begins now belongs. An action comes before a wait that runs beside it. */
+  get #anchor(): { step?: number } {
+    const open = [...this.#open];
+    const [step] = open.findLast(([, { isAction }]) => isAction) ?? open.at(-1) ?? [];
+    return step === undefined ? {} : { step };
+  }
+
+  note(text: string): void {
+    if (!this.record.notes.includes(text)) this.record.notes.push(text);
+  }
+
+  /** Adds to a list of the record, up to its limit. */
+  #add<T>(list: T[], what: string, item: T, limit: number = LIMITS.lines): boolean {
+    if (this.#isClosed) return false;
+    if (list.length < limit) return list.push(item) > 0;
+    this.note(`Output was cut: only the first ${limit} ${what} are kept`);
+    return false;
+  }
+
+  /** A large value goes to a blob, so that run.json stays quick to read. */
+  #inline(value: Json): Json {
+    const json = typeof value === "object" || typeof value === "string" ? JSON.stringify(value) : "";
+    if (json.length <= LIMITS.inlineResultChars) return value;
+    return { $type: "blob", value: { ...this.folder.put(new TextEncoder().encode(json)) } };
+  }
+
+  beginStep(
+    begun: Pick<StepRecord, "call" | "on"> & { args: Json[]; position?: SourcePosition; isAction: boolean },
+  ): OpenStep {
+    const { call, on, args, position, isAction } = begun;
+    const index = this.record.steps.length;
+    if (index >= LIMITS.steps) {
+      throw new TabspecError(`Cannot call ${call}: the spec is over its limit of ${LIMITS.steps} steps`);
+    }
+    const startMs = this.#elapsedMs;
+    const step: StepRecord = {
+      index,
+      call,
+      on,
+      args: args.map((arg) => this.#inline(arg)),
+      result: null,
+      startMs,
+      durationMs: 0,
+    };
+    this.record.steps.push(Object.assign(step, { file: position?.file, line: position?.line }));
+    this.#open.set(index, { isAction });
+    return {
+      index,
+      end: ({ result = null, error, matches }) => {
+        this.#open.delete(index);
+        const durationMs = Math.round((this.#elapsedMs - startMs) * 10) / 10;
+        if (!this.#isClosed) Object.assign(step, { result: this.#inline(result), error, matches, durationMs });
+      },
+    };
+  }
+
+  displayText(text: string): void {
+    if (text.length > LIMITS.displayTextChars) {
+      this.note(`Output was cut: a display holds at most ${LIMITS.displayTextChars} characters`);
+    }
+    const kept = clip(text, LIMITS.displayTextChars);
+    if (this.#hasRoomFor(kept)) this.#add(this.record.displays, "displays", { type: "text", text: kept });
+  }
+
+  displayImage(data: string, mimeType: string): void {
+    if (this.#hasRoomFor(data)) this.#add(this.record.displays, "displays", { type: "image", data, mimeType });
+  }
+
+  #hasRoomFor(content: string): boolean {
+    if ((this.#displayChars += content.length) <= LIMITS.displayChars) return true;
+    this.note(`Output was cut: displays hold at most ${describeBytes(LIMITS.displayChars)} in all`);
+    return false;
+  }
+
+  /** @param bytes Undefined if the file was missing. */
+  noteFile(use: FileUse | "read", path: string, bytes: Uint8Array | undefined): void {
+    this.noteFileRecord(use, { path, ...bytes ? identify(bytes) : { missing: true } });
+  }
+
+  noteFileRecord(use: FileUse | "read", file: FileRecord): void {
+    const key = `${use} ${file.digest} ${file.path}`;
+    if (this.#isClosed || this.#files.has(key)) return;
+    this.#files.add(key);
+    if (use === "read") this.record.reads.push({ ...file, speculation: "none" });
+    else this.record.files.push({ ...file, use });
+  }
+
+  nextScreenshotName(label = `${++this.#screenshotCount}`): string {
+    const stem = this.record.id.replace(/\.spec\.\w+/, "").replace(/[^\p{L}\p{N}_]+/gu, "-").replace(/^-|-$/g, "");
+    return `${[...stem].slice(-60).join("")}-${label}.png`;
+  }
+
+  /** @returns The picture's path in the run folder. */
+  async noteScreenshot(
+    { png, width, height }: Picture,
+    name: string,
+    details: { step?: number; saved?: string; onFailure?: true },
+  ): Promise<string> {
+    const content = this.folder.put(png);
+    const file = await this.folder.namePicture(content.digest, name);
+    this.#add(this.record.screenshots, "screenshots", { ...details, ...content, width, height, file });
+    return join(this.folder.path, file);
+  }
+
+  /** Records all that happens in a tab and its popups. */
+  watch({ events }: Driver): void {
+    const { record } = this;
+    const entries = new WeakMap<Exchange, ResponseRecord>();
+    events.on("request", (exchange) => {
+      const { method, url, type, requestHeaders, byBrowser } = exchange;
+      const unanswered = { status: 0, statusText: "", headers: {} };
+      const entry: ResponseRecord = {
+        ...this.#anchor,
+        method,
+        url,
+        type,
+        ...unanswered,
+        requestHeaders,
+        body: UNFINISHED,
+      };
+      if (byBrowser) entry.byBrowser = true;
+      if (!this.#add(record.responses, "responses", entry, LIMITS.responses)) return;
+      entries.set(exchange, entry);
+      this.#await(exchange.body, (body) => entry.body = this.#store(body));
+      if (exchange.requestBody) this.#await(exchange.requestBody, (body) => entry.requestBody = this.#store(body));
+    });
+    events.on("response", (exchange) => {
+      const { fromServiceWorker, ...response } = exchange.response!;
+      if (!this.#isClosed) {
+        Object.assign(entries.get(exchange) ?? {}, response, fromServiceWorker && { fromServiceWorker });
+      }
+    });
+    events.on("console", ({ level, text }) => {
+      this.#add(record.console, "console lines", { ...this.#anchor, level, text: clip(text, LIMITS.lineChars) });
+    });
+    events.on("pageError", ({ message, stack }) => {
+      const error = { message: clip(message, LIMITS.lineChars), stack: stack && clip(stack, LIMITS.lineChars) };
+      this.#add(record.pageErrors, "page errors", { ...this.#anchor, ...error });
+    });
+    events.on("dialog", ({ dialog: { type, message }, answer }) => {
+      const entry = { ...this.#anchor, type, message: clip(message, LIMITS.lineChars), accepted: false };
+      if (this.#add(record.dialogs, "dialogs", entry)) this.#await(answer, (given) => Object.assign(entry, given));
+    });
+    events.on("download", ({ url, filename, body }) => {
+      const entry = { ...this.#anchor, url: clip(url, LIMITS.lineChars), filename, body: UNFINISHED };
+      if (this.#add(record.downloads, "downloads", entry)) {
+        this.#await(body, (arrived) => entry.body = this.#store(arrived));
+      }
+    });
+    events.on("refused", ({ message }) => this.note(message));
+    events.on("popup", (popup) => this.watch(popup));
+  }
+
+  #await<T>(arrival: Promise<T>, keep: (value: T) => unknown): void {
+    const kept = arrival.then((value) => {
+      this.#arriving.delete(kept);
+      if (!this.#isClosed) keep(value);
+    });
+    this.#arriving.add(kept);
+  }
+
+  /** Resolves when every body that is on its way has arrived or been given up. */
+  async bodiesArrived(): Promise<void> {
+    await Promise.all(this.#arriving);
+  }
+
+  #store(body: Body): BodyRecord {
+    const bytes = "bytes" in body ? body.bytes : body.partial;
+    if (bytes && (this.#bodyBytes += bytes.length) > LIMITS.allBodyBytes) {
+      return { missing: "tooLarge", reason: `the spec's bodies are over ${describeBytes(LIMITS.allBodyBytes)} in all` };
+    }
+    if ("bytes" in body) return this.folder.put(body.bytes);
+    return { missing: body.missing, reason: body.reason, partial: bytes && this.folder.put(bytes) };
+  }
+
+  close(outcome: Pick<SpecRecord, "status" | "error"> & { value?: Json }): SpecRecord {
+    this.#isClosed = true;
+    this.record.files.sort((a, b) => a.use === b.use ? (a.path < b.path ? -1 : 1) : a.use < b.use ? -1 : 1);
+    return Object.assign(this.record, outcome, { durationMs: Math.round(this.#elapsedMs) });
+  }
+}

@@ -1,0 +1,116 @@
+import { join } from "node:path";
+import { removeQuietly } from "../base/cleanup.ts";
+import { type Content, identify } from "../base/digest.ts";
+import { EnvironmentError, messageOf, UsageError } from "../base/errors.ts";
+import type { RunRecord } from "./record.ts";
+
+const RECORD = "run.json";
+const BLOB_NAME = /^[0-9a-f]{64}(\.\w+\.tmp)?$/;
+
+/** Readers see the old content or the new, never a part. */
+export async function writeAtomically(path: string, content: Uint8Array | string): Promise<void> {
+  const temporary = `${path}.${Deno.pid}x${nextTemporary++}.tmp`;
+  try {
+    await Deno.writeFile(temporary, typeof content === "string" ? new TextEncoder().encode(content) : content);
+    await Deno.rename(temporary, path);
+  } catch (error) {
+    await removeQuietly(temporary);
+    throw error;
+  }
+}
+let nextTemporary = 0;
+
+export function blobPath(folder: string, digest: string): string {
+  return join(folder, "blobs", digest.replace("sha256:", ""));
+}
+
+/** The pictures that an earlier run in `folder` made. @throws {UsageError} If its run.json is not one of ours. */
+async function earlierPictures(folder: string): Promise<string[] | undefined> {
+  const text = await Deno.readTextFile(join(folder, RECORD)).catch(() => undefined);
+  if (text === undefined) return undefined;
+  try {
+    const { format, specs } = JSON.parse(text) as RunRecord;
+    if (typeof format === "number") {
+      return specs.flatMap(({ screenshots }) => screenshots.flatMap(({ file }) => file ?? []));
+    }
+  } catch { /* Refused below. */ }
+  throw new UsageError(`Cannot write the run to ${folder}: its ${RECORD} is not a tabspec run`, {
+    next: "Choose another --out",
+  });
+}
+
+/**
+ * Writes a run folder. Blobs go in as they come, and `run.json` goes in last and at once,
+ * so a folder either has a whole run or has no `run.json`. An earlier run there stays whole until then.
+ */
+export class RunFolder {
+  readonly #blobs = new Map<string, Promise<void>>();
+  readonly #pictures = new Set<string>();
+  #failure: unknown;
+
+  private constructor(readonly path: string, readonly earlier: string[] | undefined) {}
+
+  static async create(path: string): Promise<RunFolder> {
+    const earlier = await earlierPictures(path);
+    try {
+      await Deno.mkdir(join(path, "blobs"), { recursive: true });
+    } catch (error) {
+      const isFile = error instanceof Deno.errors.NotADirectory || error instanceof Deno.errors.AlreadyExists;
+      const [Kind, cause] = isFile ? [UsageError, "a file is in the way"] : [EnvironmentError, messageOf(error)];
+      throw new Kind(`Cannot write the run to ${path}: ${cause}`, { next: "Choose another folder with --out" });
+    }
+    return new RunFolder(path, earlier);
+  }
+
+  /** Stores `bytes` in the background. */
+  put(bytes: Uint8Array): Content {
+    const content = identify(bytes);
+    if (!this.#blobs.has(content.digest)) {
+      const writing = writeAtomically(blobPath(this.path, content.digest), bytes);
+      this.#blobs.set(content.digest, writing.catch((error) => void (this.#failure ??= error)));
+    }
+    return content;
+  }
+
+  /** Gives a stored picture a second name, which image viewers understand. @returns That name, within the folder. */
+  async namePicture(digest: string, name: string): Promise<string> {
+    let file = `screenshots/${name}`;
+    while (this.#pictures.has(file)) file = file.replace(/\.png$/, "_.png");
+    this.#pictures.add(file);
+    const [blob, target] = [blobPath(this.path, digest), join(this.path, file)];
+    await Promise.all([this.#blobs.get(digest), Deno.mkdir(join(this.path, "screenshots"), { recursive: true })]);
+    if (this.earlier) await removeQuietly(target);
+    await Deno.link(blob, target).catch(async () => {
+      await removeQuietly(target);
+      await Deno.copyFile(blob, target);
+    });
+    return file;
+  }
+
+  /** @throws {EnvironmentError} */
+  async finish(record: RunRecord): Promise<void> {
+    await Promise.all(this.#blobs.values());
+    try {
+      if (this.#failure) throw this.#failure;
+      await writeAtomically(join(this.path, RECORD), `${JSON.stringify(record, null, 1)}\n`);
+    } catch (error) {
+      throw new EnvironmentError(`Cannot write the run to ${this.path}: ${messageOf(error)}`, {
+        next: "Free some space, or choose another --out",
+      });
+    }
+    if (this.earlier) await this.#removeEarlier(this.earlier);
+  }
+
+  async #removeEarlier(pictures: string[]): Promise<void> {
+    for (const file of pictures) {
+      if (/^screenshots\/[^/]+\.png$/.test(file) && !this.#pictures.has(file)) {
+        await removeQuietly(join(this.path, file));
+      }
+    }
+    for await (const { name } of Deno.readDir(join(this.path, "blobs"))) {
+      if (BLOB_NAME.test(name) && !this.#blobs.has(`sha256:${name}`)) {
+        await removeQuietly(join(this.path, "blobs", name));
+      }
+    }
+  }
+}

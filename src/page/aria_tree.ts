@@ -1,0 +1,107 @@
+/** The page as assistive technology sees it. `observe` and `ariaSnapshot` are two views of this tree. */
+import {
+  getAriaChecked,
+  getAriaCheckedRoles,
+  getAriaDisabled,
+  getAriaExpanded,
+  getAriaPressed,
+  getAriaSelected,
+} from "ivya/utils";
+import { nameOf, withAriaCaches } from "./aria_engine.ts";
+import {
+  focusedElement,
+  isEditingHost,
+  isElement,
+  isFrame,
+  isInteractive,
+  isUnrendered,
+  normalizeSpace,
+  renderedChildren,
+  roleOf,
+} from "./dom.ts";
+import { isReadOnly } from "./fields.ts";
+import { shownText } from "./text_engine.ts";
+
+export interface AriaNode {
+  element: Element;
+  /** "generic" for an element that is here only because it can be acted on or holds text. */
+  role: string;
+  name: string;
+  interactive: boolean;
+  children: (AriaNode | string)[];
+}
+
+const VALUELESS_INPUTS = new Set(["checkbox", "radio", "button", "submit", "reset", "image", "file"]);
+
+export function valueOf(element: Element): string | undefined {
+  if (element instanceof HTMLInputElement) {
+    if (element.type === "password") return element.value && "••••••••";
+    return VALUELESS_INPUTS.has(element.type) ? undefined : element.value;
+  }
+  if (element instanceof HTMLTextAreaElement || element instanceof HTMLSelectElement) return element.value;
+  if (isEditingHost(element)) return normalizeSpace(shownText(element));
+  return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? undefined;
+}
+
+export function statesOf({ element, role }: AriaNode): string[] {
+  const flag = (name: string, state: boolean | "mixed" | "none") =>
+    state === "mixed" ? `${name}=mixed` : state === true && name;
+  const expanded = element.localName === "summary"
+    ? element.parentElement?.hasAttribute("open")
+    : getAriaExpanded(element);
+  return [
+    getAriaCheckedRoles().includes(role) && flag("checked", getAriaChecked(element)),
+    flag("disabled", getAriaDisabled(element)),
+    flag("expanded", expanded ?? false),
+    expanded === false && "collapsed",
+    flag("pressed", getAriaPressed(element)),
+    flag("selected", getAriaSelected(element)),
+    flag("readonly", isReadOnly(element)),
+    flag("required", element.matches(":required, [aria-required=true]")),
+    flag("invalid", element.getAttribute("aria-invalid") === "true"),
+    flag("focused", element === focusedElement()),
+  ].filter((state) => typeof state === "string");
+}
+
+function tidy(children: (AriaNode | string)[]): (AriaNode | string)[] {
+  const merged: (AriaNode | string)[] = [];
+  for (const child of children) {
+    if (typeof child === "string" && typeof merged.at(-1) === "string") merged[merged.length - 1] += child;
+    else merged.push(child);
+  }
+  return merged.map((child) => typeof child === "string" ? normalizeSpace(child) : child).filter(Boolean);
+}
+
+function hasOwnText(element: Element): boolean {
+  return [...renderedChildren(element)].some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim());
+}
+
+/** @param textHolders Also make nodes of elements without a role that hold text, so that they can get a ref. */
+export function buildAriaTree(root: Element, textHolders: boolean): (AriaNode | string)[] {
+  function visit(element: Element, into: (AriaNode | string)[], inText: boolean): void {
+    if (isUnrendered(element) || element.getAttribute("aria-hidden") === "true") return;
+    const style = getComputedStyle(element);
+    if (style.display === "none") return;
+    const isShown = style.visibility === "visible";
+    const gap = style.display === "inline" && element.localName !== "br" ? "" : " ";
+
+    const interactive = isInteractive(element);
+    const holdsText = hasOwnText(element);
+    const isGeneric = interactive || (textHolders && holdsText && !inText && element.localName !== "label");
+    const role = isFrame(element) ? "iframe" : roleOf(element) ?? (isGeneric ? "generic" : undefined);
+    const isNode = isShown && role !== undefined && role !== "document";
+    const children = isNode ? [] : into;
+
+    into.push(gap);
+    const isLeaf = isFrame(element) || element.localName === "textarea" || isEditingHost(element);
+    for (const child of isLeaf ? [] : renderedChildren(element)) {
+      if (isElement(child)) visit(child, children, interactive || holdsText || (inText && !isNode));
+      else if (child.nodeType === Node.TEXT_NODE && isShown) children.push(child.nodeValue!);
+    }
+    if (isNode) into.push({ element, role, name: nameOf(element), interactive, children: tidy(children) });
+    into.push(gap);
+  }
+  const top: (AriaNode | string)[] = [];
+  withAriaCaches(() => visit(root, top, false));
+  return tidy(top);
+}

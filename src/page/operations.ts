@@ -1,0 +1,167 @@
+/** Everything that the tab can ask of a document. Each operation makes one attempt; the tab retries. */
+import { controlOf, isFrame, isVisible, normalizeSpace, preview, shorten } from "./dom.ts";
+import * as fields from "./fields.ts";
+import { arm, settle } from "./guard.ts";
+import { nextFrame } from "./motion.ts";
+import { diagnose } from "./nearest.ts";
+import { elementByKey, isOfThisDocument, keyOf } from "./nodes.ts";
+import { observe, type ObserveOptions } from "./observe.ts";
+import { NotYet, Refusal } from "./outcome.ts";
+import { aim, type AimOptions, aimThroughFrame, frameOrigin, requireVisible, scrollTo } from "./pointer.ts";
+import { type ElementState, LEND_EVENT, type Point, type Query, type TextPattern } from "./protocol.ts";
+import { boxOf, type Reader, readers } from "./readers.ts";
+import type { Resolver } from "./resolve.ts";
+import { snapshot, type SnapshotOptions } from "./snapshot.ts";
+import { type StorageArea, type StorageCall, useStorage } from "./storage.ts";
+import { shownText } from "./text_engine.ts";
+
+function rootOf(find: Resolver, query: Query | undefined): Element {
+  const root = query ? find.one(query) : document.body ?? document.documentElement;
+  if (!root) throw new NotYet("the document is still empty");
+  return root;
+}
+
+function waitForState(find: Resolver, query: Query, state: ElementState): string | null {
+  if (state === "attached" || state === "visible") {
+    const element = find.one(query);
+    if (state === "visible") requireVisible(element);
+    return keyOf(element);
+  }
+  const element = firstUnlessStale(find, query);
+  if (element && (state === "detached" || isVisible(element))) {
+    throw new NotYet(`${preview(element)} is still ${state === "hidden" ? "visible" : "in the page"}`);
+  }
+  return null;
+}
+
+/** For questions to which "it has gone" is an answer. */
+function firstUnlessStale(find: Resolver, query: Query): Element | undefined {
+  try {
+    return find.first(query);
+  } catch (error) {
+    if (!(error instanceof Refusal && error.message.includes(" is stale: "))) throw error;
+  }
+}
+
+export const operations = {
+  waitForState,
+  keys: (find: Resolver, query: Query) => find.all(query).map(keyOf),
+  firstKey(find: Resolver, query: Query) {
+    const element = find.first(query);
+    return element ? keyOf(element) : null;
+  },
+  count: (find: Resolver, query: Query) => find.all(query).length,
+  isVisible(find: Resolver, query: Query) {
+    const element = firstUnlessStale(find, query);
+    return !!element && isVisible(element);
+  },
+  read: (find: Resolver, query: Query, reader: Reader, name: string = "") => readers[reader](find.one(query), name),
+  readAll: (find: Resolver, query: Query, reader: Reader) => find.all(query).map((each) => readers[reader](each, "")),
+  diagnose: (_: Resolver, query: Query) => diagnose(query),
+
+  hasText(find: Resolver, pattern: TextPattern, query?: Query) {
+    const text = normalizeSpace(shownText(rootOf(find, query)));
+    if (typeof pattern === "string" ? text.includes(normalizeSpace(pattern)) : text.search(pattern) >= 0) return;
+    throw new NotYet("the text is not shown", `Compare with what is shown: ${JSON.stringify(shorten(text, 400))}`);
+  },
+
+  aim: (find: Resolver, query: Query, options: AimOptions) => aim(find.one(query), options),
+  aimThroughFrame: (_: Resolver, key: string, point: Point, force?: boolean) =>
+    aimThroughFrame(elementByKey(key), point, force),
+  frameOrigin: (_: Resolver, key: string) => frameOrigin(elementByKey(key)),
+  frameKey(find: Resolver, query: Query) {
+    const element = find.one(query);
+    if (!isFrame(element)) throw new Refusal(`${preview(element)} is not a frame`, "Use the selector of an <iframe>");
+    return keyOf(element);
+  },
+  /** Without a point, the toggle is as wanted already. */
+  async aimToggle(find: Resolver, query: Query, wanted: boolean, options: AimOptions) {
+    const { toggle, checked, isRadio, surface } = fields.toggleOf(find.one(query));
+    if (checked === wanted) return { key: keyOf(toggle) };
+    if (isRadio && !wanted) {
+      throw new Refusal("a click cannot uncheck a radio button", "Check another one of its group");
+    }
+    return { key: keyOf(toggle), point: await aim(surface, options) };
+  },
+  /** The state of a toggle that was clicked, or of the one rendered in its place. Null if there is neither. */
+  toggleState(find: Resolver, key: string, query: Query) {
+    const original = firstUnlessStale(find, { steps: [{ by: "handle", key }], strict: false });
+    const toggle = original ?? (isOfThisDocument(key) ? firstUnlessStale(find, query) : undefined);
+    // With several matches, the first may be a mere neighbour of one that was removed.
+    const isSame = original || find.matches === 1;
+    find.matches = undefined;
+    return toggle && isSame ? fields.toggleOf(toggle).checked : null;
+  },
+  settle: (_: Resolver) => settle(),
+
+  focus: (find: Resolver, query: Query) => void fields.focus(find.one(query)),
+  blur: (find: Resolver, query: Query) => (controlOf(find.one(query)) as HTMLElement).blur(),
+  prepareFill: (find: Resolver, query: Query, value: string) => fields.prepareFill(find.one(query), value),
+  prepareType: (find: Resolver, query: Query, hasText: boolean) => fields.prepareType(find.one(query), hasText),
+  preparePress: (find: Resolver, query: Query) => void arm("keyboard", [fields.focus(find.one(query))]),
+  select: (find: Resolver, query: Query, choices: fields.OptionChoice[]) =>
+    fields.selectOptions(find.one(query), choices),
+  setFiles: (find: Resolver, query: Query, uploads: fields.Upload[]) => fields.setFiles(find.one(query), uploads),
+
+  async scrollIntoView(find: Resolver, query: Query) {
+    const element = find.one(query);
+    requireVisible(element);
+    scrollTo(element, "center");
+    await nextFrame();
+  },
+  async scrollBy(find: Resolver, left: number, top: number, query?: Query) {
+    (query ? find.one(query) : mainScroller()).scrollBy({ left, top, behavior: "instant" });
+    // Scroll handlers run with the next frame.
+    await nextFrame();
+  },
+  /** The element's box once it is in view. */
+  reveal(find: Resolver, query: Query) {
+    const element = find.one(query);
+    requireVisible(element);
+    scrollTo(element, "nearest");
+    return boxOf(element);
+  },
+  layout(_: Resolver) {
+    const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+    return {
+      view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
+      page: { x: 0, y: 0, width: Math.max(scrollWidth, innerWidth), height: Math.max(scrollHeight, innerHeight) },
+    };
+  },
+
+  observe(find: Resolver, options: ObserveOptions, nextRef: number) {
+    rootOf(find, undefined);
+    return observe(options, nextRef);
+  },
+  snapshot: (find: Resolver, query: Query | undefined, options: SnapshotOptions, nextRef: number) =>
+    snapshot(rootOf(find, query), options, nextRef),
+  nextFrame: async (_: Resolver) => void await nextFrame(),
+  title: (_: Resolver) => document.title,
+  content: (_: Resolver) =>
+    (document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "") +
+    (document.documentElement?.outerHTML ?? ""),
+  storage: (_: Resolver, area: StorageArea, call: StorageCall, key?: string, value?: string) =>
+    useStorage(area, call, key, value),
+
+  /** Hands elements to `evaluate` in the page's world, which shares the DOM with us and nothing else. */
+  lend(_: Resolver, keys: string[], token: string) {
+    for (const element of keys.map(elementByKey)) {
+      element.dispatchEvent(new CustomEvent(LEND_EVENT, { composed: true, detail: token }));
+    }
+  },
+};
+
+/** The document, or in an app whose document does not scroll, the pane in the middle that does. */
+function mainScroller(): Element {
+  const root = document.scrollingElement ?? document.documentElement;
+  const overflows = (element: Element) =>
+    element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth;
+  if (overflows(root)) return root;
+  const under = document.elementsFromPoint(innerWidth / 2, innerHeight / 2);
+  return under.find((element) => overflows(element) && /auto|scroll/.test(getComputedStyle(element).overflow)) ?? root;
+}
+
+export type Operations = typeof operations;
+export type OperationArgs<Name extends keyof Operations> = Operations[Name] extends
+  (find: Resolver, ...args: infer Args) => unknown ? Args : never;
+export type OperationResult<Name extends keyof Operations> = Awaited<ReturnType<Operations[Name]>>;

@@ -1,0 +1,69 @@
+/** Names and shapes that the tab and the page code agree on. Nothing here touches the DOM. */
+
+/** Globals under which the built page programs are installed. */
+export const AGENT_GLOBAL = "__tabspecAgent";
+export const EVALUATE_GLOBAL = "__tabspecEvaluate";
+export const EXTRACT_GLOBAL = "__tabspecExtract";
+
+/** The DOM event by which our world hands an element to the page's world. */
+export const LEND_EVENT = "tabspec:lend";
+
+export const NO_MATCH = "no element matches";
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Box extends Point {
+  width: number;
+  height: number;
+}
+
+export type TextPattern = string | RegExp;
+
+export interface RoleOptions {
+  name?: TextPattern;
+  exact?: boolean;
+  checked?: boolean;
+  disabled?: boolean;
+  expanded?: boolean;
+  includeHidden?: boolean;
+  level?: number;
+  pressed?: boolean;
+  selected?: boolean;
+}
+
+export interface FilterOptions {
+  hasText?: TextPattern;
+  hasNotText?: TextPattern;
+  has?: QueryStep[];
+  hasNot?: QueryStep[];
+  visible?: boolean;
+}
+
+export type QueryStep =
+  | { by: "selector"; selector: string }
+  | { by: "handle"; key: string }
+  | { by: "role"; role: string; options: RoleOptions }
+  | { by: "text" | "label" | "placeholder" | "altText" | "title" | "testId"; text: TextPattern; exact?: boolean }
+  | { by: "filter"; options: FilterOptions }
+  | { by: "and" | "or"; other: QueryStep[] }
+  | { by: "nth"; index: number };
+
+/** A way to elements within one document. */
+export interface Query {
+  steps: QueryStep[];
+  /** Several matches are an error, rather than a reason to take the first. */
+  strict: boolean;
+}
+
+export type ElementState = "attached" | "detached" | "visible" | "hidden";
+
+/** What `evaluate` answers. `value` is in the stored form of the value codec. */
+export type Evaluation =
+  | { kind: "value"; value: unknown }
+  | { kind: "falsy" }
+  | { kind: "threw"; name: string; message: string }
+  | { kind: "uncarriable"; message: string }
+  | { kind: "notLent" };

@@ -1,0 +1,113 @@
+/** Finds the elements of a {@link Query}. */
+import {
+  getByAltTextSelector,
+  getByLabelSelector,
+  getByPlaceholderSelector,
+  getByRoleSelector,
+  getByTestIdSelector,
+  getByTextSelector,
+  getByTitleSelector,
+  Ivya,
+  type ParsedSelector,
+} from "ivya";
+import { queryAria } from "./aria_engine.ts";
+import { isElement } from "./dom.ts";
+import { elementByKey, elementByRef } from "./nodes.ts";
+import { Refusal } from "./outcome.ts";
+import type { FilterOptions, QueryStep, TextPattern } from "./protocol.ts";
+import { compileSelector } from "./selector_syntax.ts";
+import { queryText } from "./text_engine.ts";
+
+const TEST_ID = "data-testid";
+const BY_TEXT = {
+  text: getByTextSelector,
+  label: getByLabelSelector,
+  placeholder: getByPlaceholderSelector,
+  altText: getByAltTextSelector,
+  title: getByTitleSelector,
+};
+
+let includingHidden = false;
+
+function queryXPath(root: Node, path: string): Element[] {
+  const relative = path.startsWith("/") && root !== document ? `.${path}` : path;
+  const found = document.evaluate(relative, root, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+  const nodes = Array.from({ length: found.snapshotLength }, (_, i) => found.snapshotItem(i)!);
+  return nodes.flatMap((node) => isElement(node) ? [node] : node.parentElement ? [node.parentElement] : []);
+}
+
+export const engine: Ivya = Ivya.create({
+  browser: /Chrome\//.test(navigator.userAgent) ? "chromium" : "webkit",
+  testIdAttribute: TEST_ID,
+});
+engine._engines
+  .set("own-text", { queryAll: (root, body: string) => queryText(root, JSON.parse(body), includingHidden) })
+  .set("own-aria", { queryAll: (root, body: string) => queryAria(root, JSON.parse(body), includingHidden) })
+  .set("own-xpath", { queryAll: (root, body: string) => queryXPath(root, JSON.parse(body)) })
+  .set("own-ref", { queryAll: (_, body: string) => [elementByRef(Number(body))] })
+  .set("own-handle", { queryAll: (_, body: string) => [elementByKey(body)] });
+
+function compileFilter({ hasText, hasNotText, has, hasNot, visible }: FilterOptions): string[] {
+  const text = (pattern: TextPattern) => getByTextSelector(pattern, { exact: false }).replace("internal:text=", "");
+  return [
+    hasText !== undefined && `internal:has-text=${text(hasText)}`,
+    hasNotText !== undefined && `internal:has-not-text=${text(hasNotText)}`,
+    has && `internal:has=${JSON.stringify(compile(has))}`,
+    hasNot && `internal:has-not=${JSON.stringify(compile(hasNot))}`,
+    visible !== undefined && `visible=${visible}`,
+  ].filter((part) => typeof part === "string");
+}
+
+function compileStep(step: QueryStep): string | string[] {
+  switch (step.by) {
+    case "selector":
+      return compileSelector(step.selector);
+    case "handle":
+      return `own-handle=${step.key}`;
+    case "role":
+      return getByRoleSelector(step.role, {
+        exact: false,
+        ...step.options,
+        ...includingHidden && { includeHidden: true },
+      });
+    case "testId":
+      return getByTestIdSelector(TEST_ID, step.text);
+    case "filter":
+      return compileFilter(step.options);
+    case "and":
+    case "or":
+      return `internal:${step.by}=${JSON.stringify(compile(step.other))}`;
+    case "nth":
+      return `nth=${step.index}`;
+    default:
+      return BY_TEXT[step.by](step.text, { exact: step.exact ?? false });
+  }
+}
+
+function compile(steps: QueryStep[]): string {
+  return steps.flatMap(compileStep).join(" >> ");
+}
+
+const parsed = new Map<string, ParsedSelector>();
+
+/**
+ * @param includeHidden Lets the forms that skip hidden elements see them, to tell "hidden" from "no match".
+ * @throws {Refusal} If the selector is malformed, or starts from a stale handle or ref.
+ */
+export function queryAll(steps: QueryStep[], includeHidden = false): Element[] {
+  includingHidden = includeHidden;
+  try {
+    const selector = compile(steps);
+    if (!parsed.has(selector)) parsed.set(selector, engine.parseSelector(selector));
+    return engine.querySelectorAll(parsed.get(selector)!, document);
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    const cause = (error as Error).message.split("\n")[0]!.replace(/^Failed to execute '\w+' on '\w+': /, "");
+    throw new Refusal(
+      `the selector is not valid (${cause})`,
+      'Use CSS, or a form such as "text/Sign in", "aria/Email" or "xpath///h1"',
+    );
+  } finally {
+    includingHidden = false;
+  }
+}

@@ -1,0 +1,117 @@
+/** `tabspec.json`: finding it, reading it and checking it. */
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import { messageOf, UsageError } from "../base/errors.ts";
+import { suggest } from "../base/suggest.ts";
+import { decodeText } from "../base/text.ts";
+import { permissionsSchema } from "../sandbox/permissions.ts";
+import { viewportSchema } from "../tab/viewport.ts";
+
+export const CONFIG_FILE = "tabspec.json";
+export const DRIVER_NAMES = ["headless"] as const;
+export const REPORTER_NAMES = ["list", "json"] as const;
+
+const path = z.string().min(1);
+const time = z.number().int().min(1).max(2 ** 31 - 1);
+
+function isRegExp(source: string): boolean {
+  try {
+    return !!new RegExp(source);
+  } catch {
+    return false;
+  }
+}
+
+export const configSchema = z.strictObject({
+  $schema: z.string(),
+  specs: z.union([path.transform((one) => [one]), z.array(path).min(1)]),
+  driver: z.enum(DRIVER_NAMES),
+  site: path,
+  siteMounts: z.record(z.string().startsWith("/"), path),
+  baseUrl: z.url({ protocol: /^https?$/, error: "expected a URL such as http://localhost:3000" }),
+  out: path,
+  reporters: z.array(
+    z.string().regex(
+      new RegExp(`^(${REPORTER_NAMES.join("|")})(=.+)?$`),
+      `expected ${REPORTER_NAMES.join(" or ")}, perhaps with =file`,
+    ),
+  ).min(1),
+  timeout: time,
+  actionTimeout: time,
+  workers: z.number().int().min(1).max(64),
+  grep: z.string().refine(isRegExp, "expected a regular expression"),
+  params: z.record(z.string(), z.json()),
+  headed: z.boolean(),
+  browser: path,
+  browserSandbox: z.boolean(),
+  viewport: viewportSchema,
+  screenshotDir: path,
+  memoryLimit: z.number().int().min(64),
+  permissions: permissionsSchema,
+}).partial();
+
+export type Config = z.output<typeof configSchema>;
+
+function knownKeys(path: PropertyKey[]): string[] {
+  const schema = path.length
+    ? { permissions: permissionsSchema, viewport: viewportSchema }[String(path[0])]
+    : configSchema;
+  return Object.keys(schema?.shape ?? {}).filter((key) => key !== "$schema");
+}
+
+/** @param nameOf How the user knows a key: as a flag, or as a key of the file. */
+export function checkConfig(raw: unknown, nameOf: (key: string) => string): Config {
+  const result = configSchema.safeParse(raw, { reportInput: true });
+  if (result.success) return result.data;
+  const issue = result.error.issues[0]!;
+  if (issue.code === "unrecognized_keys") {
+    const known = knownKeys(issue.path);
+    const meant = suggest(issue.keys[0]!, known);
+    throw new UsageError(`Unknown key ${nameOf([...issue.path, issue.keys[0]].join("."))}`, {
+      next: meant ? `Did you mean "${meant}"?` : `The keys are ${known.join(", ")}`,
+    });
+  }
+  const expected = issue.message.replace(/^[\w ]+: (?=expected)/, "").replace(/, received \w+$/, "");
+  const what = issue.path.length
+    ? `value ${JSON.stringify(issue.input)} for ${nameOf(issue.path.join("."))}`
+    : CONFIG_FILE;
+  throw new UsageError(`Invalid ${what}: ${expected}`, { next: "Correct it. tabspec run --help lists the settings" });
+}
+
+async function parseLeniently(text: string): Promise<unknown> {
+  const { parse, printParseErrorCode } = await import("jsonc-parser");
+  const errors: import("jsonc-parser").ParseError[] = [];
+  const value = parse(text, errors, { allowTrailingComma: true });
+  if (!errors[0]) return value;
+  const lines = text.slice(0, errors[0].offset).split("\n");
+  const problem = printParseErrorCode(errors[0].error).replace(/(?<=.)[A-Z]/g, " $&").toLowerCase();
+  throw new UsageError(
+    `Cannot parse ${CONFIG_FILE}: ${problem} at line ${lines.length}, column ${lines.at(-1)!.length + 1}`,
+    {
+      next: "It must be JSON, with keys and strings in straight double quotes. Comments and trailing commas are fine",
+    },
+  );
+}
+
+/** The workspace is the nearest folder from `cwd` upwards that has a config, else `cwd`. */
+export async function loadConfig(cwd: string): Promise<{ root: string; config: Config }> {
+  for (let root = cwd;; root = dirname(root)) {
+    let text: string;
+    try {
+      text = decodeText(Deno.readFileSync(join(root, CONFIG_FILE)));
+    } catch (error) {
+      if (!(error instanceof Deno.errors.NotFound)) {
+        throw new UsageError(`Cannot read ${join(root, CONFIG_FILE)}: ${messageOf(error)}`);
+      }
+      if (dirname(root) === root) return { root: cwd, config: {} };
+      continue;
+    }
+    let raw: unknown;
+    try {
+      raw = JSON.parse(text);
+    } catch {
+      raw = await parseLeniently(text);
+    }
+    return { root, config: checkConfig(raw, (key) => `"${key}" in ${CONFIG_FILE}`) };
+  }
+}

@@ -1,0 +1,10 @@
+import type { RunRecord, SpecRecord } from "../evidence/record.ts";
+
+/** The one stream that every reporter reads. */
+export type RunEvent =
+  | { type: "runStart"; total: number; workers: number; driver: string }
+  | { type: "specStart"; id: string }
+  | { type: "specEnd"; spec: SpecRecord }
+  | { type: "runEnd"; run: RunRecord; folder: string };
+
+export type Reporter = (event: RunEvent) => void;

@@ -1,0 +1,134 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { messageOf, PermissionError, TabspecError, UsageError } from "../base/errors.ts";
+import { describeBytes, LIMITS } from "../base/limits.ts";
+import { suggest } from "../base/suggest.ts";
+import { plural, quote } from "../base/text.ts";
+import { isInside, realPath, type Workspace } from "../base/workspace.ts";
+import type { Settings } from "./settings.ts";
+
+export const STDIN_ID = "<stdin>";
+const SPEC_NAME = /\.spec\.(ts|js|mjs)$/;
+const SCRIPT_NAME = /\.([cm]?[jt]s|[jt]sx)$/;
+
+export interface SpecSource {
+  /** The file's path in the workspace. */
+  id: string;
+  load(): Promise<Uint8Array>;
+}
+
+function statOf(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function* specsUnder(folder: string, seen = new Set<string>()): Generator<string> {
+  if (seen.has(realPath(folder))) return;
+  seen.add(realPath(folder));
+  for (const entry of Deno.readDirSync(folder)) {
+    if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
+    const path = join(folder, entry.name);
+    const isFolder = entry.isSymlink ? statOf(path)?.isDirectory : entry.isDirectory;
+    if (isFolder) yield* specsUnder(path, seen);
+    else if (SPEC_NAME.test(entry.name)) yield path;
+  }
+}
+
+async function expand(given: string, base: string): Promise<string[]> {
+  const path = resolve(base, given);
+  const info = statOf(path);
+  if (info?.isDirectory) return [...specsUnder(path)];
+  if (info && !SCRIPT_NAME.test(path)) {
+    throw new UsageError(`Cannot run ${quote(given)}: a spec is a .ts, .js or .mjs file`);
+  }
+  if (info) return [path];
+  if (!/[*?[{]/.test(given)) return [];
+  const { glob } = await import("tinyglobby");
+  const matches = await glob(given, { cwd: base, absolute: true, ignore: ["**/node_modules/**"] });
+  // A glob that names no kind of file, or names specs among others, must not run helpers as if they were specs.
+  const specs = matches.filter((match) => SPEC_NAME.test(match));
+  return specs.length || !SCRIPT_NAME.test(given) ? specs : matches;
+}
+
+function noSpecs(given: string, base: string): UsageError {
+  const path = resolve(base, given);
+  const isMissing = !statOf(path) && !/[*?[{]/.test(given);
+  const siblings = isMissing && statOf(dirname(path))?.isDirectory ? [...Deno.readDirSync(dirname(path))] : [];
+  const meant = suggest(basename(path), siblings.map(({ name }) => name));
+  return new UsageError(`No specs found in ${quote(given)}${isMissing ? ": there is no such file or folder" : ""}`, {
+    next: meant
+      ? `Did you mean ${quote(join(dirname(given), meant))}?`
+      : "Specs are named *.spec.ts, *.spec.js or *.spec.mjs. Put one under specs/, or pass its path",
+  });
+}
+
+function tooLarge(id: string): TabspecError {
+  return new TabspecError(`Cannot run ${id}: it is over the limit of ${describeBytes(LIMITS.scriptBytes)}`, {
+    next: "Move data into a file, and read() it",
+  });
+}
+
+function fileSource(workspace: Workspace, path: string): SpecSource {
+  let real: string;
+  try {
+    real = workspace.resolve(path, "read", "run");
+  } catch (error) {
+    if (!(error instanceof PermissionError)) throw error;
+    throw new UsageError(error.message, {
+      next: `Run tabspec from the spec's own project, or move it into ${workspace.root}`,
+    });
+  }
+  const id = workspace.nameOf(isInside(workspace.root, path) ? path : real);
+  return {
+    id,
+    async load() {
+      if ((statOf(real)?.size ?? 0) > LIMITS.scriptBytes) throw tooLarge(id);
+      return await Deno.readFile(real).catch((error) =>
+        Promise.reject(new TabspecError(`Cannot read ${id}: ${messageOf(error)}`))
+      );
+    },
+  };
+}
+
+function stdinSource(): SpecSource {
+  return {
+    id: STDIN_ID,
+    async load() {
+      const chunks: Uint8Array<ArrayBuffer>[] = [];
+      let size = 0;
+      for await (const chunk of Deno.stdin.readable) {
+        if ((size += chunk.length) > LIMITS.scriptBytes) throw tooLarge(STDIN_ID);
+        chunks.push(chunk);
+      }
+      return new Blob(chunks).bytes();
+    },
+  };
+}
+
+/**
+ * The specs that `paths` name, sorted by id.
+ *
+ * @throws {UsageError} If any path gives none: a typo must not shrink a run unnoticed.
+ */
+export async function findSpecs(
+  paths: string[],
+  { workspace, specs, grep }: Settings,
+  cwd: string,
+): Promise<SpecSource[]> {
+  const sources = new Map<string, SpecSource>();
+  const base = paths.length ? cwd : workspace.root;
+  for (const given of paths.length ? paths : specs) {
+    const found = given === "-"
+      ? [stdinSource()]
+      : (await expand(given, base)).map((path) => fileSource(workspace, path));
+    if (!found.length) throw noSpecs(given, base);
+    for (const source of found) sources.set(source.id, source);
+  }
+  const chosen = [...sources.values()].filter(({ id }) => !grep || new RegExp(grep).test(id));
+  if (chosen.length) return chosen.sort((a, b) => a.id < b.id ? -1 : 1);
+  throw new UsageError(`No specs found: --grep ${quote(grep!)} matches none of ${plural(sources.size, "spec")}`, {
+    next: `It is a regular expression, tested against ids such as ${[...sources.keys()][0]}`,
+  });
+}

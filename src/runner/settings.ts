@@ -1,0 +1,98 @@
+/** The config and the flags, merged and made absolute. */
+import { join, resolve } from "node:path";
+import { PermissionError, UsageError } from "../base/errors.ts";
+import { quote } from "../base/text.ts";
+import { Workspace } from "../base/workspace.ts";
+import type { Site } from "../network/site_server.ts";
+import { DEFAULT_VIEWPORT } from "../tab/viewport.ts";
+import type { Config } from "./config.ts";
+
+const MAX_DEFAULT_WORKERS = 8;
+
+function defaults() {
+  return {
+    specs: ["specs"],
+    driver: "headless",
+    reporters: ["list"],
+    timeout: 30_000,
+    actionTimeout: 5000,
+    // A spec spends part of its time waiting, so one more than the cores keeps them busy.
+    workers: Math.min(navigator.hardwareConcurrency + 1, MAX_DEFAULT_WORKERS),
+    params: {},
+    headed: false,
+    browserSandbox: true,
+    viewport: DEFAULT_VIEWPORT,
+    memoryLimit: 1024,
+    permissions: {},
+  } satisfies Config;
+}
+
+export type Settings =
+  & Omit<Config, "site" | "siteMounts" | "out">
+  & Required<Pick<Config, keyof ReturnType<typeof defaults>>>
+  & { workspace: Workspace; site?: Site; out: string };
+
+function withAbsolutePaths(config: Config, base: string): Config {
+  const absolute = { ...config };
+  for (const key of ["site", "out", "screenshotDir"] as const) {
+    if (config[key]) absolute[key] = resolve(base, config[key]);
+  }
+  // Without a slash it is a command to look for.
+  if (config.browser?.includes("/")) absolute.browser = resolve(base, config.browser);
+  if (config.reporters) {
+    absolute.reporters = config.reporters.map((each) => each.replace(/(?<==).+/, (file) => resolve(base, file)));
+  }
+  return absolute;
+}
+
+function checkFolder(workspace: Workspace, path: string): string {
+  let isFolder = false;
+  try {
+    isFolder = Deno.statSync(workspace.resolve(path, "read", "serve")).isDirectory;
+  } catch (error) {
+    if (error instanceof PermissionError) throw new UsageError(error.message, { next: error.next });
+  }
+  if (isFolder) return workspace.absolute(path);
+  const name = workspace.nameOf(workspace.absolute(path));
+  throw new UsageError(`Cannot serve ${quote(name)}: there is no such folder`, {
+    next: "Name the folder that holds the site's pages",
+  });
+}
+
+function newRunFolder(root: string): string {
+  const time = new Date().toISOString().replace(/[:.]/g, "-");
+  return join(root, ".tabspec", "runs", `${time}-${Deno.pid}`);
+}
+
+/** @param flags Their paths are relative to `cwd`, and they win over `config`. */
+export function resolveSettings(root: string, config: Config, flags: Config, cwd: string): Settings {
+  for (const { site, baseUrl } of [config, flags]) {
+    if (site && baseUrl) {
+      throw new UsageError("Cannot use both --site and --base-url: a site is served as the base URL", {
+        next: "Keep one of them",
+      });
+    }
+  }
+  const overridden = flags.site || flags.baseUrl ? { site: undefined, baseUrl: undefined } : {};
+  const { site, siteMounts, out, ...rest } = {
+    ...defaults(),
+    ...withAbsolutePaths(config, root),
+    ...overridden,
+    ...withAbsolutePaths(flags, cwd),
+    params: { ...config.params, ...flags.params },
+  };
+  if (siteMounts && !site && !config.site) {
+    throw new UsageError('Cannot use "siteMounts" without a site', { next: "Pass --site <dir>" });
+  }
+
+  const workspace = new Workspace(root, rest.permissions);
+  const mounts = Object.entries(site ? { ...siteMounts, "/": site } : {}).map((
+    [at, folder],
+  ) => [at, checkFolder(workspace, folder)]);
+  return {
+    ...rest,
+    workspace,
+    site: site ? { workspace, mounts: Object.fromEntries(mounts) } : undefined,
+    out: out ?? newRunFolder(workspace.root),
+  };
+}

@@ -1,0 +1,99 @@
+/** Knows which calls a script has awaited. A call that it has not could fail unseen, so that fails the spec. */
+import { failAt } from "./stack.ts";
+
+const NativePromise = Promise;
+const nativeThen = Promise.prototype.then;
+const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (fn: unknown) => string;
+
+export interface TrackedCall {
+  name: string;
+  site: Error;
+  onAwaited(): void;
+  isAwaited?: boolean;
+  /** The script has given it a callback, or has raced it, and so knows that it may go on in the background. */
+  isOptional?: boolean;
+  hasCallback?: boolean;
+  isSettled?: boolean;
+  error?: unknown;
+}
+
+const unaccounted = new Set<TrackedCall>();
+
+function review(call: TrackedCall): void {
+  if (call.isSettled && (call.isAwaited || call.hasCallback)) unaccounted.delete(call);
+}
+
+/** A subclass, since `await` passes over the `then` of a plain promise. */
+class CallPromise<T> extends NativePromise<T> {
+  call: TrackedCall | undefined;
+
+  override then<A = T, B = never>(
+    onValue?: ((value: T) => A | PromiseLike<A>) | null,
+    onError?: ((reason: unknown) => B | PromiseLike<B>) | null,
+  ): Promise<A | B> {
+    const derived = super.then(onValue, onError) as CallPromise<A | B>;
+    const { call } = this;
+    if (!call) return derived;
+    derived.call = call;
+    // `await`, `return` and Promise.all pass built-in functions that have no name.
+    const isEngine = typeof onError === "function" && !onError.name && sourceOf(onError).includes("[native code]");
+    if (!isEngine) {
+      call.hasCallback = true;
+      call.isOptional ||= typeof onError === "function";
+    } else if (!call.isAwaited) {
+      call.isAwaited = true;
+      if (!call.isSettled) call.onAwaited();
+    }
+    review(call);
+    return derived;
+  }
+}
+
+/** Gives the promise that the script gets for `work`. */
+export function track<T>(call: TrackedCall, work: Promise<T>): Promise<T> {
+  unaccounted.add(call);
+  const promise = new CallPromise<T>((resolve, reject) => {
+    const settle = (finish: () => void) => {
+      call.isSettled = true;
+      review(call);
+      finish();
+    };
+    nativeThen.call(work, (value) => settle(() => resolve(value)), (error) => settle(() => reject(call.error = error)));
+  });
+  // A wait that is held may fail before the script gets to await it. Its turn comes then, or at the end.
+  nativeThen.call(promise, undefined, () => {});
+  promise.call = call;
+  return promise;
+}
+
+for (const name of ["race", "any"] as const) {
+  const original = Promise[name] as (this: unknown, values: Iterable<unknown>) => Promise<unknown>;
+  Object.assign(Promise, {
+    [name](this: unknown, values: Iterable<unknown>) {
+      const result = original.call(this, values);
+      // A contestant may be a function around a call, so we cannot tell which calls are in the race.
+      for (const call of unaccounted) call.isOptional = true;
+      return result;
+    },
+  });
+}
+
+/** The error for the first call that the script, now at its end, has left behind. */
+export function findAbandonedCall(): Error | undefined {
+  for (const call of unaccounted) {
+    if (call.isOptional && (call.isAwaited || call.hasCallback)) continue;
+    const isIgnored = !call.isAwaited && !call.hasCallback;
+    const lines = [
+      isIgnored
+        ? `${call.name}() was never awaited`
+        : `${call.name}() was never awaited by the spec, which ended while it ran`,
+      ...call.error instanceof Error ? [`It failed: ${call.error.message.split("\n")[0]}`] : [],
+      `Next: ${
+        isIgnored
+          ? "Put await before it"
+          : "Await the function that makes the call. In place of forEach(async …), use for…of"
+      }`,
+    ];
+    return failAt(call.site, "NotAwaitedError", lines.join("\n"));
+  }
+}

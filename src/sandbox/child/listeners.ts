@@ -1,0 +1,73 @@
+/** A script's event listeners. */
+import { encodeValue } from "../../base/value_codec.ts";
+import type { Dialog, DialogAnswer } from "../../page/dialog_policy.ts";
+import type { EventName } from "../messages.ts";
+import { send } from "./channel.ts";
+import { captureSite, stackOf } from "./stack.ts";
+import { closedObject } from "./unknown_member.ts";
+
+type Listener = (value: unknown) => unknown;
+
+const nativeSetTimeout = setTimeout;
+
+export class Listeners {
+  /** For each event, its listeners and whether each is for one time only. */
+  readonly #byEvent = new Map<string, Map<Listener, boolean>>();
+
+  constructor(readonly tab: number, readonly known: readonly string[]) {}
+
+  add(event: EventName, listener: Listener, once: boolean): void {
+    if (!this.known.includes(event)) {
+      throw new TypeError(
+        `Cannot listen for "${event}": there is no such event\nNext: Use one of ${this.known.join(", ")}`,
+      );
+    }
+    if (typeof listener !== "function") {
+      throw new TypeError(`Cannot listen for "${event}": the listener is not a function`);
+    }
+    const listeners = this.#byEvent.get(event) ?? new Map();
+    if (!listeners.size) send({ type: "listen", tab: this.tab, event, isOn: true, at: stackOf(captureSite()) });
+    this.#byEvent.set(event, listeners.set(listener, once));
+  }
+
+  remove(event: EventName, listener: Listener): void {
+    const listeners = this.#byEvent.get(event);
+    if (listeners?.delete(listener) && !listeners.size) {
+      send({ type: "listen", tab: this.tab, event, isOn: false, at: [] });
+    }
+  }
+
+  /** A listener that throws is a floating rejection, and fails the spec. */
+  emit(event: EventName, value: unknown): Promise<unknown> {
+    return Promise.all([...this.#byEvent.get(event) ?? []].map(async ([listener, once]) => {
+      if (once) this.remove(event, listener);
+      await listener(value);
+    }));
+  }
+
+  /** Lets the listeners answer a dialog. If they do not, the host's policy does. */
+  async askAbout({ type, message, defaultValue }: Dialog, id: number): Promise<void> {
+    let isAnswered = false;
+    const reply = (answer?: DialogAnswer) => {
+      if (isAnswered) {
+        throw new Error("Cannot answer the dialog: it has been answered\nNext: Answer it once, inside the listener");
+      }
+      isAnswered = true;
+      send({ type: "return", id }, { value: encodeValue(answer) });
+      return Promise.resolve();
+    };
+    await this.emit(
+      "dialog",
+      closedObject("dialog", {
+        type: () => type,
+        message: () => message,
+        defaultValue: () => defaultValue,
+        accept: (text?: unknown) => reply({ accepted: true, promptText: text === undefined ? text : String(text) }),
+        dismiss: () => reply({ accepted: false }),
+      }),
+    );
+    // A listener may have passed the dialog on by resolving a promise.
+    await new Promise((resolve) => nativeSetTimeout(resolve));
+    if (!isAnswered) reply();
+  }
+}

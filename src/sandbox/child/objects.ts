@@ -1,0 +1,197 @@
+/** The objects that a script sees. Each forwards its calls to the host, where all behaviour lives. */
+import type { EventName, HostMessage, ObjectKind, Receiver, Remote, TabState, Vocabulary } from "../messages.ts";
+import { Host, receivers } from "./host.ts";
+import { Listeners } from "./listeners.ts";
+import { closedObject } from "./unknown_member.ts";
+
+type Members = Record<string, unknown>;
+type Method = (...args: unknown[]) => unknown;
+type LocatorReceiver = Extract<Receiver, { kind: "locator" }>;
+
+export class ScriptObjects {
+  readonly host: Host = new Host((remote) => this.adopt(remote));
+  readonly #states = new Map<number, TabState>();
+  readonly #listeners = new Map<number, Listeners>();
+  /** So that the same tab or frame is the same object. */
+  readonly #known = new Map<string, object>();
+  #isConnected = true;
+
+  constructor(readonly vocabulary: Vocabulary) {}
+
+  onState(state: TabState): void {
+    this.#states.set(state.tab, state);
+  }
+
+  onEvent({ id, tab, event, value }: Extract<HostMessage, { type: "event" }>): void {
+    const decoded = this.host.decode(value);
+    if (id === undefined) this.#listenersOf(tab).emit(event, decoded);
+    else this.#listenersOf(tab).askAbout(decoded as never, id);
+  }
+
+  adopt(remote: Remote): unknown {
+    switch (remote.kind) {
+      case "tab":
+      case "page":
+        return this.#once(`${remote.kind} ${remote.tab}`, () => this.#tab(remote));
+      case "frame":
+        return this.#once(`frame ${remote.tab} ${remote.frameId}`, () => this.#frame(remote));
+      case "handle":
+        return this.#object("handle", remote, this.#refiners(remote));
+      case "response":
+        return this.#response(remote);
+      case "download": {
+        const { kind, id, url, filename } = remote;
+        return this.#object(kind, { kind, id }, { url: () => url, suggestedFilename: () => filename });
+      }
+      case "console":
+        return closedObject("message", { type: () => remote.level, text: () => remote.text });
+      case "boxed":
+        return closedObject("result", {
+          jsonValue: () => Promise.resolve(remote.value),
+          dispose: () => Promise.resolve(),
+        });
+    }
+  }
+
+  browser(endpoint: string): object {
+    const disconnect = () => {
+      this.#isConnected = false;
+      return Promise.resolve();
+    };
+    const isConnected = () => this.#isConnected;
+    return this.#object("browser", { kind: "browser" }, {
+      wsEndpoint: () => endpoint,
+      get connected() {
+        return isConnected();
+      },
+      isConnected,
+      disconnect,
+      close: disconnect,
+    });
+  }
+
+  #once(key: string, make: () => object): object {
+    if (!this.#known.has(key)) this.#known.set(key, make());
+    return this.#known.get(key)!;
+  }
+
+  #listenersOf(tab: number): Listeners {
+    if (!this.#listeners.has(tab)) this.#listeners.set(tab, new Listeners(tab, this.vocabulary.events));
+    return this.#listeners.get(tab)!;
+  }
+
+  /** `members`, plus a forwarder for each of the host's calls that it lacks. A dotted name makes an inner object. */
+  #object(kind: ObjectKind, receiver: Receiver, members: Members): Members {
+    const groups: Record<string, Members> = Object.create(null);
+    for (const member of this.vocabulary.members[kind]) {
+      const [name, inner] = member.split(".") as [string, string?];
+      const forward: Method = (...args) => this.host.call(receiver, member, args);
+      if (inner) (groups[name] ??= {})[inner] = forward;
+      else if (!Object.hasOwn(members, name)) members[name] = forward;
+    }
+    for (const [name, group] of Object.entries(groups)) members[name] = closedObject(`${receiver.kind}.${name}`, group);
+    receivers.set(members, receiver);
+    return closedObject(receiver.kind, members);
+  }
+
+  #refiners(from: Receiver): Members {
+    const start: LocatorReceiver = from.kind === "locator" ? from : { kind: "locator", base: from, chain: [] };
+    const names = [...this.vocabulary.refiners.any, ...from.kind === "locator" ? this.vocabulary.refiners.locator : []];
+    const members: Members = {};
+    for (const member of names) {
+      members[member] = (...args: unknown[]) => this.#locator({ ...start, chain: [...start.chain, { member, args }] });
+    }
+    return members;
+  }
+
+  #locator(receiver: LocatorReceiver): Members {
+    const locator: Members = this.#object("locator", receiver, {
+      ...this.#refiners(receiver),
+      setTimeout: (timeout: number) => this.#locator({ ...receiver, timeout }),
+      all: () =>
+        this.host.call(
+          receiver,
+          "count",
+          [],
+          (count) => Array.from({ length: count as number }, (_, i) => (locator.nth as Method)(i)),
+        ),
+    });
+    return locator;
+  }
+
+  #framesOf(tab: number, parentId?: string): unknown[] {
+    const frames = this.#states.get(tab)!.frames.filter((frame) => !parentId || frame.parentId === parentId);
+    return frames.map(({ id }) => this.adopt({ kind: "frame", tab, frameId: id }));
+  }
+
+  /** A promise of a handle that can also be used at once, as in `tab.ref("e5").click()`. */
+  #eagerHandle(receiver: Receiver, member: string, args: unknown[]): Promise<unknown> {
+    const promise = this.host.call(receiver, member, args);
+    for (const name of this.vocabulary.members.handle) {
+      const value: Method = (...rest) => this.host.call(promise, name, rest);
+      Object.defineProperty(promise, name, { value });
+    }
+    return promise;
+  }
+
+  #tab(receiver: Extract<Receiver, { kind: "tab" | "page" }>): object {
+    const state = () => this.#states.get(receiver.tab)!;
+    const listeners = this.#listenersOf(receiver.tab);
+    const chaining = (change: (event: EventName, listener: Method) => void) => (event: EventName, listener: Method) => {
+      change(event, listener);
+      return tab;
+    };
+    const off = chaining((event, listener) => listeners.remove(event, listener));
+    const tab: object = this.#object("tab", receiver, {
+      ...this.#refiners(receiver),
+      url: () => state().frames[0]!.url,
+      viewport: () => ({ ...state().viewport }),
+      isClosed: () => state().isClosed,
+      frames: () => this.#framesOf(receiver.tab),
+      mainFrame: () => this.#framesOf(receiver.tab)[0],
+      id: (...args: unknown[]) => this.#eagerHandle(receiver, "id", args),
+      ref: (...args: unknown[]) => this.#eagerHandle(receiver, "ref", args),
+      on: chaining((event, listener) => listeners.add(event, listener, false)),
+      once: chaining((event, listener) => listeners.add(event, listener, true)),
+      off,
+      removeListener: off,
+    });
+    return tab;
+  }
+
+  #frame(receiver: Extract<Receiver, { kind: "frame" }>): object {
+    const { tab, frameId } = receiver;
+    const current = () => this.#states.get(tab)!.frames.find(({ id }) => id === frameId);
+    let last = current();
+    const info = () => last = current() ?? last;
+    return this.#object("frame", receiver, {
+      ...this.#refiners(receiver),
+      url: () => info()?.url ?? "",
+      name: () => info()?.name ?? "",
+      isDetached: () => !current(),
+      childFrames: () => this.#framesOf(tab, frameId),
+      parentFrame: () => info()?.parentId ? this.adopt({ kind: "frame", tab, frameId: info()!.parentId! }) : null,
+    });
+  }
+
+  #response({ kind, id, facts }: Extract<Remote, { kind: "response" }>): object {
+    const { url, status, request } = facts;
+    return this.#object(kind, { kind, id }, {
+      url: () => url,
+      status: () => status,
+      statusText: () => facts.statusText,
+      ok: () => status >= 200 && status < 300,
+      headers: () => ({ ...facts.headers }),
+      fromServiceWorker: () => facts.fromServiceWorker,
+      request: () =>
+        closedObject("request", {
+          url: () => url,
+          method: () => request.method,
+          headers: () => ({ ...request.headers }),
+          resourceType: () => request.resourceType,
+          postData: () => request.postData,
+          postDataJSON: () => request.postData === undefined ? null : JSON.parse(request.postData),
+        }),
+    });
+  }
+}

@@ -1,0 +1,68 @@
+/** `display` and `console`, and the form in which a script's value leaves. */
+import process from "node:process";
+import { LIMITS } from "../../base/limits.ts";
+import { encodeValue, toBase64, UncarriableError } from "../../base/value_codec.ts";
+import { send } from "./channel.ts";
+import { receivers } from "./host.ts";
+
+const { inspect } = Deno;
+const { stringify } = JSON;
+const INSPECT = { depth: 8, iterableLimit: 1000, strAbbreviateSize: LIMITS.displayTextChars };
+
+let sent = 0;
+
+function sendText(text: string): void {
+  // The host keeps no more than this, so a flood may as well stop here. One over tells it that there was more.
+  if (sent++ <= LIMITS.lines) send({ type: "text", text: text.slice(0, LIMITS.displayTextChars + 1) });
+}
+
+function toText(value: unknown): string {
+  if (typeof value === "string") return value;
+  try {
+    const json = encodeValue(value);
+    return json.includes('{"$type":"') ? inspect(value, INSPECT) : stringify(JSON.parse(json), null, 2);
+  } catch {
+    return inspect(value, INSPECT);
+  }
+}
+
+export function display(...values: unknown[]): void {
+  for (const value of values) {
+    const isPlain = typeof value === "object" && value !== null && Object.hasOwn(value, "type") &&
+      !receivers.has(value);
+    const { type, data, mimeType, text } = (isPlain ? value : {}) as Record<string, unknown>;
+    if (type === "image" && typeof mimeType === "string" && (typeof data === "string" || data instanceof Uint8Array)) {
+      send({ type, data: typeof data === "string" ? data : toBase64(data), mimeType });
+    } else {
+      sendText(type === "text" && typeof text === "string" ? text : toText(value));
+    }
+  }
+}
+
+export function captureConsole(): void {
+  const log = (...args: unknown[]) => {
+    if (sent > LIMITS.lines) return;
+    const isLoneText = args.length === 1 && typeof args[0] === "string";
+    sendText(
+      isLoneText ? args[0] as string : process.getBuiltinModule("node:util").formatWithOptions({ depth: 6 }, ...args),
+    );
+  };
+  // The other methods print to standard output, which the host shows as well.
+  Object.assign(console, { log, info: log, warn: log, error: log, debug: log });
+}
+
+/** A value that cannot be cloned falls back to JSON, then to a string. */
+export function encodeResult(value: unknown): string {
+  const refuseOurs = (part: object) => {
+    if (receivers.has(part)) throw new UncarriableError();
+    return undefined;
+  };
+  try {
+    return encodeValue(value, refuseOurs);
+  } catch { /* Next, as JSON. */ }
+  try {
+    const json = stringify(value, (_, part) => receivers.has(part) ? String(part) : part);
+    if (json !== undefined) return encodeValue(JSON.parse(json));
+  } catch { /* Last, as text. */ }
+  return stringify(typeof value === "object" ? inspect(value, INSPECT) : String(value));
+}

@@ -1,0 +1,90 @@
+/** What the host and a script's process say to each other, one JSON line each. */
+import * as z from "zod";
+import type { Json } from "../base/value_codec.ts";
+import type { FrameInfo, Viewport } from "../tab/driver.ts";
+
+const id = z.number().int();
+/** Lines and columns in the bundle, innermost first. */
+const stack = z.array(z.tuple([z.number(), z.number()]));
+const failure = z.object({ name: z.string(), message: z.string(), at: stack });
+/** In the stored form of the value codec. */
+const stored = z.custom<Json>((value) => value !== undefined);
+
+export const EVENT_NAMES = ["dialog", "popup", "download", "response", "console", "pageerror"] as const;
+export type EventName = typeof EVENT_NAMES[number];
+
+/** A script is not trusted, so all that it sends is checked. */
+export const scriptMessageSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("call"), id, on: stored, member: z.string(), args: stored, at: stack }),
+  z.object({ type: z.literal("awaited"), id }),
+  z.object({ type: z.literal("return"), id, value: stored.optional(), error: z.string().optional() }),
+  z.object({ type: z.literal("listen"), tab: id, event: z.enum(EVENT_NAMES), isOn: z.boolean(), at: stack }),
+  z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({ type: z.literal("image"), data: z.string(), mimeType: z.string() }),
+  z.object({ type: z.literal("passed"), value: stored }),
+  z.object({ type: z.literal("failed"), error: failure }),
+]);
+
+export type ScriptMessage = z.infer<typeof scriptMessageSchema>;
+export type ScriptFailure = z.infer<typeof failure>;
+export type Stack = z.infer<typeof stack>;
+
+/** What a script can ask of a tab without waiting. */
+export interface TabState {
+  tab: number;
+  frames: readonly FrameInfo[];
+  viewport: Viewport;
+  isClosed: boolean;
+}
+
+export type ObjectKind = "tab" | "frame" | "handle" | "locator" | "response" | "download" | "browser";
+
+/** The calls that the host answers, from which the script's objects are built. */
+export interface Vocabulary {
+  members: Record<ObjectKind, string[]>;
+  /** Members that make a locator from what they are called on. */
+  refiners: Record<"any" | "locator", string[]>;
+  events: readonly string[];
+}
+
+export type HostMessage =
+  | {
+    type: "run";
+    code: string;
+    params: Record<string, unknown>;
+    state: TabState;
+    endpoint: string;
+    vocabulary: Vocabulary;
+  }
+  | { type: "state"; state: TabState }
+  | { type: "result"; id: number; value?: Json; error?: { name: string; message: string } }
+  | { type: "invoke"; id: number; fn: number; args: Json }
+  /** With an id, the host waits for the listeners. */
+  | { type: "event"; id?: number; tab: number; event: EventName; value: Json };
+
+/** What a call is made on. */
+export type Receiver =
+  | { kind: "global" | "browser" }
+  | { kind: "tab" | "page"; tab: number }
+  | { kind: "frame"; tab: number; frameId: string }
+  | { kind: "handle" | "response" | "download"; id: number }
+  | { kind: "locator"; base: Receiver; chain: { member: string; args: unknown[] }[]; timeout?: number };
+
+export interface ResponseFacts {
+  url: string;
+  status: number;
+  statusText: string;
+  headers: Record<string, string>;
+  fromServiceWorker: boolean;
+  request: { method: string; headers: Record<string, string>; resourceType: string; postData?: string };
+}
+
+/** An object of the host's, as it is handed to a script. */
+export type Remote =
+  | { kind: "tab" | "page"; tab: number }
+  | { kind: "frame"; tab: number; frameId: string }
+  | { kind: "handle"; id: number }
+  | { kind: "response"; id: number; facts: ResponseFacts }
+  | { kind: "download"; id: number; url: string; filename: string }
+  | { kind: "console"; level: string; text: string }
+  | { kind: "boxed"; value: unknown };

@@ -1,0 +1,234 @@
+/** What a user can do to a page. Each action checks readiness and delivers its input in one turn. */
+import { TabspecError } from "../base/errors.ts";
+import { attemptWithin, type Progress } from "../base/progress.ts";
+import type { OptionChoice, Upload } from "../page/fields.ts";
+import type { InputEvent } from "../page/input_events.ts";
+import type { AimOptions } from "../page/pointer.ts";
+import type { Point } from "../page/protocol.ts";
+import { type Located, Retry } from "./elements.ts";
+import { pause } from "./keyboard.ts";
+import type { ClickOptions } from "./mouse.ts";
+import type { Tab } from "./tab.ts";
+import type { Target } from "./target.ts";
+
+/** How long an application may take to show a toggle's new state. */
+const TOGGLE_PATIENCE_MS = 1000;
+/** Libraries that sort by dragging look at the pointer on a timer, commonly every 50 ms. */
+const DRAG_DWELL_MS = 70;
+const DRAG_STEPS = 5;
+/** Far enough for browsers and libraries to see a drag begin. */
+const DRAG_THRESHOLD_PX = 6;
+
+export interface PointerOptions extends ClickOptions {
+  modifiers?: string[];
+  position?: Point;
+  force?: boolean;
+}
+
+/** Does something that may make the page navigate. From then on the call has a navigation's time, not an action's. */
+function following<T>(tab: Tab, progress: Progress, frameId: string, action: () => Promise<T>): Promise<T> {
+  return tab.navigation.follow(progress, frameId, action, () => progress.liftDefaultLimit());
+}
+
+/** @throws {Retry} If the page changed after the readiness check, and nothing reached it. */
+async function deliver(tab: Tab, progress: Progress, frameId: string, events: InputEvent[]): Promise<void> {
+  progress.obstacle = undefined;
+  progress.isInputSent = true;
+  // Pauses and long texts are the script's choice, not the page's slowness.
+  if (events.length > 200 || events.some(({ type }) => type === "pause")) progress.liftDefaultLimit();
+  const verdict = await following(tab, progress, frameId, () => tab.link.input(progress, frameId, events));
+  if (verdict.kind === "failed") throw new TabspecError(verdict.reason, verdict);
+  if (verdict.kind === "delivered") return;
+  progress.log(verdict.reason);
+  progress.obstacle = { reason: verdict.reason, next: "Something moves in as the input arrives. Dismiss it first" };
+  throw new Retry();
+}
+
+function act<T>(
+  tab: Tab,
+  progress: Progress,
+  target: Target,
+  attempt: (at: Located, count: number) => Promise<T>,
+): Promise<T> {
+  return tab.elements.retryAt(progress, target, (at, count) => tab.inputTurns.take(progress, () => attempt(at, count)));
+}
+
+/** Raw input, which goes wherever the focus or the pointer is. */
+export function sendInput(tab: Tab, progress: Progress, events: () => InputEvent[]): Promise<void> {
+  const frameId = tab.mainFrame.id;
+  return tab.elements.retry(
+    progress,
+    () => tab.inputTurns.take(progress, () => deliver(tab, progress, frameId, events())),
+  );
+}
+
+function aimOptions(
+  tab: Tab,
+  at: Located,
+  count: number,
+  purpose: AimOptions["purpose"],
+  options: PointerOptions,
+): AimOptions {
+  return {
+    purpose,
+    force: options.force,
+    position: options.position,
+    realign: at.frameId === tab.mainFrame.id ? 0 : count,
+  };
+}
+
+async function toViewport(
+  tab: Tab,
+  progress: Progress,
+  frameId: string,
+  inner: Point,
+  force?: boolean,
+): Promise<Point> {
+  let point = inner;
+  for (const owner of await tab.elements.ownersOf(progress, frameId)) {
+    point = await tab.elements.once(progress, owner.frameId, "aimThroughFrame", owner.key, point, force);
+  }
+  return point;
+}
+
+async function aim(tab: Tab, progress: Progress, at: Located, options: AimOptions): Promise<Point> {
+  const point = await tab.elements.once(progress, at.frameId, "aim", at.query, options);
+  return toViewport(tab, progress, at.frameId, point, options.force);
+}
+
+export function click(tab: Tab, progress: Progress, target: Target, options: PointerOptions): Promise<void> {
+  return act(tab, progress, target, async (at, count) => {
+    const point = await aim(tab, progress, at, aimOptions(tab, at, count, "press", options));
+    const events = tab.keyboard.holding(options.modifiers ?? [], () => tab.mouse.click(point, options));
+    await deliver(tab, progress, at.frameId, events);
+  });
+}
+
+export function hover(tab: Tab, progress: Progress, target: Target, options: PointerOptions): Promise<void> {
+  return act(tab, progress, target, async (at, count) => {
+    const point = await aim(tab, progress, at, aimOptions(tab, at, count, "hover", options));
+    await deliver(
+      tab,
+      progress,
+      at.frameId,
+      tab.keyboard.holding(options.modifiers ?? [], () => tab.mouse.move(point)),
+    );
+  });
+}
+
+export async function setChecked(
+  tab: Tab,
+  progress: Progress,
+  target: Target,
+  wanted: boolean,
+  options: PointerOptions,
+): Promise<void> {
+  const clicked = await act(tab, progress, target, async (at, count) => {
+    const { frameId, query } = at;
+    const aiming = aimOptions(tab, at, count, "press", options);
+    const { key, point } = await tab.elements.once(progress, frameId, "aimToggle", query, wanted, aiming);
+    if (!point) return undefined;
+    await deliver(
+      tab,
+      progress,
+      frameId,
+      tab.mouse.click(await toViewport(tab, progress, frameId, point, options.force)),
+    );
+    return { frameId, key, query };
+  });
+  if (!clicked) return;
+
+  const start = performance.now();
+  progress.obstacle = {
+    reason: "it was clicked, but its state did not change",
+    next: "The page cancels or undoes the click",
+  };
+  await progress.poll(async () => {
+    const state = await tab.elements.inFrame(progress, clicked.frameId, "toggleState", clicked.key, clicked.query);
+    // A page that took the toggle away has acted on the click.
+    if (state === wanted || state === null) return true;
+    if (performance.now() - start < TOGGLE_PATIENCE_MS) return undefined;
+    throw new TabspecError(progress.obstacle!.reason, progress.obstacle);
+  });
+}
+
+export function fill(tab: Tab, progress: Progress, target: Target, value: string): Promise<void> {
+  return act(tab, progress, target, async ({ frameId, query }) => {
+    const prepare = () => tab.elements.once(progress, frameId, "prepareFill", query, value);
+    if (!await following(tab, progress, frameId, prepare)) return;
+    await deliver(tab, progress, frameId, value ? [{ type: "insertText", text: value }] : tab.keyboard.press("Delete"));
+  });
+}
+
+export function type(tab: Tab, progress: Progress, target: Target, text: string, delayMs?: number): Promise<void> {
+  return act(tab, progress, target, async ({ frameId, query }) => {
+    await tab.elements.once(progress, frameId, "prepareType", query, text !== "");
+    await deliver(tab, progress, frameId, tab.keyboard.type(text, delayMs));
+  });
+}
+
+export function press(tab: Tab, progress: Progress, target: Target, chord: string, holdMs?: number): Promise<void> {
+  return act(tab, progress, target, async ({ frameId, query }) => {
+    const events = tab.keyboard.press(chord, holdMs);
+    await tab.elements.once(progress, frameId, "preparePress", query);
+    await deliver(tab, progress, frameId, events);
+  });
+}
+
+export function select(tab: Tab, progress: Progress, target: Target, choices: OptionChoice[]): Promise<string[]> {
+  return act(
+    tab,
+    progress,
+    target,
+    ({ frameId, query }) =>
+      following(tab, progress, frameId, () => tab.elements.once(progress, frameId, "select", query, choices)),
+  );
+}
+
+export function upload(tab: Tab, progress: Progress, target: Target, files: Upload[]): Promise<void> {
+  return act(
+    tab,
+    progress,
+    target,
+    ({ frameId, query }) =>
+      following(tab, progress, frameId, () => tab.elements.once(progress, frameId, "setFiles", query, files)),
+  );
+}
+
+export function setFocus(tab: Tab, progress: Progress, target: Target, how: "focus" | "blur"): Promise<void> {
+  return act(tab, progress, target, ({ frameId, query }) => tab.elements.once(progress, frameId, how, query));
+}
+
+export async function drag(tab: Tab, progress: Progress, from: Target | Point, to: Target | Point): Promise<void> {
+  const pointOf = (end: Target | Point, options: PointerOptions = {}) => {
+    if (!("steps" in end)) return end;
+    return tab.elements.retryAt(
+      progress,
+      end,
+      (at, count) => aim(tab, progress, at, aimOptions(tab, at, count, "hover", options)),
+    );
+  };
+  const send = (events: InputEvent[], on = progress) => tab.link.input(on, tab.mainFrame.id, events);
+
+  await tab.inputTurns.take(progress, async () => {
+    // Before anything is picked up, make sure that there is somewhere to put it.
+    await pointOf(to);
+    const start = await pointOf(from);
+    try {
+      const nudged = { x: start.x + DRAG_THRESHOLD_PX, y: start.y + DRAG_THRESHOLD_PX };
+      await send([...tab.mouse.move(start), tab.mouse.down(), ...tab.mouse.move(nudged, 2), ...pause(DRAG_DWELL_MS)]);
+      // What is being dragged may cover the destination.
+      const end = await pointOf(to, { force: true });
+      await send([
+        ...tab.mouse.move(end, DRAG_STEPS),
+        ...pause(DRAG_DWELL_MS),
+        ...tab.mouse.move(end),
+        ...pause(DRAG_DWELL_MS),
+      ]);
+    } catch (error) {
+      await attemptWithin(500, (release) => send([tab.mouse.up()], release));
+      throw error;
+    }
+    await deliver(tab, progress, tab.mainFrame.id, [tab.mouse.up()]);
+  });
+}

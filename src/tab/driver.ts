@@ -1,0 +1,161 @@
+/** The seam between the one `Tab` and a browser. A driver supplies primitives; it never waits for elements or retries. */
+import type { Emitter } from "../base/emitter.ts";
+import { TabspecError } from "../base/errors.ts";
+import type { Progress } from "../base/progress.ts";
+import type { Dialog, DialogAnswer, DialogPolicy } from "../page/dialog_policy.ts";
+import type { InputEvent } from "../page/input_events.ts";
+import type { Box } from "../page/protocol.ts";
+
+export interface Viewport {
+  width: number;
+  height: number;
+  deviceScaleFactor: number;
+}
+
+export interface FrameInfo {
+  id: string;
+  /** Absent for the main frame. */
+  parentId?: string;
+  name: string;
+  url: string;
+}
+
+/** An expression for one document. It gives a string, or a promise of one. */
+export interface PageScript {
+  frameId: string;
+  /** The page's own globals, or a world of ours that shares only the DOM with them. */
+  world: "page" | "agent";
+  expression: string;
+}
+
+export type Body =
+  | { bytes: Uint8Array }
+  | { missing: "incomplete" | "lost" | "tooLarge" | "redirect" | "failed"; reason: string; partial?: Uint8Array };
+
+/** One request and what came of it. Each hop of a redirect is its own. */
+export interface Exchange {
+  method: string;
+  url: string;
+  type: string;
+  requestHeaders: Record<string, string>;
+  requestBody?: Promise<Body>;
+  isMainDocument: boolean;
+  byBrowser: boolean;
+  response?: { status: number; statusText: string; headers: Record<string, string>; fromServiceWorker: boolean };
+  /** Never rejects. */
+  body: Promise<Body>;
+}
+
+export interface Download {
+  url: string;
+  filename: string;
+  /** Never rejects. */
+  body: Promise<Body>;
+}
+
+export interface Cookie {
+  name: string;
+  value: string;
+  domain: string;
+  path: string;
+  /** Seconds since the epoch, or -1 for a session cookie. */
+  expires: number;
+  secure: boolean;
+  httpOnly?: boolean;
+  sameSite?: "Strict" | "Lax" | "None";
+}
+
+export type NewCookie = Pick<Cookie, "name" | "value"> & Partial<Cookie> & { url?: string };
+
+/** An event is emitted before the call that caused it returns. That is how it gets anchored to the right step. */
+export interface DriverEvents {
+  /** A frame began to fetch a new document. It ends with `navigated` or `navigationDropped`. */
+  navigationStarted: { frameId: string; url: string };
+  navigationDropped: { frameId: string };
+  /** With `error`, the new document is the browser's error page. */
+  navigated: { frameId: string; url: string; sameDocument: boolean; error?: string };
+  loadState: { frameId: string; state: "domcontentloaded" | "load" };
+  framesChanged: undefined;
+  viewportChanged: undefined;
+  request: Exchange;
+  response: Exchange;
+  console: { level: string; text: string };
+  pageError: { message: string; stack?: string };
+  dialog: { dialog: Dialog; answer: Promise<DialogAnswer> };
+  popup: Driver;
+  download: Download;
+  /** A page reached for a file that is not its to have. */
+  refused: TabspecError;
+  /** The tab is gone for good. */
+  closed: { reason: string; crashed: boolean };
+}
+
+/** One tab of a browser. */
+export interface Driver extends AsyncDisposable {
+  readonly targetId: string;
+  /** A name for this tab, such as `headless://<id>`. */
+  readonly endpoint: string;
+  readonly events: Emitter<DriverEvents>;
+
+  /** As of the latest call or event, in document order, the main frame first. */
+  frames(): readonly FrameInfo[];
+  /** Emits the events that have happened but not reached us yet. */
+  refresh(progress: Progress): Promise<void>;
+  viewport(): Viewport;
+  setViewport(progress: Progress, viewport: Viewport): Promise<void>;
+
+  /** Resolves once the main frame has committed. Rejects if the page could not be fetched, or history has no entry. */
+  navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void>;
+
+  /** @throws {DocumentGoneError} @throws {FrameGoneError} */
+  evaluate(progress: Progress, script: PageScript): Promise<string>;
+  /** The frame inside the element that `script` gives, once there is one. */
+  contentFrame(progress: Progress, script: PageScript): Promise<string | undefined>;
+  /** Delivers `events` and then evaluates `then`, which gives undefined if its document has gone by that time. */
+  input(progress: Progress, events: readonly InputEvent[], then: PageScript): Promise<string | undefined>;
+  /** A PNG of the viewport, or of `clip`, which is in the main document's coordinates. */
+  screenshot(progress: Progress, area?: { clip: Box; view: Box }): Promise<Uint8Array>;
+
+  setDialogPolicy(progress: Progress, policy: DialogPolicy): Promise<void>;
+  /** While set, `handler` is asked first. Its undefined leaves the dialog to the policy. */
+  handleDialogs(handler: ((dialog: Dialog) => Promise<DialogAnswer | undefined>) | undefined): void;
+
+  cookies(progress: Progress, urls: readonly string[]): Promise<Cookie[]>;
+  setCookies(progress: Progress, cookies: readonly NewCookie[]): Promise<void>;
+  deleteCookies(progress: Progress, cookies: readonly Cookie[] | "all"): Promise<void>;
+
+  /** Ends the record of traffic: bodies that are still on their way resolve as incomplete. */
+  abandonTransfers(): Promise<void>;
+}
+
+export interface TabOptions {
+  viewport: Viewport;
+  /** Run in the page's world of every document, before its own scripts. */
+  initScripts: readonly string[];
+  /** @throws {TabspecError} If pages may not load this `file:` URL. */
+  checkFileUrl(url: URL): void;
+}
+
+/** A browser that hands out tabs, each with nothing of any other. */
+export interface Backend extends AsyncDisposable {
+  readonly name: string;
+  /** Starts or reaches the browser if need be. @throws {EnvironmentError} */
+  version(): Promise<string>;
+  /** @throws {EnvironmentError} */
+  open(progress: Progress, options: TabOptions): Promise<Driver>;
+}
+
+/** The document was replaced before it answered. */
+export class DocumentGoneError extends TabspecError {
+  constructor() {
+    super("the page navigated before it answered", {
+      next: "Wait for the navigation first. To start one, do not await anything after it in the same evaluate",
+    });
+  }
+}
+
+export class FrameGoneError extends TabspecError {
+  constructor() {
+    super("it is stale: its frame has left the page", { next: "Find the frame again" });
+  }
+}

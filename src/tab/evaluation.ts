@@ -1,0 +1,95 @@
+/** Runs a script's functions in the page. */
+import { TabspecError } from "../base/errors.ts";
+import type { Progress } from "../base/progress.ts";
+import { encodeValue, fromStored, UncarriableError } from "../base/value_codec.ts";
+import type { Evaluation } from "../page/protocol.ts";
+import { Retry } from "./elements.ts";
+import { ScriptFunction, toPageFunction } from "./page_function.ts";
+import type { Tab } from "./tab.ts";
+import type { ElementRef } from "./target.ts";
+
+/** An element among the arguments. */
+export class ElementArgument {
+  constructor(readonly element: ElementRef) {}
+}
+
+export interface PageCall {
+  frameId: string;
+  code: ScriptFunction | string;
+  args: unknown[];
+}
+
+let nextToken = 0;
+
+async function prepare(tab: Tab, progress: Progress, { frameId, code, args }: PageCall, onlyTruthy: boolean) {
+  const fn = await toPageFunction(code);
+  const keys: string[] = [];
+  const encodedArgs = encodeValue(args, (value, place) => {
+    if (value instanceof ScriptFunction) {
+      throw new UncarriableError(`${place()} is a function, which cannot be sent to the page`);
+    }
+    if (!(value instanceof ElementArgument)) return undefined;
+    if (value.element.frameId !== frameId) throw new UncarriableError(`${place()} is a handle of another frame`);
+    return { type: "element", value: keys.push(value.element.key) - 1 };
+  }, "arguments");
+
+  return async (): Promise<Evaluation> => {
+    // The first try tells the page's world to listen, should it have stopped. The function has not run by then.
+    for (let tries = 0; tries < 2; tries++) {
+      const token = `t${nextToken++}`;
+      if (keys.length) await tab.elements.inFrame(progress, frameId, "lend", keys, token);
+      const answer = await tab.link.evaluate(progress, frameId, fn, encodedArgs, {
+        token,
+        elementCount: keys.length,
+        onlyTruthy,
+      });
+      if (answer.kind !== "notLent") return answer;
+    }
+    throw new TabspecError("the handle could not be passed to the page's scripts");
+  };
+}
+
+function explainThrow({ name, message }: Extract<Evaluation, { kind: "threw" }>): { reason: string; next?: string } {
+  // Chromium and WebKit word this differently.
+  const unknown = name === "ReferenceError" && /^(?:(\S+) is not defined|Can't find variable: (\S+))$/.exec(message);
+  if (!unknown) return { reason: `the page threw ${name ? `${name}: ` : ""}${message}` };
+  const variable = unknown[1] ?? unknown[2];
+  return {
+    reason: `the page threw ReferenceError: ${variable} is not defined`,
+    next:
+      "The function runs in the page and cannot see the script's variables. If that is one, pass it as an argument: " +
+      `evaluate((${variable}) => …, ${variable})`,
+  };
+}
+
+export async function evaluate(tab: Tab, progress: Progress, call: PageCall): Promise<unknown> {
+  const run = await prepare(tab, progress, call, false);
+  const answer = await tab.navigation.follow(progress, call.frameId, run, () => progress.liftDefaultLimit());
+  if (answer.kind === "threw") {
+    const { reason, next } = explainThrow(answer);
+    throw new TabspecError(reason, { next });
+  }
+  if (answer.kind === "uncarriable") {
+    throw new TabspecError(`${answer.message}, which cannot be returned from the page`, {
+      next: "Return plain data, such as element.textContent. To return nothing, put the function's body in braces",
+    });
+  }
+  return answer.kind === "value" ? fromStored(answer.value) : undefined;
+}
+
+export async function waitForFunction(
+  tab: Tab,
+  progress: Progress,
+  call: PageCall,
+  intervalMs?: number,
+): Promise<unknown> {
+  const run = await prepare(tab, progress, call, true);
+  return tab.elements.retry(progress, async () => {
+    const answer = await run();
+    if (answer.kind === "value") return fromStored(answer.value);
+    // What it reads may not exist yet, so a throw is no reason to stop.
+    progress.obstacle = answer.kind === "threw" ? explainThrow(answer) : { reason: "it still gives a falsy value" };
+    progress.log(progress.obstacle.reason);
+    throw new Retry();
+  }, intervalMs);
+}

@@ -1,0 +1,111 @@
+/** Calls our programs in a tab's documents, and installs them where they are missing. */
+import { type Asset, assetText } from "../base/assets.ts";
+import type { Progress } from "../base/progress.ts";
+import { encodeValue } from "../base/value_codec.ts";
+import type { Verdict } from "../page/guard.ts";
+import type { InputEvent } from "../page/input_events.ts";
+import type { OperationArgs, OperationResult, Operations } from "../page/operations.ts";
+import type { Outcome } from "../page/outcome.ts";
+import { AGENT_GLOBAL, EVALUATE_GLOBAL, type Evaluation, EXTRACT_GLOBAL } from "../page/protocol.ts";
+import type { Driver, PageScript } from "./driver.ts";
+
+interface Program {
+  global: string;
+  asset: Asset;
+  world: PageScript["world"];
+}
+
+const AGENT: Program = { global: AGENT_GLOBAL, asset: "page_agent.js", world: "agent" };
+const EXTRACT: Program = { global: EXTRACT_GLOBAL, asset: "page_extract.js", world: "agent" };
+const EVALUATE: Program = { global: EVALUATE_GLOBAL, asset: "page_evaluate.js", world: "page" };
+
+/** What a call gives when its program is not there. Real answers are JSON. */
+const MISSING = "missing";
+
+function installer({ global, asset }: Program): string {
+  const define = `Object.defineProperty(globalThis, "${global}", { __proto__: null, value: ${assetText(asset)} })`;
+  return `(typeof ${global} === "undefined" && ${define}, "")`;
+}
+
+/** Must run before a page's own scripts, to get at the built-ins first. */
+export function evaluateInitScript(): string {
+  return installer(EVALUATE);
+}
+
+function guarded({ global, world }: Program, frameId: string, call: string): PageScript {
+  return { frameId, world, expression: `typeof ${global} === "undefined" ? "${MISSING}" : ${global}${call}` };
+}
+
+function agentCall(name: keyof Operations, args: unknown[]): string {
+  return `.call("${name}", ${JSON.stringify(encodeValue(args))})`;
+}
+
+export class PageLink {
+  readonly #driver: Driver;
+  /** Frames whose current document is thought to have the agent. A wrong guess costs only a round trip. */
+  readonly #withAgent = new Set<string>();
+
+  constructor(driver: Driver) {
+    this.#driver = driver;
+    driver.events.on("navigated", ({ frameId, sameDocument }) => sameDocument || this.#withAgent.delete(frameId));
+  }
+
+  async call<Name extends keyof Operations>(
+    progress: Progress,
+    frameId: string,
+    name: Name,
+    ...args: OperationArgs<Name>
+  ): Promise<Outcome<OperationResult<Name>>> {
+    return JSON.parse(await this.#run(progress, AGENT, frameId, agentCall(name, args)));
+  }
+
+  /** @param fn The source of a function. */
+  async evaluate(
+    progress: Progress,
+    frameId: string,
+    fn: string,
+    encodedArgs: string,
+    options: { token: string; elementCount: number; onlyTruthy: boolean },
+  ): Promise<Evaluation> {
+    const call = `((${fn}\n), ${JSON.stringify(encodedArgs)}, ${JSON.stringify(options)})`;
+    return JSON.parse(await this.#run(progress, EVALUATE, frameId, call));
+  }
+
+  async extract(progress: Progress, frameId: string, format: "markdown" | "text"): Promise<string> {
+    return JSON.parse(await this.#run(progress, EXTRACT, frameId, `("${format}")`));
+  }
+
+  contentFrame(progress: Progress, frameId: string, key: string): Promise<string | undefined> {
+    return this.#driver.contentFrame(progress, guarded(AGENT, frameId, `.element(${JSON.stringify(key)})`));
+  }
+
+  /** Delivers `events`, and reports what the guard in `frameId` made of them. */
+  async input(progress: Progress, frameId: string, events: readonly InputEvent[]): Promise<Verdict> {
+    const settle = guarded(AGENT, frameId, agentCall("settle", []));
+    const answer = await awaitAnswer(progress, this.#driver.input(progress, events, settle));
+    const outcome: Outcome<Verdict> | undefined = answer && answer !== MISSING ? JSON.parse(answer) : undefined;
+    return outcome?.kind === "done" ? outcome.value : { kind: "delivered" };
+  }
+
+  async #run(progress: Progress, program: Program, frameId: string, call: string): Promise<string> {
+    const evaluate = (script: PageScript) => awaitAnswer(progress, this.#driver.evaluate(progress, script));
+    let needsInstall = program === AGENT && !this.#withAgent.has(frameId);
+    while (true) {
+      if (needsInstall) await evaluate({ frameId, world: program.world, expression: installer(program) });
+      if (program === AGENT) this.#withAgent.add(frameId);
+      const answer = await evaluate(guarded(program, frameId, call));
+      if (answer !== MISSING) return answer;
+      needsInstall = true;
+    }
+  }
+}
+
+/** Keeps track of a question that is out, so that a timeout can tell a hung page from an unready element. */
+async function awaitAnswer<T>(progress: Progress, answer: Promise<T>): Promise<T> {
+  progress.unansweredSince = performance.now();
+  try {
+    return await answer;
+  } finally {
+    if (!progress.signal.aborted) progress.unansweredSince = undefined;
+  }
+}

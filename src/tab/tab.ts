@@ -1,0 +1,98 @@
+import { Emitter } from "../base/emitter.ts";
+import { TabspecError } from "../base/errors.ts";
+import type { Progress } from "../base/progress.ts";
+import type { Dialog, DialogAnswer } from "../page/dialog_policy.ts";
+import { type ActionClock, Arrivals } from "./arrivals.ts";
+import type { Download, Driver, DriverEvents, FrameInfo } from "./driver.ts";
+import { Elements } from "./elements.ts";
+import { Keyboard } from "./keyboard.ts";
+import { Mouse } from "./mouse.ts";
+import { Navigation } from "./navigation.ts";
+import { PageLink } from "./page_link.ts";
+import { Traffic } from "./traffic.ts";
+
+export type AnsweredDialog = Dialog & DialogAnswer;
+
+/** Runs pieces of work one after another. */
+class Turns {
+  #last: Promise<unknown> = Promise.resolve();
+
+  take<T>(progress: Progress, work: () => Promise<T>): Promise<T> {
+    const done = this.#last.then(() => {
+      progress.signal.throwIfAborted();
+      return work();
+    });
+    this.#last = done.catch(() => {});
+    return progress.race(done);
+  }
+}
+
+/** One tab of any driver: its state, and the parts that actions, reads and waits are built from. */
+export class Tab {
+  readonly events: Emitter<{ popup: Tab }> = new Emitter();
+  readonly link: PageLink;
+  readonly elements: Elements;
+  readonly traffic: Traffic;
+  readonly navigation: Navigation;
+  readonly keyboard: Keyboard = new Keyboard();
+  readonly mouse: Mouse = new Mouse(this.keyboard);
+  readonly popups: Arrivals<Tab>;
+  readonly downloads: Arrivals<Download>;
+  readonly dialogs: Arrivals<AnsweredDialog>;
+  readonly consoleLines: Arrivals<DriverEvents["console"]>;
+  readonly pageErrors: Arrivals<DriverEvents["pageError"]>;
+  hasCrashed = false;
+  /** There is one focus and one pointer, so a check and its input must not be split by another's. */
+  readonly inputTurns: Turns = new Turns();
+  /** There is one count of refs. */
+  readonly refTurns: Turns = new Turns();
+  /** A capture may scroll or resize the page. */
+  readonly captureTurns: Turns = new Turns();
+  readonly #closed = new AbortController();
+
+  constructor(readonly driver: Driver, readonly clock: ActionClock) {
+    this.link = new PageLink(driver);
+    this.elements = new Elements(driver, this.link);
+    this.traffic = new Traffic(driver, clock);
+    this.navigation = new Navigation(driver, this.traffic, clock);
+    this.popups = new Arrivals(clock);
+    this.downloads = new Arrivals(clock);
+    this.dialogs = new Arrivals(clock);
+    this.consoleLines = new Arrivals(clock);
+    this.pageErrors = new Arrivals(clock);
+
+    driver.events.on("popup", (popupDriver) => {
+      const popup = new Tab(popupDriver, clock);
+      this.events.emit("popup", popup);
+      this.popups.add(popup);
+    });
+    driver.events.on("download", (download) => this.downloads.add(download));
+    driver.events.on("console", (line) => this.consoleLines.add(line));
+    driver.events.on("pageError", (error) => this.pageErrors.add(error));
+    driver.events.on("dialog", async ({ dialog, answer }) => {
+      const arrival = this.dialogs.begin({ ...dialog, accepted: false });
+      Object.assign(arrival.item, await answer);
+      this.dialogs.ready(arrival);
+    });
+    driver.events.on("closed", ({ reason, crashed }) => {
+      this.hasCrashed = crashed;
+      this.#closed.abort(new TabspecError(reason));
+    });
+  }
+
+  /** Aborted, with the cause, once the tab is gone. */
+  get closed(): AbortSignal {
+    return this.#closed.signal;
+  }
+
+  /** Waits until what the page has begun, and can finish, has been heard of and is finished. */
+  async settle(progress: Progress): Promise<void> {
+    await this.driver.refresh(progress);
+    await this.traffic.waitUntilDone(progress);
+    await progress.race(Promise.all(this.downloads.all.map(({ item }) => item.body)));
+  }
+
+  get mainFrame(): FrameInfo {
+    return this.driver.frames()[0]!;
+  }
+}

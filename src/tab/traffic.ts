@@ -1,0 +1,96 @@
+import { Changes } from "../base/emitter.ts";
+import type { Progress } from "../base/progress.ts";
+import { clip } from "../base/text.ts";
+import { type ActionClock, type Arrival, Arrivals, type Wait } from "./arrivals.ts";
+import type { Driver, Exchange } from "./driver.ts";
+
+const IDLE_MS = 500;
+const MAX_LISTED = 8;
+
+function withoutQuery(url: string): string {
+  return url.replace(/\?.*/s, "");
+}
+
+export function isEndless({ type, response }: Exchange): boolean {
+  return type === "eventsource" || !!response?.headers["content-type"]?.startsWith("text/event-stream");
+}
+
+function describe({ method, url, response }: Exchange): string {
+  return `${method} ${clip(url, 160)} (${response?.status ?? "no response"})`;
+}
+
+/** A tab's requests, for those who wait on them. */
+export class Traffic {
+  /** The response that brought the main frame's latest document. */
+  document: Exchange | undefined;
+  readonly #responses: Arrivals<Exchange>;
+  readonly #inFlight = new Map<Exchange, Arrival<Exchange>>();
+  readonly #changes = new Changes();
+
+  constructor(driver: Driver, clock: ActionClock) {
+    this.#responses = new Arrivals(clock, (later, earlier) => withoutQuery(later.url) === withoutQuery(earlier.url));
+    driver.events.on("request", (exchange) => {
+      if (exchange.type === "preflight" || exchange.byBrowser) return;
+      this.#inFlight.set(exchange, this.#responses.begin(exchange));
+      this.#changes.notify();
+      exchange.body.then(() => {
+        this.#inFlight.delete(exchange);
+        this.#changes.notify();
+      });
+    });
+    driver.events.on("response", (exchange) => {
+      if (exchange.isMainDocument) this.document = exchange;
+      const arrival = this.#inFlight.get(exchange);
+      if (arrival) this.#responses.ready(arrival);
+      this.#changes.notify();
+    });
+  }
+
+  get #busy(): Exchange[] {
+    return [...this.#inFlight.keys()].filter((exchange) => !isEndless(exchange));
+  }
+
+  /** Lists what is still loading, for a failure's log. */
+  logPending(progress: Progress): void {
+    for (const exchange of this.#busy.slice(0, MAX_LISTED)) progress.log(`still loading ${describe(exchange)}`);
+  }
+
+  async waitForResponse(progress: Progress, wait: Wait<Exchange>): Promise<Exchange> {
+    progress.obstacle = {
+      reason: "none matched",
+      next: "Match one of the requests above, or do what sends the request. Each response satisfies one wait, and " +
+        "only during or straight after the action that caused it",
+    };
+    try {
+      return await this.#responses.wait(progress, wait);
+    } catch (error) {
+      const { all, clock } = this.#responses;
+      const calls = all.filter(({ item }) => item.type === "fetch" || item.type === "xhr" || item.isMainDocument);
+      for (const { item, claims, began } of (all.length > MAX_LISTED ? calls : all).slice(-MAX_LISTED)) {
+        const remark = claims.size
+          ? ", taken by an earlier wait"
+          : began < clock.lastAction
+          ? ", before the last action"
+          : "";
+        progress.log(`saw ${describe(item)}${remark}`);
+      }
+      throw error;
+    }
+  }
+
+  /** Waits until at most `allowed` requests have been in flight for half a second. */
+  async waitUntilIdle(progress: Progress, allowed: number): Promise<void> {
+    const isIdle = () => this.#busy.length <= allowed;
+    while (true) {
+      await progress.until(this.#changes, isIdle);
+      const end = performance.now() + IDLE_MS;
+      while (isIdle() && performance.now() < end) await progress.sleep(end - performance.now(), this.#changes.next());
+      if (isIdle()) return;
+    }
+  }
+
+  /** Waits until nothing that can end is in flight. */
+  waitUntilDone(progress: Progress): Promise<void> {
+    return progress.until(this.#changes, () => this.#busy.length === 0);
+  }
+}
