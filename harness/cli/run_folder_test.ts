@@ -21,7 +21,7 @@ Deno.test("the run folder holds a valid record and the blobs that it names", asy
   const run = await runSpecs(project, ["--site", "public"]);
   runRecordSchema.parse(run.record);
   assertLike(run.record, having({ format: 1, driver: "headless", status: "failed" }));
-  assert.deepEqual(namesIn(project.out), ["blobs", "run.json"]);
+  assert.deepEqual(namesIn(project.out), ["blobs", "run.json", "screenshots"]);
   assert.equal(run.blobText(responseTo(run.spec("a"), "/").body), page);
 
   for (const name of namesIn(`${project.out}/blobs`)) {
@@ -55,10 +55,13 @@ Deno.test("--out replaces an earlier run, blobs and all", async () => {
   assert.deepEqual(namesIn(project.path("..")), ["out", "tmp", "work"]);
 });
 
-Deno.test("--out refuses a folder that holds anything else, and leaves it untouched", async () => {
-  using project = createProject({ ...specFiles({ a: "return 1" }), "notes/mine.txt": "mine" });
-  const result = await cli(project, ["run", "--out", "notes"]);
-  assertExit(result, 2);
-  assert.match(result.stderr, /notes/);
-  assert.deepEqual(namesIn(project.path("notes")), ["mine.txt"]);
+Deno.test("--out leaves other files alone, and refuses to replace a run.json that is not ours", async () => {
+  using project = createProject({ ...specFiles({ a: "return 1" }), "notes/mine.txt": "mine", "app/run.json": "[1]" });
+  assertExit(await cli(project, ["run", "--out", "notes"]), 0);
+  assert.deepEqual(namesIn(project.path("notes")), ["blobs", "mine.txt", "run.json"]);
+
+  const refused = await cli(project, ["run", "--out", "app"]);
+  assertExit(refused, 2);
+  assert.match(refused.stderr, /not a tabspec run/);
+  assert.equal(Deno.readTextFileSync(project.path("app/run.json")), "[1]");
 });

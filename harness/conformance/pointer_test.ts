@@ -174,7 +174,7 @@ conformance("pointer", [
   },
   {
     name: "drag drives pointer events between selectors or points",
-    page: `<style>div { position: absolute; top: 0; width: 100px; height: 100px }</style>
+    page: `<style>div { position: absolute; top: 0; width: 100px; height: 100px; -webkit-user-select: none }</style>
       <div id=from style="left: 0"></div><div id=to style="left: 300px"></div><script>
       let moved;
       onpointerdown = (e) => { moved = false; log.push(e.target.id) };

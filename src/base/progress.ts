@@ -16,6 +16,7 @@ export interface Obstacle {
 }
 
 const POLL_DELAYS_MS = [2, 5, 10, 15, 25, 25, 50];
+const GRACE_MS = 800;
 const MAX_LOG_LINES = 20;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -32,7 +33,9 @@ export class Progress implements Disposable {
   readonly #log = new Map<string, number>();
   readonly #parent: AbortSignal | undefined;
   readonly #onParentAbort = () => this.#controller.abort(this.#parent?.reason);
-  readonly #timer: ReturnType<typeof setTimeout> | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #checksUnderWay = 0;
+  #overdue: OutOfTime | undefined;
 
   /**
    * @param timeoutMs Without it, only `parent` sets a limit.
@@ -43,7 +46,12 @@ export class Progress implements Disposable {
     if (parent?.aborted) this.#onParentAbort();
     parent?.addEventListener("abort", this.#onParentAbort);
     if (timeoutMs === undefined || timeoutMs > MAX_TIMER_MS) return;
-    this.#timer = setTimeout(() => this.abort(new OutOfTime(timeoutMs)), timeoutMs);
+    this.#timer = setTimeout(() => {
+      const outOfTime = new OutOfTime(timeoutMs);
+      if (!this.#checksUnderWay) return this.abort(outOfTime);
+      this.#overdue = outOfTime;
+      this.#timer = setTimeout(() => this.abort(outOfTime), GRACE_MS);
+    }, timeoutMs);
   }
 
   get signal(): AbortSignal {
@@ -80,6 +88,16 @@ export class Progress implements Disposable {
     });
   }
 
+  /** Lets a look at the page run a little past the deadline, so that a busy machine does not hide what it saw. */
+  async finishing<T>(check: Promise<T>): Promise<T> {
+    this.#checksUnderWay++;
+    try {
+      return await check;
+    } finally {
+      this.#checksUnderWay--;
+    }
+  }
+
   /** Waits `ms`, or until `sooner` settles. */
   async sleep(ms: number, sooner?: Promise<unknown>): Promise<void> {
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -101,6 +119,7 @@ export class Progress implements Disposable {
       this.signal.throwIfAborted();
       const result = await attempt(count);
       if (result !== undefined) return result;
+      if (this.#overdue) this.abort(this.#overdue);
       await this.sleep(intervalMs ?? POLL_DELAYS_MS[Math.min(count, POLL_DELAYS_MS.length - 1)]!);
     }
   }

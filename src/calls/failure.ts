@@ -4,7 +4,7 @@ import { attemptWithin, type Obstacle, OutOfTime, type Progress } from "../base/
 import { clip } from "../base/text.ts";
 import type { Tab } from "../tab/tab.ts";
 
-const DIAGNOSIS_PATIENCE_MS = 700;
+const DIAGNOSIS_PATIENCE_MS = 1500;
 /** A page that has owed an answer for this long is stuck, rather than caught between two polls. */
 const STUCK_MS = 400;
 
@@ -22,8 +22,7 @@ async function obstacleOf(progress: Progress, tab: Tab | undefined): Promise<Obs
         next: "Check that the server is responsive",
       };
     }
-    const isAlive = await attemptWithin(STUCK_MS, (probe) => tab.link.call(probe, tab.mainFrame.id, "title"));
-    if (!isAlive) {
+    if (!await tab.isResponsive()) {
       return { reason: "the page is not responding", next: "A script on the page is probably stuck in a loop" };
     }
     if (!obstacle) {

@@ -7,7 +7,7 @@ import { toBase64 } from "../base/value_codec.ts";
 import { convertImage, shrinkForDisplay } from "../tab/images.ts";
 import { capture } from "../tab/capture.ts";
 import { type Call, call, type CallContext } from "./definition.ts";
-import { checkWritable, writeFile } from "./files.ts";
+import { writeFile } from "./files.ts";
 import { narrow } from "./locators.ts";
 import { flag, options, selector } from "./parameters.ts";
 
@@ -29,7 +29,7 @@ const screenshotOptions = options({
 });
 
 function destinationOf({ workspace }: CallContext, save: string): { path: string; format: "png" | "jpeg" | "webp" } {
-  const path = checkWritable(workspace, save);
+  const path = workspace.resolve(save, "write", "save");
   // The link's target counts too: a picture must not land on another kind of file.
   const format = FORMATS[extname(save).toLowerCase()];
   if (format && format === FORMATS[extname(path).toLowerCase()]) return { path, format };

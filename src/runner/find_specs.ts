@@ -102,7 +102,10 @@ function stdinSource(): SpecSource {
         if ((size += chunk.length) > LIMITS.scriptBytes) throw tooLarge(STDIN_ID);
         chunks.push(chunk);
       }
-      return new Blob(chunks).bytes();
+      if (size) return new Blob(chunks).bytes();
+      throw new UsageError("No specs found: standard input is empty", {
+        next: "Pipe a script in: tabspec run - < script.ts",
+      });
     },
   };
 }

@@ -14,7 +14,7 @@ import type { Tab } from "../tab/tab.ts";
 import { scriptErrorRecord, toFailure, userPositions } from "./error_record.ts";
 
 /** How long calls that were cut off get to explain themselves. */
-const WIND_DOWN_MS = 1200;
+const WIND_DOWN_MS = 1700;
 
 export interface ScriptOutcome {
   status: SpecStatus;

@@ -1,5 +1,5 @@
 /** Takes one spec from its source to its record: a clean tab, the script, and the evidence of how it ended. */
-import { EnvironmentError, explain, messageOf, TabspecError } from "../base/errors.ts";
+import { EnvironmentError, explain, messageOf, TabspecError, UsageError } from "../base/errors.ts";
 import { attemptWithin, OutOfTime, Progress } from "../base/progress.ts";
 import { clip } from "../base/text.ts";
 import { checkFileUrl } from "../calls/files.ts";
@@ -26,8 +26,6 @@ const OPEN_TIMEOUT_MS = 60_000;
 const BUNDLE_TIMEOUT_MS = 120_000;
 /** How long requests that are in flight at the end get to finish. */
 const DRAIN_MS = 500;
-/** A page that takes longer than this to answer is stuck, and a picture of it will not come either. */
-const SIGN_OF_LIFE_MS = 700;
 const EVIDENCE_MS = 5000;
 const SNAPSHOT_CHARS = 64 * 1024;
 
@@ -74,7 +72,7 @@ async function openTab({ settings, backend, signal }: RunServices, recorder: Rec
 async function addEvidence(tab: Tab, error: SpecErrorRecord, recorder: Recorder, signal: AbortSignal): Promise<void> {
   error.url = tab.mainFrame.url;
   if (tab.closed.aborted) return;
-  if (!await attemptWithin(SIGN_OF_LIFE_MS, (progress) => tab.driver.refresh(progress).then(() => true), signal)) {
+  if (!await tab.isResponsive()) {
     return recorder.note("The page was not responding, so there is no screenshot or snapshot of it");
   }
   await attemptWithin(EVIDENCE_MS, async (progress) => {
@@ -142,7 +140,7 @@ export async function runSpec(source: SpecSource, services: RunServices): Promis
     return recorder.close(outcome);
   } catch (error) {
     if (signal.aborted) return recorder.close({ status: "interrupted" });
-    if (error instanceof EnvironmentError) throw error;
+    if (error instanceof EnvironmentError || error instanceof UsageError) throw error;
     return recorder.close(failedToStart(error));
   } finally {
     services.later(owned.disposeAsync());

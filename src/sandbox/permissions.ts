@@ -15,8 +15,8 @@ export const permissionsSchema = z.strictObject({
 
 export type Permissions = z.infer<typeof permissionsSchema>;
 
-/** Deno finds its cache by these. A script cannot read them unless they are granted. */
-const NEEDED_VARIABLES = ["HOME", "DENO_DIR", "XDG_CACHE_HOME", "TZ", "LANG"];
+/** Deno itself needs these. A script cannot read them unless they are granted. */
+const NEEDED_VARIABLES = ["HOME", "DENO_DIR", "XDG_CACHE_HOME", "PATH", "TZ", "LANG"];
 
 export function toDenoFlags(permissions: Permissions, toAbsolute: (path: string) => string): string[] {
   return (["read", "write", "env", "net", "run", "sys"] as const).flatMap((kind) => {
@@ -28,8 +28,8 @@ export function toDenoFlags(permissions: Permissions, toAbsolute: (path: string)
   });
 }
 
-export function visibleEnvironment({ env = [], run = [] }: Permissions): Record<string, string> {
-  const patterns = [...NEEDED_VARIABLES, ...env, ...run.length ? ["PATH"] : []];
+export function visibleEnvironment({ env = [] }: Permissions): Record<string, string> {
+  const patterns = [...NEEDED_VARIABLES, ...env];
   const isVisible = (name: string) =>
     patterns.some((pattern) => pattern.endsWith("*") ? name.startsWith(pattern.slice(0, -1)) : name === pattern);
   return Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => isVisible(name)));

@@ -15,6 +15,7 @@ import type { Target } from "./target.ts";
 const TOGGLE_PATIENCE_MS = 1000;
 /** Libraries that sort by dragging look at the pointer on a timer, commonly every 50 ms. */
 const DRAG_DWELL_MS = 70;
+const DISARM_PATIENCE_MS = 500;
 const DRAG_STEPS = 5;
 /** Far enough for browsers and libraries to see a drag begin. */
 const DRAG_THRESHOLD_PX = 6;
@@ -50,7 +51,17 @@ function act<T>(
   target: Target,
   attempt: (at: Located, count: number) => Promise<T>,
 ): Promise<T> {
-  return tab.elements.retryAt(progress, target, (at, count) => tab.inputTurns.take(progress, () => attempt(at, count)));
+  return tab.elements.retryAt(progress, target, (at, count) =>
+    tab.inputTurns.take(progress, async () => {
+      try {
+        return await attempt(at, count);
+      } catch (error) {
+        // A guard whose input never came would stop the next input instead.
+        const mayBeArmed = !(error instanceof Retry) || at.frameId !== tab.mainFrame.id;
+        if (mayBeArmed) await attemptWithin(DISARM_PATIENCE_MS, (later) => tab.link.call(later, at.frameId, "settle"));
+        throw error;
+      }
+    }));
 }
 
 /** Raw input, which goes wherever the focus or the pointer is. */

@@ -63,7 +63,7 @@ export class Elements {
     name: Name,
     ...args: OperationArgs<Name>
   ): Promise<OperationResult<Name>> {
-    const outcome = await this.#link.call(progress, frameId, name, ...args);
+    const outcome = await progress.finishing(this.#link.call(progress, frameId, name, ...args));
     progress.matches = outcome.matches ?? progress.matches;
     if (outcome.kind === "done") return outcome.value;
     if (outcome.found) {

@@ -21,8 +21,8 @@ export interface PageCall {
 
 let nextToken = 0;
 
-async function prepare(tab: Tab, progress: Progress, { frameId, code, args }: PageCall, onlyTruthy: boolean) {
-  const fn = await toPageFunction(code);
+function prepare(tab: Tab, progress: Progress, { frameId, code, args }: PageCall, onlyTruthy: boolean) {
+  const fn = toPageFunction(code);
   const keys: string[] = [];
   const encodedArgs = encodeValue(args, (value, place) => {
     if (value instanceof ScriptFunction) {
@@ -63,7 +63,7 @@ function explainThrow({ name, message }: Extract<Evaluation, { kind: "threw" }>)
 }
 
 export async function evaluate(tab: Tab, progress: Progress, call: PageCall): Promise<unknown> {
-  const run = await prepare(tab, progress, call, false);
+  const run = prepare(tab, progress, call, false);
   const answer = await tab.navigation.follow(progress, call.frameId, run, () => progress.liftDefaultLimit());
   if (answer.kind === "threw") {
     const { reason, next } = explainThrow(answer);
@@ -77,13 +77,13 @@ export async function evaluate(tab: Tab, progress: Progress, call: PageCall): Pr
   return answer.kind === "value" ? fromStored(answer.value) : undefined;
 }
 
-export async function waitForFunction(
+export function waitForFunction(
   tab: Tab,
   progress: Progress,
   call: PageCall,
   intervalMs?: number,
 ): Promise<unknown> {
-  const run = await prepare(tab, progress, call, true);
+  const run = prepare(tab, progress, call, true);
   return tab.elements.retry(progress, async () => {
     const answer = await run();
     if (answer.kind === "value") return fromStored(answer.value);

@@ -1,4 +1,5 @@
 /** Turns what scripts pass to `evaluate` into the source of one function. It is decided by parsing, never by trying. */
+import { parse } from "@babel/parser";
 import { messageOf, TabspecError } from "../base/errors.ts";
 
 /** A function of the script, by its source text. */
@@ -20,8 +21,7 @@ function fromFunction(source: string): string {
   return source.replace(/^(async\s+)?/, "$1function ");
 }
 
-async function fromString(text: string): Promise<string> {
-  const { parse } = await import("@babel/parser");
+function fromString(text: string): string {
   const parseBody = (code: string) =>
     parse(code, {
       allowReturnOutsideFunction: true,
@@ -61,9 +61,9 @@ async function fromString(text: string): Promise<string> {
  * @example Usage
  * ```ts
  * import assert from "node:assert/strict";
- * assert.equal(await eval(`(${await toPageFunction("const a = await 2; a * 3")})`)(), 6);
+ * assert.equal(await eval(`(${toPageFunction("const a = await 2; a * 3")})`)(), 6);
  * ```
  */
-export async function toPageFunction(code: ScriptFunction | string): Promise<string> {
-  return typeof code === "string" ? await fromString(code) : fromFunction(code.source);
+export function toPageFunction(code: ScriptFunction | string): string {
+  return typeof code === "string" ? fromString(code) : fromFunction(code.source);
 }

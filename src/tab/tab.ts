@@ -1,6 +1,6 @@
 import { Emitter } from "../base/emitter.ts";
 import { TabspecError } from "../base/errors.ts";
-import type { Progress } from "../base/progress.ts";
+import { attemptWithin, type Progress } from "../base/progress.ts";
 import type { Dialog, DialogAnswer } from "../page/dialog_policy.ts";
 import { type ActionClock, Arrivals } from "./arrivals.ts";
 import type { Download, Driver, DriverEvents, FrameInfo } from "./driver.ts";
@@ -10,6 +10,9 @@ import { Mouse } from "./mouse.ts";
 import { Navigation } from "./navigation.ts";
 import { PageLink } from "./page_link.ts";
 import { Traffic } from "./traffic.ts";
+
+/** A page that takes longer than this to answer is stuck. */
+const SIGN_OF_LIFE_MS = 900;
 
 export type AnsweredDialog = Dialog & DialogAnswer;
 
@@ -48,6 +51,7 @@ export class Tab {
   readonly refTurns: Turns = new Turns();
   /** A capture may scroll or resize the page. */
   readonly captureTurns: Turns = new Turns();
+  #stuckAt = -Infinity;
   readonly #closed = new AbortController();
 
   constructor(readonly driver: Driver, readonly clock: ActionClock) {
@@ -83,6 +87,21 @@ export class Tab {
   /** Aborted, with the cause, once the tab is gone. */
   get closed(): AbortSignal {
     return this.#closed.signal;
+  }
+
+  /** A page that was just found stuck is not asked again, since each asking costs the full wait. */
+  async isResponsive(): Promise<boolean> {
+    if (performance.now() - this.#stuckAt < SIGN_OF_LIFE_MS) return false;
+    const answer = await attemptWithin(
+      SIGN_OF_LIFE_MS,
+      (progress) =>
+        this.driver.evaluate(progress, { frameId: this.mainFrame.id, world: "page", expression: '""' }).catch(() => {
+          progress.signal.throwIfAborted();
+          return "";
+        }),
+    );
+    if (answer === undefined) this.#stuckAt = performance.now();
+    return answer !== undefined;
   }
 
   /** Waits until what the page has begun, and can finish, has been heard of and is finished. */

@@ -60,6 +60,7 @@ export class BrowserContext {
   }
 
   adopt(session: CDPSession, { targetId, openerId }: Protocol.Target.TargetInfo): void {
+    if (this.tabs.some((tab) => tab.targetId === targetId)) return;
     const opener = this.tabs.find((tab) => tab.targetId === openerId) ?? this.tabs[0];
     const tab = new HeadlessDriver(this, session, targetId, opener);
     this.tabs.push(tab);

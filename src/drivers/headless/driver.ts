@@ -92,7 +92,14 @@ export class HeadlessDriver implements Driver {
   /** Records a page or worker and the workers that it starts, then lets it run. */
   #record(session: CDPSession): Promise<unknown>[] {
     watchConsole(session, this.events);
-    session.on(CDPSessionEvent.SessionAttached, (worker) => void Promise.all(this.#record(worker)).catch(ignore));
+    session.on("Target.attachedToTarget", async ({ sessionId, targetInfo }) => {
+      const { connection } = this.context.chromium;
+      const worker = connection.session(sessionId)!;
+      if (targetInfo.type === "service_worker") {
+        await this.#network.keepServiceWorkerBodies(() => connection._createSession(this)).catch(ignore);
+      }
+      await Promise.all(this.#record(worker)).catch(ignore);
+    });
     return [
       session.send("Runtime.enable"),
       ...this.#network.watch(session),

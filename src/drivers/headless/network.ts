@@ -58,6 +58,7 @@ function isWhole({ response }: Exchange, bytes: Uint8Array): boolean {
 /** Turns the Network domain's events, from a page and its workers, into exchanges with bodies. */
 export class NetworkWatcher {
   readonly #open = new Map<string, Transfer>();
+  #rendererCopies: CDPSession | undefined;
 
   constructor(readonly events: Emitter<DriverEvents>, readonly mainFrameId: string) {}
 
@@ -102,6 +103,16 @@ export class NetworkWatcher {
       // Keeps the bytes as they came, outside the renderer, where a navigation cannot take them. Older builds lack it.
       session.send("Network.configureDurableMessages", BUFFERS).catch(() => {}),
     ];
+  }
+
+  /**
+   * What a service worker answers never passes the network service, so the durable store has it as empty.
+   * A second session on the page, without that store, reads the renderer's copy.
+   */
+  async keepServiceWorkerBodies(attach: () => Promise<CDPSession>): Promise<void> {
+    if (this.#rendererCopies) return;
+    this.#rendererCopies = await attach();
+    await this.#rendererCopies.send("Network.enable", BUFFERS);
   }
 
   abandon(reason: string): void {
@@ -168,7 +179,8 @@ export class NetworkWatcher {
     });
   }
 
-  #fetchBody(requestId: string, { session }: Transfer): Promise<Uint8Array | undefined> {
+  #fetchBody(requestId: string, transfer: Transfer): Promise<Uint8Array | undefined> {
+    const session = (transfer.exchange.response?.fromServiceWorker && this.#rendererCopies) || transfer.session;
     return session.send("Network.getResponseBody", { requestId })
       .then(({ body, base64Encoded }) => decode(body, base64Encoded), () => undefined);
   }

@@ -61,7 +61,7 @@ export function track<T>(call: TrackedCall, work: Promise<T>): Promise<T> {
     nativeThen.call(work, (value) => settle(() => resolve(value)), (error) => settle(() => reject(call.error = error)));
   });
   // A wait that is held may fail before the script gets to await it. Its turn comes then, or at the end.
-  nativeThen.call(promise, undefined, () => {});
+  if (call.name.includes(".waitFor")) nativeThen.call(promise, undefined, () => {});
   promise.call = call;
   return promise;
 }

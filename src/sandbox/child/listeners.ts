@@ -2,13 +2,11 @@
 import { encodeValue } from "../../base/value_codec.ts";
 import type { Dialog, DialogAnswer } from "../../page/dialog_policy.ts";
 import type { EventName } from "../messages.ts";
-import { send } from "./channel.ts";
+import { nextTurn, send } from "./channel.ts";
 import { captureSite, stackOf } from "./stack.ts";
 import { closedObject } from "./unknown_member.ts";
 
 type Listener = (value: unknown) => unknown;
-
-const nativeSetTimeout = setTimeout;
 
 export class Listeners {
   /** For each event, its listeners and whether each is for one time only. */
@@ -67,7 +65,7 @@ export class Listeners {
       }),
     );
     // A listener may have passed the dialog on by resolving a promise.
-    await new Promise((resolve) => nativeSetTimeout(resolve));
+    await nextTurn();
     if (!isAnswered) reply();
   }
 }

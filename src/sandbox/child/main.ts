@@ -1,8 +1,8 @@
 /** The process in which one script runs. It starts before it is needed, and the host ends it. */
-import process from "node:process";
 import type { HostMessage } from "../messages.ts";
 import { findAbandonedCall } from "./call_tracking.ts";
-import { listen, send } from "./channel.ts";
+import { listen, nextTurn, send } from "./channel.ts";
+import { nodeBuiltin } from "./node_builtins.ts";
 import { ScriptObjects } from "./objects.ts";
 import { captureConsole, encodeResult } from "./output.ts";
 import { makeScope } from "./scope.ts";
@@ -12,8 +12,6 @@ type Main = (scope: object) => Promise<unknown>;
 
 const { exit, inspect } = Deno;
 const evaluateGlobally = eval;
-const NativePromise = Promise;
-const { setImmediate } = process.getBuiltinModule("node:timers");
 
 let hasEnded = false;
 
@@ -31,7 +29,7 @@ function fail(thrown: unknown, remark = ""): void {
 }
 
 function builtin(name: string, scope: object): unknown {
-  const found = name === "tabspec" ? scope : process.getBuiltinModule(name);
+  const found = name === "tabspec" ? scope : nodeBuiltin(name);
   if (!found) throw new Error(`Cannot import "${name}": Deno has no such built-in module`);
   return found;
 }
@@ -47,7 +45,7 @@ async function run(objects: ScriptObjects, message: Extract<HostMessage, { type:
     )(glue);
     const value = encodeResult(await main!(scope));
     // A rejection on the last line is reported only once the event loop turns.
-    for (let turn = 0; turn < 2; turn++) await new NativePromise((resolve) => setImmediate(resolve));
+    await nextTurn();
     const abandoned = findAbandonedCall();
     if (abandoned) throw abandoned;
     if (!hasEnded) send({ type: "passed" }, { value });

@@ -1,9 +1,9 @@
 /** `display` and `console`, and the form in which a script's value leaves. */
-import process from "node:process";
 import { LIMITS } from "../../base/limits.ts";
 import { encodeValue, toBase64, UncarriableError } from "../../base/value_codec.ts";
 import { send } from "./channel.ts";
 import { receivers } from "./host.ts";
+import { nodeBuiltin } from "./node_builtins.ts";
 
 const { inspect } = Deno;
 const { stringify } = JSON;
@@ -44,7 +44,7 @@ export function captureConsole(): void {
     if (sent > LIMITS.lines) return;
     const isLoneText = args.length === 1 && typeof args[0] === "string";
     sendText(
-      isLoneText ? args[0] as string : process.getBuiltinModule("node:util").formatWithOptions({ depth: 6 }, ...args),
+      isLoneText ? args[0] as string : nodeBuiltin("node:util").formatWithOptions({ depth: 6 }, ...args),
     );
   };
   // The other methods print to standard output, which the host shows as well.

@@ -1,12 +1,12 @@
 /** The names that every script can use. */
-import process from "node:process";
 import type { HostMessage } from "../messages.ts";
+import { nodeBuiltin } from "./node_builtins.ts";
 import type { ScriptObjects } from "./objects.ts";
 import { display } from "./output.ts";
 
 /** Loaded on first use: most passing specs never need it. */
 function strictAssert(): typeof import("node:assert/strict") {
-  return process.getBuiltinModule("node:assert/strict");
+  return nodeBuiltin("node:assert/strict");
 }
 
 function check(condition: unknown, message?: string | Error): void {
