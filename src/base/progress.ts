@@ -30,6 +30,7 @@ export class Progress implements Disposable {
   isInputSent = false;
 
   readonly #controller = new AbortController();
+  readonly #disposed = new AbortController();
   readonly #log = new Map<string, number>();
   readonly #parent: AbortSignal | undefined;
   readonly #onParentAbort = () => this.#controller.abort(this.#parent?.reason);
@@ -98,6 +99,15 @@ export class Progress implements Disposable {
     }
   }
 
+  /** A progress that is aborted only `ms` after this one. */
+  outliving(ms: number): Progress {
+    const longer = new Progress();
+    const follow = () => longer.#timer = setTimeout(() => longer.abort(this.signal.reason), ms);
+    this.signal.throwIfAborted();
+    this.signal.addEventListener("abort", follow, { signal: longer.#disposed.signal });
+    return longer;
+  }
+
   /** Waits `ms`, or until `sooner` settles. */
   async sleep(ms: number, sooner?: Promise<unknown>): Promise<void> {
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -131,6 +141,7 @@ export class Progress implements Disposable {
 
   [Symbol.dispose](): void {
     clearTimeout(this.#timer);
+    this.#disposed.abort(null);
     this.#parent?.removeEventListener("abort", this.#onParentAbort);
   }
 }

@@ -21,6 +21,8 @@ const EVALUATE: Program = { global: EVALUATE_GLOBAL, asset: "page_evaluate.js", 
 
 /** What a call gives when its program is not there. Real answers are JSON. */
 const MISSING = "missing";
+const GESTURE_EVENTS = 10;
+const GESTURE_GRACE_MS = 2000;
 
 function installer({ global, asset }: Program): string {
   const define = `Object.defineProperty(globalThis, "${global}", { __proto__: null, value: ${assetText(asset)} })`;
@@ -82,7 +84,12 @@ export class PageLink {
   /** Delivers `events`, and reports what the guard in `frameId` made of them. */
   async input(progress: Progress, frameId: string, events: readonly InputEvent[]): Promise<Verdict> {
     const settle = guarded(AGENT, frameId, agentCall("settle", []));
-    const answer = await awaitAnswer(progress, this.#driver.input(progress, events, settle));
+    // A click or a key is seen through, even past the deadline: half of one would leave a button down or go unguarded.
+    using whole = events.length <= GESTURE_EVENTS ? progress.outliving(GESTURE_GRACE_MS) : undefined;
+    const answer = await awaitAnswer(
+      progress,
+      progress.finishing(this.#driver.input(whole ?? progress, events, settle)),
+    );
     const outcome: Outcome<Verdict> | undefined = answer && answer !== MISSING ? JSON.parse(answer) : undefined;
     return outcome?.kind === "done" ? outcome.value : { kind: "delivered" };
   }
