@@ -1,5 +1,6 @@
 /** Watches the input that follows a readiness check, and stops it if the page changed in between. */
 import { isDisabled, preview } from "./dom.ts";
+import { OWN_EVENT } from "./protocol.ts";
 
 const GUARDED = {
   pointer: ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"],
@@ -41,7 +42,7 @@ export function arm(
   };
   const listener = (event: Event) => {
     // The page's own synthetic events are not ours to judge.
-    if (!event.isTrusted && !ownEvents.has(event)) return;
+    if (!event.isTrusted && !(OWN_EVENT in event)) return;
     // The first event decides: what the page does in answer to it is the page's business.
     guard.verdict ??= judge(event);
     if (guard.verdict.kind !== "stopped") return;
@@ -52,9 +53,6 @@ export function arm(
   for (const type of GUARDED[kind]) addEventListener(type, listener, { capture: true, signal });
   return signal;
 }
-
-/** Events that a driver without trusted input has made. */
-export const ownEvents: WeakSet<Event> = new WeakSet();
 
 /** Ends the watch. Without one, as in a document that the input led to, all is well. */
 export function settle(): Verdict {

@@ -1,6 +1,7 @@
 import { assert, test } from "playwright-test/taps";
-import { ownEvents, settle } from "./guard.ts";
+import { settle } from "./guard.ts";
 import { aim } from "./pointer.ts";
+import { OWN_EVENT } from "./protocol.ts";
 
 const target = () => document.querySelector("#target");
 const BUTTON = "<button id=target style='position: fixed; left: 0; top: 0; width: 200px; height: 100px'>Go</button>";
@@ -35,7 +36,7 @@ test("the guard stops a press that lands on something else", async () => {
   let reached = false;
   document.querySelector("#cover").onpointerdown = () => reached = true;
   const press = new PointerEvent("pointerdown", { bubbles: true, cancelable: true });
-  ownEvents.add(press);
+  press[OWN_EVENT] = true;
   document.querySelector("#cover").dispatchEvent(press);
   assert.deepEqual([reached, settle().kind], [false, "stopped"]);
 });

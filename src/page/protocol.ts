@@ -8,6 +8,9 @@ export const EXTRACT_GLOBAL = "__tabspecExtract";
 /** The DOM event by which our world hands an element to the page's world. */
 export const LEND_EVENT = "tabspec:lend";
 
+/** A property of the events that a driver without trusted input makes. Only our world sees it. */
+export const OWN_EVENT = "__tabspecOwn";
+
 export const NO_MATCH = "no element matches";
 
 export interface Point {
