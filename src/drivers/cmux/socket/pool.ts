@@ -1,0 +1,111 @@
+import { EnvironmentError, TabspecError } from "../../../base/errors.ts";
+import { Progress } from "../../../base/progress.ts";
+import type { Access } from "./access.ts";
+import { type Connection, dial } from "./connection.ts";
+import { ADVICE, CmuxError, LostReplyError, NotSentError } from "./errors.ts";
+import type { Request } from "./wire.ts";
+
+export interface Limits {
+  /** For connecting and logging in. */
+  connectMs: number;
+  /** Well under the 30 s after which cmux closes a connection, so that no request races that close. */
+  idleMs: number;
+  /** How long one request may wait for a cmux that says it is busy. */
+  busyMs: number;
+  maxReplyBytes: number;
+}
+
+export const LIMITS: Limits = { connectMs: 4000, idleMs: 20_000, busyMs: 30_000, maxReplyBytes: 256 * 1024 * 1024 };
+
+/** Each connection holds one of cmux's threads. */
+const MAX_IDLE = 4;
+
+export function silence(address: string, ms: number, log?: string[]): EnvironmentError {
+  return new EnvironmentError(`Cannot connect to cmux at ${address}: no answer after ${ms} ms`, {
+    log,
+    next: ADVICE.restart,
+  });
+}
+
+/** cmux serves a connection's requests in order, so each request under way gets a connection of its own. */
+export class Pool implements Disposable {
+  readonly #access: Access;
+  readonly #limits: Limits;
+  readonly #busy = new Set<Connection>();
+  readonly #idle: { connection: Connection; since: number }[] = [];
+  #isClosed = false;
+
+  constructor(access: Access, limits: Limits) {
+    this.#access = access;
+    this.#limits = limits;
+  }
+
+  /** Sends `request` at most once. */
+  async send(progress: Progress, request: Request): Promise<unknown> {
+    progress.signal.throwIfAborted();
+    this.#checkOpen(request);
+    const connection = this.#takeIdle() ?? await this.#open(progress, request);
+    let isAnswered = false;
+    try {
+      const result = await this.#access.call(progress, connection, request);
+      isAnswered = true;
+      return result;
+    } catch (error) {
+      // After these two, cmux is closing the connection or has lost track of our lines.
+      isAnswered = error instanceof CmuxError && error.code !== "overloaded" && error.code !== "parse_error";
+      if (error instanceof LostReplyError) this.#checkOpen(request);
+      throw error;
+    } finally {
+      this.#release(connection, isAnswered);
+    }
+  }
+
+  #checkOpen({ method }: Request): void {
+    if (this.#isClosed) throw new TabspecError(`Cannot finish ${method}: the cmux client is closed`);
+  }
+
+  #takeIdle(): Connection | undefined {
+    for (let entry; (entry = this.#idle.pop());) {
+      const { connection, since } = entry;
+      if (connection.isClean && Date.now() - since < this.#limits.idleMs) {
+        this.#busy.add(connection);
+        return connection;
+      }
+      connection[Symbol.dispose]();
+    }
+  }
+
+  async #open(parent: Progress, request: Request): Promise<Connection> {
+    const { address } = this.#access;
+    using progress = new Progress(parent.signal, this.#limits.connectMs);
+    let connection: Connection | undefined;
+    try {
+      connection = await dial(progress, address, this.#limits.maxReplyBytes);
+      this.#busy.add(connection);
+      this.#checkOpen(request);
+      await this.#access.enter(progress, connection, request);
+      return connection;
+    } catch (error) {
+      if (connection) this.#release(connection, false);
+      parent.signal.throwIfAborted();
+      if (progress.signal.aborted) throw silence(address, this.#limits.connectMs);
+      // It was the login's reply that went missing: the request itself has not left.
+      if (error instanceof LostReplyError) throw new NotSentError(error.message, { next: ADVICE.restart });
+      throw error;
+    }
+  }
+
+  /** A connection that still owes a reply is closed, so that no other request can receive it. */
+  #release(connection: Connection, isAnswered: boolean): void {
+    this.#busy.delete(connection);
+    if (!isAnswered || this.#access.isRelay || !connection.isClean) return connection[Symbol.dispose]();
+    this.#idle.push({ connection, since: Date.now() });
+    if (this.#idle.length > MAX_IDLE) this.#idle.shift()?.connection[Symbol.dispose]();
+  }
+
+  [Symbol.dispose](): void {
+    this.#isClosed = true;
+    for (const { connection } of this.#idle.splice(0)) connection[Symbol.dispose]();
+    for (const connection of this.#busy) connection[Symbol.dispose]();
+  }
+}
