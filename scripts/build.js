@@ -15,6 +15,7 @@ const ENTRIES = [
   { source: "src/page/extract_entry.ts", output: "page_extract.js", kind: "page" },
   { source: "src/page/evaluate_entry.ts", output: "page_evaluate.js", kind: "page" },
   { source: "src/sandbox/child/main.ts", output: "sandbox.js", kind: "sandbox" },
+  { source: "src/cmux_host/webkit/gjs/main.js", output: "webkit_engine.js", kind: "gjs" },
   { source: "src/cli/main.ts", output: "cli.js", kind: "cli" },
 ];
 

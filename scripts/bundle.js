@@ -33,6 +33,8 @@ const KINDS = {
   cli: { ...forDeno, splitting: true, chunkNames: "[name]_[hash]", external: ["esbuild", "sharp"] },
   /** One file, for a process that may not read any other. */
   sandbox: forDeno,
+  /** One module for gjs, which supplies the external ones. */
+  gjs: { format: "esm", platform: "neutral", target: "firefox91", external: ["gi://*", "cairo", "system"] },
   /** One expression, whose value is the entry's default export. */
   page: {
     format: "iife",

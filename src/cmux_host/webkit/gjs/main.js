@@ -1,0 +1,84 @@
+/** The program that holds WebKitGTK. It runs in gjs, and does what ../connection.ts asks. */
+import "cairo";
+import System from "system";
+import { Gtk, WebKit } from "./gi.js";
+import { listen, send } from "./pipe.js";
+import { Profile } from "./profile.js";
+
+/** Starting a web process is most of the cost of a profile, so some are started ahead. */
+const SPARE_PROFILES = 2;
+
+const profiles = new Map();
+const views = new Map();
+const spares = [];
+const lasting = [];
+let options;
+let usualSize = { width: 1280, height: 720 };
+
+function find(map, id) {
+  if (!map.has(id)) throw new Error(`the ${map === views ? "view" : "profile"} is closed`);
+  return map.get(id);
+}
+
+const viewOf = (id) => find(views, id).view;
+
+function addSpares() {
+  while (spares.length < SPARE_PROFILES) spares.push(new Profile(options, usualSize));
+}
+
+const METHODS = {
+  async start(given) {
+    options = given;
+    // Ephemeral sessions share the network process of a persistent one. Without it, each starts its own.
+    const folder = `${options.folder}/unused`;
+    const manager = new WebKit.WebsiteDataManager({ base_data_directory: folder, base_cache_directory: folder });
+    lasting.push(WebKit.WebContext.new_with_website_data_manager(manager));
+    spares.push(new Profile(options, usualSize));
+    await spares[0].ready;
+  },
+  createProfile({ profile }) {
+    profiles.set(profile, spares.shift() ?? new Profile(options, usualSize));
+  },
+  closeProfile({ profile }) {
+    profiles.get(profile)?.close();
+    for (const [id, { owner }] of views) if (owner === profiles.get(profile)) views.delete(id);
+    profiles.delete(profile);
+    // A session lasts until its wrapper is collected, and gjs cannot see how much memory that holds.
+    if (profile % 8 === 0) setTimeout(System.gc, 0);
+  },
+  cookies: ({ profile }) => find(profiles, profile).cookies(),
+  setCookie: ({ profile, cookie }) => find(profiles, profile).setCookie(cookie),
+  deleteCookie: ({ profile, cookie }) => find(profiles, profile).deleteCookie(cookie),
+  async openView({ profile, view: id, size }) {
+    const owner = find(profiles, profile);
+    const view = await owner.openView(usualSize = size);
+    view.report = (event) => send({ view: id, event });
+    views.set(id, { view, owner });
+    setTimeout(addSpares, 0);
+  },
+  closeView({ view: id }) {
+    const { view, owner } = views.get(id) ?? {};
+    owner?.closeView(view);
+    views.delete(id);
+  },
+  load: ({ view, url }) => viewOf(view).webView.load_uri(url),
+  loadHtml: ({ view, html, baseUrl }) => viewOf(view).webView.load_alternate_html(html, baseUrl, baseUrl),
+  traverse: ({ view, direction }) => viewOf(view).webView[direction === "back" ? "go_back" : "go_forward"](),
+  reload: ({ view }) => viewOf(view).webView.reload(),
+  call: ({ view, body, world }) => viewOf(view).call(body, world),
+  addStartScript: ({ view, source }) => viewOf(view).addStartScript(source),
+  resize: ({ view, width, height }) => viewOf(view).resize(width, height),
+  snapshot: ({ view }) => viewOf(view).snapshot(),
+};
+
+async function answer({ id, method, params }) {
+  try {
+    send({ id, result: await METHODS[method](params) ?? null });
+  } catch (error) {
+    send({ id, error: String(error?.message ?? error) });
+  }
+}
+
+Gtk.init(null);
+listen(answer, Gtk.main_quit);
+Gtk.main();

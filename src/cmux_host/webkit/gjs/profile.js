@@ -1,0 +1,89 @@
+/** One ephemeral session, with its cookies and its views. */
+import { invoke } from "./async.js";
+import { saveDownload } from "./downloads.js";
+import { GLib, Soup, WebKit } from "./gi.js";
+import { View } from "./view.js";
+
+function toSoup({ name, value, domain, path, secure, expires }) {
+  const cookie = new Soup.Cookie(name, value, domain, path, -1);
+  cookie.set_secure(secure);
+  if (expires !== null) cookie.set_expires(GLib.DateTime.new_from_unix_utc(Math.floor(expires)));
+  return cookie;
+}
+
+function fromSoup(cookie) {
+  return {
+    name: cookie.get_name(),
+    value: cookie.get_value(),
+    domain: cookie.get_domain(),
+    path: cookie.get_path(),
+    secure: cookie.get_secure(),
+    expires: cookie.get_expires()?.to_unix() ?? null,
+  };
+}
+
+export class Profile {
+  #context = WebKit.WebContext.new_ephemeral();
+  #jar = this.#context.get_cookie_manager();
+  #views = new Set();
+  #downloads = new Set();
+  #downloadHandler;
+  /** The first view, started before it is asked for. */
+  #spare;
+
+  constructor({ folder, sandbox }, { width, height }) {
+    this.#context.set_sandbox_enabled(sandbox);
+    this.#downloadHandler = this.#context.connect("download-started", (_, download) => {
+      const view = [...this.#views].find(({ webView }) => webView === download.get_web_view());
+      this.#downloads.add(download);
+      saveDownload(download, `${folder}/downloads`, (event) => {
+        this.#downloads.delete(download);
+        view?.report(event);
+      });
+    });
+    this.#spare = new View(this.#context, width, height);
+    this.ready = this.#spare.ready;
+  }
+
+  async openView({ width, height }) {
+    const view = this.#spare ?? new View(this.#context, width, height);
+    this.#spare = undefined;
+    this.#views.add(view);
+    try {
+      await view.ready;
+      await view.resize(width, height);
+      return view;
+    } catch (error) {
+      this.closeView(view);
+      throw error;
+    }
+  }
+
+  closeView(view) {
+    if (this.#views.delete(view)) view.close();
+  }
+
+  async cookies() {
+    return (await invoke(this.#jar, "get_all_cookies")).map(fromSoup);
+  }
+
+  async setCookie(cookie) {
+    if (cookie.expires !== null && cookie.expires * 1000 <= Date.now()) return await this.deleteCookie(cookie);
+    await invoke(this.#jar, "add_cookie", toSoup(cookie));
+  }
+
+  async deleteCookie({ name, domain, path }) {
+    // libsoup deletes only a cookie whose value matches too.
+    for (const stored of await invoke(this.#jar, "get_all_cookies")) {
+      if (stored.get_name() !== name || stored.get_domain() !== domain || stored.get_path() !== path) continue;
+      await invoke(this.#jar, "delete_cookie", stored);
+    }
+  }
+
+  close() {
+    for (const download of this.#downloads) download.cancel();
+    for (const view of this.#views) this.closeView(view);
+    this.#spare?.close();
+    this.#context.disconnect(this.#downloadHandler);
+  }
+}
