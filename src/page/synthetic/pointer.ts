@@ -1,0 +1,124 @@
+/** The mouse: which events a move, a press and a release send, and what follows from them. */
+import { BUTTON_BITS, MODIFIER_BITS, type MouseInput } from "../input_events.ts";
+import type { Point } from "../protocol.ts";
+import { extendSelection, placeCaret } from "./caret.ts";
+import { pickOption, type Slide, startSlide } from "./controls.ts";
+import { draggableAt, dragTo, drop, isDragging, startDrag } from "./drag.ts";
+import { fire } from "./events.ts";
+import { focusByPress } from "./focus.ts";
+import { hoverOver } from "./hover.ts";
+import { fireMouse, mouseInit, pointerId } from "./mouse_events.ts";
+import { dismissOutside } from "./overlays.ts";
+import { type Hit, hitsAt } from "./routing.ts";
+import { scrollFrom } from "./scroll.ts";
+import { isInDisabledControl, lineage, viewOf } from "./tree.ts";
+
+type ButtonInput = Extract<MouseInput, { button: unknown }>;
+
+interface Press {
+  hit: Hit;
+  origin: Point;
+  chain: Element[];
+  frames: Element[];
+  /** A cancelled pointerdown holds back mouse events until the release. */
+  isMuted?: boolean;
+  draggable?: Element;
+  slide?: Slide;
+  isSelecting?: boolean;
+}
+
+const BUTTON_NUMBERS = { left: 0, middle: 1, right: 2 };
+const DRAG_THRESHOLD_PX = 4;
+
+let press: Press | undefined;
+
+/** Moves the hover to the input's point. @returns The innermost hit, and the frame elements around it. */
+async function arrive(input: MouseInput, held?: Press): Promise<[Hit, Element[]]> {
+  const hits = hitsAt(input, held?.frames);
+  const hit = hits.at(-1)!;
+  hit.element = held?.chain.find((element) => element.hasPointerCapture(pointerId())) ?? held?.slide?.range ??
+    hit.element;
+  await hoverOver(hits, input);
+  return [hit, hits.slice(0, -1).map(({ element }) => element)];
+}
+
+/** Where the mouse event goes if a handler of the pointer event removed the target. */
+function surviving(hit: Hit, chain: Element[]): Hit {
+  return { ...hit, element: chain.find((element) => element.isConnected) ?? hit.element };
+}
+
+export async function mouseMove(input: MouseInput): Promise<void> {
+  if (isDragging()) return dragTo(input);
+  if (!input.buttons) press = undefined;
+  const held = press;
+  const [hit] = await arrive(input, held);
+  await fireMouse("pointermove", hit, input);
+  if (!held?.isMuted) await fireMouse("mousemove", hit, input);
+  if (!held) return;
+
+  await held.slide?.move(hit);
+  const distance = Math.max(Math.abs(input.x - held.origin.x), Math.abs(input.y - held.origin.y));
+  if (held.draggable && distance >= DRAG_THRESHOLD_PX) {
+    const source = { ...held.hit, element: held.draggable };
+    held.draggable = undefined;
+    if (!await startDrag(source, input)) return;
+    press = undefined;
+    await fireMouse("pointercancel", { ...hit, x: 0, y: 0 }, { ...input, buttons: 0 }, {
+      cancelable: false,
+      button: 0,
+    });
+    await hoverOver([], { ...input, buttons: 0 }, ["pointer"]);
+  } else if (held.isSelecting && !held.draggable) extendSelection(held.hit, hit);
+}
+
+export async function mouseDown(input: ButtonInput): Promise<void> {
+  if (isDragging()) return;
+  const button = BUTTON_NUMBERS[input.button];
+  const isChord = input.buttons !== BUTTON_BITS[input.button];
+  const [aimed, frames] = await arrive(input, isChord ? press : undefined);
+  const chain = lineage(aimed.element);
+  const held: Press = press = { hit: aimed, origin: input, chain, frames, isMuted: isChord && press?.isMuted };
+
+  if (isChord) await fireMouse("pointermove", aimed, input, { button });
+  else held.isMuted = !await fireMouse("pointerdown", aimed, input, { button });
+  const hit = surviving(aimed, chain);
+  if (!held.isMuted && await fireMouse("mousedown", hit, input, { button, detail: input.clickCount })) {
+    await focusByPress(hit.element);
+    if (input.button === "left" && !isInDisabledControl(hit.element)) {
+      held.slide = await startSlide(hit);
+      held.draggable = held.slide ? undefined : draggableAt(hit.element);
+      await pickOption(hit.element, input.modifiers);
+      held.isSelecting = await placeCaret(hit, input.clickCount, !!(input.modifiers & MODIFIER_BITS.Shift));
+    }
+  }
+  if (input.button === "right") await fireMouse("contextmenu", hit, input, { button });
+}
+
+export async function mouseUp(input: ButtonInput): Promise<void> {
+  if (isDragging()) return drop(input);
+  const held = press;
+  if (!input.buttons) press = undefined;
+  const [aimed] = await arrive(input, held);
+  const chain = lineage(aimed.element);
+  const button = BUTTON_NUMBERS[input.button];
+  const init = { button, detail: input.clickCount };
+
+  if (held && !input.buttons) dismissOutside(held.chain, chain);
+  await fireMouse(input.buttons ? "pointermove" : "pointerup", aimed, input, { button });
+  if (!held?.isMuted) await fireMouse("mouseup", surviving(aimed, chain), input, init);
+  await held?.slide?.end();
+
+  if (!held?.hit.element.isConnected || isInDisabledControl(held.hit.element)) return;
+  const element = lineage(held.hit.element).find((outer) => chain.includes(outer));
+  if (!element) return;
+  await fireMouse(button ? "auxclick" : "click", { ...aimed, element }, input, init);
+  if (!button && input.clickCount === 2) await fireMouse("dblclick", { ...aimed, element }, input, init);
+}
+
+export async function wheel(input: Extract<MouseInput, { type: "wheel" }>): Promise<void> {
+  const [hit] = await arrive(input);
+  const { deltaX, deltaY } = input;
+  const event = new (viewOf(hit.element).WheelEvent)("wheel", { ...mouseInit(hit, input), deltaX, deltaY });
+  // With Control, the wheel is for zooming.
+  if (await fire(hit.element, event) && !event.ctrlKey) scrollFrom(hit.element, () => [deltaX, deltaY]);
+}
