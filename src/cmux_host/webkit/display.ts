@@ -34,7 +34,8 @@ export class Display implements AsyncDisposable {
     let text = "";
     for await (const piece of this.#server.child.stdout.pipeThrough(new TextDecoderStream())) {
       text += piece;
-      if (text.endsWith("\n")) return { DISPLAY: `:${text.trim()}`, XAUTHORITY: this.#authority };
+      // Given a bare `:N`, WebKit's sandbox would look for a socket file, and cut off the abstract socket.
+      if (text.endsWith("\n")) return { DISPLAY: `unix:${text.trim()}`, XAUTHORITY: this.#authority };
     }
     throw new EnvironmentError(`The WebKit engine has no display: ${await this.#server.ended}`);
   }

@@ -32,7 +32,9 @@ const METHODS = {
     // Ephemeral sessions share the network process of a persistent one. Without it, each starts its own.
     const folder = `${options.folder}/unused`;
     const manager = new WebKit.WebsiteDataManager({ base_data_directory: folder, base_cache_directory: folder });
-    lasting.push(WebKit.WebContext.new_with_website_data_manager(manager));
+    lasting.push(manager);
+    // The session is made at its first use.
+    manager.set_itp_enabled(false);
     spares.push(new Profile(options, usualSize));
     await spares[0].ready;
   },

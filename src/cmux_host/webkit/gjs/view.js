@@ -29,10 +29,11 @@ export class View {
   /** Resolves on a blank document. */
   ready;
   webView;
-  hasEnded = false;
+  #hasEnded = false;
 
   #window = new Gtk.Window({ type: Gtk.WindowType.POPUP });
   #calls;
+  #size;
   #handlers = [];
   /** WebKit answers a dialog when its last reference goes. */
   #dialogs = [];
@@ -59,8 +60,8 @@ export class View {
     this.webView.load_uri("about:blank");
   }
 
-  #on(signal, handler) {
-    this.#handlers.push(this.webView.connect(signal, (_, ...args) => handler(...args)));
+  #on(signal, handler, source = this.webView) {
+    this.#handlers.push([source, source.connect(signal, (_, ...args) => handler(...args))]);
   }
 
   #watchLoads() {
@@ -80,14 +81,15 @@ export class View {
       // Keeps the old document, in place of WebKit's error page.
       return true;
     });
-    // The view's `uri` runs ahead to loads that may never commit. Its history does not.
+    const showUrl = (url) => url === shownUrl || this.report({ type: "urlChanged", url: shownUrl = url });
+    const askUrl = () => void this.#calls.ask("location.href").then((url) => showUrl(url.to_string()), () => {});
+    // The view's `uri` and its history each run ahead to loads that may never commit. In doubt, the page decides.
     const history = webView.get_back_forward_list();
-    const checkUrl = () => {
-      const url = webView.uri;
-      if (this.hasEnded || isProvisional || url === shownUrl || url !== history.get_current_item()?.get_uri()) return;
-      this.report({ type: "urlChanged", url: shownUrl = url });
-    };
-    this.#on("notify::uri", () => void setTimeout(checkUrl, 0));
+    this.#on("changed", askUrl, history);
+    this.#on("notify::uri", () => {
+      if (!isProvisional && webView.uri === history.get_current_item()?.get_uri()) showUrl(webView.uri);
+      else askUrl();
+    });
     this.#on("notify::title", () => this.report({ type: "titleChanged", title: webView.title ?? "" }));
     this.#on("decide-policy", downloadIfUnshowable);
     this.#on("web-process-terminated", () => {
@@ -127,8 +129,8 @@ export class View {
   async resize(width, height) {
     this.#window.resize(width, height);
     // A later resize takes over from this one.
-    const wanted = this.size = `${width},${height}`;
-    while (!this.hasEnded && this.size === wanted) {
+    const wanted = this.#size = `${width},${height}`;
+    while (!this.#hasEnded && this.#size === wanted) {
       if ((await this.#calls.ask("`${innerWidth},${innerHeight}`")).to_string() === wanted) return;
       await sleep(2);
     }
@@ -142,9 +144,9 @@ export class View {
   }
 
   close() {
-    this.hasEnded = true;
+    this.#hasEnded = true;
     this.report = () => {};
-    for (const handler of this.#handlers.splice(0)) this.webView.disconnect(handler);
+    for (const [source, id] of this.#handlers.splice(0)) source.disconnect(id);
     this.#calls.processEnded();
     // A stuck page would never act on a request to close.
     this.webView.terminate_web_process();
