@@ -8,6 +8,7 @@ import { type TextField, viewOf } from "./tree.ts";
 /** For fields with edits that no `change` has reported, the value before them. */
 const uncommitted = new WeakMap<Element, string>();
 const watched = new WeakSet<Element>();
+const committed = new WeakSet<Element>();
 
 function takeEdit(field: TextField): boolean {
   const isEdited = (uncommitted.get(field) ?? field.value) !== field.value;
@@ -39,8 +40,6 @@ export function noteEdit(field: TextField): void {
     }
   }, options);
 }
-
-const committed = new WeakSet<Element>();
 
 export async function commit(field: TextField): Promise<void> {
   if (!takeEdit(field)) return;

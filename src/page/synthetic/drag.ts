@@ -1,5 +1,5 @@
 /** HTML drag and drop. */
-import type { MouseInput } from "../input_events.ts";
+import { BUTTON_BITS, type MouseInput } from "../input_events.ts";
 import { fire } from "./events.ts";
 import { mouseInit } from "./mouse_events.ts";
 import { type Hit, hitsAt } from "./routing.ts";
@@ -10,6 +10,7 @@ interface Drag {
   data: DataTransfer;
   over?: Hit;
   isAccepted?: boolean;
+  hasJustEntered?: boolean;
 }
 
 let current: Drag | undefined;
@@ -53,24 +54,26 @@ export async function dragTo(input: MouseInput): Promise<void> {
   const hits = hitsAt(input);
   const [hit, before] = [hits.at(-1)!, drag.over];
   drag.over = hit;
-  await fireDrag("drag", atSource(drag, hits), input, drag);
-  if (hit.element !== before?.element) {
-    await fireDrag("dragenter", hit, input, drag, before?.element);
-    const isSameDocument = before?.element.ownerDocument === hit.element.ownerDocument;
-    const at = isSameDocument ? hit : before;
-    if (before) await fireDrag("dragleave", { ...at!, element: before.element }, input, drag, hit.element);
-  }
-  drag.isAccepted = !await fireDrag("dragover", hit, input, drag);
+  // Chromium spreads one round of drag, dragenter, dragleave and dragover over two moves.
+  const isEntering = hit.element !== before?.element;
+  if (isEntering || !drag.hasJustEntered) await fireDrag("drag", atSource(drag, hits), input, drag);
+  drag.hasJustEntered = isEntering;
+  drag.isAccepted = !await fireDrag(
+    isEntering ? "dragenter" : "dragover",
+    hit,
+    input,
+    drag,
+    isEntering ? before?.element : undefined,
+  );
+  if (!isEntering || !before) return;
+  const at = before.element.ownerDocument === hit.element.ownerDocument ? hit : before;
+  await fireDrag("dragleave", { ...at, element: before.element }, input, drag, hit.element);
 }
 
 export async function drop(input: MouseInput): Promise<void> {
   const drag = current!;
-  try {
-    // The last move may have been the one that began the drag.
-    if (!drag.over) await dragTo(input);
-  } finally {
-    current = undefined;
-  }
-  await fireDrag(drag.isAccepted ? "drop" : "dragleave", drag.over!, input, drag);
-  await fireDrag("dragend", atSource(drag, [drag.over!]), input, drag);
+  const { over } = drag;
+  current = undefined;
+  if (over) await fireDrag(drag.isAccepted ? "drop" : "dragleave", over, { ...input, buttons: BUTTON_BITS.left }, drag);
+  await fireDrag("dragend", atSource(drag, over ? [over] : []), input, drag);
 }

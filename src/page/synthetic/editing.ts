@@ -1,5 +1,6 @@
 /** Edits through `execCommand`, which keeps maxlength, the undo stack and the browser's own `input` event. */
 import { noteEdit } from "./commit.ts";
+import { afterListeners, dispatchSealed, watching } from "./engine_defaults.ts";
 import { fire, flushMicrotasks, USER_EVENT } from "./events.ts";
 import { focusedIn, hasCaret, isRichText, isTag, isTextField, viewOf } from "./tree.ts";
 
@@ -14,40 +15,65 @@ export interface Edit {
 
 /** WebKit announces an `execCommand` with `beforeinput`, and Chromium does not. */
 const ENGINE_ANNOUNCES = navigator.vendor.startsWith("Apple");
+/** Edits that we make with the command of another, so that the engine would announce them wrongly. */
+const IMITATED = /Cut|Paste|Word/;
 
 export function isWritable(element: Element): boolean {
   return isTextField(element) ? !element.readOnly && !element.disabled : isRichText(element);
 }
 
-export function announceEdit(element: Element, edit: Omit<Edit, "command">): Promise<boolean> {
+export function beforeInput(element: Element, edit: Omit<Edit, "command">): InputEvent {
   const view = viewOf(element);
   const selection = view.getSelection();
   const isRich = isRichText(element);
   const targetRanges = isRich && selection?.rangeCount ? [new view.StaticRange(selection.getRangeAt(0))] : [];
   const content = isRich && edit.dataTransfer ? { dataTransfer: edit.dataTransfer } : { data: edit.data };
-  const init = { ...USER_EVENT, ...content, inputType: edit.inputType, targetRanges };
-  return fire(element, new view.InputEvent("beforeinput", init));
+  return new view.InputEvent("beforeinput", { ...USER_EVENT, ...content, inputType: edit.inputType, targetRanges });
 }
 
-/** React makes its `onBeforeInput` from this older event. */
-function announceText(element: Element, text: string): Promise<boolean> {
+/** Sends the older `textInput`, from which React makes its `onBeforeInput`. @returns Whether the edit may follow. */
+function announceText(element: Element, { inputType, data }: Edit): boolean {
+  if (!inputType.startsWith("insert")) return true;
   const event = element.ownerDocument.createEvent("TextEvent");
-  event.initTextEvent("textInput", true, true, viewOf(element), text);
-  return fire(element, event);
+  event.initTextEvent("textInput", true, true, viewOf(element), data ?? "\n");
+  return !!dispatchSealed(element, event);
+}
+
+function isFull(element: Element): boolean {
+  if (!isTextField(element) || element.type === "number" || element.maxLength < 0) return false;
+  return element.value.length >= element.maxLength && !selectedText(element);
 }
 
 export async function applyEdit(element: Element, edit: Edit): Promise<void> {
   if (!isWritable(element)) return;
   const doc = element.ownerDocument;
-  if (!ENGINE_ANNOUNCES) {
-    if (!await announceEdit(element, edit)) return;
-    if (edit.inputType === "insertText" && !await announceText(element, edit.data!)) return;
+  // WebKit would report an edit of nothing.
+  const isRefused = () => edit.command === "insertText" && isFull(element);
+  const leavesToEngine = ENGINE_ANNOUNCES && !IMITATED.test(edit.inputType) && !isRefused();
+  if (!leavesToEngine) {
+    if (!await fire(element, beforeInput(element, edit)) || !announceText(element, edit)) return;
+    await flushMicrotasks();
   }
   const focused = focusedIn(doc);
-  if (!hasCaret(focused)) return;
+  if (!hasCaret(focused) || isRefused()) return;
   if (isTextField(focused)) noteEdit(focused);
   edit.prepare?.();
-  doc.execCommand(edit.command, false, edit.data);
+
+  let isAnnounced = !leavesToEngine;
+  const onAnnounced = (event: Event, signal: AbortSignal) => {
+    if (isAnnounced) return event.stopImmediatePropagation();
+    isAnnounced = true;
+    afterListeners(
+      event,
+      signal,
+      () => event.defaultPrevented || announceText(element, edit) || event.preventDefault(),
+    );
+  };
+  const run = () => doc.execCommand(edit.command, false, edit.data);
+  if (ENGINE_ANNOUNCES) watching(element, "beforeinput", onAnnounced, run);
+  else run();
+  // WebKit is silent when there is nothing to delete, but an editor may have a use for that.
+  if (!isAnnounced && edit.inputType.startsWith("delete")) await fire(element, beforeInput(element, edit));
   await flushMicrotasks();
 }
 

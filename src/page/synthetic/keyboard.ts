@@ -3,7 +3,8 @@ import type { KeyInput } from "../input_events.ts";
 import { moveCaret } from "./caret.ts";
 import { commit, noteEdit } from "./commit.ts";
 import { stepControl, stepNumber, typeAhead } from "./controls.ts";
-import { announceEdit, applyEdit, deleteText, insertBreak, insertText, isWritable } from "./editing.ts";
+import { applyEdit, beforeInput, deleteText, insertBreak, insertText, isWritable } from "./editing.ts";
+import { ENGINE_ACTS, fireSealed } from "./engine_defaults.ts";
 import { announce, clickByKey, fire, flushMicrotasks, modifierKeys, USER_EVENT } from "./events.ts";
 import { focusNext, startingPoint } from "./focus.ts";
 import { dismissTopmost } from "./overlays.ts";
@@ -22,13 +23,13 @@ function isButton(element: Element): boolean {
     !!inputOf(element, "button", "submit", "reset", "image", "file", "color");
 }
 
-function fireKey(type: string, target: Element, input: KeyInput): Promise<boolean> {
+function keyEvent(type: string, target: Element, input: KeyInput): KeyboardEvent {
   const view = viewOf(target);
   const { key, code, location, repeat } = input;
-  const charCode = type === "keypress" ? input.text.codePointAt(0)! : 0;
+  const charCode = type === "keypress" ? input.text.charCodeAt(0) : 0;
   const keyCode = charCode || input.keyCode;
   const init = { key, code, location, repeat, charCode, keyCode, which: keyCode, view };
-  return fire(target, new view.KeyboardEvent(type, { ...USER_EVENT, ...modifierKeys(input.modifiers), ...init }));
+  return new view.KeyboardEvent(type, { ...USER_EVENT, ...modifierKeys(input.modifiers), ...init });
 }
 
 async function submitImplicitly({ form }: HTMLInputElement): Promise<void> {
@@ -45,7 +46,7 @@ async function submitImplicitly({ form }: HTMLInputElement): Promise<void> {
 async function enter(target: Element, input: KeyInput): Promise<void> {
   if (isButton(target)) await clickByKey(target, input.modifiers);
   else if (isTag(target, "input")) {
-    if (isWritable(target) && !await announceEdit(target, { inputType: "insertLineBreak" })) return;
+    if (isWritable(target) && !await fire(target, beforeInput(target, { inputType: "insertLineBreak" }))) return;
     await commit(target);
     await submitImplicitly(target);
   } else await insertBreak(target, modifierKeys(input.modifiers).shiftKey);
@@ -59,7 +60,10 @@ async function escape(target: Element): Promise<void> {
 
 async function spin(number: HTMLInputElement, sign: number): Promise<void> {
   noteEdit(number);
-  if (!stepNumber(number, sign)) return;
+  const trial = number.cloneNode() as HTMLInputElement;
+  if (!stepNumber(trial, sign)) return;
+  if (!await fire(number, beforeInput(number, { inputType: "insertText", data: trial.value }))) return;
+  number.value = trial.value;
   await announce(number, "input");
   await commit(number);
 }
@@ -106,18 +110,27 @@ async function actOnText(target: Element, input: KeyInput): Promise<void> {
   }
 }
 
+async function keyPress(target: Element, input: KeyInput): Promise<void> {
+  const event = keyEvent("keypress", target, input);
+  const isEnter = input.key === "Enter";
+  // An engine that submits by itself also knows afterwards that `change` has been fired.
+  if (ENGINE_ACTS && isEnter && isTag(target, "input") && isTextField(target)) return void await fire(target, event);
+  const send = hasCaret(target) && !isEnter ? fire : fireSealed;
+  if (await send(target, event)) await actOnText(target, input);
+}
+
 export async function keyDown(input: KeyInput): Promise<void> {
+  const target = keyTarget();
+  const send = /^(Escape|Arrow|Page|Home|End)/.test(input.key) ? fireSealed : fire;
+  const isAllowed = await send(target, keyEvent("keydown", target, input)) !== false;
   // Each stage goes to wherever the one before it left the focus.
-  if (await fireKey("keydown", keyTarget(), input) && await actOnKey(keyTarget(), input)) {
-    const target = keyTarget();
-    if (await fireKey("keypress", target, input)) await actOnText(target, input);
-  }
+  if (isAllowed && await actOnKey(keyTarget(), input)) await keyPress(keyTarget(), input);
   await flushMicrotasks();
 }
 
 export async function keyUp(input: KeyInput): Promise<void> {
   const target = keyTarget();
-  const isAllowed = await fireKey("keyup", target, input);
+  const isAllowed = await fire(target, keyEvent("keyup", target, input));
   if (input.key !== " ") return;
   const wasPressed = spacePressed === target;
   spacePressed = undefined;

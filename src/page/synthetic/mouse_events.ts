@@ -1,5 +1,6 @@
 /** Builds pointer and mouse events with the fields that Chromium gives them. */
 import type { MouseInput } from "../input_events.ts";
+import { fireSealed } from "./engine_defaults.ts";
 import { fire, modifierKeys, USER_EVENT } from "./events.ts";
 import type { Hit } from "./routing.ts";
 import { isInDisabledControl, viewOf } from "./tree.ts";
@@ -50,5 +51,9 @@ export async function fireMouse(
     return await fire(target, new PointerEvent(type, { ...mouseInit(hit, input, Number), ...state, ...extra }));
   }
   const init = { ...mouseInit(hit, input), ...mouse, ...extra };
+  // WebKit would move the slider, or open a native menu that nothing can close.
+  if (type === "mousedown" && hit.element.closest("select, input[type=range]")) {
+    return await fireSealed(hit.element, new MouseEvent(type, init)) !== false;
+  }
   return await fire(target, CLICKS.includes(type) ? new PointerEvent(type, init) : new MouseEvent(type, init));
 }

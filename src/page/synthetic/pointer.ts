@@ -68,6 +68,9 @@ export async function mouseMove(input: MouseInput): Promise<void> {
       button: 0,
     });
     await hoverOver([], { ...input, buttons: 0 }, ["pointer"]);
+    // Chromium enters what is under the pointer and moves over it at once.
+    await dragTo(input);
+    await dragTo(input);
   } else if (held.isSelecting && !held.draggable) extendSelection(held.hit, hit);
 }
 
@@ -83,9 +86,10 @@ export async function mouseDown(input: ButtonInput): Promise<void> {
   else held.isMuted = !await fireMouse("pointerdown", aimed, input, { button });
   const hit = surviving(aimed, chain);
   if (!held.isMuted && await fireMouse("mousedown", hit, input, { button, detail: input.clickCount })) {
+    const isUse = input.button === "left" && !isInDisabledControl(hit.element);
+    if (isUse) held.slide = await startSlide(hit);
     await focusByPress(hit.element);
-    if (input.button === "left" && !isInDisabledControl(hit.element)) {
-      held.slide = await startSlide(hit);
+    if (isUse) {
       held.draggable = held.slide ? undefined : draggableAt(hit.element);
       await pickOption(hit.element, input.modifiers);
       held.isSelecting = await placeCaret(hit, input.clickCount, !!(input.modifiers & MODIFIER_BITS.Shift));
