@@ -15,6 +15,10 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<(args: string[
     summary: "Find or get a browser",
     load: async () => (await import("./install_command.ts")).installCommand,
   },
+  "cmux-host": {
+    summary: "Serve cmux's socket protocol without cmux",
+    load: async () => (await import("./cmux_host_command.ts")).cmuxHostCommand,
+  },
 };
 
 function overview(): string {

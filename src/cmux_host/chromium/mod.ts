@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import type { Protocol } from "puppeteer-core";
+import { CDPSessionEvent } from "puppeteer-core/internal/api/CDPSession.js";
+import { type Chromium, launchChromium } from "../../drivers/headless/launch.ts";
+import type { Engine, EngineCookie, Profile } from "../engine.ts";
+import { ChromiumView } from "./view.ts";
+
+/** Open views, by the id of their target. */
+type Views = Map<string, ChromiumView>;
+
+async function createProfile({ connection, folder }: Chromium, views: Views): Promise<Profile> {
+  const { browserContextId } = await connection.send("Target.createBrowserContext");
+  await connection.send("Browser.setDownloadBehavior", {
+    behavior: "allowAndName",
+    browserContextId,
+    downloadPath: join(folder, "downloads"),
+    eventsEnabled: true,
+  });
+  const setCookie = async ({ expires, ...cookie }: EngineCookie) => {
+    // To Chromium, an expiry of 0 or less means a session cookie.
+    const cookies = [{ ...cookie, ...expires !== null && { expires: Math.max(1, expires) } }];
+    await connection.send("Storage.setCookies", { browserContextId, cookies });
+  };
+  return {
+    async openView(size, onEvent) {
+      const target = { url: "about:blank", browserContextId, newWindow: true, ...size };
+      const { targetId } = await connection.send("Target.createTarget", target);
+      const view = await ChromiumView.attach(connection, targetId, onEvent, () => views.delete(targetId));
+      views.set(targetId, view);
+      await view.resize(size.width, size.height);
+      return view;
+    },
+    async cookies() {
+      const { cookies } = await connection.send("Storage.getCookies", { browserContextId });
+      return cookies.map(({ name, value, domain, path, secure, session, expires }) => {
+        return { name, value, domain, path, secure, expires: session ? null : expires };
+      });
+    },
+    setCookie,
+    deleteCookie: (cookie) => setCookie({ ...cookie, expires: 1 }),
+    async [Symbol.asyncDispose]() {
+      await connection.send("Target.disposeBrowserContext", { browserContextId }).catch(() => {});
+    },
+  };
+}
+
+function watchBrowser({ connection, folder }: Chromium, views: Views): void {
+  const on = <Event>(name: string, listener: (event: Event) => void) => connection.on(name as never, listener as never);
+  const downloads = new Map<string, Protocol.Browser.DownloadWillBeginEvent>();
+  on("Browser.downloadWillBegin", (event: Protocol.Browser.DownloadWillBeginEvent) => downloads.set(event.guid, event));
+  on("Browser.downloadProgress", ({ guid, state }: Protocol.Browser.DownloadProgressEvent) => {
+    const download = downloads.get(guid);
+    if (!download || state === "inProgress") return;
+    downloads.delete(guid);
+    [...views.values()].find((view) => view.frameIds.has(download.frameId))?.onEvent({
+      type: "download",
+      url: download.url,
+      filename: download.suggestedFilename,
+      ...state === "completed" ? { outcome: "saved", path: join(folder, "downloads", guid) } : { outcome: "failed" },
+    });
+  });
+  on("Target.targetCreated", ({ targetInfo: { targetId, openerId } }: Protocol.Target.TargetCreatedEvent) => {
+    if (openerId) connection.send("Target.closeTarget", { targetId }).catch(() => {});
+  });
+}
+
+/** @throws {EnvironmentError} */
+export async function startChromium(options: { path?: string; sandbox: boolean }): Promise<Engine> {
+  await using owned = new AsyncDisposableStack();
+  const chromium = owned.use(await launchChromium({ ...options, headed: false }));
+  const views: Views = new Map();
+  const died = Promise.withResolvers<string>();
+  const onDisconnected = () => died.resolve("Chromium has crashed or was closed");
+  chromium.connection.on(CDPSessionEvent.Disconnected, onDisconnected);
+  owned.defer(() => void chromium.connection.off(CDPSessionEvent.Disconnected, onDisconnected));
+  watchBrowser(chromium, views);
+  await chromium.connection.send("Target.setDiscoverTargets", { discover: true, filter: [{ type: "page" }] });
+  const resources = owned.move();
+  return {
+    died: died.promise,
+    createProfile: () => createProfile(chromium, views),
+    [Symbol.asyncDispose]: () => resources.disposeAsync(),
+  };
+}

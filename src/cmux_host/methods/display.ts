@@ -1,0 +1,63 @@
+import { Buffer } from "node:buffer";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { removeQuietly } from "../../base/cleanup.ts";
+import { type Call, type Methods, onTab, type Result } from "../app.ts";
+import { PANE_SIZE } from "../browser_tab.ts";
+import { notSupported, RpcError } from "../rpc_error.ts";
+import { LATE, within } from "../timing.ts";
+
+const MAX_SIDE = 4096;
+const KEPT_SCREENSHOTS = 50;
+
+async function keep({ app, surface }: Call, png: Uint8Array): Promise<Result> {
+  const folder = join(app.folder, "cmux-browser-screenshots");
+  await Deno.mkdir(folder, { recursive: true });
+  const timeOf = (name: string) => Number(name.split("-")[2]);
+  const names = (await Array.fromAsync(Deno.readDir(folder), ({ name }) => name)).sort((a, b) => timeOf(b) - timeOf(a));
+  await Promise.all(names.slice(KEPT_SCREENSHOTS).map((name) => removeQuietly(join(folder, name))));
+  const path = join(folder, `surface-${surface.id.slice(0, 8)}-${Date.now()}-${crypto.randomUUID().slice(0, 8)}.png`);
+  await Deno.writeFile(path, png);
+  return { path, url: pathToFileURL(path).href };
+}
+
+const setViewport = onTab(async ({ app, params, tab }) => {
+  const side = (name: string) => {
+    const pixels = params.integer(name) ?? 0;
+    if (pixels >= 1 && pixels <= MAX_SIDE) return pixels;
+    throw new RpcError("invalid_params", `Viewport width and height must be integers from 1 to ${MAX_SIDE}`);
+  };
+  const isNative = params.boolean("reset") || params.string("mode") === "native";
+  const { width, height } = isNative ? PANE_SIZE : { width: side("width"), height: side("height") };
+  // cmux resizes a view without asking its page, so a hung one must not hold up the answer.
+  await within(app.timing.script, tab.resize({ width, height }));
+  const scale = Math.min(PANE_SIZE.width / width, PANE_SIZE.height / height);
+  return {
+    mode: isNative ? "native" : "emulated",
+    width,
+    height,
+    display_width: width * scale,
+    display_height: height * scale,
+    scale,
+    exact: true,
+    pane_resized: false,
+    presentation: isNative ? "native" : "aspect_fit",
+  };
+});
+
+export const DISPLAY_METHODS: Methods = {
+  "browser.screenshot": onTab(async (call) => {
+    const { app, tab } = call;
+    if (tab.isCapturing) throw new RpcError("internal_error", "Failed to capture snapshot");
+    tab.isCapturing = true;
+    const png = await within(app.timing.screenshot, tab.view.then((view) => view.snapshot()))
+      .finally(() => tab.isCapturing = false);
+    if (png === LATE) throw new RpcError("timeout", "Timed out waiting for snapshot");
+    return { png_base64: Buffer.from(png).toString("base64"), ...await keep(call, png).catch(() => ({})) };
+  }),
+
+  "browser.viewport.set": (app, params) =>
+    app.dialect.setsViewport
+      ? setViewport(app, params)
+      : notSupported("browser.viewport.set", "WKWebView has no viewport emulation"),
+};

@@ -1,0 +1,58 @@
+import { needsConsent, parseAddress } from "../address.ts";
+import { type Call, type Method, type Methods, onTab } from "../app.ts";
+import { missing, RpcError } from "../rpc_error.ts";
+import { LATE, within } from "../timing.ts";
+import { snapshotAfter } from "./snapshot.ts";
+
+/** An engine may cancel a load and only then report the download that it became. */
+const DOWNLOAD_GRACE_MS = 300;
+/** An engine need not report a jump to the fragment that the page is already at. */
+const FRAGMENT_GRACE_MS = 200;
+
+/** Starts a load. Later releases then wait for its commit. */
+async function begin({ app, tab }: Call, url: string, start: () => Promise<void>, isJump = false): Promise<void> {
+  if (!app.dialect.awaitsCommit || needsConsent(url)) return start();
+  const replaced = tab.loading;
+  const ended = Promise.withResolvers<RpcError | void>();
+  const fail = (code: string, message: string) => ended.resolve(new RpcError(code, message, { url }));
+  const cancel = () => fail("navigation_cancelled", "The navigation was cancelled");
+  let grace = isJump ? setTimeout(() => ended.resolve(), FRAGMENT_GRACE_MS) : undefined;
+
+  start().catch((error: Error) => fail("navigation_failed", error.message));
+  const stop = tab.events.on("event", (event) => {
+    if (event.type === "committed" || event.type === "download") ended.resolve();
+    else if (event.type === "urlChanged" && isJump) ended.resolve();
+    else if (event.type === "superseded") cancel();
+    else if (event.type === "closed" || event.type === "crashed") fail("stale_state", "The browser surface changed");
+    else if (event.type === "failed" && !event.cancelled) fail("navigation_failed", event.message);
+    else if (event.type === "failed" && event.url !== replaced) grace ??= setTimeout(cancel, DOWNLOAD_GRACE_MS);
+  });
+  const outcome = await within(app.timing.commit, ended.promise);
+  stop();
+  clearTimeout(grace);
+  if (outcome === LATE) throw new RpcError("navigation_timeout", "Timed out waiting for the navigation", { url });
+  if (outcome) throw outcome;
+}
+
+function navigation(work: (call: Call) => Promise<void>): Method {
+  return onTab(async (call) => {
+    await work(call);
+    return { ...call.app.layout.windowIds, ...await snapshotAfter(call) };
+  }, { needsId: true });
+}
+
+export const NAVIGATION_METHODS: Methods = {
+  "browser.navigate": navigation((call) => {
+    const { params, tab } = call;
+    const url = parseAddress(params.string("url") ?? missing("url"));
+    const expected = params.string("expected_url");
+    if (expected && expected !== tab.url) {
+      throw new RpcError("stale_state", "The browser URL has changed", { expected_url: expected, url: tab.url });
+    }
+    const isJump = url.includes("#") && url.split("#")[0] === tab.url.split("#")[0];
+    return begin(call, url, () => tab.load(url), isJump);
+  }),
+  "browser.reload": navigation((call) => begin(call, call.tab.url, () => call.tab.reload())),
+  "browser.back": navigation(({ tab }) => tab.traverse("back")),
+  "browser.forward": navigation(({ tab }) => tab.traverse("forward")),
+};
