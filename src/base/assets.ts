@@ -1,7 +1,14 @@
 import { fileURLToPath } from "node:url";
 
 /** Programs that the build makes for other places to run: the sandbox process and the page. */
-export type Asset = "sandbox.js" | "webkit_engine.js" | "page_agent.js" | "page_extract.js" | "page_evaluate.js";
+export type Asset =
+  | "sandbox.js"
+  | "webkit_engine.js"
+  | "page_agent.js"
+  | "page_extract.js"
+  | "page_evaluate.js"
+  | `page_cmux_${"hook" | "watch" | "courier" | "tools"}.js`
+  | `host_${"console" | "dom" | "frame" | "result" | "wait"}.js`;
 
 export function assetPath(name: Asset): string {
   // The build puts every chunk directly in dist/.

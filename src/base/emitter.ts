@@ -9,6 +9,10 @@ export class Emitter<Events> {
     return () => listeners.delete(listener);
   }
 
+  has(name: keyof Events): boolean {
+    return !!this.#listeners.get(name)?.size;
+  }
+
   emit<Name extends keyof Events>(name: Name, event: Events[Name]): void {
     for (const listener of this.#listeners.get(name) ?? []) listener(event as never);
   }

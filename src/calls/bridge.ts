@@ -4,6 +4,7 @@ import { explain, messageOf, type SourcePosition, TabspecError } from "../base/e
 import { fromStored, type Json } from "../base/value_codec.ts";
 import type { Dialog } from "../page/dialog_policy.ts";
 import type { EventName, HostMessage, ScriptMessage, Stack } from "../sandbox/messages.ts";
+import { unsupported } from "../tab/capabilities.ts";
 import { ScriptFunction } from "../tab/page_function.ts";
 import type { Tab } from "../tab/tab.ts";
 import type { SpecContext } from "./definition.ts";
@@ -116,9 +117,12 @@ export class Bridge {
       );
     };
     try {
-      if (event === "dialog") this.spec.remotes.tab(id).driver.handleDialogs(isOn ? askScript : undefined);
+      const { driver } = this.spec.remotes.tab(id);
+      if (event === "popup" && driver.lacks.has("popups")) throw unsupported("popups");
+      if (event === "dialog") driver.handleDialogs(isOn ? askScript : undefined);
     } catch (error) {
-      this.options.fail(error instanceof TabspecError ? error : new TabspecError(messageOf(error)), at);
+      const next = error instanceof TabspecError ? error.next : undefined;
+      this.options.fail(new TabspecError(`Cannot listen for "${event}": ${messageOf(error)}`, { next }), at);
     }
   }
 

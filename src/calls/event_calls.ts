@@ -4,6 +4,7 @@ import { TabspecError } from "../base/errors.ts";
 import { decodeText } from "../base/text.ts";
 import { EVENT_NAMES, type EventName } from "../sandbox/messages.ts";
 import type { Arrivals } from "../tab/arrivals.ts";
+import { unsupported } from "../tab/capabilities.ts";
 import type { Body, Exchange } from "../tab/driver.ts";
 import { ScriptFunction } from "../tab/page_function.ts";
 import type { AnsweredDialog } from "../tab/tab.ts";
@@ -51,6 +52,7 @@ const WAITS: Record<EventName, (context: CallContext, predicate?: ScriptFunction
   response: (context, predicate) => waitForResponse(context, predicate ?? ""),
   async popup(context, predicate) {
     const { tab, progress, remotes, dialect } = context;
+    if (tab.driver.lacks.has("popups")) throw unsupported("popups");
     const { item, handed } = await next(context, tab.popups, (popup) => remotes.handTab(popup, dialect), predicate);
     await item.navigation.waitForFirstPage(progress, POPUP_PATIENCE_MS);
     return handed;

@@ -1,9 +1,10 @@
 /** The host's objects that a script holds, and the forms in which they are sent and recorded. */
-import { TabspecError } from "../base/errors.ts";
+import { explain, TabspecError } from "../base/errors.ts";
 import { attemptWithin } from "../base/progress.ts";
 import { clip } from "../base/text.ts";
 import { type Json, toStored } from "../base/value_codec.ts";
 import type { Receiver, Remote, TabState } from "../sandbox/messages.ts";
+import { unsupported } from "../tab/capabilities.ts";
 import type { Download, Exchange } from "../tab/driver.ts";
 import { ScriptFunction } from "../tab/page_function.ts";
 import type { Tab } from "../tab/tab.ts";
@@ -62,7 +63,8 @@ export class Remotes {
     const { method, url, type: resourceType, requestHeaders: headers } = exchange;
     const sent = exchange.requestBody && await attemptWithin(2000, () => exchange.requestBody!);
     const postData = sent && "bytes" in sent ? new TextDecoder().decode(sent.bytes) : undefined;
-    const facts = { url, ...exchange.response!, request: { method, headers, resourceType, postData } };
+    const unseen = exchange.beganAt ? explain(unsupported("documentResponses")) : undefined;
+    const facts = { url, ...exchange.response!, unseen, request: { method, headers, resourceType, postData } };
     return new Handed({ kind: "response", id: this.#exchanges.push(exchange) - 1, facts }, {
       method,
       url,

@@ -2,14 +2,21 @@
 import type { Backend } from "../tab/driver.ts";
 
 export interface BackendSettings {
-  driver: "headless";
+  driver: "headless" | "cmux";
+  cmuxSocket?: string;
   browser?: string;
   headed: boolean;
   browserSandbox: boolean;
 }
 
-/** The browser starts on first use. */
-export async function createBackend({ browser, headed, browserSandbox }: BackendSettings): Promise<Backend> {
-  const { HeadlessBackend } = await import("./headless/backend.ts");
-  return new HeadlessBackend({ path: browser, headed, sandbox: browserSandbox });
+/** The browser is started or reached on first use. */
+export async function createBackend(
+  { driver, cmuxSocket, browser, headed, browserSandbox }: BackendSettings,
+): Promise<Backend> {
+  if (driver === "cmux") return new (await import("./cmux/backend.ts")).CmuxBackend(cmuxSocket);
+  return new (await import("./headless/backend.ts")).HeadlessBackend({
+    path: browser,
+    headed,
+    sandbox: browserSandbox,
+  });
 }

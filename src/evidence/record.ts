@@ -10,6 +10,8 @@ const headers = z.record(z.string(), z.string());
 /** The step during which something began. Absent when no step was running. */
 const anchor = { step: count.optional() };
 
+const coverage = z.enum(["full", "site", "page", "urls"]);
+
 const status = z.enum(["passed", "failed", "timedOut", "skipped", "interrupted"]);
 
 const display = z.discriminatedUnion("type", [
@@ -110,6 +112,11 @@ export const specRecordSchema = z.object({
   cached: z.boolean(),
   durationMs: z.number(),
   baseUrl: z.string().optional(),
+  /** What the tab was like at the start. Absent if there never was one. */
+  viewport: z.object({ width: count, height: count, deviceScaleFactor: z.number() }).optional(),
+  isolated: z.boolean().optional(),
+  /** How much of the traffic `responses` has: all, all of the served site's, or only what a page can tell. */
+  coverage: z.object({ fetch: coverage, documents: coverage, subresources: coverage }).optional(),
   value: z.json(),
   displays: z.array(display),
   error: specError.optional(),

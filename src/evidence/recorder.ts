@@ -11,6 +11,10 @@ import type { RunFolder } from "./run_folder.ts";
 
 const UNFINISHED: BodyRecord = { missing: "incomplete", reason: "the spec ended first" };
 
+/** Pages see time in whole milliseconds. */
+const CLOCK_SLACK_MS = 1;
+const MAX_NOTES = 50;
+
 export interface OpenStep {
   index: number;
   end(outcome: { result?: Json; error?: string; matches?: number }): void;
@@ -21,7 +25,8 @@ export class Recorder {
   readonly record: SpecRecord;
   readonly #start = performance.now();
   /** The steps under way, oldest first. */
-  readonly #open = new Map<number, { isAction: boolean }>();
+  readonly #open = new Set<number>();
+  readonly #actions = new Set<number>();
   readonly #arriving = new Set<Promise<unknown>>();
   readonly #files = new Set<string>();
   #displayChars = 0;
@@ -57,12 +62,23 @@ export class Recorder {
   /** The step to which whatever begins now belongs. An action comes before a wait that runs beside it. */
   get #anchor(): { step?: number } {
     const open = [...this.#open];
-    const [step] = open.findLast(([, { isAction }]) => isAction) ?? open.at(-1) ?? [];
+    const step = open.findLast((index) => this.#actions.has(index)) ?? open.at(-1);
     return step === undefined ? {} : { step };
   }
 
+  /** The same, for something that began at `time` since the epoch. */
+  #anchorAt(time: number): { step?: number } {
+    const at = this.#elapsedMs - (Date.now() - time) + CLOCK_SLACK_MS;
+    const running = this.record.steps.filter(({ index, startMs, durationMs }) =>
+      startMs <= at && (this.#open.has(index) || at <= startMs + durationMs + 2 * CLOCK_SLACK_MS)
+    );
+    const step = running.findLast(({ index }) => this.#actions.has(index)) ?? running.at(-1);
+    return step ? { step: step.index } : {};
+  }
+
   note(text: string): void {
-    if (!this.record.notes.includes(text)) this.record.notes.push(text);
+    const { notes } = this.record;
+    if (notes.length < MAX_NOTES && !notes.includes(text)) notes.push(clip(text, LIMITS.lineChars));
   }
 
   /** Adds to a list of the record, up to its limit. */
@@ -99,7 +115,8 @@ export class Recorder {
       durationMs: 0,
     };
     this.record.steps.push(Object.assign(step, { file: position?.file, line: position?.line }));
-    this.#open.set(index, { isAction });
+    this.#open.add(index);
+    if (isAction) this.#actions.add(index);
     return {
       index,
       end: ({ result = null, error, matches }) => {
@@ -165,15 +182,8 @@ export class Recorder {
     events.on("request", (exchange) => {
       const { method, url, type, requestHeaders, byBrowser } = exchange;
       const unanswered = { status: 0, statusText: "", headers: {} };
-      const entry: ResponseRecord = {
-        ...this.#anchor,
-        method,
-        url,
-        type,
-        ...unanswered,
-        requestHeaders,
-        body: UNFINISHED,
-      };
+      const anchor = exchange.beganAt ? this.#anchorAt(exchange.beganAt) : this.#anchor;
+      const entry: ResponseRecord = { ...anchor, method, url, type, ...unanswered, requestHeaders, body: UNFINISHED };
       if (byBrowser) entry.byBrowser = true;
       if (!this.#add(record.responses, "responses", entry, LIMITS.responses)) return;
       entries.set(exchange, entry);
@@ -203,7 +213,7 @@ export class Recorder {
         this.#await(body, (arrived) => entry.body = this.#store(arrived));
       }
     });
-    events.on("refused", ({ message }) => this.note(message));
+    events.on("note", (text) => this.note(text));
     events.on("popup", (popup) => this.watch(popup));
   }
 

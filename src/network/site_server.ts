@@ -1,8 +1,11 @@
 import { join } from "node:path";
 import { lookup } from "mrmime";
+import { Emitter } from "../base/emitter.ts";
 import { explain, PermissionError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { isInside, type Workspace } from "../base/workspace.ts";
+import type { Exchange } from "../tab/driver.ts";
+import { toExchange } from "./served_exchange.ts";
 
 export interface Site {
   workspace: Workspace;
@@ -13,10 +16,14 @@ export interface Site {
 export interface SiteServer extends AsyncDisposable {
   /** Ends with a slash. */
   url: string;
+  events: Emitter<SiteEvents>;
 }
 
-/** Hears of every file that is asked for, without bytes if it is missing. */
-export type OnServed = (path: string, bytes: Uint8Array | undefined) => void;
+interface SiteEvents {
+  /** Every file that is asked for, without bytes if it is missing. */
+  file: { path: string; bytes: Uint8Array | undefined };
+  exchange: Exchange;
+}
 
 function plain(status: number, text: string, headers: Record<string, string> = {}): Response {
   return new Response(text, { status, headers: { "content-type": "text/plain; charset=utf-8", ...headers } });
@@ -48,7 +55,7 @@ function sendFile(request: Request, path: string, bytes: Uint8Array<ArrayBuffer>
   return new Response(bytes.subarray(start, end), { status: 206, headers: { ...headers, ...range } });
 }
 
-async function answer(site: Site, request: Request, onServed: OnServed): Promise<Response> {
+async function answer(site: Site, request: Request, events: Emitter<SiteEvents>): Promise<Response> {
   const url = new URL(request.url);
   // Another site could point a name of its own at this port, and then read the workspace as its own origin.
   if (!/^(127\.0\.0\.1|(.+\.)?localhost)$/.test(url.hostname)) return plain(403, "Unknown host");
@@ -65,25 +72,27 @@ async function answer(site: Site, request: Request, onServed: OnServed): Promise
   if (info && info.size > LIMITS.fileBytes) return plain(413, `The file is over ${describeBytes(LIMITS.fileBytes)}`);
   const bytes = info?.isFile ? await Deno.readFile(real) : undefined;
   // The browser asks for this by itself, when it likes.
-  if (urlPath !== "/favicon.ico") onServed(site.workspace.nameOf(path), bytes);
+  if (urlPath !== "/favicon.ico") events.emit("file", { path: site.workspace.nameOf(path), bytes });
   return bytes ? sendFile(request, path, bytes) : plain(404, `Not found: ${urlPath}`);
 }
 
+function refusal({ workspace }: Site, error: unknown): Response {
+  if (error instanceof PermissionError) return plain(403, explain(error).replaceAll(`${workspace.root}/`, ""));
+  return error instanceof URIError ? plain(400, "The path is malformed") : plain(500, "The file could not be read");
+}
+
 /** Serves `site` on loopback. Each spec has a server of its own, so what it was served is known. */
-export function serveSite(site: Site, onServed: OnServed): SiteServer {
+export function serveSite(site: Site): SiteServer {
+  const events = new Emitter<SiteEvents>();
   const stop = new AbortController();
-  const server = Deno.serve({
-    hostname: "127.0.0.1",
-    port: 0,
-    signal: stop.signal,
-    onListen() {},
-    onError(error) {
-      if (error instanceof PermissionError) return plain(403, explain(error).replaceAll(`${site.workspace.root}/`, ""));
-      return error instanceof URIError ? plain(400, "The path is malformed") : plain(500, "The file could not be read");
-    },
-  }, (request) => answer(site, request, onServed));
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, signal: stop.signal, onListen() {} }, async (request) => {
+    const response = await answer(site, request, events).catch((error) => refusal(site, error));
+    if (events.has("exchange")) events.emit("exchange", await toExchange(request, response));
+    return response;
+  });
   return {
     url: `http://127.0.0.1:${server.addr.port}/`,
+    events,
     async [Symbol.asyncDispose]() {
       stop.abort();
       await server.finished;

@@ -1,4 +1,5 @@
 /** Everything that the tab can ask of a document. Each operation makes one attempt; the tab retries. */
+import { revealingHoverRule } from "./css_hover.ts";
 import { controlOf, isFrame, isVisible, normalizeSpace, preview, shorten } from "./dom.ts";
 import * as fields from "./fields.ts";
 import { arm, settle } from "./guard.ts";
@@ -66,6 +67,7 @@ export const operations = {
   },
 
   aim: (find: Resolver, query: Query, options: AimOptions) => aim(find.one(query), options),
+  revealingHoverRule: (find: Resolver, query: Query) => revealingHoverRule(find.one(query)) ?? null,
   aimThroughFrame: (_: Resolver, key: string, point: Point, force?: boolean) =>
     aimThroughFrame(elementByKey(key), point, force),
   frameOrigin: (_: Resolver, key: string) => frameOrigin(elementByKey(key)),

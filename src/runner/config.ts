@@ -8,7 +8,7 @@ import { permissionsSchema } from "../sandbox/permissions.ts";
 import { viewportSchema } from "../tab/viewport.ts";
 
 export const CONFIG_FILE = "tabspec.json";
-export const DRIVER_NAMES = ["headless"] as const;
+export const DRIVER_NAMES = ["headless", "cmux"] as const;
 export const REPORTER_NAMES = ["list", "json"] as const;
 
 const path = z.string().min(1);
@@ -26,6 +26,7 @@ export const configSchema = z.strictObject({
   $schema: z.string(),
   specs: z.union([path.transform((one) => [one]), z.array(path).min(1)]),
   driver: z.enum(DRIVER_NAMES),
+  cmuxSocket: path,
   site: path,
   siteMounts: z.record(z.string().startsWith("/"), path),
   baseUrl: z.url({ protocol: /^https?$/, error: "expected a URL such as http://localhost:3000" }),

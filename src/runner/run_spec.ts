@@ -11,8 +11,9 @@ import { serveSite } from "../network/site_server.ts";
 import { type Bundle, BundleError, bundleSpec } from "../sandbox/bundle/mod.ts";
 import type { SandboxPool } from "../sandbox/pool.ts";
 import { ActionClock } from "../tab/arrivals.ts";
+import { describeLimit } from "../tab/capabilities.ts";
 import { capture } from "../tab/capture.ts";
-import type { Backend } from "../tab/driver.ts";
+import type { Backend, Driver, Viewport } from "../tab/driver.ts";
 import { ariaSnapshot } from "../tab/observation.ts";
 import { evaluateInitScript } from "../tab/page_link.ts";
 import { Tab } from "../tab/tab.ts";
@@ -54,9 +55,27 @@ async function loadBundle(source: SpecSource, { settings, signal }: RunServices,
   return bundle;
 }
 
+function describeTab(
+  { lacks, viewport }: Pick<Driver, "lacks"> & { viewport: Viewport },
+  hasSite: boolean,
+  recorder: Recorder,
+): void {
+  const others = !lacks.has("documentResponses") ? "full" : hasSite ? "site" : "urls";
+  recorder.record.coverage = {
+    fetch: lacks.has("hiddenTraffic") ? "page" : "full",
+    documents: others,
+    subresources: others,
+  };
+  recorder.record.viewport = viewport;
+  recorder.record.isolated = !lacks.has("isolation");
+  if (lacks.has("isolation")) recorder.note(`This spec was not isolated. This ${describeLimit("isolation")}`);
+}
+
 async function openTab({ settings, backend, signal }: RunServices, recorder: Recorder): Promise<Tab> {
   using progress = new Progress(signal, OPEN_TIMEOUT_MS);
   const driver = await backend.open(progress, {
+    baseUrl: recorder.record.baseUrl,
+    servesBaseUrl: !!settings.site,
     viewport: settings.viewport,
     initScripts: [evaluateInitScript()],
     checkFileUrl: (url) => checkFileUrl(settings.workspace, url, recorder),
@@ -65,6 +84,7 @@ async function openTab({ settings, backend, signal }: RunServices, recorder: Rec
     throw error;
   });
   recorder.watch(driver);
+  describeTab({ lacks: driver.lacks, viewport: driver.viewport() }, !!settings.site, recorder);
   return new Tab(driver, new ActionClock());
 }
 
@@ -112,14 +132,15 @@ export async function runSpec(source: SpecSource, services: RunServices): Promis
   try {
     // Taken first, so that it boots while the tab opens.
     const sandbox = owned.use(services.sandboxes.take());
+    const site = settings.site && owned.use(serveSite(settings.site));
+    site?.events.on("file", ({ path, bytes }) => recorder.noteFile("served", path, bytes));
+    const baseUrl = recorder.record.baseUrl = site?.url ?? settings.baseUrl;
     const opening = openTab(services, recorder);
     opening.catch(() => {});
     owned.defer(() => opening.then((tab) => tab.driver[Symbol.asyncDispose](), () => {}));
     const [bundle, tab] = await Promise.all([loadBundle(source, services, recorder), opening]);
 
-    const site = settings.site &&
-      owned.use(serveSite(settings.site, (path, bytes) => recorder.noteFile("served", path, bytes)));
-    const baseUrl = recorder.record.baseUrl = site?.url ?? settings.baseUrl;
+    if (tab.driver.onServed) site?.events.on("exchange", (exchange) => tab.driver.onServed!(exchange));
     const remotes = new Remotes();
     const { workspace, screenshotDir, actionTimeout: actionTimeoutMs, params, timeout: timeoutMs } = settings;
     const context = {

@@ -8,16 +8,21 @@ import { DEFAULT_VIEWPORT } from "../tab/viewport.ts";
 import type { Config } from "./config.ts";
 
 const MAX_DEFAULT_WORKERS = 8;
+/** Keys that mean something to one driver only, and their flags. */
+export const FLAGS_OF = {
+  headless: { headed: "--headed", browser: "--browser", browserSandbox: "--no-browser-sandbox" },
+  cmux: { cmuxSocket: "--cmux-socket" },
+};
 
-function defaults() {
+function defaults(driver?: Config["driver"]) {
   return {
     specs: ["specs"],
     driver: "headless",
     reporters: ["list"],
     timeout: 30_000,
     actionTimeout: 5000,
-    // A spec spends part of its time waiting, so one more than the cores keeps them busy.
-    workers: Math.min(navigator.hardwareConcurrency + 1, MAX_DEFAULT_WORKERS),
+    // A spec spends part of its time waiting, so one more than the cores keeps them busy. cmux shows one tab at a time.
+    workers: driver === "cmux" ? 1 : Math.min(navigator.hardwareConcurrency + 1, MAX_DEFAULT_WORKERS),
     params: {},
     headed: false,
     browserSandbox: true,
@@ -39,6 +44,9 @@ function withAbsolutePaths(config: Config, base: string): Config {
   }
   // Without a slash it is a command to look for.
   if (config.browser?.includes("/")) absolute.browser = resolve(base, config.browser);
+  if (config.cmuxSocket && !/^[\w.]+:\d+$/.test(config.cmuxSocket)) {
+    absolute.cmuxSocket = resolve(base, config.cmuxSocket);
+  }
   if (config.reporters) {
     absolute.reporters = config.reporters.map((each) => each.replace(/(?<==).+/, (file) => resolve(base, file)));
   }
@@ -73,9 +81,17 @@ export function resolveSettings(root: string, config: Config, flags: Config, cwd
       });
     }
   }
+  const driver = flags.driver ?? config.driver;
+  // The config may hold keys for both drivers, but a flag is meant for this run.
+  const foreign = Object.entries(FLAGS_OF[driver === "cmux" ? "headless" : "cmux"]).find(([key]) => key in flags);
+  if (foreign) {
+    throw new UsageError(`Cannot use ${foreign[1]} with the ${driver ?? "headless"} driver`, {
+      next: "Leave it out, or change --driver",
+    });
+  }
   const overridden = flags.site || flags.baseUrl ? { site: undefined, baseUrl: undefined } : {};
   const { site, siteMounts, out, ...rest } = {
-    ...defaults(),
+    ...defaults(driver),
     ...withAbsolutePaths(config, root),
     ...overridden,
     ...withAbsolutePaths(flags, cwd),

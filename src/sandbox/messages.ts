@@ -76,6 +76,8 @@ export interface ResponseFacts {
   statusText: string;
   headers: Record<string, string>;
   fromServiceWorker: boolean;
+  /** Why the status and headers are not known, if they are not. */
+  unseen?: string;
   request: { method: string; headers: Record<string, string>; resourceType: string; postData?: string };
 }
 

@@ -5,6 +5,7 @@ import type { OptionChoice, Upload } from "../page/fields.ts";
 import type { InputEvent } from "../page/input_events.ts";
 import type { AimOptions } from "../page/pointer.ts";
 import type { Point } from "../page/protocol.ts";
+import { unsupported } from "./capabilities.ts";
 import { type Located, Retry } from "./elements.ts";
 import { pause } from "./keyboard.ts";
 import type { ClickOptions } from "./mouse.ts";
@@ -117,6 +118,9 @@ export function click(tab: Tab, progress: Progress, target: Target, options: Poi
 
 export function hover(tab: Tab, progress: Progress, target: Target, options: PointerOptions): Promise<void> {
   return act(tab, progress, target, async (at, count) => {
+    const rule = tab.driver.lacks.has("cssHover") &&
+      await tab.elements.once(progress, at.frameId, "revealingHoverRule", at.query);
+    if (rule) throw unsupported("cssHover", `the page has the rule ${rule}`);
     const point = await aim(tab, progress, at, aimOptions(tab, at, count, "hover", options));
     await deliver(
       tab,

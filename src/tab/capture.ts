@@ -16,6 +16,11 @@ export function toPicture(png: Uint8Array): Picture {
   return { png, width: header.getUint32(16), height: header.getUint32(20) };
 }
 
+export function covers(outer: Box, inner: Box): boolean {
+  return inner.x >= outer.x && inner.y >= outer.y && inner.x + inner.width <= outer.x + outer.width &&
+    inner.y + inner.height <= outer.y + outer.height;
+}
+
 /** Carries a box from a frame's viewport to the tab's. */
 export async function toViewportBox(tab: Tab, progress: Progress, frameId: string, inner: Box): Promise<Box> {
   let box = inner;

@@ -5,6 +5,7 @@ import type { Progress } from "../base/progress.ts";
 import type { Dialog, DialogAnswer, DialogPolicy } from "../page/dialog_policy.ts";
 import type { InputEvent } from "../page/input_events.ts";
 import type { Box } from "../page/protocol.ts";
+import type { Feature } from "./capabilities.ts";
 
 export interface Viewport {
   width: number;
@@ -41,6 +42,9 @@ export interface Exchange {
   requestBody?: Promise<Body>;
   isMainDocument: boolean;
   byBrowser: boolean;
+  /** Milliseconds since the epoch, if it began some time before we heard of it. */
+  beganAt?: number;
+  /** A status of 0 means that the driver cannot see it. */
   response?: { status: number; statusText: string; headers: Record<string, string>; fromServiceWorker: boolean };
   /** Never rejects. */
   body: Promise<Body>;
@@ -84,8 +88,8 @@ export interface DriverEvents {
   dialog: { dialog: Dialog; answer: Promise<DialogAnswer> };
   popup: Driver;
   download: Download;
-  /** A page reached for a file that is not its to have. */
-  refused: TabspecError;
+  /** Something that a reader of the record should know. */
+  note: string;
   /** The tab is gone for good. */
   closed: { reason: string; crashed: boolean };
 }
@@ -96,6 +100,7 @@ export interface Driver extends AsyncDisposable {
   /** A name for this tab, such as `headless://<id>`. */
   readonly endpoint: string;
   readonly events: Emitter<DriverEvents>;
+  readonly lacks: ReadonlySet<Feature>;
 
   /** As of the latest call or event, in document order, the main frame first. */
   frames(): readonly FrameInfo[];
@@ -124,11 +129,16 @@ export interface Driver extends AsyncDisposable {
   setCookies(progress: Progress, cookies: readonly NewCookie[]): Promise<void>;
   deleteCookies(progress: Progress, cookies: readonly Cookie[] | "all"): Promise<void>;
 
+  /** Hears from our site server, for a driver that cannot see such traffic itself. */
+  onServed?(exchange: Exchange): void;
   /** Ends the record of traffic: bodies that are still on their way resolve as incomplete. */
   abandonTransfers(): Promise<void>;
 }
 
 export interface TabOptions {
+  baseUrl: string | undefined;
+  /** Whether that is our own site server. */
+  servesBaseUrl: boolean;
   viewport: Viewport;
   /** Run in the page's world of every document, before its own scripts. */
   initScripts: readonly string[];

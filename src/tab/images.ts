@@ -32,3 +32,29 @@ export async function shrinkForDisplay(
     else side = Math.floor(side * 0.75);
   }
 }
+
+export interface Tile {
+  png: Uint8Array;
+  /** Where its corner lies in the result. It may stick out on any side. */
+  left: number;
+  top: number;
+}
+
+/** A PNG of `tiles` on white, the later on top. */
+export async function compose(tiles: Tile[], width: number, height: number): Promise<Uint8Array> {
+  const sharp = await loadSharp();
+  const channels = 3;
+  const canvas = new Uint8Array(width * height * channels).fill(255);
+  for (const { png, left, top } of tiles) {
+    const { data, info } = await sharp(png).removeAlpha().toColourspace("srgb").raw().toBuffer({
+      resolveWithObject: true,
+    });
+    const [from, to] = [Math.max(0, left), Math.min(width, left + info.width)];
+    for (let y = Math.max(0, top); from < to && y < Math.min(height, top + info.height); y++) {
+      const start = ((y - top) * info.width + from - left) * channels;
+      canvas.set(data.subarray(start, start + (to - from) * channels), (y * width + from) * channels);
+    }
+  }
+  return await sharp(canvas, { raw: { width, height, channels }, limitInputPixels: false }).png({ compressionLevel: 3 })
+    .toBuffer();
+}

@@ -95,12 +95,12 @@ export class PageLink {
   }
 
   async #run(progress: Progress, program: Program, frameId: string, call: string): Promise<string> {
-    const evaluate = (script: PageScript) => awaitAnswer(progress, this.#driver.evaluate(progress, script));
     let needsInstall = program === AGENT && !this.#withAgent.has(frameId);
     while (true) {
-      if (needsInstall) await evaluate({ frameId, world: program.world, expression: installer(program) });
+      const script = guarded(program, frameId, call);
+      if (needsInstall) script.expression = `(${installer(program)}, ${script.expression})`;
+      const answer = await awaitAnswer(progress, this.#driver.evaluate(progress, script));
       if (program === AGENT) this.#withAgent.add(frameId);
-      const answer = await evaluate(guarded(program, frameId, call));
       if (answer !== MISSING) return answer;
       needsInstall = true;
     }

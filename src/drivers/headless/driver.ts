@@ -13,6 +13,7 @@ import {
 } from "../../page/dialog_policy.ts";
 import type { InputEvent } from "../../page/input_events.ts";
 import type { Box } from "../../page/protocol.ts";
+import { covers } from "../../tab/capture.ts";
 import {
   type Cookie,
   DocumentGoneError,
@@ -36,14 +37,10 @@ import { Worlds } from "./worlds.ts";
 const WORKERS: Protocol.Target.SetAutoAttachRequest = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 const ignore = () => {};
 
-function covers(outer: Box, inner: Box): boolean {
-  return inner.x >= outer.x && inner.y >= outer.y && inner.x + inner.width <= outer.x + outer.width &&
-    inner.y + inner.height <= outer.y + outer.height;
-}
-
 /** One Chromium page, over a bare protocol session. */
 export class HeadlessDriver implements Driver {
   readonly events: Emitter<DriverEvents> = new Emitter();
+  readonly lacks: ReadonlySet<never> = new Set();
   readonly endpoint: string;
   readonly ready: Promise<unknown>;
   readonly #frames: FrameTracker;
@@ -149,7 +146,7 @@ export class HeadlessDriver implements Driver {
       this.context.options.checkFileUrl(new URL(request.url));
       this.session.send("Fetch.continueRequest", { requestId }).catch(ignore);
     } catch (error) {
-      this.events.emit("refused", error instanceof TabspecError ? error : new TabspecError(messageOf(error)));
+      this.events.emit("note", messageOf(error));
       this.session.send("Fetch.failRequest", { requestId, errorReason: "AccessDenied" }).catch(ignore);
     }
   }

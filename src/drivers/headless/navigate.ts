@@ -1,28 +1,10 @@
 import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
 import { TabspecError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
+import { loadFailure } from "../../tab/load_failure.ts";
 import type { FrameTracker } from "./frames.ts";
 
 const ERROR_PAGE_PATIENCE_MS = 1000;
-const CAUSES: [RegExp, string, string][] = [
-  [
-    /CONNECTION_REFUSED/,
-    "the connection was refused",
-    "Start the server, or check --base-url. To serve a folder, use --site",
-  ],
-  [/NAME_NOT_RESOLVED|DISCONNECTED/, "the host was not found", "Check the host's name and the network"],
-  [/EMPTY_RESPONSE|CONNECTION_(RESET|CLOSED)/, "the server closed the connection", "Look at the server's log"],
-  [/FILE_NOT_FOUND/, "there is no such file", "Check the path"],
-  [/UNSAFE_PORT/, "browsers refuse that port", "Run the server on another port"],
-  [/CERT|SSL/, "the secure connection failed", "Check the certificate, or whether the server speaks plain http"],
-  [/TOO_MANY_REDIRECTS/, "it redirects in a loop", "Look at the redirects in the run's responses"],
-  [/ABORTED/, "the navigation was cancelled", "It may have no content, or another navigation or a dialog stopped it"],
-];
-
-function loadFailure(code: string, url: string): TabspecError {
-  const [, cause, next] = CAUSES.find(([pattern]) => pattern.test(code)) ?? [, "the page did not load"];
-  return new TabspecError(`${cause} (${code} at ${url})`, { next });
-}
 
 export async function goToUrl(progress: Progress, session: CDPSession, frames: FrameTracker, url: URL): Promise<void> {
   const { main, changes } = frames;

@@ -175,13 +175,18 @@ export class ScriptObjects {
   }
 
   #response({ kind, id, facts }: Extract<Remote, { kind: "response" }>): object {
-    const { url, status, request } = facts;
+    const { url, status, request, unseen } = facts;
+    const known = <T>(what: string, value: T, isKnown = !unseen): T => {
+      if (isKnown) return value;
+      throw new Error(`Cannot read the ${what} of ${url}: ${unseen}`);
+    };
+    const knownStatus = () => known("status", status, !unseen || status > 0);
     return this.#object(kind, { kind, id }, {
       url: () => url,
-      status: () => status,
-      statusText: () => facts.statusText,
-      ok: () => status >= 200 && status < 300,
-      headers: () => ({ ...facts.headers }),
+      status: knownStatus,
+      statusText: () => known("status text", facts.statusText),
+      ok: () => knownStatus() >= 200 && status < 300,
+      headers: () => known("headers", { ...facts.headers }),
       fromServiceWorker: () => facts.fromServiceWorker,
       request: () =>
         closedObject("request", {

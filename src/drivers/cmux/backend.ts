@@ -1,0 +1,81 @@
+import { EnvironmentError, messageOf, UsageError } from "../../base/errors.ts";
+import { attemptWithin, Progress } from "../../base/progress.ts";
+import type { Backend, Driver, TabOptions } from "../../tab/driver.ts";
+import { CmuxDriver } from "./driver.ts";
+import { probe, type Traits } from "./probe.ts";
+import { type CmuxClient, connectCmux } from "./socket/mod.ts";
+import { anyResult, Surface } from "./surface.ts";
+
+const PROBE_TIMEOUT_MS = 20_000;
+const PROFILE_PATIENCE_MS = 10_000;
+
+function asEnvironmentError(action: string, error: unknown): Error {
+  if (error instanceof EnvironmentError || error instanceof UsageError) return error;
+  return new EnvironmentError(`Cannot ${action}: ${messageOf(error)}`, {
+    cause: error,
+    next: "Check that cmux is running and has a window open",
+  });
+}
+
+/** The user's cmux. We add surfaces and profiles to it, take them away again, and touch nothing else. */
+export class CmuxBackend implements Backend {
+  readonly name = "cmux";
+  #connected: Promise<{ client: CmuxClient; traits: Traits }> | undefined;
+  /** Tabs that are opening or open. */
+  readonly #tabs = new Set<Promise<Driver>>();
+
+  constructor(readonly socket: string | undefined) {}
+
+  async version(): Promise<string> {
+    const { userAgent } = (await this.#connect()).traits;
+    return `cmux (${/Chrome\/[\d.]+/.exec(userAgent) ?? /AppleWebKit\/[\d.]+/.exec(userAgent) ?? "unknown engine"})`;
+  }
+
+  #connect(): Promise<{ client: CmuxClient; traits: Traits }> {
+    return this.#connected ??= (async () => {
+      const client = await connectCmux({ socket: this.socket });
+      using progress = new Progress(undefined, PROBE_TIMEOUT_MS);
+      try {
+        return { client, traits: await probe(progress, client) };
+      } catch (error) {
+        await client[Symbol.asyncDispose]();
+        throw asEnvironmentError("use cmux's browser", error);
+      }
+    })();
+  }
+
+  open(progress: Progress, options: TabOptions): Promise<Driver> {
+    const opening: Promise<Driver> = this.#open(progress, options, () => this.#tabs.delete(opening));
+    this.#tabs.add(opening);
+    return opening.catch((error) =>
+      Promise.reject(progress.signal.aborted ? error : asEnvironmentError("open a tab in cmux", error))
+    );
+  }
+
+  async #open(progress: Progress, options: TabOptions, onReleased: () => void): Promise<Driver> {
+    const { client, traits } = await this.#connect();
+    const useProfiles = async (method: string, params: Record<string, unknown>) => {
+      using patience = new Progress(undefined, PROFILE_PATIENCE_MS);
+      await client.request(patience, `browser.profiles.${method}`, params, anyResult);
+    };
+    const profile = traits.hasProfiles ? `tabspec-${crypto.randomUUID()}` : undefined;
+    if (profile) await useProfiles("create", { name: profile });
+    return await CmuxDriver.open(progress, {
+      isIsolated: traits.hasProfiles,
+      canIsolateScripts: traits.canIsolateScripts,
+      open: (url) => Surface.open(client, { url, profile }),
+      async release() {
+        if (profile) await useProfiles("delete", { profile }).catch(() => {});
+        onReleased();
+      },
+    }, options);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await attemptWithin(
+      PROBE_TIMEOUT_MS,
+      () => Promise.allSettled([...this.#tabs].map(async (tab) => (await tab)[Symbol.asyncDispose]())),
+    );
+    await (await this.#connected?.catch(() => undefined))?.client[Symbol.asyncDispose]();
+  }
+}

@@ -1,0 +1,272 @@
+/** Runs scripts in a surface's page, and keeps hearing from it, across navigations and under any CSP. */
+import * as z from "zod";
+import { Changes, Emitter } from "../../base/emitter.ts";
+import { messageOf, TabspecError } from "../../base/errors.ts";
+import { attemptWithin, Progress } from "../../base/progress.ts";
+import {
+  HOOK_GLOBAL,
+  type JobResult,
+  type Line,
+  type Mail,
+  MAIN_FRAME,
+  type Reply,
+  type Visit,
+} from "../../page/cmux/wire.ts";
+import { unsupported } from "../../tab/capabilities.ts";
+import { DocumentGoneError, FrameGoneError } from "../../tab/driver.ts";
+import { Inbox } from "./inbox.ts";
+import { replySchema } from "./replies.ts";
+import { HUB, visitScript } from "./scripts.ts";
+import { encodedLength } from "./socket/mod.ts";
+import { anyResult, hasCode, type Surface } from "./surface.ts";
+
+/** cmux gives a script 10 s, and then may replace the page. A short wait leaves a busy page most of that. */
+const LISTEN_MS = 3000;
+/** A job that takes longer posts its result instead, so that no reply is pending when the page navigates. */
+const JOB_MS = 300;
+/** While a document is on its way out a reply may never come, so we ask often and briefly. */
+const UNSETTLED = { everyMs: 10, patienceMs: 1500 };
+/** The last words of a document may come a moment after the first of the next. */
+export const LAST_WORDS_MS = 60;
+/** Room for the courier and the envelope around a job. */
+const OVERHEAD_BYTES = 4096;
+
+const evalResult = z.object({ value: z.string() });
+
+interface Ticket extends PromiseWithResolvers<JobResult> {
+  frameId: string;
+  startedIn?: string;
+}
+
+export interface ChannelEvents {
+  frames: Mail["frames"];
+  /** A line is current unless its document has been replaced. */
+  line: { line: Line; isCurrent: boolean };
+  lost: string;
+}
+
+function toError(message: string): Error {
+  if (/cross-origin|SecurityError/i.test(message)) return unsupported("crossOriginFrames");
+  if (/unsafe-eval|Content Security Policy/i.test(message)) return unsupported("evalUnderCsp");
+  if (message.includes("frame is gone")) return new FrameGoneError();
+  return message.includes("pieces are gone") ? new DocumentGoneError() : new TabspecError(`the page threw ${message}`);
+}
+
+export class PageChannel implements Disposable {
+  readonly events: Emitter<ChannelEvents> = new Emitter();
+  /** The top document, as the hook in it calls itself. */
+  doc = "";
+  /** The document in which the latest job ran. */
+  lastJobDoc = "";
+  /** What the current and every later document must have run. */
+  readonly startScripts: string[] = [];
+  #isUnsettled = false;
+  #sequence = 0;
+  #nextTicket = 0;
+  readonly #retired = new Set<string>();
+  readonly #inbox = new Inbox();
+  readonly #tickets = new Map<string, Ticket>();
+  readonly #unsettling = new Changes();
+  readonly #life = new Progress();
+
+  constructor(readonly surface: Surface, readonly canIsolate: boolean) {}
+
+  /** Set while the top document is expected to be replaced. */
+  set isUnsettled(value: boolean) {
+    const wakes = value && !this.#isUnsettled;
+    this.#isUnsettled = value;
+    if (wakes) this.#unsettling.notify();
+  }
+
+  async addStartScripts(progress: Progress, scripts: readonly string[]): Promise<void> {
+    for (const script of scripts) {
+      await this.surface.request(progress, "browser.addinitscript", { script }, anyResult);
+      this.startScripts.push(script);
+    }
+  }
+
+  /** Runs an expression in the top document's own world. `wait` inlines its condition, so no CSP stands in the way. */
+  async inline(progress: Progress, expression: string): Promise<void> {
+    const params = { function: `(${expression}, true)`, timeout_ms: LISTEN_MS };
+    await this.surface.request(progress, "browser.wait", params, anyResult).catch((error) => this.#rethrow(error));
+  }
+
+  /** Fetches what the page has logged. */
+  async collect(progress: Progress, waitMs = 0): Promise<void> {
+    const { mail } = await this.#visit(progress, { waitMs });
+    // A document that began before our scripts were added, or that has been opened anew.
+    if (!mail) { for (const script of this.startScripts) await this.inline(progress, script); }
+  }
+
+  /** Keeps a request out, which the page answers as soon as it has something to say. */
+  async listen(): Promise<void> {
+    while (!this.#life.signal.aborted) {
+      using round = new Progress(this.#life.signal, this.#isUnsettled ? UNSETTLED.patienceMs : undefined);
+      try {
+        if (this.#isUnsettled) {
+          await this.collect(round);
+          if (this.#isUnsettled) await round.sleep(UNSETTLED.everyMs);
+        } else {
+          // When the page begins to leave, this request is left to bring its last words, if it can.
+          await Promise.race([this.collect(this.#life, LISTEN_MS), this.#unsettling.next()]);
+        }
+      } catch (error) {
+        if (round.signal.aborted) continue;
+        if (!(error instanceof DocumentGoneError)) return this.#lose(error);
+        await round.sleep(UNSETTLED.everyMs).catch(() => {});
+      }
+    }
+  }
+
+  /**
+   * Runs `job` in our world of the top document.
+   *
+   * @param frameId The frame whose going away ends the job.
+   * @returns Undefined if the document is no longer `onlyIn`.
+   */
+  async runInAgent(
+    progress: Progress,
+    job: string,
+    frameId = MAIN_FRAME,
+    onlyIn?: string,
+  ): Promise<string | undefined> {
+    return await this.#withTicket(progress, frameId, async (ticket) => {
+      const fitting = this.#fits(job) ? job : `eval(${await this.#sendPieces(progress, ticket, job)})`;
+      const { result, mail, wasSkipped } = await this.#visit(progress, { ticket, onlyIn, waitMs: JOB_MS }, fitting);
+      this.lastJobDoc = mail?.doc ?? "";
+      if (!result && !mail) throw new DocumentGoneError();
+      return wasSkipped ? "skipped" : result;
+    });
+  }
+
+  async runInPage(progress: Progress, expression: string, frameId: string): Promise<string> {
+    return (await this.#withTicket(progress, frameId, async (ticket) => {
+      const job = frameId === MAIN_FRAME ? `() => (${expression}\n)` : JSON.stringify(expression);
+      if (this.#fits(job)) {
+        await this.inline(
+          progress,
+          `typeof ${HOOK_GLOBAL} === "undefined" || ${HUB}.run("${ticket}", ${job}, "${frameId}")`,
+        );
+      } else {
+        const source = await this.#sendPieces(progress, ticket, expression);
+        const { result } = await this.#visit(
+          progress,
+          { waitMs: JOB_MS },
+          `courier.delegate("${ticket}", ${source}, "${frameId}")`,
+        );
+        if (result && "error" in result) return result;
+      }
+    }))!;
+  }
+
+  #fits(job: string): boolean {
+    return encodedLength(job) + OVERHEAD_BYTES <= this.surface.client.maxRequestBytes;
+  }
+
+  /** @returns An expression that gives `source` back, whole. */
+  async #sendPieces(progress: Progress, ticket: string, source: string): Promise<string> {
+    let count = 0;
+    for (let start = 0; start < source.length; count++) {
+      const keep = (length: number) =>
+        `courier.keep("${ticket}", ${count}, ${JSON.stringify(source.slice(start, start + length))})`;
+      let length = this.surface.client.maxRequestBytes - OVERHEAD_BYTES;
+      while (!this.#fits(keep(length))) length = Math.floor(length * 0.8);
+      await this.#visit(progress, { waitMs: JOB_MS }, keep(length));
+      start += length;
+    }
+    return `courier.join("${ticket}", ${count})`;
+  }
+
+  async #withTicket(
+    progress: Progress,
+    frameId: string,
+    start: (ticket: string) => Promise<JobResult | "skipped" | undefined>,
+  ): Promise<string | undefined> {
+    const name = `t${this.#nextTicket++}`;
+    const ticket: Ticket = { frameId, ...Promise.withResolvers<JobResult>() };
+    this.#tickets.set(name, ticket);
+    try {
+      // The posted result may overtake the reply, and the document's end may mean that no reply comes.
+      const result = await progress.race(
+        Promise.race([start(name).then((early) => early ?? ticket.promise), ticket.promise]),
+      );
+      if (result === "skipped") return undefined;
+      if ("error" in result) throw toError(result.error);
+      return result.value;
+    } finally {
+      this.#tickets.delete(name);
+    }
+  }
+
+  async #visit(progress: Progress, visit: Partial<Visit> & { waitMs: number }, job?: string): Promise<Reply> {
+    const script = visitScript({ ticket: "", ...visit, cursors: this.#inbox.cursors }, job, this.canIsolate);
+    const { value } = await this.surface.request(progress, "browser.eval", { script }, evalResult, !job)
+      .catch((error) => this.#rethrow(error));
+    const reply = replySchema.parse(JSON.parse(value));
+    if (reply.mail) this.#receive(reply.mail);
+    return reply;
+  }
+
+  #rethrow(error: unknown): never {
+    if (hasCode(error, "not_found", "invalid_params")) this.#lose(new TabspecError("the tab was closed"));
+    if (!hasCode(error, "js_error", "timeout")) throw error;
+    if (error.message.endsWith("Retry the command.")) {
+      this.#lose(new TabspecError("the page was not responding, so cmux replaced it"));
+    }
+    if (/unsafe-eval|content security policy/i.test(error.message) && !this.canIsolate) {
+      throw unsupported("evalUnderCsp");
+    }
+    // Our scripts catch their own errors, so any other is the document going away under them.
+    throw /SyntaxError/.test(error.message) ? toError(error.message) : new DocumentGoneError();
+  }
+
+  #lose(cause: unknown): void {
+    if (this.#life.signal.aborted) return;
+    this[Symbol.dispose]();
+    this.events.emit("lost", messageOf(cause));
+  }
+
+  #receive({ doc, sequence, frames, streams }: Mail): void {
+    if (doc !== this.doc && !this.#retired.has(doc)) this.#beginDocument(doc);
+    if (doc === this.doc && sequence > this.#sequence) {
+      this.#sequence = sequence;
+      this.events.emit("frames", frames);
+      this.#endTickets(
+        ({ frameId, startedIn }) => startedIn === doc && !frames.some(({ id }) => id === frameId),
+        new FrameGoneError(),
+      );
+    }
+    for (const stream of streams) {
+      for (const line of this.#inbox.take(stream)) {
+        if (line.type === "result") this.#tickets.get(line.ticket)?.resolve(line.result);
+        else if (line.type === "started") {
+          Object.assign(this.#tickets.get(line.ticket) ?? {}, { startedIn: stream.doc });
+        } else this.events.emit("line", { line, isCurrent: stream.doc === this.doc });
+        if (line.type === "commit" && line.frame !== MAIN_FRAME) {
+          this.#endTickets(({ frameId, startedIn }) => frameId === line.frame && !!startedIn, new DocumentGoneError());
+        }
+      }
+    }
+  }
+
+  async #beginDocument(doc: string): Promise<void> {
+    this.#retired.add(this.doc);
+    [this.doc, this.#sequence] = [doc, 0];
+    const earlier = new Set(this.#tickets.values());
+    if (!earlier.size) return;
+    // A job that was sent a moment ago may have landed in this document, and then it says so by now.
+    await attemptWithin(UNSETTLED.patienceMs, async (progress) => {
+      await progress.sleep(LAST_WORDS_MS);
+      await this.collect(progress);
+    }, this.#life.signal);
+    this.#endTickets((ticket) => earlier.has(ticket) && ticket.startedIn !== this.doc, new DocumentGoneError());
+  }
+
+  #endTickets(isOver: (ticket: Ticket) => boolean, error: Error): void {
+    for (const ticket of this.#tickets.values()) if (isOver(ticket)) ticket.reject(error);
+  }
+
+  [Symbol.dispose](): void {
+    this.#life.abort(new TabspecError("the tab was closed"));
+  }
+}

@@ -1,0 +1,316 @@
+import * as z from "zod";
+import { Emitter } from "../../base/emitter.ts";
+import { UsageError } from "../../base/errors.ts";
+import { attemptWithin, type Progress } from "../../base/progress.ts";
+import { type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
+import type { DialogPolicy } from "../../page/dialog_policy.ts";
+import type { InputEvent } from "../../page/input_events.ts";
+import type { Box } from "../../page/protocol.ts";
+import { CMUX_LIMITS, describeLimit, type Feature, unsupported } from "../../tab/capabilities.ts";
+import {
+  type Cookie,
+  DocumentGoneError,
+  type Driver,
+  type DriverEvents,
+  type Exchange,
+  FrameGoneError,
+  type FrameInfo,
+  type NewCookie,
+  type PageScript,
+  type TabOptions,
+  type Viewport,
+} from "../../tab/driver.ts";
+import { DEFAULT_VIEWPORT } from "../../tab/viewport.ts";
+import { captureArea, captureViewport } from "./capture.ts";
+import { PageChannel } from "./channel.ts";
+import { CookieJar } from "./cookies.ts";
+import { Navigator } from "./navigator.ts";
+import { PageTraffic } from "./page_traffic.ts";
+import { hookScripts, policyScript, toolsScript } from "./scripts.ts";
+import { anyResult, hasCode, type Surface } from "./surface.ts";
+
+/** Few enough that a slow page handles them well within cmux's limit for a script. */
+const EVENTS_PER_REQUEST = 200;
+const TIDY_PATIENCE_MS = 1000;
+const viewportReading = z.object({ width: z.number(), height: z.number(), deviceScaleFactor: z.number() });
+
+export interface SurfaceSource {
+  /** Whether its surfaces have a profile that nothing else uses. */
+  isIsolated: boolean;
+  canIsolateScripts: boolean;
+  open(url?: string): Promise<Surface>;
+  /** Called once the last surface is closed. */
+  release(): Promise<void>;
+}
+
+/** Splits input at its pauses, which are spent here rather than in the page. */
+function* toBatches(
+  events: readonly InputEvent[],
+): Generator<{ batch: InputEvent[]; pauseMs?: number; isLast?: true }> {
+  let batch: InputEvent[] = [];
+  for (const event of events) {
+    if (event.type === "pause" || batch.length === EVENTS_PER_REQUEST) {
+      yield { batch, pauseMs: event.type === "pause" ? event.ms : undefined };
+      batch = [];
+    }
+    if (event.type !== "pause") batch.push(event);
+  }
+  yield { batch, isLast: true };
+}
+
+/** One tab in cmux's browser pane. */
+export class CmuxDriver implements Driver {
+  readonly events: Emitter<DriverEvents> = new Emitter();
+  readonly lacks: Set<Feature> = new Set(
+    (Object.keys(CMUX_LIMITS) as Feature[]).filter((feature) => CMUX_LIMITS[feature].where === "always"),
+  );
+  readonly #navigator = new Navigator(() => this.#channel, this.events);
+  readonly #traffic = new PageTraffic(this.events);
+  readonly #cookies: CookieJar;
+  #channel!: PageChannel;
+  #viewport: Viewport;
+  /** The document that has our tools. */
+  #toolsDoc: string | undefined;
+  #disposal: Promise<void> | undefined;
+
+  private constructor(readonly source: SurfaceSource, readonly options: TabOptions) {
+    this.#viewport = options.viewport;
+    this.#cookies = new CookieJar(() => this.#channel.surface, () => [this.frames()[0]!.url, options.baseUrl ?? ""]);
+    this.#traffic.servedOrigin = options.servesBaseUrl ? new URL(options.baseUrl!).origin : undefined;
+    if (!source.isIsolated) this.lacks.add("isolation");
+  }
+
+  static async open(progress: Progress, source: SurfaceSource, options: TabOptions): Promise<CmuxDriver> {
+    const driver = new CmuxDriver(source, options);
+    try {
+      await driver.#moveTo(progress, [...options.initScripts, ...hookScripts()]);
+      if (!source.isIsolated) await driver.#cookies.protectExisting(progress);
+      return driver;
+    } catch (error) {
+      await driver[Symbol.asyncDispose]();
+      throw error;
+    }
+  }
+
+  /** Opens a surface, and leaves the one before it, if any. */
+  async #moveTo(progress: Progress, startScripts: readonly string[], url?: string): Promise<void> {
+    const [previous, channel] = [
+      this.#channel as PageChannel | undefined,
+      new PageChannel(await this.source.open(url), this.source.canIsolateScripts),
+    ];
+    this.#channel = channel;
+    previous?.[Symbol.dispose]();
+    await previous?.surface[Symbol.asyncDispose]();
+    if (this.#disposal) await channel.surface[Symbol.asyncDispose]();
+
+    channel.events.on("frames", (frames) => this.#navigator.onFrames(frames));
+    channel.events.on("line", ({ line, isCurrent }) => this.#onLine(line, isCurrent));
+    channel.events.on("lost", (reason) => this.#close(reason, true));
+    await Promise.all([channel.addStartScripts(progress, startScripts), this.#applyFirstViewport(progress)]);
+    await channel.collect(progress);
+    if (this.lacks.has("viewport")) {
+      const reading = "JSON.stringify({ width: innerWidth, height: innerHeight, deviceScaleFactor: devicePixelRatio })";
+      this.#viewport = viewportReading.parse(JSON.parse((await channel.runInAgent(progress, reading))!));
+    }
+    channel.listen();
+  }
+
+  async #applyFirstViewport(progress: Progress): Promise<void> {
+    try {
+      if (!this.lacks.has("viewport")) await this.setViewport(progress, this.#viewport);
+    } catch (error) {
+      if (!(error instanceof Error) || error.name !== "UnsupportedError") throw error;
+      const isDefault = JSON.stringify(this.#viewport) === JSON.stringify(DEFAULT_VIEWPORT);
+      if (!isDefault) {
+        throw new UsageError(`Cannot use the config's "viewport": ${error.message}`, {
+          next: "Leave it out for this driver",
+        });
+      }
+    }
+  }
+
+  #onLine(line: Line, isCurrent: boolean): void {
+    this.#traffic.onLine(line);
+    if (isCurrent) this.#navigator.onLine(line);
+    if (line.type === "console") this.events.emit("console", { level: line.level, text: line.text });
+    if (line.type === "error") this.events.emit("pageError", { message: line.message, stack: line.stack || undefined });
+    if (line.type === "dialog") {
+      this.events.emit("dialog", { dialog: line.dialog, answer: Promise.resolve(line.answer) });
+    }
+    if (line.type === "popup") {
+      this.events.emit("note", `A window was not opened for ${line.url}. ${describeLimit("popups")}`);
+    }
+  }
+
+  get targetId(): string {
+    return this.#channel.surface.id;
+  }
+
+  get endpoint(): string {
+    return `cmux://${this.targetId}`;
+  }
+
+  frames(): readonly FrameInfo[] {
+    return this.#navigator.frames;
+  }
+
+  async refresh(progress: Progress): Promise<void> {
+    await this.#channel.collect(progress).catch((error) => error instanceof DocumentGoneError || Promise.reject(error));
+  }
+
+  onServed(exchange: Exchange): void {
+    // The page reports these itself, as it sends them.
+    if (exchange.type === "fetch") return;
+    this.events.emit("request", exchange);
+    this.events.emit("response", exchange);
+  }
+
+  viewport(): Viewport {
+    return this.#viewport;
+  }
+
+  async setViewport(progress: Progress, viewport: Viewport): Promise<void> {
+    const { width, height, deviceScaleFactor } = viewport;
+    if (deviceScaleFactor !== 1) throw unsupported("scaleFactor");
+    await this.#channel.surface.request(progress, "browser.viewport.set", { width, height }, anyResult, true).catch(
+      (error) => {
+        if (!hasCode(error, "not_supported")) throw error;
+        this.lacks.add("viewport");
+        throw unsupported("viewport");
+      },
+    );
+    this.#viewport = viewport;
+    this.events.emit("viewportChanged", undefined);
+  }
+
+  navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void> {
+    if (to === "reload") return this.#navigator.reload(progress);
+    if (typeof to === "string") return this.#navigator.traverse(progress, to);
+    if (to.protocol === "file:") throw unsupported("fileUrls");
+    if (to.protocol !== "data:") return this.#navigator.goTo(progress, to);
+    // Only a new surface can be given such a URL.
+    this.events.emit(
+      "note",
+      "On cmux a data: URL opens in a new surface: history is lost, and its first scripts run unrecorded",
+    );
+    return this.#navigator.load(progress, to.href, () => this.#moveTo(progress, this.#channel.startScripts, to.href));
+  }
+
+  #inFrame({ frameId, expression }: PageScript): string {
+    return frameId === MAIN_FRAME ? expression : `courier.windowOf("${frameId}").eval(${JSON.stringify(expression)})`;
+  }
+
+  async evaluate(progress: Progress, script: PageScript): Promise<string> {
+    const { frameId, world, expression } = script;
+    if (!this.frames().some(({ id }) => id === frameId)) throw new FrameGoneError();
+    if (world === "page") return await this.#channel.runInPage(progress, expression, frameId);
+    return (await this.#channel.runInAgent(progress, this.#inFrame(script), frameId))!;
+  }
+
+  async contentFrame(progress: Progress, script: PageScript): Promise<string | undefined> {
+    const frameId = await this.#channel.runInAgent(
+      progress,
+      `courier.frameIn(${this.#inFrame(script)})`,
+      script.frameId,
+    );
+    return this.frames().find(({ id }) => id === frameId)?.id;
+  }
+
+  /** @returns Undefined, with nothing done, if the document is no longer `doc`. */
+  async #useTool(progress: Progress, call: string, doc: string): Promise<string | undefined> {
+    const answer = await this.#channel.runInAgent(
+      progress,
+      `${toolsScript(this.#toolsDoc === doc)}.${call}`,
+      MAIN_FRAME,
+      doc,
+    );
+    if (answer !== undefined) this.#toolsDoc = doc;
+    return answer;
+  }
+
+  async input(progress: Progress, events: readonly InputEvent[], then: PageScript): Promise<string | undefined> {
+    // What was checked is in that document. In any other, the input would hit something else.
+    const doc = this.#channel.lastJobDoc || this.#channel.doc;
+    let hasBegun = false;
+    for (const { batch, pauseMs, isLast } of toBatches(events)) {
+      const call = `input(${JSON.stringify(batch)}, () => ${isLast ? `(${this.#inFrame(then)})` : '""'})`;
+      const answer = await this.#useTool(progress, call, doc).catch((error) => {
+        // Input that made the page leave at once has been delivered.
+        if (error instanceof DocumentGoneError && (isLast || this.#channel.doc !== doc)) return null;
+        throw error;
+      });
+      if (answer === undefined && !hasBegun) throw new DocumentGoneError();
+      if (isLast || answer === undefined || answer === null) return answer || undefined;
+      hasBegun = true;
+      if (pauseMs) await progress.sleep(pauseMs);
+    }
+  }
+
+  screenshot(progress: Progress, area?: { clip: Box; view: Box }): Promise<Uint8Array> {
+    const { surface, doc } = this.#channel;
+    if (!area) return captureViewport(progress, surface);
+    const useTool = async (on: Progress, call: string) =>
+      await this.#useTool(on, call, doc) ?? Promise.reject(new DocumentGoneError());
+    return captureArea(progress, surface, useTool, area);
+  }
+
+  async setDialogPolicy(progress: Progress, policy: DialogPolicy): Promise<void> {
+    await this.#channel.addStartScripts(progress, [policyScript(policy)]);
+    // Under a strict CSP, a new start script does not reach the document that is there.
+    await this.#channel.inline(progress, policyScript(policy));
+  }
+
+  handleDialogs(handler: unknown): void {
+    if (handler) throw unsupported("dialogHandlers");
+  }
+
+  cookies(progress: Progress, urls: readonly string[]): Promise<Cookie[]> {
+    return this.#cookies.list(progress, urls);
+  }
+
+  setCookies(progress: Progress, cookies: readonly NewCookie[]): Promise<void> {
+    return this.#cookies.set(progress, cookies);
+  }
+
+  deleteCookies(progress: Progress, cookies: readonly Cookie[] | "all"): Promise<void> {
+    return cookies === "all" ? this.#cookies.clear(progress, "refuse") : this.#cookies.delete(progress, cookies);
+  }
+
+  abandonTransfers(): Promise<void> {
+    this.#traffic.abandon("the spec ended first");
+    return Promise.resolve();
+  }
+
+  #close(reason: string, crashed: boolean): void {
+    this.#navigator.stop();
+    this.events.emit("closed", { reason, crashed });
+    this.#traffic.abandon(reason);
+  }
+
+  /** In the user's profile, takes back what the spec left on our own site. Nothing there is theirs. */
+  async #tidySite(progress: Progress, origin: string): Promise<void> {
+    await this.#cookies.clear(progress, "skip", [new URL(origin).hostname]);
+    await this.#channel.runInAgent(
+      progress,
+      `(location.origin === ${JSON.stringify(origin)} && localStorage.clear(), "")`,
+    );
+  }
+
+  async #dispose(): Promise<void> {
+    const channel = this.#channel as PageChannel | undefined;
+    const { servedOrigin } = this.#traffic;
+    if (channel) {
+      if (servedOrigin && !this.source.isIsolated) {
+        await attemptWithin(TIDY_PATIENCE_MS, (progress) => this.#tidySite(progress, servedOrigin));
+      }
+      channel[Symbol.dispose]();
+      this.#close("the tab was closed", false);
+      await channel.surface[Symbol.asyncDispose]();
+    }
+    await this.source.release();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#disposal ??= this.#dispose();
+  }
+}

@@ -1,0 +1,221 @@
+/** Follows a surface's navigations, and starts them. cmux answers early and calls a failed load a success. */
+import * as z from "zod";
+import { Changes, type Emitter } from "../../base/emitter.ts";
+import { messageOf, TabspecError } from "../../base/errors.ts";
+import { attemptWithin, type Progress } from "../../base/progress.ts";
+import { type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
+import { describeLimit } from "../../tab/capabilities.ts";
+import type { DriverEvents, FrameInfo } from "../../tab/driver.ts";
+import { loadFailure } from "../../tab/load_failure.ts";
+import type { PageChannel } from "./channel.ts";
+import { anyResult, hasCode } from "./surface.ts";
+
+/** What a page did that usually leads away, did not if nothing has followed by then. */
+const INTENT_PATIENCE_MS = 1000;
+/** A response without a document, such as a 204, cannot be told from a slow server, except by giving up. */
+const LEAVING_PATIENCE_MS = 10_000;
+const DOWNLOAD_CHECK_MS = 250;
+const HISTORY_PATIENCE_MS = 2000;
+const PROMPT_PATIENCE_MS = 5000;
+const PROBE_PATIENCE_MS = 2000;
+const ALLOWED_PLAIN_HOSTS = /^((.+\.)?localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|.+\.localtest\.me)$/;
+
+const downloadResult = z.object({
+  download: z.looseObject({ url: z.string().optional(), filename: z.string().optional() }),
+});
+
+type Commit = Extract<Line, { type: "commit" }>;
+
+/** cmux shows its error page under the URL that failed. So a document that came by no connection is checked from here. */
+async function findLoadError({ url, isFetched }: Commit): Promise<string | undefined> {
+  if (isFetched || !url.startsWith("http")) return undefined;
+  return await attemptWithin(
+    PROBE_PATIENCE_MS,
+    ({ signal }) =>
+      fetch(url, { method: "HEAD", redirect: "manual", signal }).then(
+        () => undefined,
+        (error) => `${messageOf(error)} ${error.cause ?? ""}`.trim(),
+      ),
+  );
+}
+
+export class Navigator {
+  frames: readonly FrameInfo[] = [{ id: MAIN_FRAME, name: "", url: "about:blank" }];
+  readonly #changes = new Changes();
+  readonly #pending = new Map<string, { timer?: ReturnType<typeof setTimeout>; isSure: boolean }>();
+  /** The main frame's latest document, and how many it has had. */
+  #landed: { count: number; error?: string } = { count: 0 };
+  #moves = 0;
+  #drops = 0;
+  #hasVisitedBlank = false;
+  /** Lifecycle lines wait here while a document is being checked, so that they keep their order. */
+  #backlog: Promise<void> | undefined;
+
+  constructor(readonly channel: () => PageChannel, readonly events: Emitter<DriverEvents>) {}
+
+  get #url(): string {
+    return this.frames[0]!.url;
+  }
+
+  onFrames(frames: readonly FrameInfo[]): void {
+    if (JSON.stringify(frames) === JSON.stringify(this.frames)) return;
+    this.frames = frames;
+    this.events.emit("framesChanged", undefined);
+  }
+
+  onLine(line: Line): void {
+    const needsCheck = line.type === "commit" && line.frame === MAIN_FRAME && !line.isFetched &&
+      line.url.startsWith("http");
+    if (!needsCheck && !this.#backlog) return this.#apply(line);
+    const backlog = this.#backlog = (this.#backlog ?? Promise.resolve()).then(async () => {
+      this.#apply(line, needsCheck ? await findLoadError(line) : undefined);
+      if (this.#backlog === backlog) this.#backlog = undefined;
+    });
+  }
+
+  #apply(line: Line, error?: string): void {
+    if (line.type === "leaving") {
+      this.#start(line.frame, line.url, line.isSure, line.isSure ? LEAVING_PATIENCE_MS : INTENT_PATIENCE_MS);
+    }
+    if (line.type === "state") this.events.emit("loadState", { frameId: line.frame, state: line.state });
+    if (line.type === "moved" || line.type === "commit") {
+      const { frame: frameId, url } = line;
+      const sameDocument = line.type === "moved";
+      if (!sameDocument) this.#end(frameId);
+      else if (this.#pending.get(frameId)?.isSure === false) this.#drop(frameId);
+      if (!sameDocument && frameId === MAIN_FRAME) this.#landed = { count: this.#landed.count + 1, error };
+      this.#moves++;
+      this.events.emit("navigated", { frameId, url, sameDocument, error: error && loadFailure(error, url).message });
+      this.events.emit("framesChanged", undefined);
+    }
+    this.#changes.notify();
+  }
+
+  #start(frameId: string, url: string, isSure: boolean, patienceMs?: number): void {
+    const earlier = this.#pending.get(frameId);
+    if (earlier?.isSure) return;
+    clearTimeout(earlier?.timer);
+    const pending = { isSure, timer: patienceMs ? setTimeout(() => this.#drop(frameId), patienceMs) : undefined };
+    this.#pending.set(frameId, pending);
+    if (!earlier || url) this.events.emit("navigationStarted", { frameId, url: url || "the next page" });
+    if (frameId !== MAIN_FRAME) return;
+    this.channel().isUnsettled = true;
+    if (isSure) this.#watchForDownload(() => this.#pending.get(frameId) === pending);
+  }
+
+  #end(frameId: string): boolean {
+    clearTimeout(this.#pending.get(frameId)?.timer);
+    if (frameId === MAIN_FRAME) this.channel().isUnsettled = false;
+    return this.#pending.delete(frameId);
+  }
+
+  #drop(frameId: string): void {
+    if (!this.#end(frameId)) return;
+    if (frameId === MAIN_FRAME) this.#drops++;
+    this.events.emit("navigationDropped", { frameId });
+    this.#changes.notify();
+  }
+
+  /** A navigation that turns into a download never commits, and the page is not told. */
+  async #watchForDownload(isPending: () => boolean): Promise<void> {
+    await attemptWithin(LEAVING_PATIENCE_MS, async (progress) => {
+      await progress.sleep(DOWNLOAD_CHECK_MS);
+      while (isPending()) {
+        const found = await this.channel().surface
+          .request(progress, "browser.download.wait", { timeout_ms: DOWNLOAD_CHECK_MS }, downloadResult)
+          .catch((error) => hasCode(error, "timeout") ? undefined : Promise.reject(error));
+        if (!found) continue;
+        const { url = "", filename = "" } = found.download;
+        this.events.emit("download", {
+          url,
+          filename,
+          body: Promise.resolve({ missing: "lost", reason: describeLimit("serverDownloads") }),
+        });
+        if (isPending()) this.#drop(MAIN_FRAME);
+      }
+    });
+  }
+
+  /** Waits for the document that `begin` asks for. */
+  async load(progress: Progress, url: string, begin: () => Promise<unknown>): Promise<void> {
+    this.#end(MAIN_FRAME);
+    const [{ count }, drops] = [this.#landed, this.#drops];
+    const hasLanded = () => this.#landed.count > count;
+    this.#hasVisitedBlank ||= url.startsWith("about:");
+    this.#start(MAIN_FRAME, url, true);
+    try {
+      await begin();
+      await progress.until(this.#changes, () => hasLanded() || this.#drops > drops);
+    } catch (error) {
+      if (hasCode(error, "navigation_failed")) {
+        // Its error page must not be taken for the next navigation's document.
+        await attemptWithin(PROBE_PATIENCE_MS, (patience) => patience.until(this.#changes, hasLanded), progress.signal);
+      }
+      this.#drop(MAIN_FRAME);
+      throw hasCode(error, "navigation_failed", "navigation_cancelled")
+        ? loadFailure(this.#landed.error ?? error.message, url)
+        : error;
+    }
+    if (!hasLanded()) {
+      throw new TabspecError("it is a download, not a page", {
+        next: "Click a link to it, then await tab.waitForDownload()",
+      });
+    }
+    if (this.#landed.error) throw loadFailure(this.#landed.error, url);
+  }
+
+  #send(progress: Progress, method: string, params: object = {}): Promise<unknown> {
+    // Newer cmux stops waiting after a while. The load goes on, and so do we.
+    return this.channel().surface.request(progress, method, params, anyResult)
+      .catch((error) => hasCode(error, "navigation_timeout") || Promise.reject(error));
+  }
+
+  async goTo(progress: Progress, url: URL): Promise<void> {
+    // cmux would take about:blank for a search, and reload the page for a fragment that it is already at.
+    const assign = () => this.channel().runInAgent(progress, `(location.assign(${JSON.stringify(url.href)}), "")`);
+    if (url.href.includes("#") && url.href.split("#")[0] === this.#url.split("#")[0]) return void await assign();
+    if (!url.protocol.startsWith("http")) return this.load(progress, url.href, () => assign().catch(() => {}));
+
+    const mayPrompt = url.protocol === "http:" && !ALLOWED_PLAIN_HOSTS.test(url.hostname);
+    const prompted = new TabspecError(
+      `nothing has loaded, and cmux asks before it opens plain http from ${url.hostname}`,
+      {
+        next: "Use https, or add the host to the allowed HTTP hosts in cmux's Settings",
+      },
+    );
+    const timer = mayPrompt ? setTimeout(() => progress.abort(prompted), PROMPT_PATIENCE_MS) : undefined;
+    await this.load(progress, url.href, () => this.#send(progress, "browser.navigate", { url: url.href })).finally(() =>
+      clearTimeout(timer)
+    );
+  }
+
+  reload(progress: Progress): Promise<void> {
+    return this.load(progress, this.#url, () => this.#send(progress, "browser.reload"));
+  }
+
+  async traverse(progress: Progress, direction: "back" | "forward"): Promise<void> {
+    const [moves, { count }] = [this.#moves, this.#landed];
+    const hasMoved = () => this.#moves > moves;
+    this.channel().isUnsettled = true;
+    try {
+      await this.#send(progress, `browser.${direction}`);
+      // cmux says ok when there is no such entry, so silence is the only sign.
+      const hasBegun = () => hasMoved() || this.#pending.has(MAIN_FRAME);
+      await attemptWithin(HISTORY_PATIENCE_MS, (patience) => patience.until(this.#changes, hasBegun), progress.signal);
+      await progress.until(this.#changes, () => !this.#pending.has(MAIN_FRAME));
+    } finally {
+      this.channel().isUnsettled = this.#pending.has(MAIN_FRAME);
+    }
+    // The blank page that a surface starts on is ours, not the script's.
+    const isOurs = hasMoved() && direction === "back" && this.#url === "about:blank" && !this.#hasVisitedBlank;
+    if (isOurs) await this.traverse(progress, "forward");
+    if (isOurs || !hasMoved()) {
+      throw new TabspecError(`the history has no ${direction === "back" ? "earlier" : "later"} page`);
+    }
+    if (this.#landed.count > count && this.#landed.error) throw loadFailure(this.#landed.error, this.#url);
+  }
+
+  stop(): void {
+    for (const frameId of this.#pending.keys()) this.#end(frameId);
+  }
+}

@@ -1,0 +1,38 @@
+/** The few words of glue that put our built programs into cmux's requests. */
+import { assetText } from "../../base/assets.ts";
+import { COURIER_GLOBAL, HOOK_GLOBAL, TOOLS_GLOBAL, type Visit } from "../../page/cmux/wire.ts";
+import type { DialogPolicy } from "../../page/dialog_policy.ts";
+
+export const HUB = `${HOOK_GLOBAL}.hub`;
+
+/** Expressions for the start of each document. They do no harm when they run twice. */
+export function hookScripts(): string[] {
+  const define = `Object.defineProperty(self, "${HOOK_GLOBAL}", { __proto__: null, value: ${
+    assetText("page_cmux_hook.js")
+  }() })`;
+  return [
+    `void (typeof ${HOOK_GLOBAL} === "undefined" ? ${define} : self === top && ${HUB}.listen())`,
+    `void ${assetText("page_cmux_watch.js")}(${HOOK_GLOBAL})`,
+  ];
+}
+
+export function policyScript(policy: DialogPolicy): string {
+  return `void (self === top && (${HUB}.policy = ${JSON.stringify(policy)}))`;
+}
+
+/**
+ * @param job An expression, in which the courier is `courier`.
+ * @param canIsolate Whether this cmux has an isolated world to fall back to.
+ */
+export function visitScript(visit: Visit, job: string | undefined, canIsolate: boolean): string {
+  // cmux runs a script again in its isolated world when its error has these words. That is our way in.
+  const leavePageWorld = canIsolate ? `if (typeof ${HOOK_GLOBAL} !== "undefined") throw "unsafe-eval";` : "";
+  const courier = `self.${COURIER_GLOBAL} ??= ${assetText("page_cmux_courier.js")}`;
+  return `${leavePageWorld}((courier) => courier.visit(${JSON.stringify(visit)}${
+    job ? `, () => (${job}\n)` : ""
+  }))(${courier})`;
+}
+
+export function toolsScript(isInstalled: boolean): string {
+  return isInstalled ? TOOLS_GLOBAL : `(self.${TOOLS_GLOBAL} ??= ${assetText("page_cmux_tools.js")})`;
+}

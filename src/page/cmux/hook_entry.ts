@@ -1,0 +1,24 @@
+/** The start script of every frame of a cmux surface. */
+import { Hub, type Reporter } from "./hub.ts";
+import { quietly } from "./natives.ts";
+import { watchNavigation } from "./watch_navigation.ts";
+import { HOOK_GLOBAL } from "./wire.ts";
+
+export interface Hook {
+  hub: Hub | undefined;
+  reporter: Reporter;
+}
+
+export default function install(): Hook {
+  // A cross-origin frame cannot reach the hub, and so goes unrecorded.
+  const hub = self === top ? new Hub() : quietly(() => (top as unknown as Record<string, Hook>)[HOOK_GLOBAL]!.hub);
+  const reporter: Reporter = {
+    frame: hub?.idOf(self) ?? "",
+    post: (line) => hub?.post(line),
+    beforeRead(flush) {
+      if (hub) hub.flushers[hub.flushers.length] = flush;
+    },
+  };
+  watchNavigation(reporter);
+  return { hub, reporter };
+}

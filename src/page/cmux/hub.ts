@@ -1,0 +1,136 @@
+/** The top document's side of the hook: the log, the frames, and the driver's jobs in the page's world. */
+import { encodeValue } from "../../base/value_codec.ts";
+import type { DialogPolicy } from "../dialog_policy.ts";
+import { Mailbox, newId } from "./mailbox.ts";
+import { apply, listen, quietly } from "./natives.ts";
+import { EVENTS, type JobResult, type Line, LINGER_MS, type Mail, MAIN_FRAME, type Question } from "./wire.ts";
+
+const { parse } = JSON;
+const { dispatchEvent } = EventTarget.prototype;
+const Native = { CustomEvent, FocusEvent, MessageChannel, setTimeout, eval: globalThis.eval };
+
+export class Hub {
+  policy: DialogPolicy = {};
+  /** Each frame's way of posting what it has noticed but not said. */
+  readonly flushers: (() => void)[] = [];
+  readonly #mailbox = new Mailbox(() => this.#send(new Native.CustomEvent(EVENTS.wake)));
+  /** A window object stands for its frame across navigations. */
+  readonly #frames: { id: string; view: Window }[] = [{ id: MAIN_FRAME, view: self }];
+  readonly #frameKey = newId();
+  #sequence = 0;
+  #lentWindow: EventTarget | null = null;
+
+  constructor() {
+    this.#mailbox.open();
+    listen<PageTransitionEvent>(self, "pageshow", ({ persisted }) => persisted && this.#mailbox.open());
+    listen(self, "pagehide", () => {
+      this.#flush();
+      this.#mailbox.stash();
+    });
+    this.listen();
+  }
+
+  /** Again after `document.open()`, which drops listeners. */
+  listen(): void {
+    listen(self, EVENTS.ask, this.#onAsk);
+  }
+
+  post(line: Line): void {
+    quietly(() => this.#mailbox.post(line));
+  }
+
+  idOf(view: Window): string {
+    for (let i = 0; i < this.#frames.length; i++) if (this.#frames[i]!.view === view) return this.#frames[i]!.id;
+    const id = `${this.#frameKey}f${this.#frames.length}`;
+    this.#frames[this.#frames.length] = { id, view };
+    return id;
+  }
+
+  /**
+   * Starts a job and returns at once: cmux takes a slow answer for a hung page.
+   *
+   * @param job A function, or source text for `frame`.
+   */
+  run(ticket: string, job: (() => unknown) | string, frame: string = MAIN_FRAME): true {
+    const channel = new Native.MessageChannel();
+    channel.port1.onmessage = async () => {
+      this.post({ type: "started", ticket });
+      let result: JobResult;
+      try {
+        const view = this.#viewOf(frame) as typeof self;
+        result = { value: await (typeof job !== "string" ? job() : view === self ? Native.eval(job) : view.eval(job)) };
+      } catch (error) {
+        result = { error: `${error}` };
+      }
+      const post = () => this.post({ type: "result", ticket, result });
+      if ("navigation" in self) return post();
+      listen(self, "pagehide", post);
+      apply(Native.setTimeout, self, [post, LINGER_MS]);
+    };
+    channel.port2.postMessage(0);
+    return true;
+  }
+
+  #viewOf(frame: string): Window | undefined {
+    for (let i = 0; i < this.#frames.length; i++) if (this.#frames[i]!.id === frame) return this.#frames[i]!.view;
+  }
+
+  #send(event: Event): void {
+    apply(dispatchEvent, self, [event]);
+  }
+
+  #flush(): void {
+    for (let i = 0; i < this.flushers.length; i++) quietly(this.flushers[i]!);
+  }
+
+  readonly #onAsk = (event: Event) => {
+    if (event instanceof Native.FocusEvent) return void (this.#lentWindow = event.relatedTarget);
+    const question: Question = parse((event as CustomEvent<string>).detail);
+    let detail = "";
+    if (question.ask === "post") this.post(question.line);
+    if (question.ask === "run") this.run(question.ticket, question.source, question.frame);
+    if (question.ask === "frame") detail = this.idOf(this.#lentWindow as Window);
+    if (question.ask === "window") {
+      return this.#send(new Native.FocusEvent(EVENTS.answer, { relatedTarget: this.#viewOf(question.frame) }));
+    }
+    if (question.ask === "mail") {
+      this.#flush();
+      const frames = encodeValue(this.#describe(self, []));
+      const streams = this.#mailbox.read(question.cursors);
+      detail = `{"doc":"${this.#mailbox.doc}","sequence":${++this.#sequence},"frames":${frames},"streams":${streams}}`;
+    }
+    this.#send(new Native.CustomEvent(EVENTS.answer, { detail }));
+  };
+
+  #describe(view: Window, into: Mail["frames"], parentId?: string): Mail["frames"] {
+    const id = this.idOf(view);
+    const known = quietly(() => ({ name: view.name, url: view.location.href })) ?? this.#guessFromOwner(view);
+    into[into.length] = parentId ? { id, parentId, ...known } : { id, name: "", url: known.url };
+    // A window lists its frames, but not those in shadow roots, which have told us of themselves.
+    quietly(() => {
+      for (let i = 0; view[i]; i++) this.idOf(view[i]!);
+    });
+    for (let i = 1; i < this.#frames.length; i++) {
+      const child = this.#frames[i]!.view;
+      if (!child.closed && child.parent === view) this.#describe(child, into, id);
+    }
+    return into;
+  }
+
+  /** Of a cross-origin frame, only its element's attributes can be known. */
+  #guessFromOwner(view: Window): { name: string; url: string } {
+    const owners = quietly(() => view.parent.document.querySelectorAll("iframe")) ?? [];
+    for (let i = 0; i < owners.length; i++) {
+      if (owners[i]!.contentWindow === view) return { name: owners[i]!.name, url: owners[i]!.src };
+    }
+    return { name: "", url: "" };
+  }
+}
+
+/** What the hook in one frame needs of the hub. */
+export interface Reporter {
+  frame: string;
+  post(line: Line): void;
+  /** `flush` is called before the log is read. */
+  beforeRead(flush: () => void): void;
+}

@@ -1,0 +1,39 @@
+/** Built-ins as they were before the page's scripts ran, and a way to stand in for them unnoticed. */
+
+export const { apply, construct } = Reflect;
+const NativeProxy = Proxy;
+const { addEventListener } = EventTarget.prototype;
+
+export function listen<E extends Event>(
+  target: EventTarget,
+  type: string,
+  listener: (event: E) => void,
+  capture = true,
+): void {
+  apply(addEventListener, target, [type, listener, capture]);
+}
+
+type Callable = (...args: never[]) => unknown;
+
+/** Puts a proxy in place of a method. Its name, length and native look stay as they were. */
+export function intercept<Owner, Name extends keyof Owner>(
+  owner: Owner,
+  name: Name,
+  standIn: (proceed: (args?: unknown[]) => unknown, args: unknown[], self: Owner) => unknown,
+): void {
+  const original = owner[name] as Callable;
+  if (typeof original !== "function") return;
+  owner[name] = new NativeProxy(original, {
+    __proto__: null,
+    apply: (_, self, args) => standIn((changed = args) => apply(original, self, changed), args, self),
+  } as ProxyHandler<Callable>) as Owner[Name];
+}
+
+/** Our bookkeeping must never throw into the page. */
+export function quietly<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,16 @@
+/** The second start script. One would be too large for a request through cmux's relay. */
+import type { Hook } from "./hook_entry.ts";
+import { watchConsole } from "./watch_console.ts";
+import { watchRequests } from "./watch_requests.ts";
+import { answerDialogs, containWindows } from "./watch_windows.ts";
+
+export default function install(hook: Hook & { isWatching?: true }): void {
+  const { hub, reporter } = hook;
+  if (hook.isWatching) return;
+  hook.isWatching = true;
+  answerDialogs(reporter, () => hub?.policy ?? {});
+  containWindows(reporter);
+  if (!hub) return;
+  watchConsole(reporter);
+  watchRequests(reporter);
+}

@@ -1,0 +1,100 @@
+/**
+ * How the cmux driver hears from a page. cmux sends no events, so a start script (the hook) writes them to a log in
+ * the page's world, and a small program in our world (the courier) carries that log out with every reply.
+ */
+import type { Dialog, DialogAnswer } from "../dialog_policy.ts";
+
+export const HOOK_GLOBAL = "__tabspecHook";
+export const COURIER_GLOBAL = "__tabspecCourier";
+export const TOOLS_GLOBAL = "__tabspecTools";
+export const MAIN_FRAME = "main";
+
+/** The two worlds share only the DOM, so they talk by events on the top window. */
+export const EVENTS = { ask: "tabspec:ask", answer: "tabspec:answer", wake: "tabspec:wake" } as const;
+
+/** Newer cmux refuses a result of over a million characters, and JSON inside JSON grows. */
+export const MAIL_CHARS = 350_000;
+export const INLINE_RESULT_CHARS = 100_000;
+
+export type Headers = Record<string, string>;
+export type JobResult = { value: string } | { error: string };
+export type Arrived = { bytes: Uint8Array } | {
+  missing: "incomplete" | "lost" | "tooLarge" | "failed";
+  reason: string;
+};
+
+/** One line of the log. */
+export type Line =
+  | { type: "commit"; frame: string; url: string; at: number; status: number; isFetched: boolean }
+  | { type: "moved"; frame: string; url: string }
+  | { type: "state"; frame: string; state: "domcontentloaded" | "load" }
+  /** Unless `isSure`, the page has only done what usually leads away. */
+  | { type: "leaving"; frame: string; url: string; isSure: boolean }
+  | {
+    type: "request";
+    id: string;
+    frame: string;
+    method: string;
+    url: string;
+    kind: string;
+    headers: Headers;
+    body?: "follows";
+  }
+  | { type: "requestBody" | "body"; id: string; body: Arrived }
+  | { type: "response"; id: string; url: string; status: number; statusText: string; headers: Headers }
+  | { type: "resource"; url: string; kind: string; status: number; at: number }
+  | { type: "console"; level: string; text: string }
+  | { type: "error"; message: string; stack: string }
+  | { type: "dialog"; dialog: Dialog; answer: DialogAnswer }
+  | { type: "popup"; url: string }
+  | { type: "download"; id: string; url: string; filename: string }
+  | { type: "started"; ticket: string }
+  | { type: "result"; ticket: string; result: JobResult };
+
+/** A part of one document's log. It is ASCII, so it may be cut anywhere. */
+export interface Stream {
+  doc: string;
+  start: number;
+  text: string;
+}
+
+/** How much of each document's log the driver has. */
+export type Cursors = Record<string, number>;
+
+export interface Mail {
+  doc: string;
+  /** Counts up within a document, since replies on different connections may overtake each other. */
+  sequence: number;
+  frames: { id: string; parentId?: string; name: string; url: string }[];
+  /** What earlier documents could not hand over comes first. */
+  streams: Stream[];
+}
+
+export type Question =
+  | { ask: "mail"; cursors: Cursors }
+  | { ask: "post"; line: Line }
+  | { ask: "run"; ticket: string; source: string; frame: string }
+  /** Answered with the window as the event's `relatedTarget`. */
+  | { ask: "window"; frame: string }
+  /** About the window that was the `relatedTarget` of the event before. */
+  | { ask: "frame" };
+
+export interface Visit {
+  cursors: Cursors;
+  /** How long to wait for the job or, without one, for mail. */
+  waitMs: number;
+  /** Under which a late or large result is posted. */
+  ticket: string;
+  /** Do not start the job in any document but this. */
+  onlyIn?: string;
+}
+
+/** Without mail, the document has no hook. Without a result, that will be posted. */
+export interface Reply {
+  mail: Mail | null;
+  result?: JobResult;
+  wasSkipped?: true;
+}
+
+/** Without the Navigation API, this is how long it takes to hear that a script has sent the page elsewhere. */
+export const LINGER_MS = 15;

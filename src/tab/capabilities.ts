@@ -1,0 +1,119 @@
+/** All that a driver may lack. docs/drivers.md shows this table, and the conformance suite's known gaps point into it. */
+import { UnsupportedError } from "../base/errors.ts";
+
+interface Limit {
+  /** How messages name it. */
+  name: string;
+  /** Which cmux lacks it. */
+  where: "always" | "up to 0.64.19" | "without profiles";
+  reason: string;
+  instead: string;
+}
+
+export const CMUX_LIMITS = {
+  cssHover: {
+    name: "CSS :hover",
+    where: "always",
+    reason: "input is synthetic, so hover sends events but applies no style",
+    instead: "A hover that a style rule would answer by showing something is refused. Use focus or a click",
+  },
+  trustedInput: {
+    name: "trusted input",
+    where: "always",
+    reason: "input is synthetic, so isTrusted is false and there is no user activation",
+    instead: "Use the headless driver for pages that check",
+  },
+  crossOriginFrames: {
+    name: "cross-origin frames",
+    where: "always",
+    reason: "scripts run in the top frame only",
+    instead: "Go to the frame's own URL. Overviews leave such frames empty",
+  },
+  evalUnderCsp: {
+    name: "evaluate by eval under a strict CSP",
+    where: "always",
+    reason: "code for a frame, or too long for one relay request, needs eval in the page's world",
+    instead: "Use text(), attr() and the other readers there",
+  },
+  dialogHandlers: {
+    name: "dialog handlers",
+    where: "always",
+    reason: "a dialog must be answered inside the page, before the script can be asked",
+    instead: "Call setDialogPolicy() before the action, and dialogs() after it",
+  },
+  popups: {
+    name: "popups",
+    where: "always",
+    reason: "a new window would not be ours to drive or close, so it is blocked",
+    instead: "Go to the popup's URL",
+  },
+  serverDownloads: {
+    name: "downloads that the server starts",
+    where: "always",
+    reason: "cmux saves them in the user's own folder",
+    instead: "Links with a download attribute work",
+  },
+  fileUrls: {
+    name: "file: URLs",
+    where: "always",
+    reason: "such a page could not be kept inside the workspace",
+    instead: "Serve the folder with --site",
+  },
+  documentResponses: {
+    name: "the responses of documents and subresources",
+    where: "always",
+    reason: "only their URL, and on some engines their status, shows from inside the page",
+    instead: "With --site they are recorded whole",
+  },
+  hiddenTraffic: {
+    name: "redirect hops, preflights and the traffic of workers",
+    where: "always",
+    reason: "they do not show from inside the page, and nor does whether a service worker answered",
+    instead: "The final response of a fetch or XHR is recorded",
+  },
+  cookieAttributes: {
+    name: "httpOnly and sameSite on cookies",
+    where: "always",
+    reason: "its cookie methods have no such fields",
+    instead: "Let the server set such cookies",
+  },
+  otherSitesCookies: {
+    name: "cookies of other sites",
+    where: "always",
+    reason: "the profile may be the user's own",
+    instead: "Go to that site first",
+  },
+  scaleFactor: {
+    name: "deviceScaleFactor",
+    where: "always",
+    reason: "its viewport has no pixel ratio",
+    instead: "Leave it at 1",
+  },
+  viewport: {
+    name: "setting the viewport",
+    where: "up to 0.64.19",
+    reason: "the page has the size of its pane",
+    instead: "Update cmux. The pane's size is recorded",
+  },
+  isolation: {
+    name: "isolation",
+    where: "without profiles",
+    reason: "specs share the user's own cookies and storage, and may act with their logins",
+    instead:
+      "Update cmux. With --site each spec has an origin of its own. Cookies that were there before are never changed",
+  },
+} as const satisfies Record<string, Limit>;
+
+export type Feature = keyof typeof CMUX_LIMITS;
+
+export function describeLimit(feature: Feature): string {
+  const { name, reason } = CMUX_LIMITS[feature];
+  return `cmux does not support ${name}: ${reason}`;
+}
+
+export function unsupported(feature: Feature, detail?: string): UnsupportedError {
+  return new UnsupportedError(describeLimit(feature), {
+    log: detail ? [detail] : [],
+    next: CMUX_LIMITS[feature].instead,
+  });
+}
