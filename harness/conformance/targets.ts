@@ -1,3 +1,5 @@
+import { startCmuxHost } from "../support/cmux_host.ts";
+
 /** A driver, and what it drives. Every case runs on every target. */
 export interface Target {
   name: string;
@@ -7,8 +9,15 @@ export interface Target {
   setUp?(project: { tmp: string }): Promise<AsyncDisposable & { args?: string[] }>;
 }
 
+function onHost(name: string, engine: string, dialect: string): Target {
+  return { name, args: ["--driver", "cmux"], setUp: ({ tmp }) => startCmuxHost(tmp, { engine, dialect }) };
+}
+
 export const TARGETS: Target[] = [
   { name: "headless", args: ["--driver", "headless"] },
+  onHost("chromium-host", "chromium", "latest"),
+  onHost("chromium-host-0.64", "chromium", "0.64"),
+  onHost("webkit-host", "webkit", "latest"),
 ];
 
 /** The targets that `TABSPEC_TARGETS=a,b` names, else all. */

@@ -25,7 +25,7 @@ export const code = z.union([z.string(), scriptFunction], "expected a function o
 export const anything = z.array(z.unknown());
 export const selector = z.union(
   [z.string(), z.instanceof(ScriptObject)],
-  "expected a selector string, a handle or a locator",
+  "expected a selector string, a handle or a locator. For an id from observe(), pass tab.id(n)",
 );
 export const button = z.enum(["left", "right", "middle"]).optional();
 

@@ -52,21 +52,23 @@ async function takeScreenshot(context: CallContext, given: z.output<typeof scree
   const name = recorder.nextScreenshotName();
   const copy = chosen ??
     (screenshotDir === undefined ? undefined : { path: join(screenshotDir, name), format: "png" as const });
-  if (copy) await writeFile(copy.path, await convertImage(picture.png, copy.format));
+  const format = copy?.format ?? "png";
+  const file = await convertImage(picture.png, format);
+  if (copy) await writeFile(copy.path, file);
   const kept = await recorder.noteScreenshot(picture, name, {
     step: context.step,
     saved: copy && context.workspace.nameOf(copy.path),
   });
   if (dialect === "page") return given.encoding === "base64" ? toBase64(picture.png) : picture.png;
 
-  const { png, width, height } = picture;
+  const { width, height } = picture;
   const dest = copy?.path ?? kept;
   if (!given.silent) {
     const small = await shrinkForDisplay(picture);
-    recorder.displayText(`Screenshot, ${width} × ${height}, ${describeBytes(png.length)}: ${dest}`);
+    recorder.displayText(`Screenshot, ${width} × ${height}, ${describeBytes(file.length)}: ${dest}`);
     recorder.displayImage(toBase64(small.bytes), small.mimeType);
   }
-  return { dest, mimeType: "image/png", bytes: png.length, width, height };
+  return { dest, mimeType: `image/${format}`, bytes: file.length, width, height };
 }
 
 export const screenshot: Call = call(

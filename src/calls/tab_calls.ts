@@ -3,7 +3,7 @@ import * as z from "zod";
 import { TabspecError } from "../base/errors.ts";
 import { decodeText } from "../base/text.ts";
 import type { InputEvent } from "../page/input_events.ts";
-import { sendInput } from "../tab/actions.ts";
+import { onScreen, sendInput } from "../tab/actions.ts";
 import type { Driver } from "../tab/driver.ts";
 import type { LoadState } from "../tab/navigation.ts";
 import type { Tab } from "../tab/tab.ts";
@@ -135,7 +135,11 @@ export const TAB_CALLS: Record<string, Call> = {
     "click",
     { ...XY, options: options({ button, clickCount, count: clickCount, delay: milliseconds.optional() }) },
     (context, { x, y, options }) =>
-      input(context, ({ mouse }) => mouse.click({ x, y }, { ...options, count: options.count ?? options.clickCount })),
+      input(
+        context,
+        ({ mouse }) =>
+          mouse.click(onScreen(context.tab, { x, y }), { ...options, count: options.count ?? options.clickCount }),
+      ),
   ),
   "mouse.wheel": {
     ...call("action", "turn the wheel", {

@@ -29,10 +29,10 @@ function parse(body: string): { name: string; role?: string } {
 }
 
 function words(text: string): string {
-  return ` ${text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim()} `;
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, " ").trim();
 }
 
-/** Elements by accessible name. Looser matches count only when there is no exact one. */
+/** Elements by accessible name. Case and punctuation are ignored only when there is no exact match. */
 export function queryAria(root: Node, body: string, includeHidden: boolean): Element[] {
   const { name, role } = parse(body);
   const wantedWords = words(name);
@@ -43,12 +43,7 @@ export function queryAria(root: Node, body: string, includeHidden: boolean): Ele
       .filter((entry) => entry.name || !name);
 
     const tests: ((candidate: string) => boolean)[] = [(candidate) => !name || candidate === name];
-    if (wantedWords.trim()) {
-      tests.push(
-        (candidate) => words(candidate) === wantedWords,
-        (candidate) => words(candidate).includes(wantedWords),
-      );
-    }
+    if (wantedWords) tests.push((candidate) => words(candidate) === wantedWords);
     const isExposed = (element: Element) =>
       includeHidden || name !== "" ||
       (isVisible(element) && !closest(element, (ancestor) => ancestor.getAttribute("aria-hidden") === "true"));

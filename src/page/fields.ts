@@ -13,6 +13,7 @@ import {
   roleOf,
 } from "./dom.ts";
 import { arm } from "./guard.ts";
+import { nextFrame } from "./motion.ts";
 import { describeWithSelector } from "./nearest.ts";
 import { NotYet, Refusal } from "./outcome.ts";
 import { requireEnabled, requireVisible } from "./pointer.ts";
@@ -30,11 +31,18 @@ const PICKED_INPUTS: Record<string, string> = {
   "color": "#336699",
   "range": "50",
 };
+const UPDATE_PATIENCE_MS = 500;
 const OTHER_CALLS: Record<string, string> = { checkbox: "check", radio: "check", file: "uploadFile" };
 
 export function isTextField(element: Element): element is TextField {
   return element instanceof HTMLTextAreaElement ||
     (element instanceof HTMLInputElement && TYPED_INPUTS.has(element.type));
+}
+
+/** An application may take a moment to show its new state in a control. */
+async function holdsSoon(test: () => boolean): Promise<boolean> {
+  for (const end = performance.now() + UPDATE_PATIENCE_MS; !test() && performance.now() < end;) await nextFrame();
+  return test();
 }
 
 function announceChange(element: Element): void {
@@ -139,24 +147,34 @@ export function prepareFill(target: Element, value: string): boolean {
   else getSelection()?.selectAllChildren(element);
   if (!value && !before && !(element as TextField).validity?.badInput) return false;
 
-  let edited = false;
-  const signal = arm("keyboard", [focused], () => {
-    // A page may reformat or consume what it was given, but it must have been given it.
-    if (edited || content() !== before || content() === value) return;
-    if (!isTextField(element)) return { kind: "delivered" };
-    return { kind: "failed", reason: "the page cancelled the edit", next: "Try tab.type(), which presses each key" };
+  // A page may reformat what it was given, but the field must not be as it was.
+  const essence = (text: string | null) => text?.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+  const hasTaken = () =>
+    !element.isConnected || content() !== before || content() === value ||
+    (!!essence(value) && essence(before) === essence(value));
+  arm("keyboard", [focused], async () => {
+    if (await holdsSoon(hasTaken)) return { kind: "delivered" };
+    return {
+      kind: "failed",
+      reason: "the page cancelled or undid the edit",
+      next: "If it is meant to, use tab.type(), which only presses keys",
+    };
   });
-  addEventListener("input", () => edited = true, { capture: true, signal });
   return true;
 }
 
 /** Focuses the element and puts the caret after its content. */
 export function prepareType(target: Element, hasText: boolean): void {
   const element = controlOf(target);
-  const isPicked = element instanceof HTMLInputElement && element.type in PICKED_INPUTS;
+  if (element instanceof HTMLInputElement && element.type in PICKED_INPUTS) {
+    throw new Refusal(
+      `a ${element.type} input takes a whole value`,
+      `Use tab.fill(selector, "${PICKED_INPUTS[element.type]}")`,
+    );
+  }
   const listensForKeys = !element.matches("input, select, button") && element.matches("[tabindex], body");
   const isEditable = isTextField(element) || (element as HTMLElement).isContentEditable;
-  if (!isEditable && !isPicked && !listensForKeys) throw notEditable(element);
+  if (!isEditable && !listensForKeys) throw notEditable(element);
   requireWritable(element);
   const focused = focus(element);
   if (isTextField(element)) {
@@ -171,7 +189,7 @@ export function prepareType(target: Element, hasText: boolean): void {
 
 export type OptionChoice = string | { value?: string; label?: string; index?: number };
 
-export function selectOptions(target: Element, choices: OptionChoice[]): string[] {
+export async function selectOptions(target: Element, choices: OptionChoice[]): Promise<string[]> {
   const select = controlOf(target);
   if (!(select instanceof HTMLSelectElement)) {
     const next = "For a custom dropdown, click it and then click the option";
@@ -204,6 +222,11 @@ export function selectOptions(target: Element, choices: OptionChoice[]): string[
   if (select.multiple) { for (const option of options) option.selected = chosen.includes(option); }
   else select.selectedIndex = chosen[0]!.index;
   announceChange(select);
+  // A framework undoes a change in a microtask.
+  await Promise.resolve();
+  if (!await holdsSoon(() => chosen.every((option) => option.selected || !option.isConnected))) {
+    throw new Refusal(`the page undid the choice, and ${JSON.stringify(select.value)} is selected`);
+  }
   return options.filter((option) => chosen.includes(option)).map(({ value }) => value);
 }
 

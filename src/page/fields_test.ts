@@ -22,10 +22,10 @@ test("fill refuses what the field could not hold, and leaves it as it was", () =
   }
 });
 
-test("select takes a value before another option's label", () => {
+test("select takes a value before another option's label", async () => {
   const select = render("<select><option value=a>b<option value=b>c</select>");
-  assert.deepEqual([selectOptions(select, ["b"]), selectOptions(select, [{ label: "b" }])], [["b"], ["a"]]);
-  assert.throws(() => selectOptions(select, ["z"]), /no option "z"/);
+  assert.deepEqual([await selectOptions(select, ["b"]), await selectOptions(select, [{ label: "b" }])], [["b"], ["a"]]);
+  assert.match(await selectOptions(select, ["z"]).catch(String), /no option "z"/);
 });
 
 test("a checkbox that is styled away is clicked through its label", () => {

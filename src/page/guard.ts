@@ -16,7 +16,7 @@ export type Verdict =
 interface Guard {
   release: AbortController;
   verdict?: Verdict;
-  check?: () => Verdict | undefined;
+  check?: () => Promise<Verdict>;
 }
 
 let armed: Guard | undefined;
@@ -25,8 +25,8 @@ let armed: Guard | undefined;
 export function arm(
   kind: keyof typeof GUARDED,
   targets: Element[],
-  check?: () => Verdict | undefined,
-): AbortSignal {
+  check?: () => Promise<Verdict>,
+): void {
   armed?.release.abort();
   const guard: Guard = armed = { release: new AbortController(), check };
   const judge = (event: Event): Verdict => {
@@ -51,19 +51,18 @@ export function arm(
   };
   const { signal } = guard.release;
   for (const type of GUARDED[kind]) addEventListener(type, listener, { capture: true, signal });
-  return signal;
 }
 
 /** Ends the watch. Without one, as in a document that the input led to, all is well. */
-export function settle(): Verdict {
+export async function settle(): Promise<Verdict> {
   const guard = armed;
   armed = undefined;
   guard?.release.abort();
   if (!guard) return { kind: "delivered" };
   if (guard.verdict?.kind === "stopped") return guard.verdict;
-  return guard.check?.() ?? guard.verdict ?? (guard.check ? { kind: "delivered" } : {
+  return await guard.check?.() ?? guard.verdict ?? {
     kind: "failed",
     reason: "the page never received the input",
     next: "A frame may have moved over the element. Wait for the page to settle first",
-  });
+  };
 }

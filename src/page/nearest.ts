@@ -141,6 +141,11 @@ export function whyHidden(element: Element): string {
   return getComputedStyle(element).visibility === "visible" ? "it has no size" : "visibility: hidden";
 }
 
+export function howToReveal(element: Element): string {
+  const select = element.localName === "option" && element.closest("select");
+  return select ? `Use tab.select(${JSON.stringify(selectorFor(select))}, value)` : "Do what reveals it first";
+}
+
 /** A closer look at a query that did not lead anywhere. */
 export function diagnose(query: Query): { reason?: string; nearest: string[]; next?: string } {
   const matches = queryAll(query.steps);
@@ -155,7 +160,7 @@ export function diagnose(query: Query): { reason?: string; nearest: string[]; ne
     return {
       reason: `it matches only ${preview(hidden)}, which is hidden (${whyHidden(hidden)})`,
       nearest,
-      next: "Do what reveals it first",
+      next: howToReveal(hidden),
     };
   }
   const frames = descendants(document).some(isFrame)

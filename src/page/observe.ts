@@ -2,6 +2,7 @@ import { withAriaCaches } from "./aria_engine.ts";
 import { type AriaNode, buildAriaTree, statesOf, valueOf } from "./aria_tree.ts";
 import { isVisible, normalizeSpace, shorten } from "./dom.ts";
 import { keyOf, RefCounter } from "./nodes.ts";
+import { mainScroller } from "./scrolling.ts";
 import { shownText } from "./text_engine.ts";
 
 const MAX_NAME_CHARS = 200;
@@ -57,7 +58,11 @@ export function observe({ includeAll = false, viewportOnly = false }: ObserveOpt
   const root = document.body ?? document.documentElement;
   withAriaCaches(() => buildAriaTree(root, includeAll).forEach(visit));
 
-  const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
-  const scroll = { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, scrollWidth, scrollHeight };
+  const scroller = mainScroller();
+  const { scrollLeft: x, scrollTop: y, scrollWidth, scrollHeight } = scroller;
+  const [width, height] = scroller === document.scrollingElement
+    ? [innerWidth, innerHeight]
+    : [scroller.clientWidth, scroller.clientHeight];
+  const scroll = { x, y, width, height, scrollWidth, scrollHeight };
   return { title: document.title, scroll, entries, nextRef: counter.next };
 }

@@ -12,6 +12,7 @@ import { aim, type AimOptions, aimThroughFrame, frameOrigin, requireVisible, scr
 import { type ElementState, LEND_EVENT, type Point, type Query, type TextPattern } from "./protocol.ts";
 import { boxOf, type Reader, readers } from "./readers.ts";
 import type { Resolver } from "./resolve.ts";
+import { mainScroller, overflows } from "./scrolling.ts";
 import { snapshot, type SnapshotOptions } from "./snapshot.ts";
 import { type StorageArea, type StorageCall, useStorage } from "./storage.ts";
 import { shownText } from "./text_engine.ts";
@@ -61,8 +62,16 @@ export const operations = {
   diagnose: (_: Resolver, query: Query) => diagnose(query),
 
   hasText(find: Resolver, pattern: TextPattern, query?: Query) {
-    const text = normalizeSpace(shownText(rootOf(find, query)));
-    if (typeof pattern === "string" ? text.includes(normalizeSpace(pattern)) : text.search(pattern) >= 0) return;
+    const root = rootOf(find, query);
+    const text = normalizeSpace(shownText(root));
+    const isIn = (shown: string) =>
+      typeof pattern === "string" ? shown.includes(normalizeSpace(pattern)) : shown.search(pattern) >= 0;
+    if (isIn(text)) return;
+    // CSS may have changed its case.
+    const loose = typeof pattern === "string"
+      ? text.toLowerCase().includes(normalizeSpace(pattern).toLowerCase())
+      : new RegExp(pattern, "i").test(text);
+    if (loose && isIn(normalizeSpace(readers.text(root)))) return;
     throw new NotYet("the text is not shown", `Compare with what is shown: ${JSON.stringify(shorten(text, 400))}`);
   },
 
@@ -112,7 +121,11 @@ export const operations = {
     await nextFrame();
   },
   async scrollBy(find: Resolver, left: number, top: number, query?: Query) {
-    (query ? find.one(query) : mainScroller()).scrollBy({ left, top, behavior: "instant" });
+    const scroller = query ? find.one(query) : mainScroller();
+    if (query && !overflows(scroller)) {
+      throw new NotYet("it has nothing to scroll", "Use the selector of the element that has the scrollbar");
+    }
+    scroller.scrollBy({ left, top, behavior: "instant" });
     // Scroll handlers run with the next frame.
     await nextFrame();
   },
@@ -152,16 +165,6 @@ export const operations = {
     }
   },
 };
-
-/** The document, or in an app whose document does not scroll, the pane in the middle that does. */
-function mainScroller(): Element {
-  const root = document.scrollingElement ?? document.documentElement;
-  const overflows = (element: Element) =>
-    element.scrollHeight > element.clientHeight || element.scrollWidth > element.clientWidth;
-  if (overflows(root)) return root;
-  const under = document.elementsFromPoint(innerWidth / 2, innerHeight / 2);
-  return under.find((element) => overflows(element) && /auto|scroll/.test(getComputedStyle(element).overflow)) ?? root;
-}
 
 export type Operations = typeof operations;
 export type OperationArgs<Name extends keyof Operations> = Operations[Name] extends

@@ -2,7 +2,7 @@
 import { closest, contains, elementAt, isDisabled, isInteractive, isVisible, preview } from "./dom.ts";
 import { arm } from "./guard.ts";
 import { isMoving } from "./motion.ts";
-import { selectorFor, whyHidden } from "./nearest.ts";
+import { howToReveal, selectorFor, whyHidden } from "./nearest.ts";
 import { NotYet } from "./outcome.ts";
 import type { Point } from "./protocol.ts";
 
@@ -20,7 +20,7 @@ export interface AimOptions {
 }
 
 export function requireVisible(element: Element): void {
-  if (!isVisible(element)) throw new NotYet(`it is hidden (${whyHidden(element)})`, "Do what reveals it first");
+  if (!isVisible(element)) throw new NotYet(`it is hidden (${whyHidden(element)})`, howToReveal(element));
 }
 
 export function requireEnabled(element: Element): void {

@@ -38,5 +38,5 @@ test("the guard stops a press that lands on something else", async () => {
   const press = new PointerEvent("pointerdown", { bubbles: true, cancelable: true });
   press[OWN_EVENT] = true;
   document.querySelector("#cover").dispatchEvent(press);
-  assert.deepEqual([reached, settle().kind], [false, "stopped"]);
+  assert.deepEqual([reached, (await settle()).kind], [false, "stopped"]);
 });

@@ -13,6 +13,8 @@ export function shownText(node: Node, includeHidden = false, visit?: (element: E
   let text = "";
   if (node instanceof HTMLInputElement) {
     text = ["button", "submit", "reset"].includes(node.type) ? node.value : "";
+  } else if (node instanceof HTMLSelectElement && !includeHidden && !node.multiple && node.size <= 1) {
+    text = node.selectedOptions[0]?.label ?? "";
   } else if (!(node instanceof HTMLTextAreaElement)) {
     const showsOwnText = includeHidden || !style || style.visibility === "visible";
     for (const child of renderedChildren(node)) {
@@ -39,9 +41,9 @@ export function queryText(root: Node, wanted: string, includeHidden: boolean): E
     }
   });
 
-  // Case counts unless nothing matches that way, as when CSS changes it.
+  // Case counts, except for a whole text that matches no other way, as when CSS changes it.
   const sameCase = candidates.filter(({ text }) => text.includes(needle));
-  const matches = sameCase.length ? sameCase : candidates;
+  const matches = sameCase.length ? sameCase : candidates.filter(({ text }) => text.length === needle.length);
   // Children come before their parent, so a wrapper directly follows a match inside it.
   const innermost = matches.filter(({ element }, i) =>
     i === 0 || !closest(matches[i - 1]!.element, (ancestor) => ancestor === element)

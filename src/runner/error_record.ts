@@ -10,6 +10,23 @@ import { explainRefusal } from "../sandbox/permissions.ts";
 const CONTEXT_LINES = 2;
 const LINE_CHARS = 160;
 const MESSAGE_CHARS = 64 * 1024;
+const ADVICE: [RegExp, string][] = [
+  [
+    /\.(accept|dismiss) is not a function$/,
+    'A dialog that was waited for has been answered. Call tab.setDialogPolicy("accept") before the action',
+  ],
+  [/^(tab|page)\.[\w$]+\(\.\.\.\)\.\w+ is not a function$/, "That call gives a promise. Await it first: (await …).…"],
+  [
+    /^(tab|page)\.\w+ is not a function$/,
+    "A default export is given the whole scope: write async ({ tab, page }) => …",
+  ],
+  [/^(module|exports|require) is not defined$/, "Use import and export default"],
+  [/^(test|it|describe) is not defined$/, "The file itself is the spec. Write the steps at the top level"],
+  [
+    /^Invalid URL: '[./]/,
+    "The script runs outside the page. Use await tab.evaluate(() => fetch(…)), or read() for a file",
+  ],
+];
 const PAGE_GLOBALS = /^(document|window|location|localStorage|sessionStorage) is not defined$/;
 
 /**
@@ -63,7 +80,7 @@ function withAdvice({ name, message }: ScriptFailure, workspace: Workspace): { n
   const pageGlobal = name === "ReferenceError" && PAGE_GLOBALS.exec(message)?.[1];
   const next = pageGlobal
     ? `The script runs outside the page. Use await tab.evaluate(() => ${pageGlobal}.…)`
-    : undefined;
+    : ADVICE.find(([mistake]) => mistake.test(message))?.[1];
   return { name, message: explain({ message: message || name, next }) };
 }
 

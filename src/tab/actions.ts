@@ -65,6 +65,14 @@ function act<T>(
     }));
 }
 
+export function onScreen(tab: Tab, point: Point): Point {
+  const { width, height } = tab.driver.viewport();
+  if (point.x >= 0 && point.y >= 0 && point.x <= width && point.y <= height) return point;
+  throw new TabspecError(`the point ${point.x}, ${point.y} is outside the viewport of ${width} × ${height}`, {
+    next: "Scroll first: points count from the viewport's corner",
+  });
+}
+
 /** Raw input, which goes wherever the focus or the pointer is. */
 export function sendInput(tab: Tab, progress: Progress, events: () => InputEvent[]): Promise<void> {
   const frameId = tab.mainFrame.id;
@@ -216,7 +224,7 @@ export function setFocus(tab: Tab, progress: Progress, target: Target, how: "foc
 
 export async function drag(tab: Tab, progress: Progress, from: Target | Point, to: Target | Point): Promise<void> {
   const pointOf = (end: Target | Point, options: PointerOptions = {}) => {
-    if (!("steps" in end)) return end;
+    if (!("steps" in end)) return onScreen(tab, end);
     return tab.elements.retryAt(
       progress,
       end,

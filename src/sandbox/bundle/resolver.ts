@@ -136,6 +136,9 @@ export class Resolver {
     if (wanted.name.startsWith("@std/")) next = `Import "jsr:${specifier}", or map it under "imports" in deno.json`;
     if (isFile(join(folder, specifier))) next = `For the file of that name, write "./${specifier}"`;
     if (near) next = `Did you mean "${near}", which deno.json maps?`;
+    if (/^(puppeteer|playwright)(-core)?$/.test(wanted.name)) {
+      next = "Leave it out: `page` and `browser` are already there";
+    }
     if (importer.owner) next = "Run `npm install` to complete the installed packages";
     throw new ImportMissing(`the package ${wanted.name} is not installed`, { next });
   }

@@ -45,6 +45,14 @@ export function wrapScript(script: Script): WrappedScript {
     });
   }
 
+  const uncalled = parts.main ? undefined : findUncalledMain(script);
+  if (uncalled) {
+    throw errorAt(source, spanOf(uncalled).start, {
+      message: `Cannot run ${source.name}: ${uncalled.name}() is never called`,
+      next: `Add \`await ${uncalled.name}()\`, or make it the default export`,
+    });
+  }
+
   const { edits, loadsModules } = protect(source, program, "spec");
   const complaint = JSON.stringify(`Cannot run ${source.name}: ${NOT_A_FUNCTION}. ${EXPORT_A_FUNCTION}`);
   const callMain = parts.main
@@ -107,6 +115,10 @@ function takeApart(node: Node, script: Script, parts: Parts): void {
     }
     case "ExportDefaultDeclaration":
       return takeDefault(node, node.declaration, script, parts);
+    case "ExpressionStatement":
+      // A function that stands alone is there to be called.
+      if (!node.expression.type.endsWith("FunctionExpression")) return;
+      return takeDefault(node, node.expression, script, parts);
     case "TSExportAssignment":
       return takeDefault(node, node.expression, script, parts);
   }
@@ -126,6 +138,15 @@ function takeDefault(statement: Node, value: ExportDefaultDeclaration["declarati
   } else {
     parts.main = "__default";
     parts.edits.push({ ...keywords, text: ";const __default = " }, { start: end, end, text: ";" });
+  }
+}
+
+/** An async function whose name says that it holds the steps, and stands nowhere else in the script. */
+function findUncalledMain({ program, source }: Script): Identifier | undefined {
+  for (const statement of program.body) {
+    const node = statement.type === "ExportNamedDeclaration" ? statement.declaration : statement;
+    const id = node?.type === "FunctionDeclaration" && node.async ? node.id : undefined;
+    if (id && /^(main|run|spec|test)/i.test(id.name) && source.text.split(id.name).length === 2) return id;
   }
 }
 

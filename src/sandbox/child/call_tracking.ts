@@ -1,5 +1,6 @@
 /** Knows which calls a script has awaited. A call that it has not could fail unseen, so that fails the spec. */
 import { failAt } from "./stack.ts";
+import { excuseTimers } from "./timers.ts";
 
 const NativePromise = Promise;
 const nativeThen = Promise.prototype.then;
@@ -73,6 +74,7 @@ for (const name of ["race", "any"] as const) {
       const result = original.call(this, values);
       // A contestant may be a function around a call, so we cannot tell which calls are in the race.
       for (const call of unaccounted) call.isOptional = true;
+      excuseTimers();
       return result;
     },
   });

@@ -1,5 +1,6 @@
 /** The process in which one script runs. It starts before it is needed, and the host ends it. */
 import type { HostMessage } from "../messages.ts";
+import { ASSERTS } from "./assertions.ts";
 import { findAbandonedCall } from "./call_tracking.ts";
 import { listen, nextTurn, send } from "./channel.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
@@ -7,6 +8,7 @@ import { ScriptObjects } from "./objects.ts";
 import { captureConsole, encodeResult } from "./output.ts";
 import { makeScope } from "./scope.ts";
 import { BUNDLE_NAME, captureSite, failAt, stackOf } from "./stack.ts";
+import { timersDrained, trackTimers } from "./timers.ts";
 
 type Main = (scope: object) => Promise<unknown>;
 
@@ -28,15 +30,32 @@ function fail(thrown: unknown, remark = ""): void {
   send({ type: "failed", error: { name, message: message + remark, at: stackOf(thrown) } });
 }
 
+/** Tests that are only registered would never run, and the spec would pass. */
+function refuseTestRunner(): never {
+  throw new Error(
+    "Cannot register a test: the file itself is the spec\nNext: Write the test's steps at the top level, with await",
+  );
+}
+
+function refuseExpect(): never {
+  throw new Error(
+    "Cannot use expect: tabspec does not have it\nNext: Use assert, as in assert.equal(await tab.text(selector), text), or a waitFor call",
+  );
+}
+
 function builtin(name: string, scope: object): unknown {
-  const found = name === "tabspec" ? scope : nodeBuiltin(name);
+  if (name === "node:test") refuseTestRunner();
+  const found = name === "tabspec"
+    ? { ...scope, test: refuseTestRunner, expect: refuseExpect }
+    : ASSERTS[name] ?? nodeBuiltin(name);
   if (!found) throw new Error(`Cannot import "${name}": Deno has no such built-in module`);
   return found;
 }
 
 async function run(objects: ScriptObjects, message: Extract<HostMessage, { type: "run" }>): Promise<void> {
   const scope = makeScope(objects, message);
-  Object.assign(globalThis, scope);
+  Object.assign(globalThis, scope, { expect: refuseExpect });
+  Object.assign(console, { assert: scope.assert });
   let main: Main | undefined;
   const glue = { register: (found: Main) => main = found, builtin: (name: string) => builtin(name, scope) };
   try {
@@ -45,9 +64,13 @@ async function run(objects: ScriptObjects, message: Extract<HostMessage, { type:
     )(glue);
     const value = encodeResult(await main!(scope));
     // A rejection on the last line is reported only once the event loop turns.
-    await nextTurn();
-    const abandoned = findAbandonedCall();
-    if (abandoned) throw abandoned;
+    for (let timers: Promise<void> | undefined;; await timers) {
+      await nextTurn();
+      const abandoned = findAbandonedCall();
+      if (abandoned) throw abandoned;
+      if (!(timers = timersDrained())) break;
+    }
+    if (Deno.exitCode) throw new Error(`The script set its exit code to ${Deno.exitCode}`);
     if (!hasEnded) send({ type: "passed" }, { value });
     hasEnded = true;
   } catch (error) {
@@ -58,6 +81,8 @@ async function run(objects: ScriptObjects, message: Extract<HostMessage, { type:
 // These reach the disk without a permission, and would carry state from one spec to the next.
 for (const name of ["localStorage", "sessionStorage", "caches"]) Reflect.deleteProperty(globalThis, name);
 captureConsole();
+trackTimers();
+Object.defineProperty(Deno, "test", { value: refuseTestRunner });
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
   fail(event.reason, "\n(An unhandled rejection: the promise was never awaited.)");

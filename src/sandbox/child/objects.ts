@@ -2,11 +2,21 @@
 import type { EventName, HostMessage, ObjectKind, Receiver, Remote, TabState, Vocabulary } from "../messages.ts";
 import { Host, receivers } from "./host.ts";
 import { Listeners } from "./listeners.ts";
+import { nodeBuiltin } from "./node_builtins.ts";
 import { closedObject } from "./unknown_member.ts";
 
 type Members = Record<string, unknown>;
 type Method = (...args: unknown[]) => unknown;
 type LocatorReceiver = Extract<Receiver, { kind: "locator" }>;
+
+/** Scripts expect Node's Buffer of these, and call `toString("base64")` on it. */
+const GIVES_BUFFER = new Set(["screenshot", "buffer", "body"]);
+
+function toBuffer(value: unknown): unknown {
+  return value instanceof Uint8Array
+    ? nodeBuiltin("node:buffer").Buffer.from(value.buffer, value.byteOffset, value.length)
+    : value;
+}
 
 export class ScriptObjects {
   readonly host: Host = new Host((remote) => this.adopt(remote));
@@ -85,7 +95,8 @@ export class ScriptObjects {
     const groups: Record<string, Members> = Object.create(null);
     for (const member of this.vocabulary.members[kind]) {
       const [name, inner] = member.split(".") as [string, string?];
-      const forward: Method = (...args) => this.host.call(receiver, member, args);
+      const forward: Method = (...args) =>
+        this.host.call(receiver, member, args, GIVES_BUFFER.has(member) ? toBuffer : undefined);
       if (inner) (groups[name] ??= {})[inner] = forward;
       else if (!Object.hasOwn(members, name)) members[name] = forward;
     }
