@@ -29,6 +29,8 @@ export type ScriptResult =
 
 /** One web view. Dialogs that a page opens stay unanswered, and windows that it opens are refused. */
 export interface View extends AsyncDisposable {
+  /** Chromium, unlike WebKit, runs no `call` from the start of a navigation to its end. That is not a hang. */
+  readonly isHoldingCalls?: boolean;
   /** These four resolve once the load has been started. */
   load(url: string): Promise<void>;
   /** Shows `html` as the document of `baseUrl`, without a request. */

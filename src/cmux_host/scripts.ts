@@ -31,8 +31,9 @@ function framePrelude({ app, tab }: Call): string {
 }
 
 async function explainTimeout({ app, tab }: Call, opening: Promise<View>): Promise<string> {
-  if (!app.dialect.recoversHungPages) return TIMED_OUT;
-  const probe = (await opening).call("return 1", "page").catch(() => {});
+  const view = await opening;
+  if (!app.dialect.recoversHungPages || view.isHoldingCalls) return TIMED_OUT;
+  const probe = view.call("return 1", "page").catch(() => {});
   if (await within(app.timing.probe, probe) !== LATE) return TIMED_OUT;
   // Another call may have found the same hang first.
   if (tab.view === opening) tab.replaceView();

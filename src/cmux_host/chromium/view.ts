@@ -13,6 +13,7 @@ const ignore = () => {};
 
 export class ChromiumView implements View {
   readonly frameIds: Set<string>;
+  isHoldingCalls = false;
   readonly #worlds: Worlds;
   readonly #titleTimer = setInterval(() => this.#checkTitle().catch(ignore), TITLE_CHECK_MS);
   #tabLabel = "";
@@ -32,10 +33,15 @@ export class ChromiumView implements View {
   ) {
     Deno.unrefTimer(this.#titleTimer);
     this.frameIds = new Set([id]);
-    this.#worlds = new Worlds(session, id, () => attachTo(connection, id));
+    this.#worlds = new Worlds(session, id);
     session.on("Page.frameAttached", ({ frameId }) => this.frameIds.add(frameId));
     session.on("Page.frameDetached", ({ frameId }) => this.frameIds.delete(frameId));
-    session.on("Page.frameStartedNavigating", ({ frameId }) => frameId === id && this.#onStarted());
+    session.on("Page.frameStartedNavigating", ({ frameId, navigationType }) => {
+      if (frameId !== id) return;
+      this.isHoldingCalls ||= !/sameDocument/i.test(navigationType);
+      this.#onStarted();
+    });
+    session.on("Page.frameStoppedLoading", ({ frameId }) => this.isHoldingCalls &&= frameId !== id);
     session.on("Page.frameNavigated", ({ frame }) => frame.id === id && this.#onNavigated(frame).catch(ignore));
     session.on("Page.navigatedWithinDocument", ({ frameId, url }) => {
       if (frameId === id) onEvent({ type: "urlChanged", url });
@@ -55,7 +61,8 @@ export class ChromiumView implements View {
     onEvent: (event: ViewEvent) => void,
     onDispose: () => void,
   ): Promise<ChromiumView> {
-    const session = await attachTo(connection, id);
+    const { sessionId } = await connection.send("Target.attachToTarget", { targetId: id, flatten: true });
+    const session = connection.session(sessionId)!;
     const view = new ChromiumView(connection, session, id, onEvent, onDispose);
     await Promise.all([
       session.send("Page.enable"),
@@ -66,6 +73,7 @@ export class ChromiumView implements View {
   }
 
   async #onNavigated({ url, urlFragment = "", unreachableUrl, loaderId }: Protocol.Page.Frame): Promise<void> {
+    this.isHoldingCalls = false;
     if (!unreachableUrl) return this.onEvent({ type: "committed", url: url + urlFragment });
     const count = this.#loadCount;
     const load = await this.#lastLoad;
@@ -175,9 +183,4 @@ export class ChromiumView implements View {
     this.session.send("Runtime.terminateExecution").catch(ignore);
     await this.connection.send("Target.closeTarget", { targetId: this.id }).catch(ignore);
   }
-}
-
-async function attachTo(connection: Connection, targetId: string): Promise<CDPSession> {
-  const { sessionId } = await connection.send("Target.attachToTarget", { targetId, flatten: true });
-  return connection.session(sessionId)!;
 }

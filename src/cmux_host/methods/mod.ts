@@ -2,9 +2,15 @@ import type { Methods } from "../app.ts";
 import { notSupported } from "../rpc_error.ts";
 import { COOKIE_METHODS } from "./cookies.ts";
 import { DISPLAY_METHODS } from "./display.ts";
+import { DOWNLOAD_METHODS } from "./downloads.ts";
+import { ELEMENT_METHODS } from "./elements.ts";
+import { FIND_METHODS } from "./find.ts";
 import { NAVIGATION_METHODS } from "./navigation.ts";
+import { PAGE_STATE_METHODS } from "./page_state.ts";
 import { PROFILE_METHODS } from "./profiles.ts";
 import { SCRIPTING_METHODS } from "./scripting.ts";
+import { SNAPSHOT_METHODS } from "./snapshot.ts";
+import { STATE_FILE_METHODS } from "./state_files.ts";
 import { SURFACE_METHODS } from "./surfaces.ts";
 import { SYSTEM_METHODS } from "./system.ts";
 
@@ -32,5 +38,11 @@ export const METHODS: Methods = {
   ...SCRIPTING_METHODS,
   ...DISPLAY_METHODS,
   ...COOKIE_METHODS,
+  ...ELEMENT_METHODS,
+  ...FIND_METHODS,
+  ...SNAPSHOT_METHODS,
+  ...PAGE_STATE_METHODS,
+  ...STATE_FILE_METHODS,
+  ...DOWNLOAD_METHODS,
   ...Object.fromEntries(UNSUPPORTED.map((name) => [name, () => notSupported(name, "WKWebView has no API for this")])),
 };

@@ -9,9 +9,18 @@ const DOWNLOAD_GRACE_MS = 300;
 /** An engine need not report a jump to the fragment that the page is already at. */
 const FRAGMENT_GRACE_MS = 200;
 
+/** Long enough for a client's next call to reach the old document, on Chromium too. */
+const HEAD_START_MS = 10;
+
+/** Answers before the load has even begun. */
+function beginSoon(start: () => Promise<void>): void {
+  setTimeout(() => start().catch(() => {}), HEAD_START_MS);
+}
+
 /** Starts a load. Later releases then wait for its commit. */
 async function begin({ app, tab }: Call, url: string, start: () => Promise<void>, isJump = false): Promise<void> {
-  if (!app.dialect.awaitsCommit || needsConsent(url)) return start();
+  if (needsConsent(url)) return;
+  if (!app.dialect.awaitsCommit) return beginSoon(start);
   const replaced = tab.loading;
   const ended = Promise.withResolvers<RpcError | void>();
   const fail = (code: string, message: string) => ended.resolve(new RpcError(code, message, { url }));
@@ -34,7 +43,7 @@ async function begin({ app, tab }: Call, url: string, start: () => Promise<void>
   if (outcome) throw outcome;
 }
 
-function navigation(work: (call: Call) => Promise<void>): Method {
+function navigation(work: (call: Call) => Promise<void> | void): Method {
   return onTab(async (call) => {
     await work(call);
     return { ...call.app.layout.windowIds, ...await snapshotAfter(call) };
@@ -53,6 +62,6 @@ export const NAVIGATION_METHODS: Methods = {
     return begin(call, url, () => tab.load(url), isJump);
   }),
   "browser.reload": navigation((call) => begin(call, call.tab.url, () => call.tab.reload())),
-  "browser.back": navigation(({ tab }) => tab.traverse("back")),
-  "browser.forward": navigation(({ tab }) => tab.traverse("forward")),
+  "browser.back": navigation(({ tab }) => beginSoon(() => tab.traverse("back"))),
+  "browser.forward": navigation(({ tab }) => beginSoon(() => tab.traverse("forward"))),
 };
