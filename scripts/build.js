@@ -12,6 +12,7 @@ import { launcherText } from "./launcher/launcher_text.js";
 /** The kinds are in bundle.js. */
 const ENTRIES = [
   { source: "src/page/agent_entry.ts", output: "page_agent.js", kind: "page" },
+  { source: "src/page/gate_entry.ts", output: "page_gate.js", kind: "page" },
   { source: "src/page/extract_entry.ts", output: "page_extract.js", kind: "page" },
   { source: "src/page/evaluate_entry.ts", output: "page_evaluate.js", kind: "page" },
   { source: "src/page/cmux/hook_entry.ts", output: "page_cmux_hook.js", kind: "page" },
@@ -19,6 +20,7 @@ const ENTRIES = [
   { source: "src/page/cmux/courier_entry.ts", output: "page_cmux_courier.js", kind: "page" },
   { source: "src/page/cmux/tools_entry.ts", output: "page_cmux_tools.js", kind: "page" },
   { source: "src/cmux_host/page/console_entry.ts", output: "host_console.js", kind: "page" },
+  { source: "src/cmux_host/page/dom_entry.ts", output: "host_dom.js", kind: "page" },
   { source: "src/cmux_host/page/frame_entry.ts", output: "host_frame.js", kind: "page" },
   { source: "src/cmux_host/page/result_entry.ts", output: "host_result.js", kind: "page" },
   { source: "src/cmux_host/page/wait_entry.ts", output: "host_wait.js", kind: "page" },

@@ -1,11 +1,74 @@
-/** A case that a target is known not to pass. It must be refused by name, and once it passes the suite fails. */
+import { CMUX_LIMITS, describeLimit, type Feature } from "../../src/tab/capabilities.ts";
+
+/** A case that a target is known not to pass. Once it passes, the suite fails. */
 export interface Gap {
   target: string;
   /** `<group> > <name of the case>` */
   case: string;
   reason: string;
-  /** Must match the error of the spec or of one of its steps. */
-  refusal: RegExp;
+  /** What the spec's record must say, in an error, a note or a body's reason. Without it, only the docs can tell. */
+  statement?: string;
 }
 
-export const GAPS: Gap[] = [];
+const HOSTS = ["chromium-host", "chromium-host-0.64", "webkit-host"];
+
+/** The cases that need each row of the capability table. */
+const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; cases: string[] }[] = [
+  { feature: "cssHover", cases: ["pointer > hover applies CSS :hover"] },
+  { feature: "trustedInput", statement: null, cases: ["pointer > input is trusted"] },
+  {
+    feature: "crossOriginFrames",
+    cases: [
+      "frames > a cross-origin frame acts, reads and waits in its own document",
+      "frames > observe and ariaSnapshot look into a cross-origin frame, and their refs work from the tab",
+      "frames > a cross-origin frame inside a cross-origin frame is reached",
+      "frames > a cover over a cross-origin frame stops a click inside it",
+      "frames > a frame of the page's origin inside a cross-origin frame is reached",
+    ],
+  },
+  {
+    feature: "dialogHandlers",
+    cases: [
+      "windows > a dialog handler answers one by one",
+      "windows > a dialog handler that gives no answer does not hang the click",
+    ],
+  },
+  {
+    feature: "popups",
+    cases: [
+      "windows > a popup is a tab that talks to its opener and is recorded from its start",
+      "windows > click, then wait finds a link's popup, and a closed popup fails at once",
+      "windows > a click that closes its own popup returns",
+    ],
+  },
+  { feature: "serverDownloads", cases: ["windows > a download gives its name and bytes, is saved on request and is recorded"] },
+  {
+    feature: "documentResponses",
+    cases: [
+      "network_record > the body of a document is recorded",
+      "network_record > the bodies of scripts, styles and images are recorded",
+    ],
+  },
+  {
+    feature: "documentResponses",
+    targets: ["webkit-host"],
+    cases: ["navigation > an error status is still a page, and redirects are followed"],
+  },
+  {
+    feature: "hiddenTraffic",
+    statement: '"fetch":"page"',
+    cases: [
+      "network_record > each hop of a redirect chain is recorded, for a document and a fetch",
+      "network_record > a service worker's answer is recorded and labelled",
+    ],
+  },
+  { feature: "cookieAttributes", cases: ["state > HttpOnly cookies are read and set, and stay hidden from the page"] },
+  { feature: "otherSitesCookies", cases: ["state > cookies of another site are kept apart"] },
+  { feature: "scaleFactor", cases: ["screenshots > deviceScaleFactor is really applied"] },
+];
+
+export const GAPS: Gap[] = NEEDS.flatMap(({ feature, targets = HOSTS, statement = describeLimit(feature), cases }) =>
+  targets.flatMap((target) =>
+    cases.map((name) => ({ target, case: name, reason: CMUX_LIMITS[feature].reason, statement: statement ?? undefined }))
+  )
+);

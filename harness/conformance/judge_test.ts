@@ -4,7 +4,7 @@ import { GAPS } from "./gaps.ts";
 import { judge } from "./judge.ts";
 import { selectTargets, TARGETS } from "./targets.ts";
 
-const gap = { reason: "No real pointer", refusal: /cannot hover/ };
+const gap = { reason: "No real pointer", statement: "cannot hover" };
 const passed = (value) => ({ status: "passed", value, steps: [] });
 const failed = (message) => ({ status: "failed", error: { message }, steps: [] });
 

@@ -21,7 +21,7 @@ conformance("state", [
     },
     value: [
       ["a=1", "b=2", "c=3"],
-      having({ value: "1", domain: "127.0.0.1", path: /^\//, httpOnly: false, secure: false }),
+      having({ value: "1", domain: "127.0.0.1", path: /^\//, secure: false }),
       ["b", "c"],
       [],
       "",

@@ -11,6 +11,10 @@ const EXIT_ENVIRONMENT = 3;
 /** Each command loads its code only when it runs. */
 const COMMANDS: Record<string, { summary: string; load(): Promise<(args: string[]) => Promise<number>> }> = {
   run: { summary: "Run specs", load: async () => (await import("./run_command.ts")).runCommand },
+  parity: {
+    summary: "Run specs on both drivers, and compare",
+    load: async () => (await import("./parity_command.ts")).parityCommand,
+  },
   install: {
     summary: "Find or get a browser",
     load: async () => (await import("./install_command.ts")).installCommand,

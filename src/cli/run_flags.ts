@@ -3,21 +3,26 @@ import { UsageError } from "../base/errors.ts";
 import { checkConfig, type Config } from "../runner/config.ts";
 import type { Flag, FlagValues } from "./flags.ts";
 
-export const RUN_FLAGS = {
+/** For every command that runs specs. */
+export const SPEC_FLAGS = {
   "site": { value: "<dir>", help: "Serve this folder on loopback as the base URL" },
   "base-url": { value: "<url>", help: "Where relative URLs go" },
   "out": { value: "<dir>", help: "The run folder (default: a new one under .tabspec/runs/)" },
-  "reporter": { value: "<name[=file]>", repeatable: true, help: "list (default) or json; repeatable" },
   "timeout": { value: "<ms>", help: "Time for a spec (default 30000)" },
   "action-timeout": { value: "<ms>", help: "Time for an action (default 5000)" },
   "workers": { value: "<n>", help: "Specs at a time (default: cores + 1, at most 8)" },
   "grep": { value: "<regexp>", help: "Run only specs whose id matches" },
   "param": { value: "<k=v>", repeatable: true, help: "A value for the script's params; repeatable" },
-  "driver": { value: "<name>", help: "headless (default) or cmux" },
   "cmux-socket": { value: "<path>", help: "cmux's socket (default: found as cmux's own CLI does)" },
   "headed": { help: "Show the browser" },
   "browser": { value: "<path>", help: "The Chrome or Chromium to use" },
   "no-browser-sandbox": { help: "Start Chromium without its own sandbox" },
+} as const satisfies Record<string, Flag>;
+
+export const RUN_FLAGS = {
+  "reporter": { value: "<name[=file]>", repeatable: true, help: "list (default) or json; repeatable" },
+  "driver": { value: "<name>", help: "headless (default) or cmux" },
+  ...SPEC_FLAGS,
 } as const satisfies Record<string, Flag>;
 
 function keyOf(name: string, flag: Flag): string {

@@ -137,6 +137,12 @@ export const specRecordSchema = z.object({
   reads: z.array(read),
   /** The other files that it depended on. */
   files: z.array(z.object({ ...file.shape, use: z.enum(["spec", "import", "upload", "served"]) })),
+  /** What the digests need to know besides the record itself. */
+  context: z.object({
+    /** Texts that belong to this run alone, such as its port, and what stands for each. */
+    placeholders: z.record(z.string().min(1), z.string()),
+    volatile: z.array(z.string()),
+  }),
   /** What a reader of this record should know, such as output that was cut. */
   notes: z.array(z.string()),
 });

@@ -51,6 +51,7 @@ export class Recorder {
       downloads: [],
       reads: [],
       files: [],
+      context: { placeholders: {}, volatile: [] },
       notes: [],
     };
   }

@@ -24,6 +24,15 @@ export function blobPath(folder: string, digest: string): string {
   return join(folder, "blobs", digest.replace("sha256:", ""));
 }
 
+/** Reads each blob of a run folder at most once. */
+export function blobReader(folder: string): (digest: string) => Promise<Uint8Array> {
+  const read = new Map<string, Promise<Uint8Array>>();
+  return (digest) => {
+    if (!read.has(digest)) read.set(digest, Deno.readFile(blobPath(folder, digest)));
+    return read.get(digest)!;
+  };
+}
+
 /** The pictures that an earlier run in `folder` made. @throws {UsageError} If its run.json is not one of ours. */
 async function earlierPictures(folder: string): Promise<string[] | undefined> {
   const text = await Deno.readTextFile(join(folder, RECORD)).catch(() => undefined);

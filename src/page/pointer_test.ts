@@ -1,7 +1,7 @@
 import { assert, test } from "playwright-test/taps";
 import { settle } from "./guard.ts";
 import { aim } from "./pointer.ts";
-import { OWN_EVENT } from "./protocol.ts";
+import { fire } from "./synthetic/events.ts";
 
 const target = () => document.querySelector("#target");
 const BUTTON = "<button id=target style='position: fixed; left: 0; top: 0; width: 200px; height: 100px'>Go</button>";
@@ -36,7 +36,6 @@ test("the guard stops a press that lands on something else", async () => {
   let reached = false;
   document.querySelector("#cover").onpointerdown = () => reached = true;
   const press = new PointerEvent("pointerdown", { bubbles: true, cancelable: true });
-  press[OWN_EVENT] = true;
-  document.querySelector("#cover").dispatchEvent(press);
+  await fire(document.querySelector("#cover"), press);
   assert.deepEqual([reached, (await settle()).kind], [false, "stopped"]);
 });

@@ -8,8 +8,16 @@ export const EXTRACT_GLOBAL = "__tabspecExtract";
 /** The DOM event by which our world hands an element to the page's world. */
 export const LEND_EVENT = "tabspec:lend";
 
-/** A property of the events that a driver without trusted input makes. Only our world sees it. */
-export const OWN_EVENT = "__tabspecOwn";
+/** While input is guarded, our world has a {@link Guard} under this name. */
+export const GUARD_GLOBAL = "__tabspecGuard";
+
+/** Says whether an event of ours, on its way along `path`, must be kept from the page. */
+export type Guard = (type: string, path: EventTarget[]) => boolean;
+
+export const GUARDED_EVENTS = {
+  pointer: ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"],
+  keyboard: ["keydown", "keypress", "beforeinput", "keyup"],
+};
 
 export const NO_MATCH = "no element matches";
 

@@ -88,6 +88,24 @@ async function openTab({ settings, backend, signal }: RunServices, recorder: Rec
   return new Tab(driver, new ActionClock());
 }
 
+function placeholdersFor(
+  { workspace, out }: Settings,
+  baseUrl: string | undefined,
+  { endpoint, targetId }: Driver,
+): Record<string, string> {
+  const base = baseUrl ? new URL(baseUrl) : undefined;
+  const pairs = [
+    [base?.origin, "{base}"],
+    [base?.port && base.host, "{host}"],
+    [out, "{run}"],
+    [workspace.root, "{workspace}"],
+    [endpoint, "{endpoint}"],
+    [targetId, "{target}"],
+  ];
+  // A workspace at the root would turn every slash into a placeholder.
+  return Object.fromEntries(pairs.filter(([text]) => text && text !== "/"));
+}
+
 /** Adds what the page looked like. */
 async function addEvidence(tab: Tab, error: SpecErrorRecord, recorder: Recorder, signal: AbortSignal): Promise<void> {
   error.url = tab.mainFrame.url;
@@ -141,6 +159,7 @@ export async function runSpec(source: SpecSource, services: RunServices): Promis
     const [bundle, tab] = await Promise.all([loadBundle(source, services, recorder), opening]);
 
     if (tab.driver.onServed) site?.events.on("exchange", (exchange) => tab.driver.onServed!(exchange));
+    recorder.record.context.placeholders = placeholdersFor(settings, baseUrl, tab.driver);
     const remotes = new Remotes();
     const { workspace, screenshotDir, actionTimeout: actionTimeoutMs, params, timeout: timeoutMs } = settings;
     const context = {

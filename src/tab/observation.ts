@@ -26,6 +26,7 @@ async function inside<T>(
     const frameId = await tab.elements.frameIn(progress, owner);
     return frameId ? await look(frameId) : [];
   } catch (error) {
+    if (error instanceof UnsupportedError) tab.driver.events.emit("note", `A frame was left out. ${error.message}`);
     if ([Retry, DocumentGoneError, FrameGoneError, UnsupportedError].some((kind) => error instanceof kind)) return [];
     throw error;
   }

@@ -142,20 +142,19 @@ export class PageChannel implements Disposable {
   async runInPage(progress: Progress, expression: string, frameId: string): Promise<string> {
     return (await this.#withTicket(progress, frameId, async (ticket) => {
       const job = frameId === MAIN_FRAME ? `() => (${expression}\n)` : JSON.stringify(expression);
+      const { doc } = this;
       if (this.#fits(job)) {
-        await this.inline(
-          progress,
-          `typeof ${HOOK_GLOBAL} === "undefined" || ${HUB}.run("${ticket}", ${job}, "${frameId}")`,
+        const start = `typeof ${HOOK_GLOBAL} === "undefined" || ${HUB}.run("${ticket}", ${job}, "${frameId}")`;
+        // cmux's own script around ours breaks on a page that has replaced Promise. Then the courier hands the job over.
+        const hasFailed = await this.inline(progress, start).catch((error) =>
+          error instanceof DocumentGoneError || Promise.reject(error)
         );
-      } else {
-        const source = await this.#sendPieces(progress, ticket, expression);
-        const { result } = await this.#visit(
-          progress,
-          { waitMs: JOB_MS },
-          `courier.delegate("${ticket}", ${source}, "${frameId}")`,
-        );
-        if (result && "error" in result) return result;
+        if (!hasFailed) return;
       }
+      const source = await this.#sendPieces(progress, ticket, expression);
+      const handOver = `courier.delegate("${ticket}", ${source}, "${frameId}")`;
+      const { result } = await this.#visit(progress, { waitMs: JOB_MS, onlyIn: doc }, handOver);
+      if (result && "error" in result) return result;
     }))!;
   }
 

@@ -100,7 +100,7 @@ export class Navigator {
     if (!earlier || url) this.events.emit("navigationStarted", { frameId, url: url || "the next page" });
     if (frameId !== MAIN_FRAME) return;
     this.channel().isUnsettled = true;
-    if (isSure) this.#watchForDownload(() => this.#pending.get(frameId) === pending);
+    this.#watchForDownload(() => this.#pending.get(frameId) === pending);
   }
 
   #end(frameId: string): boolean {

@@ -1,5 +1,6 @@
 import type { Protocol } from "puppeteer-core";
 import { type CDPSession, CDPSessionEvent } from "puppeteer-core/internal/api/CDPSession.js";
+import { assetText } from "../../base/assets.ts";
 import { Emitter } from "../../base/emitter.ts";
 import { messageOf, TabspecError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
@@ -32,7 +33,7 @@ import { FrameTracker } from "./frames.ts";
 import { dispatchInput } from "./input.ts";
 import { goInHistory, goToUrl } from "./navigate.ts";
 import { NetworkWatcher } from "./network.ts";
-import { Worlds } from "./worlds.ts";
+import { AGENT_WORLD, Worlds } from "./worlds.ts";
 
 const WORKERS: Protocol.Target.SetAutoAttachRequest = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 const ignore = () => {};
@@ -78,6 +79,10 @@ export class HeadlessDriver implements Driver {
       ...context.options.initScripts.map((source) =>
         session.send("Page.addScriptToEvaluateOnNewDocument", { source, runImmediately: !!opener })
       ),
+      session.send("Page.addScriptToEvaluateOnNewDocument", {
+        source: `${assetText("page_gate.js")}()`,
+        worldName: AGENT_WORLD,
+      }),
       this.#applyViewport(this.#viewport),
       session.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
       context.guardsFiles && this.#guardFiles(),

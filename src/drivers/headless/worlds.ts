@@ -5,7 +5,7 @@ import type { Progress } from "../../base/progress.ts";
 import { DocumentGoneError, FrameGoneError, type PageScript } from "../../tab/driver.ts";
 import type { FrameTracker } from "./frames.ts";
 
-const AGENT_WORLD = "tabspec";
+export const AGENT_WORLD = "tabspec";
 const NEVER_RAN = /uniqueContextId not found|Cannot find (default execution )?context|No frame (for|with) given id/i;
 const CUT_OFF = /context was destroyed|navigated or closed|Promise was collected/i;
 

@@ -17,6 +17,7 @@ export class Hub {
   /** A window object stands for its frame across navigations. */
   readonly #frames: { id: string; view: Window }[] = [{ id: MAIN_FRAME, view: self }];
   readonly #frameKey = newId();
+  readonly #started: Record<string, boolean> = {};
   #sequence = 0;
   #lentWindow: EventTarget | null = null;
 
@@ -47,11 +48,13 @@ export class Hub {
   }
 
   /**
-   * Starts a job and returns at once: cmux takes a slow answer for a hung page.
+   * Starts a job and returns at once: cmux takes a slow answer for a hung page. A ticket starts only once.
    *
    * @param job A function, or source text for `frame`.
    */
   run(ticket: string, job: (() => unknown) | string, frame: string = MAIN_FRAME): true {
+    if (this.#started[ticket] === true) return true;
+    this.#started[ticket] = true;
     const channel = new Native.MessageChannel();
     channel.port1.onmessage = async () => {
       this.post({ type: "started", ticket });

@@ -2,7 +2,7 @@
  * Fires `change` before a field loses the focus, as Enter does. The engine fires its own on blur and cannot be told
  * that this has been done, so from then on its event is corrected.
  */
-import { announce, own } from "./events.ts";
+import { announce } from "./events.ts";
 import { type TextField, viewOf } from "./tree.ts";
 
 /** For fields with edits that no `change` has reported, the value before them. */
@@ -36,7 +36,7 @@ export function noteEdit(field: TextField): void {
     watched.delete(field);
     // The engine keeps quiet about an edit that restores the value which it last knew.
     if (takeEdit(field) && committed.delete(field)) {
-      field.dispatchEvent(own(new view.Event("change", { bubbles: true })));
+      field.dispatchEvent(new view.Event("change", { bubbles: true }));
     }
   }, options);
 }

@@ -1,5 +1,5 @@
 /** Unlike Chromium, WebKit runs many default actions for untrusted events too. They must not happen twice. */
-import { flushMicrotasks, own } from "./events.ts";
+import { dispatch, flushMicrotasks } from "./events.ts";
 
 /** A probe: does Enter click a button by itself? */
 export const ENGINE_ACTS: boolean = (() => {
@@ -46,7 +46,7 @@ export function watching(
  * @returns Whether the page allows the default action. Undefined if the engine got to it after all.
  */
 export function dispatchSealed(target: Element, event: Event): boolean | undefined {
-  if (!ENGINE_ACTS) return target.dispatchEvent(own(event));
+  if (!ENGINE_ACTS) return dispatch(target, event);
   let isAllowed: boolean | undefined;
   const seal = () => {
     isAllowed ??= !event.defaultPrevented;
@@ -56,7 +56,7 @@ export function dispatchSealed(target: Element, event: Event): boolean | undefin
     target,
     event.type,
     (_, signal) => afterListeners(event, signal, seal),
-    () => target.dispatchEvent(own(event)),
+    () => dispatch(target, event),
   );
   return isAllowed ?? (event.defaultPrevented ? false : undefined);
 }

@@ -1,7 +1,7 @@
 /** Sends events that the guard knows as ours. */
 import { MODIFIER_BITS } from "../input_events.ts";
-import { OWN_EVENT } from "../protocol.ts";
-import { viewOf } from "./tree.ts";
+import { type Guard, GUARD_GLOBAL } from "../protocol.ts";
+import { lineage, viewOf } from "./tree.ts";
 
 export const USER_EVENT = { bubbles: true, cancelable: true, composed: true } as const;
 
@@ -12,13 +12,16 @@ export async function flushMicrotasks(): Promise<void> {
   for (let turn = 0; turn < MICROTASK_TURNS; turn++) await undefined;
 }
 
-export function own<T extends Event>(event: T): T {
-  return Object.assign(event, { [OWN_EVENT]: true });
+/** @returns Whether the default action may follow. Not so if the guard keeps the event from the page. */
+export function dispatch(target: EventTarget, event: Event): boolean {
+  const element = "tagName" in target ? target as Element : undefined;
+  const guard = element && Reflect.get(viewOf(element), GUARD_GLOBAL) as Guard | undefined;
+  return !guard?.(event.type, lineage(element!)) && target.dispatchEvent(event);
 }
 
-/** @returns Whether the default action may follow. */
+/** Dispatches, and lets the page's microtasks run. */
 export async function fire(target: EventTarget, event: Event): Promise<boolean> {
-  const isAllowed = target.dispatchEvent(own(event));
+  const isAllowed = dispatch(target, event);
   await flushMicrotasks();
   return isAllowed;
 }

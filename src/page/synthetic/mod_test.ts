@@ -1,5 +1,4 @@
 import { assert, test } from "playwright-test/taps";
-import { OWN_EVENT } from "../protocol.ts";
 import { dispatchInput } from "./mod.ts";
 
 const CONTROL = 2;
@@ -35,7 +34,7 @@ function press(keys, modifiers = 0) {
 
 test("a click sends marked events in order, with the page's microtasks between them", async () => {
   const [button] = render("<button id=a>A</button>");
-  const log = record(button, "pointerdown mousedown pointerup mouseup click", (e) => OWN_EVENT in e && e.type);
+  const log = record(button, "pointerdown mousedown pointerup mouseup click", (e) => e.type);
   button.onmousedown = () => Promise.resolve().then(() => {}).then(() => log.push("flushed"));
   await click(centre(button));
   assert.deepEqual(log, ["pointerdown", "mousedown", "flushed", "pointerup", "mouseup", "click"]);

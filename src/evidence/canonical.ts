@@ -1,0 +1,170 @@
+/** The parts of a record that count as evidence, without what differs from run to run. docs/evidence.md defines them. */
+import { identify } from "../base/digest.ts";
+import type { Json } from "../base/value_codec.ts";
+import type { BodyRecord, ResponseRecord, SpecRecord, StepRecord } from "./record.ts";
+
+export type ReadBlob = (digest: string) => Promise<Uint8Array>;
+
+export interface CanonicalStep {
+  call: string;
+  on: string | null;
+  args: Json[];
+  result: Json;
+  failed: boolean;
+}
+
+export interface CanonicalExchange {
+  method: string;
+  url: string;
+  requestBody: string | null;
+  status: number;
+  body: string | null;
+}
+
+type Fields = Record<string, Json>;
+
+function isFields(value: Json): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function pick(value: Json, ...names: string[]): Json {
+  return isFields(value)
+    ? Object.fromEntries(names.filter((name) => name in value).map((name) => [name, value[name]!]))
+    : null;
+}
+
+/** A response that a navigation gave. Its status counts under `network`, since not every driver can see it. */
+function landing(result: Json): Json {
+  return isFields(result) ? pick(result.value ?? null, "url") : null;
+}
+
+/** What counts of a call's result, by the last part of its name. Of any other call, all of it does. */
+const COUNTED: Record<string, (result: Json) => Json> = {
+  screenshot: (result) => isFields(result) && "mimeType" in result ? pick(result, "mimeType") : null,
+  observe: (result) => pick(result, "url", "title", "elements"),
+  readyInfo: (result) => pick(result, "url", "title"),
+  boundingBox: (result) => result !== null,
+  ariaSnapshot: (result) => typeof result === "string" ? result.replace(/ \[box=[-\d,]+\]/g, "") : result,
+  cookies: (result) => Array.isArray(result) ? result.map((cookie) => pick(cookie, "name", "value", "path")) : result,
+  version: () => null,
+  goto: landing,
+  reload: landing,
+  back: landing,
+  forward: landing,
+  goBack: landing,
+  goForward: landing,
+  waitForNavigation: landing,
+};
+
+/** Our own results, known by their keys when a script returns one. */
+const OUR_SHAPES: Record<string, string> = {
+  "bytes dest height mimeType width": "screenshot",
+  "elements scroll title url viewport": "observe",
+  "targetId title url viewport": "readyInfo",
+};
+
+/** Rewrites a spec's texts so that they are the same in any folder and on any port. */
+export class Canonicalizer {
+  readonly #replacements: [string, string][];
+  readonly #volatile: RegExp[];
+
+  constructor(readonly spec: SpecRecord, readonly readBlob: ReadBlob) {
+    this.#replacements = Object.entries(spec.context.placeholders)
+      .flatMap((
+        [text, placeholder],
+      ): [string, string][] => [[text, placeholder], [encodeURIComponent(text), placeholder], [
+        encodeURI(text),
+        placeholder,
+      ]])
+      .sort(([a], [b]) => b.length - a.length || (a < b ? -1 : 1));
+    this.#volatile = spec.context.volatile.map((source) => new RegExp(source, "g"));
+  }
+
+  text(text: string): string {
+    let result = text;
+    for (const [literal, placeholder] of this.#replacements) result = result.replaceAll(literal, placeholder);
+    for (const pattern of this.#volatile) result = result.replace(pattern, (match) => match && "{volatile}");
+    return result.toWellFormed();
+  }
+
+  /** Object keys are left as they are: two that became the same would hide a value. */
+  value(value: Json, projectOurs = false): Json {
+    if (typeof value === "string") return this.text(value);
+    if (typeof value === "number" && this.#volatile.length) {
+      return this.text(`${value}`) === `${value}` ? value : this.text(`${value}`);
+    }
+    if (Array.isArray(value)) return value.map((item) => this.value(item, projectOurs));
+    if (!isFields(value)) return value;
+    const shape = projectOurs ? OUR_SHAPES[Object.keys(value).sort().join(" ")] : undefined;
+    const fields = shape ? COUNTED[shape]!(value) as Fields : value;
+    return Object.fromEntries(
+      Object.entries(fields).map(([key, part]) => [key.toWellFormed(), this.value(part, projectOurs)]),
+    );
+  }
+
+  async #inlined(value: Json): Promise<Json> {
+    if (!isFields(value) || value.$type !== "blob") return value;
+    return JSON.parse(new TextDecoder().decode(await this.readBlob((value.value as { digest: string }).digest)));
+  }
+
+  async step({ call, on, args, result, error }: StepRecord): Promise<CanonicalStep> {
+    const counted = COUNTED[call.slice(call.lastIndexOf(".") + 1)];
+    const whole = await this.#inlined(result);
+    return {
+      call,
+      on: on === undefined ? null : this.text(on),
+      args: await Promise.all(args.map(async (arg) => this.value(await this.#inlined(arg)))),
+      result: error === undefined ? this.value(counted ? counted(whole) : whole) : null,
+      failed: error !== undefined,
+    };
+  }
+
+  async steps(): Promise<{ steps: CanonicalStep[]; value: Json; status: string }> {
+    const { steps, value, status } = this.spec;
+    return { steps: await Promise.all(steps.map((step) => this.step(step))), value: this.value(value, true), status };
+  }
+
+  /** A body as it counts: UTF-8 text is rewritten as any text is, and a form's random boundary is replaced. */
+  async body(body: BodyRecord | undefined, contentType = ""): Promise<Uint8Array | undefined> {
+    if (!body || "missing" in body) return undefined;
+    let bytes = await this.readBlob(body.digest);
+    const boundary = /^multipart\/.*boundary="?([^";]+)/i.exec(contentType)?.[1];
+    if (boundary) bytes = replaceBytes(bytes, boundary, "{boundary}");
+    let text: string;
+    try {
+      text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+    } catch {
+      return bytes;
+    }
+    const rewritten = this.text(text);
+    return rewritten === text ? bytes : new TextEncoder().encode(rewritten);
+  }
+
+  async exchange(response: ResponseRecord): Promise<CanonicalExchange> {
+    const digestOf = async (body: BodyRecord | undefined, headers: Record<string, string>) => {
+      const bytes = await this.body(body, headers["content-type"]);
+      if (!body || "missing" in body) return body?.missing ?? null;
+      return bytes === await this.readBlob(body.digest) ? body.digest : identify(bytes!).digest;
+    };
+    return {
+      method: response.method,
+      url: this.text(response.url),
+      requestBody: await digestOf(response.requestBody, response.requestHeaders),
+      status: response.status,
+      body: await digestOf(response.body, response.headers),
+    };
+  }
+
+  /** The requests that finished, other than the browser's own. */
+  get finished(): ResponseRecord[] {
+    return this.spec.responses.filter(({ byBrowser, type, body }) =>
+      !byBrowser && type !== "preflight" && !("missing" in body && body.missing === "incomplete")
+    );
+  }
+}
+
+function replaceBytes(bytes: Uint8Array, from: string, to: string): Uint8Array {
+  const parts: string[] = [];
+  for (let at = 0; at < bytes.length; at += 8192) parts.push(String.fromCharCode(...bytes.subarray(at, at + 8192)));
+  return Uint8Array.from(parts.join("").replaceAll(from, to), (char) => char.charCodeAt(0));
+}
