@@ -41,7 +41,10 @@ const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; 
       "windows > a click that closes its own popup returns",
     ],
   },
-  { feature: "serverDownloads", cases: ["windows > a download gives its name and bytes, is saved on request and is recorded"] },
+  {
+    feature: "serverDownloads",
+    cases: ["windows > a download gives its name and bytes, is saved on request and is recorded"],
+  },
   {
     feature: "documentResponses",
     cases: [
@@ -64,11 +67,35 @@ const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; 
   },
   { feature: "cookieAttributes", cases: ["state > HttpOnly cookies are read and set, and stay hidden from the page"] },
   { feature: "otherSitesCookies", cases: ["state > cookies of another site are kept apart"] },
+  {
+    feature: "viewport",
+    targets: ["chromium-host-0.64"],
+    cases: ["screenshots > setViewport is really applied, and lasts through a navigation"],
+  },
+  {
+    feature: "viewport",
+    targets: ["chromium-host-0.64"],
+    statement: '"viewport":{"width":1100',
+    cases: ["screenshots > the default viewport is 1280 by 720 at scale 1"],
+  },
+  {
+    feature: "isolation",
+    targets: ["chromium-host-0.64"],
+    cases: [
+      "state > a spec starts without the cookies, storage and IndexedDB of the one before",
+      "state > a spec starts without the service worker and caches of the one before",
+    ],
+  },
   { feature: "scaleFactor", cases: ["screenshots > deviceScaleFactor is really applied"] },
 ];
 
 export const GAPS: Gap[] = NEEDS.flatMap(({ feature, targets = HOSTS, statement = describeLimit(feature), cases }) =>
   targets.flatMap((target) =>
-    cases.map((name) => ({ target, case: name, reason: CMUX_LIMITS[feature].reason, statement: statement ?? undefined }))
+    cases.map((name) => ({
+      target,
+      case: name,
+      reason: CMUX_LIMITS[feature].reason,
+      statement: statement ?? undefined,
+    }))
   )
 );

@@ -12,7 +12,7 @@ import {
   preview,
   roleOf,
 } from "./dom.ts";
-import { arm } from "./guard.ts";
+import { arm, type Verdict } from "./guard.ts";
 import { nextFrame } from "./motion.ts";
 import { describeWithSelector } from "./nearest.ts";
 import { NotYet, Refusal } from "./outcome.ts";
@@ -143,8 +143,11 @@ export function prepareFill(target: Element, value: string): boolean {
   const focused = focus(element);
   const content = () => isTextField(element) ? element.value : element.textContent;
   const before = content();
-  if (isTextField(element)) element.select();
-  else getSelection()?.selectAllChildren(element);
+  const selectAll = () => {
+    if (!isTextField(element)) getSelection()?.selectAllChildren(element);
+    else if (element.selectionStart !== 0 || element.selectionEnd !== element.value.length) element.select();
+  };
+  selectAll();
   if (!value && !before && !(element as TextField).validity?.badInput) return false;
 
   // A page may reformat what it was given, but the field must not be as it was.
@@ -152,15 +155,22 @@ export function prepareFill(target: Element, value: string): boolean {
   const hasTaken = () =>
     !element.isConnected || content() !== before || content() === value ||
     (!!essence(value) && essence(before) === essence(value));
-  arm("keyboard", [focused], async () => {
+  const check = async (): Promise<Verdict> => {
     if (await holdsSoon(hasTaken)) return { kind: "delivered" };
     return {
       kind: "failed",
       reason: "the page cancelled or undid the edit",
       next: "If it is meant to, use tab.type(), which only presses keys",
     };
-  });
+  };
+  arm("keyboard", [focused], { check, restore: isTextField(element) ? selectAll : undefined });
   return true;
+}
+
+function moveCaretToEnd(field: TextField): void {
+  const { length } = field.value;
+  if (field.selectionStart === null) getSelection()?.modify("move", "forward", "documentboundary");
+  else if (field.selectionStart !== length) field.setSelectionRange(length, length);
 }
 
 /** Focuses the element and puts the caret after its content. */
@@ -177,14 +187,13 @@ export function prepareType(target: Element, hasText: boolean): void {
   if (!isEditable && !listensForKeys) throw notEditable(element);
   requireWritable(element);
   const focused = focus(element);
-  if (isTextField(element)) {
-    if (element.selectionStart !== null) element.setSelectionRange(element.value.length, element.value.length);
-    else getSelection()?.modify("move", "forward", "documentboundary");
-  } else if (isEditable) {
+  const restore = isTextField(element) ? () => moveCaretToEnd(element) : undefined;
+  if (restore) restore();
+  else if (isEditable) {
     getSelection()?.selectAllChildren(element);
     getSelection()?.collapseToEnd();
   }
-  if (hasText) arm("keyboard", [focused]);
+  if (hasText) arm("keyboard", [focused], { restore });
 }
 
 export type OptionChoice = string | { value?: string; label?: string; index?: number };

@@ -11,8 +11,18 @@ export type Verdict =
 
 let armed: { verdict?: Verdict; check?: () => Promise<Verdict> } | undefined;
 
-/** @param check Judges the effect of input that was not stopped. */
-export function arm(kind: keyof typeof GUARDED_EVENTS, targets: Element[], check?: () => Promise<Verdict>): void {
+export interface GuardOptions {
+  /** Runs as the input arrives, to put back a selection that has moved since the check. */
+  restore?: () => void;
+  /** Judges the effect of input that was not stopped. */
+  check?: () => Promise<Verdict>;
+}
+
+export function arm(
+  kind: keyof typeof GUARDED_EVENTS,
+  targets: Element[],
+  { restore, check }: GuardOptions = {},
+): void {
   const watch: typeof armed = armed = { check };
   const judge = (path: EventTarget[]): Verdict => {
     if (!targets.some((target) => path.includes(target))) {
@@ -22,7 +32,9 @@ export function arm(kind: keyof typeof GUARDED_EVENTS, targets: Element[], check
         reason: kind === "pointer" ? `it is covered by ${other}` : `the focus moved to ${other}`,
       };
     }
-    return isDisabled(targets[0]!) ? { kind: "stopped", reason: "it is disabled" } : { kind: "delivered" };
+    if (isDisabled(targets[0]!)) return { kind: "stopped", reason: "it is disabled" };
+    restore?.();
+    return { kind: "delivered" };
   };
   // The first event decides: what the page does in answer to it is the page's business.
   const guard: Guard = (type, path) =>

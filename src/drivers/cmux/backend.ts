@@ -3,10 +3,11 @@ import { attemptWithin, Progress } from "../../base/progress.ts";
 import type { Backend, Driver, TabOptions } from "../../tab/driver.ts";
 import { CmuxDriver } from "./driver.ts";
 import { probe, type Traits } from "./probe.ts";
-import { type CmuxClient, connectCmux } from "./socket/mod.ts";
+import { type CmuxClient, CmuxError, connectCmux } from "./socket/mod.ts";
 import { anyResult, Surface } from "./surface.ts";
 
 const PROBE_TIMEOUT_MS = 20_000;
+const DELETE_PATIENCE_MS = 3000;
 const PROFILE_PATIENCE_MS = 10_000;
 
 function asEnvironmentError(action: string, error: unknown): Error {
@@ -57,6 +58,7 @@ export class CmuxBackend implements Backend {
     const useProfiles = async (method: string, params: Record<string, unknown>) => {
       using patience = new Progress(undefined, PROFILE_PATIENCE_MS);
       await client.request(patience, `browser.profiles.${method}`, params, anyResult);
+      return true;
     };
     const profile = traits.hasProfiles ? `tabspec-${crypto.randomUUID()}` : undefined;
     if (profile) await useProfiles("create", { name: profile });
@@ -65,7 +67,10 @@ export class CmuxBackend implements Backend {
       canIsolateScripts: traits.canIsolateScripts,
       open: (url) => Surface.open(client, { url, profile }),
       async release() {
-        if (profile) await useProfiles("delete", { profile }).catch(() => {});
+        // cmux refuses for as long as it thinks that a surface uses the profile.
+        const remove = () =>
+          useProfiles("delete", { profile }).catch((error) => error instanceof CmuxError ? undefined : false);
+        if (profile) await attemptWithin(DELETE_PATIENCE_MS, (patience) => patience.poll(remove, 100));
         onReleased();
       },
     }, options);

@@ -78,6 +78,14 @@ export class PageChannel implements Disposable {
     if (wakes) this.#unsettling.notify();
   }
 
+  /** A new surface refuses scripts until it has a document, and cmux waits only 3 s for that. */
+  async waitForFirstDocument(progress: Progress): Promise<void> {
+    await progress.poll(() =>
+      this.surface.request(progress, "browser.eval", { script: '""' }, evalResult, true)
+        .catch((error) => hasCode(error, "js_error") ? undefined : Promise.reject(error))
+    );
+  }
+
   async addStartScripts(progress: Progress, scripts: readonly string[]): Promise<void> {
     for (const script of scripts) {
       await this.surface.request(progress, "browser.addinitscript", { script }, anyResult);

@@ -106,8 +106,9 @@ export class CmuxDriver implements Driver {
     channel.events.on("frames", (frames) => this.#navigator.onFrames(frames));
     channel.events.on("line", ({ line, isCurrent }) => this.#onLine(line, isCurrent));
     channel.events.on("lost", (reason) => this.#close(reason, true));
+    await channel.waitForFirstDocument(progress);
     await Promise.all([channel.addStartScripts(progress, startScripts), this.#applyFirstViewport(progress)]);
-    await channel.collect(progress);
+    await progress.poll(async () => (await this.refresh(progress), channel.doc || undefined));
     if (this.lacks.has("viewport")) {
       const reading = "JSON.stringify({ width: innerWidth, height: innerHeight, deviceScaleFactor: devicePixelRatio })";
       this.#viewport = viewportReading.parse(JSON.parse((await channel.runInAgent(progress, reading))!));

@@ -1,7 +1,7 @@
 /** Edits through `execCommand`, which keeps maxlength, the undo stack and the browser's own `input` event. */
 import { noteEdit } from "./commit.ts";
 import { afterListeners, dispatchSealed, watching } from "./engine_defaults.ts";
-import { fire, flushMicrotasks, USER_EVENT } from "./events.ts";
+import { fire, flushMicrotasks, isStopped, USER_EVENT } from "./events.ts";
 import { focusedIn, hasCaret, isRichText, isTag, isTextField, viewOf } from "./tree.ts";
 
 export interface Edit {
@@ -45,7 +45,7 @@ function isFull(element: Element): boolean {
 }
 
 export async function applyEdit(element: Element, edit: Edit): Promise<void> {
-  if (!isWritable(element)) return;
+  if (isStopped(element, "beforeinput") || !isWritable(element)) return;
   const doc = element.ownerDocument;
   // WebKit would report an edit of nothing.
   const isRefused = () => edit.command === "insertText" && isFull(element);

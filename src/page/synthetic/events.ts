@@ -12,11 +12,15 @@ export async function flushMicrotasks(): Promise<void> {
   for (let turn = 0; turn < MICROTASK_TURNS; turn++) await undefined;
 }
 
-/** @returns Whether the default action may follow. Not so if the guard keeps the event from the page. */
+/** Whether the guard keeps an event of this type from the page. */
+export function isStopped(element: Element, type: string): boolean {
+  const guard = Reflect.get(viewOf(element), GUARD_GLOBAL) as Guard | undefined;
+  return !!guard?.(type, lineage(element));
+}
+
+/** @returns Whether the default action may follow. */
 export function dispatch(target: EventTarget, event: Event): boolean {
-  const element = "tagName" in target ? target as Element : undefined;
-  const guard = element && Reflect.get(viewOf(element), GUARD_GLOBAL) as Guard | undefined;
-  return !guard?.(event.type, lineage(element!)) && target.dispatchEvent(event);
+  return !("tagName" in target && isStopped(target as Element, event.type)) && target.dispatchEvent(event);
 }
 
 /** Dispatches, and lets the page's microtasks run. */
