@@ -67,15 +67,16 @@ export class PageChannel implements Disposable {
   readonly #inbox = new Inbox();
   readonly #tickets = new Map<string, Ticket>();
   readonly #unsettling = new Changes();
+  readonly #settling = new Changes();
   readonly #life = new Progress();
 
   constructor(readonly surface: Surface, readonly canIsolate: boolean) {}
 
   /** Set while the top document is expected to be replaced. */
   set isUnsettled(value: boolean) {
-    const wakes = value && !this.#isUnsettled;
+    if (value === this.#isUnsettled) return;
     this.#isUnsettled = value;
-    if (wakes) this.#unsettling.notify();
+    (value ? this.#unsettling : this.#settling).notify();
   }
 
   /** A new surface refuses scripts until it has a document, and cmux waits only 3 s for that. */
@@ -108,6 +109,7 @@ export class PageChannel implements Disposable {
 
   /** Keeps a request out, which the page answers as soon as it has something to say. */
   async listen(): Promise<void> {
+    this.#standBy();
     while (!this.#life.signal.aborted) {
       using round = new Progress(this.#life.signal, this.#isUnsettled ? UNSETTLED.patienceMs : undefined);
       try {
@@ -123,6 +125,20 @@ export class PageChannel implements Disposable {
         if (!(error instanceof DocumentGoneError)) return this.#lose(error);
         await round.sleep(UNSETTLED.everyMs).catch(() => {});
       }
+    }
+  }
+
+  /**
+   * Keeps a second request out, which only the page's leaving answers. Between two of the first kind there is a gap,
+   * and what a page logs then cannot follow it to another origin.
+   */
+  async #standBy(): Promise<void> {
+    while (!this.#life.signal.aborted) {
+      const changed = this.#settling.next();
+      const waiting = this.#isUnsettled ? changed : this.#visit(this.#life, { waitMs: LISTEN_MS, isStandby: true });
+      await this.#life.race(Promise.race([waiting, changed])).catch(() => this.#life.sleep(LAST_WORDS_MS)).catch(
+        () => {},
+      );
     }
   }
 

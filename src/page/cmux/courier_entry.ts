@@ -34,12 +34,15 @@ async function atMost<T>(ms: number, work: Promise<T> | string): Promise<T | und
 
 const courier = {
   /** @returns A `Reply` as JSON. */
-  async visit({ cursors, waitMs, ticket, onlyIn }: Visit, job?: () => string | Promise<string>): Promise<string> {
+  async visit(
+    { cursors, waitMs, ticket, onlyIn, isStandby }: Visit,
+    job?: () => string | Promise<string>,
+  ): Promise<string> {
     const mail = () => ask({ ask: "mail", cursors }) ?? "null";
     if (!job) {
       const waiting = mail();
-      if (!waitMs || !waiting.endsWith('"streams":[]}')) return `{"mail":${waiting}}`;
-      await atMost(waitMs, EVENTS.wake);
+      if (!waitMs || (!isStandby && !waiting.endsWith('"streams":[]}'))) return `{"mail":${waiting}}`;
+      await atMost(waitMs, isStandby ? "beforeunload" : EVENTS.wake);
       return `{"mail":${mail()}}`;
     }
     if (onlyIn && !mail().startsWith(`{"doc":"${onlyIn}"`)) return `{"mail":${mail()},"wasSkipped":true}`;

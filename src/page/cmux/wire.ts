@@ -83,6 +83,8 @@ export interface Visit {
   cursors: Cursors;
   /** How long to wait for the job or, without one, for mail. */
   waitMs: number;
+  /** Without a job, waits for the page to begin leaving rather than for mail. */
+  isStandby?: true;
   /** Under which a late or large result is posted. */
   ticket: string;
   /** Do not start the job in any document but this. */

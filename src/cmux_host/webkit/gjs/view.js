@@ -102,8 +102,10 @@ export class View {
     this.#on("script-dialog", (dialog) => {
       if (dialog.get_dialog_type() === WebKit.ScriptDialogType.BEFORE_UNLOAD_CONFIRM) {
         dialog.confirm_set_confirmed(true);
-        dialog.close();
-      } else this.#dialogs.push(dialog);
+        // Closing it from inside this signal crashes gjs.
+        setTimeout(() => dialog.close());
+      }
+      this.#dialogs.push(dialog);
       return true;
     });
     for (const signal of ["run-file-chooser", "run-color-chooser", "authenticate"]) {
