@@ -15,6 +15,7 @@ import { loadConfig } from "../runner/config.ts";
 import { findSpecs } from "../runner/find_specs.ts";
 import { runSpecs } from "../runner/run.ts";
 import { resolveSettings, type Settings } from "../runner/settings.ts";
+import { describeLimit } from "../tab/capabilities.ts";
 import type { Backend } from "../tab/driver.ts";
 import { type FlagValues, parseFlags } from "./flags.ts";
 import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
@@ -55,7 +56,7 @@ async function reachCmux(
   }
   if (!wantsHost) {
     const backend = owned.use(await createBackend(settings));
-    const isNamed = settings.cmuxSocket ?? Deno.env.get("CMUX_SOCKET_PATH") ?? Deno.env.get("CMUX_SOCKET");
+    const isNamed = settings.cmuxSocket || Deno.env.get("CMUX_SOCKET_PATH") || Deno.env.get("CMUX_SOCKET");
     if (
       await backend.version().catch((error) => error instanceof NoCmuxError && !isNamed ? false : Promise.reject(error))
     ) return backend;
@@ -67,9 +68,8 @@ async function reachCmux(
   );
   const socket = join(makeScratchFolder("host"), "s");
   const { startHost } = await import("../cmux_host/mod.ts");
-  owned.use(
-    await startHost({ socket, engine, dialect, browser: engine === "chromium" ? settings.browser : undefined }),
-  );
+  const forChromium = engine === "chromium" && { browser: settings.browser, browserSandbox: settings.browserSandbox };
+  owned.use(await startHost({ socket, engine, dialect, ...forChromium }));
   return owned.use(await createBackend({ ...settings, cmuxSocket: socket }));
 }
 
@@ -92,6 +92,9 @@ async function report(runs: RunRecord[], out: string): Promise<number> {
     );
     if (difference) output.write(`${indent(describeStepDifference(difference, DRIVERS, paint), 6)}\n`);
     else if (error) output.write(`      ${inertLine(error.message.split("\n")[0]!)}\n`);
+  }
+  if (runs[1]!.specs.some(({ isolated }) => isolated === false)) {
+    output.write(`\nNote: The specs were not isolated. This ${describeLimit("isolation")}\n`);
   }
   const failing = counts.failing ? `, ${counts.failing} failing on both` : "";
   output.write(
@@ -117,6 +120,7 @@ export async function parityCommand(args: string[]): Promise<number> {
   const cmux = {
     ...resolveSettings(root, config, { ...shared, ...cmuxSocket && { cmuxSocket }, driver: "cmux" }, cwd),
     browser: headless.browser,
+    browserSandbox: headless.browserSandbox,
   };
   // Each is read once, so that both drivers get the same bytes, from standard input too.
   const sources = (await findSpecs(positionals, headless, cwd)).map(({ id, load }) => {

@@ -24,6 +24,7 @@ export class CmuxBackend implements Backend {
   #connected: Promise<{ client: CmuxClient; traits: Traits }> | undefined;
   /** Tabs that are opening or open. */
   readonly #tabs = new Set<Promise<Driver>>();
+  readonly #tidying = new Set<Promise<unknown>>();
 
   constructor(readonly socket: string | undefined) {}
 
@@ -61,18 +62,26 @@ export class CmuxBackend implements Backend {
       return true;
     };
     const profile = traits.hasProfiles ? `tabspec-${crypto.randomUUID()}` : undefined;
-    if (profile) await useProfiles("create", { name: profile });
+    const release = async () => {
+      // cmux refuses for as long as it thinks that a surface uses the profile.
+      const remove = () =>
+        useProfiles("delete", { profile }).catch((error) => error instanceof CmuxError ? undefined : false);
+      if (profile) await attemptWithin(DELETE_PATIENCE_MS, (patience) => patience.poll(remove, 100));
+      onReleased();
+    };
+    try {
+      if (profile) await useProfiles("create", { name: profile });
+    } catch (error) {
+      // Unless cmux itself said no, the profile may be there.
+      if (!(error instanceof CmuxError)) await release();
+      throw error;
+    }
     return await CmuxDriver.open(progress, {
       isIsolated: traits.hasProfiles,
       canIsolateScripts: traits.canIsolateScripts,
+      tidying: this.#tidying,
       open: (url) => Surface.open(client, { url, profile }),
-      async release() {
-        // cmux refuses for as long as it thinks that a surface uses the profile.
-        const remove = () =>
-          useProfiles("delete", { profile }).catch((error) => error instanceof CmuxError ? undefined : false);
-        if (profile) await attemptWithin(DELETE_PATIENCE_MS, (patience) => patience.poll(remove, 100));
-        onReleased();
-      },
+      release,
     }, options);
   }
 

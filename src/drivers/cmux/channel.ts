@@ -100,11 +100,12 @@ export class PageChannel implements Disposable {
     await this.surface.request(progress, "browser.wait", params, anyResult).catch((error) => this.#rethrow(error));
   }
 
-  /** Fetches what the page has logged. */
-  async collect(progress: Progress, waitMs = 0): Promise<void> {
+  /** Fetches what the page has logged. False if it had no log yet. */
+  async collect(progress: Progress, waitMs = 0): Promise<boolean> {
     const { mail } = await this.#visit(progress, { waitMs });
     // A document that began before our scripts were added, or that has been opened anew.
     if (!mail) { for (const script of this.startScripts) await this.inline(progress, script); }
+    return !!mail;
   }
 
   /** Keeps a request out, which the page answers as soon as it has something to say. */
@@ -240,7 +241,8 @@ export class PageChannel implements Disposable {
       throw unsupported("evalUnderCsp");
     }
     // Our scripts catch their own errors, so any other is the document going away under them.
-    throw /SyntaxError/.test(error.message) ? toError(error.message) : new DocumentGoneError();
+    if (/SyntaxError/.test(error.message)) throw toError(error.message);
+    throw Object.assign(new DocumentGoneError(), { cause: error });
   }
 
   #lose(cause: unknown): void {

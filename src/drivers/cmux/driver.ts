@@ -25,12 +25,11 @@ import { captureArea, captureViewport } from "./capture.ts";
 import { PageChannel } from "./channel.ts";
 import { CookieJar } from "./cookies.ts";
 import { Navigator } from "./navigator.ts";
+import { PageTools } from "./page_tools.ts";
 import { PageTraffic } from "./page_traffic.ts";
-import { hookScripts, policyScript, toolsScript } from "./scripts.ts";
+import { hookScripts, policyScript } from "./scripts.ts";
 import { anyResult, hasCode, type Surface } from "./surface.ts";
 
-/** Few enough that a slow page handles them well within cmux's limit for a script. */
-const EVENTS_PER_REQUEST = 200;
 const TIDY_PATIENCE_MS = 1000;
 const viewportReading = z.object({ width: z.number(), height: z.number(), deviceScaleFactor: z.number() });
 
@@ -38,24 +37,11 @@ export interface SurfaceSource {
   /** Whether its surfaces have a profile that nothing else uses. */
   isIsolated: boolean;
   canIsolateScripts: boolean;
+  /** The clean-ups under way in a profile that tabs share. */
+  tidying: Set<Promise<unknown>>;
   open(url?: string): Promise<Surface>;
   /** Called once the last surface is closed. */
   release(): Promise<void>;
-}
-
-/** Splits input at its pauses, which are spent here rather than in the page. */
-function* toBatches(
-  events: readonly InputEvent[],
-): Generator<{ batch: InputEvent[]; pauseMs?: number; isLast?: true }> {
-  let batch: InputEvent[] = [];
-  for (const event of events) {
-    if (event.type === "pause" || batch.length === EVENTS_PER_REQUEST) {
-      yield { batch, pauseMs: event.type === "pause" ? event.ms : undefined };
-      batch = [];
-    }
-    if (event.type !== "pause") batch.push(event);
-  }
-  yield { batch, isLast: true };
 }
 
 /** One tab in cmux's browser pane. */
@@ -66,11 +52,12 @@ export class CmuxDriver implements Driver {
   );
   readonly #navigator = new Navigator(() => this.#channel, this.events);
   readonly #traffic = new PageTraffic(this.events);
+  readonly #tools = new PageTools(() => this.#channel);
   readonly #cookies: CookieJar;
   #channel!: PageChannel;
   #viewport: Viewport;
-  /** The document that has our tools. */
-  #toolsDoc: string | undefined;
+  /** The latest surface that we asked for. Its reply may still be on its way when the tab is closed. */
+  #opening: Promise<Surface> | undefined;
   #disposal: Promise<void> | undefined;
 
   private constructor(readonly source: SurfaceSource, readonly options: TabOptions) {
@@ -84,7 +71,11 @@ export class CmuxDriver implements Driver {
     const driver = new CmuxDriver(source, options);
     try {
       await driver.#moveTo(progress, [...options.initScripts, ...hookScripts()]);
-      if (!source.isIsolated) await driver.#cookies.protectExisting(progress);
+      if (!source.isIsolated) {
+        // What the previous spec left would otherwise be seen by this one, and be taken for the user's.
+        await Promise.all(source.tidying);
+        await driver.#cookies.protectExisting(progress);
+      }
       return driver;
     } catch (error) {
       await driver[Symbol.asyncDispose]();
@@ -96,7 +87,7 @@ export class CmuxDriver implements Driver {
   async #moveTo(progress: Progress, startScripts: readonly string[], url?: string): Promise<void> {
     const [previous, channel] = [
       this.#channel as PageChannel | undefined,
-      new PageChannel(await this.source.open(url), this.source.canIsolateScripts),
+      new PageChannel(await (this.#opening = this.source.open(url)), this.source.canIsolateScripts),
     ];
     this.#channel = channel;
     previous?.[Symbol.dispose]();
@@ -217,41 +208,15 @@ export class CmuxDriver implements Driver {
     return this.frames().find(({ id }) => id === frameId)?.id;
   }
 
-  /** @returns Undefined, with nothing done, if the document is no longer `doc`. */
-  async #useTool(progress: Progress, call: string, doc: string): Promise<string | undefined> {
-    const answer = await this.#channel.runInAgent(
-      progress,
-      `${toolsScript(this.#toolsDoc === doc)}.${call}`,
-      MAIN_FRAME,
-      doc,
-    );
-    if (answer !== undefined) this.#toolsDoc = doc;
-    return answer;
-  }
-
-  async input(progress: Progress, events: readonly InputEvent[], then: PageScript): Promise<string | undefined> {
-    // What was checked is in that document. In any other, the input would hit something else.
-    const doc = this.#channel.lastJobDoc || this.#channel.doc;
-    let hasBegun = false;
-    for (const { batch, pauseMs, isLast } of toBatches(events)) {
-      const call = `input(${JSON.stringify(batch)}, () => ${isLast ? `(${this.#inFrame(then)})` : '""'})`;
-      const answer = await this.#useTool(progress, call, doc).catch((error) => {
-        // Input that made the page leave at once has been delivered.
-        if (error instanceof DocumentGoneError && (isLast || this.#channel.doc !== doc)) return null;
-        throw error;
-      });
-      if (answer === undefined && !hasBegun) throw new DocumentGoneError();
-      if (isLast || answer === undefined || answer === null) return answer || undefined;
-      hasBegun = true;
-      if (pauseMs) await progress.sleep(pauseMs);
-    }
+  input(progress: Progress, events: readonly InputEvent[], then: PageScript): Promise<string | undefined> {
+    return this.#tools.input(progress, events, this.#inFrame(then));
   }
 
   screenshot(progress: Progress, area?: { clip: Box; view: Box }): Promise<Uint8Array> {
     const { surface, doc } = this.#channel;
     if (!area) return captureViewport(progress, surface);
     const useTool = async (on: Progress, call: string) =>
-      await this.#useTool(on, call, doc) ?? Promise.reject(new DocumentGoneError());
+      await this.#tools.use(on, call, doc) ?? Promise.reject(new DocumentGoneError());
     return captureArea(progress, surface, useTool, area);
   }
 
@@ -302,12 +267,16 @@ export class CmuxDriver implements Driver {
     const { servedOrigin } = this.#traffic;
     if (channel) {
       if (servedOrigin && !this.source.isIsolated) {
-        await attemptWithin(TIDY_PATIENCE_MS, (progress) => this.#tidySite(progress, servedOrigin));
+        const tidied = attemptWithin(TIDY_PATIENCE_MS, (progress) => this.#tidySite(progress, servedOrigin));
+        this.source.tidying.add(tidied);
+        await tidied;
+        this.source.tidying.delete(tidied);
       }
       channel[Symbol.dispose]();
       this.#close("the tab was closed", false);
       await channel.surface[Symbol.asyncDispose]();
     }
+    await this.#opening?.then((surface) => surface[Symbol.asyncDispose](), () => {});
     await this.source.release();
   }
 
