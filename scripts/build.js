@@ -13,6 +13,7 @@ import { launcherText } from "./launcher/launcher_text.js";
 const ENTRIES = [
   { source: "src/page/agent_entry.ts", output: "page_agent.js", kind: "page" },
   { source: "src/page/gate_entry.ts", output: "page_gate.js", kind: "page" },
+  { source: "src/page/fixed_entry.ts", output: "page_fixed.js", kind: "page" },
   { source: "src/page/extract_entry.ts", output: "page_extract.js", kind: "page" },
   { source: "src/page/evaluate_entry.ts", output: "page_evaluate.js", kind: "page" },
   { source: "src/page/cmux/hook_entry.ts", output: "page_cmux_hook.js", kind: "page" },
@@ -26,6 +27,7 @@ const ENTRIES = [
   { source: "src/cmux_host/page/wait_entry.ts", output: "host_wait.js", kind: "page" },
   { source: "src/sandbox/child/main.ts", output: "sandbox.js", kind: "sandbox" },
   { source: "src/cmux_host/webkit/gjs/main.js", output: "webkit_engine.js", kind: "gjs" },
+  { source: "src/runner/mod.ts", output: "runner.js", kind: "cli" },
   { source: "src/cli/main.ts", output: "cli.js", kind: "cli" },
 ];
 

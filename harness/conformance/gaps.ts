@@ -82,6 +82,7 @@ const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; 
     feature: "isolation",
     targets: ["chromium-host-0.64"],
     cases: [
+      "state > localStorage and sessionStorage are the page's own",
       "state > a spec starts without the cookies, storage and IndexedDB of the one before",
       "state > a spec starts without the service worker and caches of the one before",
     ],

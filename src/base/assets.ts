@@ -5,6 +5,7 @@ export type Asset =
   | "sandbox.js"
   | "webkit_engine.js"
   | "page_agent.js"
+  | "page_fixed.js"
   | "page_gate.js"
   | "page_extract.js"
   | "page_evaluate.js"

@@ -4,7 +4,9 @@ import { TabspecError } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
 import { suggest } from "../base/suggest.ts";
 import type { Workspace } from "../base/workspace.ts";
+import type { Gates, Policy } from "../evidence/gates.ts";
 import type { Recorder } from "../evidence/recorder.ts";
+import type { EarlyReads } from "../evidence/speculation/early_reads.ts";
 import type { Receiver } from "../sandbox/messages.ts";
 import type { Tab } from "../tab/tab.ts";
 import type { Target } from "../tab/target.ts";
@@ -15,7 +17,12 @@ export interface SpecContext {
   workspace: Workspace;
   recorder: Recorder;
   remotes: Remotes;
+  gates: Gates;
+  approvals: Readonly<Record<string, Policy>>;
+  earlyReads: EarlyReads;
   baseUrl: string | undefined;
+  /** The base URL, if it is that of our own site server. */
+  servedUrl: string | undefined;
   screenshotDir: string | undefined;
   browserVersion: string;
   actionTimeoutMs: number;

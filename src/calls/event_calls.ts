@@ -10,7 +10,7 @@ import { ScriptFunction } from "../tab/page_function.ts";
 import type { AnsweredDialog } from "../tab/tab.ts";
 import { matchesUrl } from "../tab/url_match.ts";
 import { type Call, call, type CallContext } from "./definition.ts";
-import { checkWritable, parseJson, writeFile } from "./files.ts";
+import { checkWritable, parseJson, saveFile } from "./files.ts";
 import { matcher, onlyTime, options, scriptFunction } from "./parameters.ts";
 import { Handed } from "./remotes.ts";
 
@@ -146,6 +146,6 @@ export const DOWNLOAD_CALLS: Record<string, Call> = {
   ...downloadBody,
   saveAs: call("wait", "save", { path: z.string(), options: onlyTime }, async (context, { path }) => {
     const real = checkWritable(context.workspace, path);
-    await writeFile(real, await downloadBody.bytes.run(context, {}) as Uint8Array);
+    await saveFile(context, real, await downloadBody.bytes.run(context, {}) as Uint8Array);
   }),
 };

@@ -6,7 +6,8 @@ import { messageOf, TabspecError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { suggest } from "../base/suggest.ts";
 import { decodeText, quote } from "../base/text.ts";
-import type { Workspace } from "../base/workspace.ts";
+import { realPath, type Workspace } from "../base/workspace.ts";
+import { policyFor } from "../evidence/gates.ts";
 import type { Recorder } from "../evidence/recorder.ts";
 import type { Upload } from "../page/fields.ts";
 import type { SpecContext } from "./definition.ts";
@@ -24,18 +25,10 @@ function missingFile(workspace: Workspace, verb: string, path: string, real: str
   });
 }
 
-export async function readFile(
-  { workspace, recorder }: SpecContext,
-  path: string,
-  use: "read" | "upload",
-): Promise<Uint8Array<ArrayBuffer>> {
+async function readRegularFile(workspace: Workspace, path: string, use: string): Promise<Uint8Array<ArrayBuffer>> {
   const real = workspace.resolve(path, "read", use);
-  const name = workspace.nameOf(workspace.absolute(path));
   const info = await Deno.stat(real).catch(() => undefined);
-  if (!info) {
-    recorder.noteFile(use, name, undefined);
-    throw missingFile(workspace, use, path, real);
-  }
+  if (!info) throw missingFile(workspace, use, path, real);
   // Reading a pipe or a device could take for ever.
   if (!info.isFile) {
     throw new TabspecError(
@@ -45,9 +38,32 @@ export async function readFile(
   if (info.size > LIMITS.fileBytes) {
     throw new TabspecError(`Cannot ${use} ${quote(path)}: it is over the limit of ${describeBytes(LIMITS.fileBytes)}`);
   }
-  const bytes = await Deno.readFile(real);
-  recorder.noteFile(use, name, bytes);
-  return bytes;
+  return await Deno.readFile(real);
+}
+
+export async function readFile(
+  context: SpecContext,
+  path: string,
+  use: "read" | "upload",
+): Promise<Uint8Array<ArrayBuffer>> {
+  const { workspace, recorder, gates, approvals, earlyReads } = context;
+  const name = workspace.nameOf(workspace.absolute(path));
+  // Where the name alone is enough to refuse, the disk is not touched.
+  const byName = policyFor(approvals, name);
+  const isSettled = byName === "deny" || (byName === "ask" && !gates.approve) || !Object.keys(approvals).length;
+  const policy = isSettled ? byName : policyFor(approvals, name, workspace.nameOf(realPath(workspace.absolute(path))));
+  await gates.requireApproval({ path: name, use }, policy);
+
+  const { bytes: early, ...outcome } = use === "read"
+    ? await earlyReads.claim(path)
+    : { speculation: "none" as const, bytes: undefined };
+  let bytes = early;
+  try {
+    return bytes ??= await readRegularFile(workspace, path, use);
+  } finally {
+    // A script may act on a failure, so that is evidence too.
+    recorder.noteFile(use, name, bytes, outcome);
+  }
 }
 
 export function parseJson(bytes: Uint8Array): unknown {
@@ -82,6 +98,11 @@ export function checkWritable(workspace: Workspace, path: string): string {
 export async function writeFile(real: string, bytes: Uint8Array): Promise<void> {
   await Deno.mkdir(dirname(real), { recursive: true });
   await Deno.writeFile(real, bytes);
+}
+
+export async function saveFile({ workspace, recorder }: SpecContext, real: string, bytes: Uint8Array): Promise<void> {
+  await writeFile(real, bytes);
+  recorder.noteWrite(workspace.nameOf(real), bytes);
 }
 
 /** Lets a page load a `file:` URL only from the workspace, and notes it as served. */

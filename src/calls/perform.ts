@@ -54,7 +54,7 @@ function splitTrailingTime({ parameters }: Call, args: unknown[]): [unknown[], u
 
 /** @returns The result, in the form for the script. @throws {TabspecError} */
 export async function performCall(spec: SpecContext, request: CallRequest): Promise<Json> {
-  const { remotes, recorder } = spec;
+  const { remotes, recorder, gates } = spec;
   const { receiver, member } = request;
   const name = receiver.kind === "global" ? member : `${receiver.kind}.${member}`;
   const found = MEMBERS[receiver.kind].get(member);
@@ -76,7 +76,9 @@ export async function performCall(spec: SpecContext, request: CallRequest): Prom
   let title = `call ${name}`;
   let tab: Tab | undefined;
   try {
-    const [given, trailingTime] = splitTrailingTime(call, call.rearrange?.(request.args) ?? request.args);
+    // Without an await unless there is a gate, so that calls begin in the order made.
+    const admitted = gates.isEmpty ? request.args : await gates.admit({ name, args: request.args });
+    const [given, trailingTime] = splitTrailingTime(call, call.rearrange?.(admitted) ?? admitted);
     const chosen = takesSelector ? given[0] ?? DEFAULT_SELECTORS[member] : undefined;
     const args = takesSelector
       ? parseArguments(name, { selector, ...call.parameters }, [chosen, ...given.slice(1)])
@@ -104,7 +106,7 @@ export async function performCall(spec: SpecContext, request: CallRequest): Prom
     }
     if (isAction) place.tab.clock.beginAction();
 
-    const result = await progress.race(Promise.resolve(call.run({
+    const done = await progress.race(Promise.resolve(call.run({
       ...spec,
       progress,
       step: step?.index,
@@ -120,6 +122,7 @@ export async function performCall(spec: SpecContext, request: CallRequest): Prom
       // A popup's button that closes the popup has done its job.
       if (!(progress.isInputSent && tab?.closed.aborted && !tab.hasCrashed)) throw error;
     });
+    const result = gates.isEmpty ? done : await gates.review({ name, args: admitted }, done);
     step?.end({ result: remotes.forRecord(result ?? null), matches: progress.matches });
     return remotes.forScript(result);
   } catch (error) {

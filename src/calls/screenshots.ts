@@ -7,7 +7,7 @@ import { toBase64 } from "../base/value_codec.ts";
 import { convertImage, shrinkForDisplay } from "../tab/images.ts";
 import { capture } from "../tab/capture.ts";
 import { type Call, call, type CallContext } from "./definition.ts";
-import { writeFile } from "./files.ts";
+import { saveFile } from "./files.ts";
 import { narrow } from "./locators.ts";
 import { flag, options, selector } from "./parameters.ts";
 
@@ -54,7 +54,7 @@ async function takeScreenshot(context: CallContext, given: z.output<typeof scree
     (screenshotDir === undefined ? undefined : { path: join(screenshotDir, name), format: "png" as const });
   const format = copy?.format ?? "png";
   const file = await convertImage(picture.png, format);
-  if (copy) await writeFile(copy.path, file);
+  if (copy) await saveFile(context, copy.path, file);
   const kept = await recorder.noteScreenshot(picture, name, {
     step: context.step,
     saved: copy && context.workspace.nameOf(copy.path),

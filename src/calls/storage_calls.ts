@@ -2,7 +2,9 @@
 import * as z from "zod";
 import { TabspecError } from "../base/errors.ts";
 import type { StorageArea, StorageCall } from "../page/storage.ts";
+import { unsupported } from "../tab/capabilities.ts";
 import type { Cookie } from "../tab/driver.ts";
+import type { Tab } from "../tab/tab.ts";
 import { type Call, call, type CallContext } from "./definition.ts";
 import { several, text } from "./parameters.ts";
 import { resolveUrl } from "./urls.ts";
@@ -39,9 +41,26 @@ async function cookiesFor(context: CallContext, urls: string[]): Promise<Cookie[
   return found.sort((a, b) => order(a) < order(b) ? -1 : 1);
 }
 
+/** The keys that each tab's script has written, with their origin. */
+const ownKeys = new WeakMap<Tab, Set<string>>();
+
+/** In the user's profile, a script may change only what it stored itself. @param key Absent for all keys. */
+async function spareUsersStorage({ tab, progress, frameId, servedUrl }: CallContext, key?: string): Promise<void> {
+  const { url } = tab.mainFrame;
+  if (!tab.driver.lacks.has("isolation") || (servedUrl && url.startsWith(servedUrl))) return;
+  const own = ownKeys.get(tab) ?? new Set();
+  const nameOf = (stored: string) => `${URL.parse(url)?.origin} ${stored}`;
+  const existing = Object.keys(await tab.elements.inFrame(progress, frameId, "storage", "localStorage", "all") ?? {});
+  const theirs = existing.find((stored) => (key ?? stored) === stored && !own.has(nameOf(stored)));
+  if (theirs !== undefined) throw unsupported("isolation", `the key ${JSON.stringify(theirs)} may be the user's own`);
+  if (key !== undefined) ownKeys.set(tab, own.add(nameOf(key)));
+}
+
 function storageCalls(area: StorageArea): Record<string, Call> {
-  const use = ({ tab, progress, frameId }: CallContext, name: StorageCall, key?: string, value?: string) =>
-    tab.elements.inFrame(progress, frameId, "storage", area, name, key, value);
+  const use = async (context: CallContext, name: StorageCall, key?: string, value?: string) => {
+    if (area === "localStorage" && name !== "getItem" && name !== "all") await spareUsersStorage(context, key);
+    return await context.tab.elements.inFrame(context.progress, context.frameId, "storage", area, name, key, value);
+  };
   return {
     [`${area}.getItem`]: call(
       "read",

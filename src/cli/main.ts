@@ -5,12 +5,18 @@ import { VERSION } from "../base/version.ts";
 import { inert, outputTo } from "../report/terminal.ts";
 import { HelpRequest } from "./flags.ts";
 
+const EXIT_NOT_WELL = 1;
 const EXIT_USAGE = 2;
 const EXIT_ENVIRONMENT = 3;
 
 /** Each command loads its code only when it runs. */
 const COMMANDS: Record<string, { summary: string; load(): Promise<(args: string[]) => Promise<number>> }> = {
   run: { summary: "Run specs", load: async () => (await import("./run_command.ts")).runCommand },
+  verify: {
+    summary: "Check that a run's evidence still holds",
+    load: async () => (await import("./verify_command.ts")).verifyCommand,
+  },
+  diff: { summary: "Show where two runs part", load: async () => (await import("./diff_command.ts")).diffCommand },
   parity: {
     summary: "Run specs on both drivers, and compare",
     load: async () => (await import("./parity_command.ts")).parityCommand,
@@ -54,6 +60,7 @@ function exitCodeFor(error: unknown): number {
     : `${messageOf(error)}\nNext: Set TABSPEC_DEBUG=1 to see where this came from`;
   outputTo(Deno.stderr).write(`${inert(text)}\n`);
   if (Deno.env.get("TABSPEC_DEBUG")) console.error(error);
+  if (error instanceof TabspecError && error.name === "DamagedRunError") return EXIT_NOT_WELL;
   return error instanceof UsageError ? EXIT_USAGE : EXIT_ENVIRONMENT;
 }
 

@@ -1,3 +1,4 @@
+import { UsageError } from "../base/errors.ts";
 import { createBackend } from "../drivers/backends.ts";
 import { loadConfig } from "../runner/config.ts";
 import { findSpecs } from "../runner/find_specs.ts";
@@ -17,14 +18,24 @@ const COMMAND = {
 export async function runCommand(args: string[]): Promise<number> {
   const { flags, positionals } = parseFlags(COMMAND, args);
   const cwd = Deno.cwd();
-  const { root, config } = await loadConfig(cwd);
-  const settings = resolveSettings(root, config, toConfig(flags), cwd);
-  const sources = await findSpecs(positionals, settings, cwd);
+  const plan = async () => {
+    const { root, config } = await loadConfig(cwd);
+    const settings = resolveSettings(root, config, toConfig(flags), cwd);
+    return { settings, sources: await findSpecs(positionals, settings, cwd) };
+  };
+  const { settings, sources } = await plan();
   const signal = watchForInterrupt();
+  if (settings.watch) {
+    if (positionals.includes("-")) {
+      throw new UsageError("Cannot watch standard input", { next: "Save the script as a spec file" });
+    }
+    await (await import("./watch_loop.ts")).watchLoop(plan, signal);
+    return EXIT_INTERRUPTED;
+  }
 
   await using backend = await createBackend(settings);
   // The browser starts while the rest of our code loads. A failure is heard of when the run asks again.
-  backend.version().catch(() => {});
+  if (settings.speculate && !settings.cache) backend.version().catch(() => {});
   const [{ runSpecs }, { createReporter }] = await Promise.all([
     import("../runner/run.ts"),
     import("../report/reporters.ts"),

@@ -14,6 +14,9 @@ export const SPEC_FLAGS = {
   "grep": { value: "<regexp>", help: "Run only specs whose id matches" },
   "param": { value: "<k=v>", repeatable: true, help: "A value for the script's params; repeatable" },
   "cmux-socket": { value: "<path>", help: "cmux's socket (default: found as cmux's own CLI does)" },
+  "seed": { value: "<text>", help: "Fix the page's Math.random" },
+  "clock": { value: "<time>", help: "Fix the page's Date, as in 2030-01-31T12:00:00Z" },
+  "no-speculate": { help: "Do nothing before the script asks for it" },
   "headed": { help: "Show the browser" },
   "browser": { value: "<path>", help: "The Chrome or Chromium to use" },
   "no-browser-sandbox": { help: "Start Chromium without its own sandbox" },
@@ -22,6 +25,8 @@ export const SPEC_FLAGS = {
 export const RUN_FLAGS = {
   "reporter": { value: "<name[=file]>", repeatable: true, help: "list (default) or json; repeatable" },
   "driver": { value: "<name>", help: "headless (default) or cmux" },
+  "cache": { help: "Reuse passed results whose evidence still holds" },
+  "watch": { help: "Keep running the specs whose evidence changes" },
   ...SPEC_FLAGS,
 } as const satisfies Record<string, Flag>;
 

@@ -65,24 +65,29 @@ const OUR_SHAPES: Record<string, string> = {
 
 /** Rewrites a spec's texts so that they are the same in any folder and on any port. */
 export class Canonicalizer {
-  readonly #replacements: [string, string][];
+  readonly #placeholders: Map<string, string>;
+  readonly #anyPlaceholder: RegExp | undefined;
   readonly #volatile: RegExp[];
 
   constructor(readonly spec: SpecRecord, readonly readBlob: ReadBlob) {
-    this.#replacements = Object.entries(spec.context.placeholders)
-      .flatMap((
-        [text, placeholder],
-      ): [string, string][] => [[text, placeholder], [encodeURIComponent(text), placeholder], [
-        encodeURI(text),
-        placeholder,
-      ]])
-      .sort(([a], [b]) => b.length - a.length || (a < b ? -1 : 1));
-    this.#volatile = spec.context.volatile.map((source) => new RegExp(source, "g"));
+    const spellings = (text: string) => [text, encodeURI(text), encodeURIComponent(text)];
+    this.#placeholders = new Map(
+      Object.entries(spec.context.placeholders).flatMap(([text, name]) =>
+        spellings(text.toWellFormed()).map((each) => [each, name])
+      ),
+    );
+    const texts = [...this.#placeholders.keys()].sort((a, b) => b.length - a.length).map(RegExp.escape);
+    // A path counts only as a whole: a workspace at /app must not change /application or a URL's /app.
+    const bounded = texts.map((text) => text.startsWith("\\/") ? `(?<![\\w.}-])${text}(?![\\w.-])` : `${text}(?!\\d)`);
+    this.#anyPlaceholder = texts.length ? new RegExp(bounded.join("|"), "g") : undefined;
+    this.#volatile = (spec.context.settings.volatile ?? []).map((source) => new RegExp(source, "g"));
   }
 
-  text(text: string): string {
-    let result = text;
-    for (const [literal, placeholder] of this.#replacements) result = result.replaceAll(literal, placeholder);
+  /** A server knows nothing of our folders, so in a body what looks like one is just text. */
+  text(text: string, kind: "body" | "other" = "other"): string {
+    const replace = (found: string) =>
+      kind === "body" && /^(\/|%2F)/.test(found) ? found : this.#placeholders.get(found)!;
+    let result = this.#anyPlaceholder ? text.replace(this.#anyPlaceholder, replace) : text;
     for (const pattern of this.#volatile) result = result.replace(pattern, (match) => match && "{volatile}");
     return result.toWellFormed();
   }
@@ -136,7 +141,7 @@ export class Canonicalizer {
     } catch {
       return bytes;
     }
-    const rewritten = this.text(text);
+    const rewritten = this.text(text, "body");
     return rewritten === text ? bytes : new TextEncoder().encode(rewritten);
   }
 
@@ -157,8 +162,8 @@ export class Canonicalizer {
 
   /** The requests that finished, other than the browser's own. */
   get finished(): ResponseRecord[] {
-    return this.spec.responses.filter(({ byBrowser, type, body }) =>
-      !byBrowser && type !== "preflight" && !("missing" in body && body.missing === "incomplete")
+    return this.spec.responses.filter(({ byBrowser, type, status, body }) =>
+      status > 0 && !byBrowser && type !== "preflight" && !("missing" in body && body.missing === "incomplete")
     );
   }
 }

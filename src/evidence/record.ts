@@ -85,7 +85,7 @@ const screenshot = z.object({
   width: count,
   height: count,
   /** Its second name in the run folder, which ends in `.png`. */
-  file: z.string().optional(),
+  file: z.string().regex(/^screenshots\/[^/]+\.png$/).optional(),
   /** Where a copy was saved, relative to the workspace. */
   saved: z.string().optional(),
   /** Taken by us after the spec failed. */
@@ -104,12 +104,19 @@ const read = z.object({
   ...file.shape,
   speculation: z.enum(["committed", "discarded", "declined", "none"]),
   reason: z.string().optional(),
+  /** Begun early, and never asked for. It is not an input. */
+  unused: z.literal(true).optional(),
 });
+
+const digests = z.object({ inputs: digest, steps: digest, network: digest });
 
 export const specRecordSchema = z.object({
   id: z.string(),
   status,
   cached: z.boolean(),
+  /** With `--cache`, why it was not reused. */
+  cacheNote: z.string().optional(),
+  source: content.optional(),
   durationMs: z.number(),
   baseUrl: z.string().optional(),
   /** What the tab was like at the start. Absent if there never was one. */
@@ -137,12 +144,18 @@ export const specRecordSchema = z.object({
   reads: z.array(read),
   /** The other files that it depended on. */
   files: z.array(z.object({ ...file.shape, use: z.enum(["spec", "import", "upload", "served"]) })),
+  /** What it saved in the workspace. */
+  writes: z.array(z.object({ path: z.string(), ...content.shape })),
+  /** Other origins that it reached in ways that `responses` may lack, as by WebSocket. */
+  unrecorded: z.array(z.string()),
   /** What the digests need to know besides the record itself. */
   context: z.object({
     /** Texts that belong to this run alone, such as its port, and what stands for each. */
     placeholders: z.record(z.string().min(1), z.string()),
-    volatile: z.array(z.string()),
+    params: z.record(z.string(), z.json()),
+    settings: z.object({ volatile: z.array(z.string()).optional() }).catchall(z.json()),
   }),
+  digests,
   /** What a reader of this record should know, such as output that was cut. */
   notes: z.array(z.string()),
 });
@@ -151,10 +164,11 @@ export const runRecordSchema = z.object({
   format: z.literal(RUN_FORMAT),
   driver: z.string(),
   status: z.enum(["passed", "failed", "interrupted"]),
+  digest,
   startedAt: z.string(),
   durationMs: z.number(),
   versions: z.object({ tabspec: z.string(), browser: z.string().optional() }),
-  specs: z.array(specRecordSchema),
+  specs: z.array(specRecordSchema).min(1),
 });
 
 export type RunRecord = z.infer<typeof runRecordSchema>;
@@ -167,3 +181,10 @@ export type BodyRecord = z.infer<typeof body>;
 export type Display = z.infer<typeof display>;
 export type FileRecord = z.infer<typeof file>;
 export type FileUse = SpecRecord["files"][number]["use"];
+export type ReadRecord = z.infer<typeof read>;
+export type Digests = z.infer<typeof digests>;
+
+export function statusOfRun(specs: readonly Pick<SpecRecord, "status">[]): RunRecord["status"] {
+  if (specs.some(({ status }) => status === "interrupted")) return "interrupted";
+  return specs.every(({ status }) => status === "passed" || status === "skipped") ? "passed" : "failed";
+}

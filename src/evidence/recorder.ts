@@ -1,13 +1,15 @@
 import { join } from "node:path";
-import { identify } from "../base/digest.ts";
+import { type Content, identify } from "../base/digest.ts";
 import { type SourcePosition, TabspecError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { clip } from "../base/text.ts";
 import type { Json } from "../base/value_codec.ts";
 import type { Picture } from "../tab/capture.ts";
 import type { Body, Driver, Exchange } from "../tab/driver.ts";
+import { digestSpec } from "./digests.ts";
 import type { BodyRecord, FileRecord, FileUse, ResponseRecord, SpecRecord, StepRecord } from "./record.ts";
 import type { RunFolder } from "./run_folder.ts";
+import type { Outcome } from "./speculation/early_reads.ts";
 
 const UNFINISHED: BodyRecord = { missing: "incomplete", reason: "the spec ended first" };
 
@@ -23,6 +25,7 @@ export interface OpenStep {
 /** Builds one spec's record as the spec runs. */
 export class Recorder {
   readonly record: SpecRecord;
+  isClosed = false;
   readonly #start = performance.now();
   /** The steps under way, oldest first. */
   readonly #open = new Set<number>();
@@ -32,9 +35,10 @@ export class Recorder {
   #displayChars = 0;
   #bodyBytes = 0;
   #screenshotCount = 0;
-  #isClosed = false;
+  /** What the digests will be over, until then. */
+  readonly #blobs = new Map<string, Uint8Array>();
 
-  constructor(id: string, readonly folder: RunFolder) {
+  constructor(id: string, readonly folder: RunFolder, context: SpecRecord["context"]) {
     this.record = {
       id,
       status: "interrupted",
@@ -51,7 +55,10 @@ export class Recorder {
       downloads: [],
       reads: [],
       files: [],
-      context: { placeholders: {}, volatile: [] },
+      writes: [],
+      unrecorded: [],
+      context,
+      digests: { inputs: "", steps: "", network: "" },
       notes: [],
     };
   }
@@ -84,17 +91,32 @@ export class Recorder {
 
   /** Adds to a list of the record, up to its limit. */
   #add<T>(list: T[], what: string, item: T, limit: number = LIMITS.lines): boolean {
-    if (this.#isClosed) return false;
+    if (this.isClosed) return false;
     if (list.length < limit) return list.push(item) > 0;
     this.note(`Output was cut: only the first ${limit} ${what} are kept`);
     return false;
+  }
+
+  #put(bytes: Uint8Array): Content {
+    const content = this.folder.put(bytes);
+    this.#blobs.set(content.digest, bytes);
+    return content;
+  }
+
+  noteSource(bytes: Uint8Array): void {
+    this.record.source = this.#put(bytes);
+    this.noteFileRecord("spec", { path: this.record.id, ...this.record.source });
+  }
+
+  noteWrite(path: string, bytes: Uint8Array): void {
+    this.#add(this.record.writes, "saved files", { path, ...this.#put(bytes) });
   }
 
   /** A large value goes to a blob, so that run.json stays quick to read. */
   #inline(value: Json): Json {
     const json = typeof value === "object" || typeof value === "string" ? JSON.stringify(value) : "";
     if (json.length <= LIMITS.inlineResultChars) return value;
-    return { $type: "blob", value: { ...this.folder.put(new TextEncoder().encode(json)) } };
+    return { $type: "blob", value: { ...this.#put(new TextEncoder().encode(json)) } };
   }
 
   beginStep(
@@ -123,7 +145,7 @@ export class Recorder {
       end: ({ result = null, error, matches }) => {
         this.#open.delete(index);
         const durationMs = Math.round((this.#elapsedMs - startMs) * 10) / 10;
-        if (!this.#isClosed) Object.assign(step, { result: this.#inline(result), error, matches, durationMs });
+        if (!this.isClosed) Object.assign(step, { result: this.#inline(result), error, matches, durationMs });
       },
     };
   }
@@ -147,15 +169,15 @@ export class Recorder {
   }
 
   /** @param bytes Undefined if the file was missing. */
-  noteFile(use: FileUse | "read", path: string, bytes: Uint8Array | undefined): void {
-    this.noteFileRecord(use, { path, ...bytes ? identify(bytes) : { missing: true } });
+  noteFile(use: FileUse | "read", path: string, bytes: Uint8Array | undefined, outcome?: Outcome): void {
+    this.noteFileRecord(use, { path, ...bytes ? identify(bytes) : { missing: true } }, outcome);
   }
 
-  noteFileRecord(use: FileUse | "read", file: FileRecord): void {
+  noteFileRecord(use: FileUse | "read", file: FileRecord, outcome: Outcome = { speculation: "none" }): void {
     const key = `${use} ${file.digest} ${file.path}`;
-    if (this.#isClosed || this.#files.has(key)) return;
+    if (this.isClosed || this.#files.has(key)) return;
     this.#files.add(key);
-    if (use === "read") this.record.reads.push({ ...file, speculation: "none" });
+    if (use === "read") this.record.reads.push({ ...file, ...outcome });
     else this.record.files.push({ ...file, use });
   }
 
@@ -170,14 +192,15 @@ export class Recorder {
     name: string,
     details: { step?: number; saved?: string; onFailure?: true },
   ): Promise<string> {
-    const content = this.folder.put(png);
+    const content = this.#put(png);
     const file = await this.folder.namePicture(content.digest, name);
     this.#add(this.record.screenshots, "screenshots", { ...details, ...content, width, height, file });
     return join(this.folder.path, file);
   }
 
   /** Records all that happens in a tab and its popups. */
-  watch({ events }: Driver): void {
+  watch(driver: Driver): void {
+    const { events } = driver;
     const { record } = this;
     const entries = new WeakMap<Exchange, ResponseRecord>();
     events.on("request", (exchange) => {
@@ -193,7 +216,7 @@ export class Recorder {
     });
     events.on("response", (exchange) => {
       const { fromServiceWorker, ...response } = exchange.response!;
-      if (!this.#isClosed) {
+      if (!this.isClosed) {
         Object.assign(entries.get(exchange) ?? {}, response, fromServiceWorker && { fromServiceWorker });
       }
     });
@@ -214,6 +237,16 @@ export class Recorder {
         this.#await(body, (arrived) => entry.body = this.#store(arrived));
       }
     });
+    const noteOrigin = (url: string) => {
+      const origin = /^(http|ws)s?:/.test(url) && `${URL.parse(url)?.origin}/`;
+      const isKnown = !origin || record.unrecorded.includes(origin) || record.baseUrl?.startsWith(origin);
+      if (!isKnown) this.#add(record.unrecorded, "other origins", origin);
+    };
+    events.on("connection", noteOrigin);
+    if (driver.lacks.has("documentResponses")) {
+      events.on("navigationStarted", ({ url }) => noteOrigin(url));
+      events.on("framesChanged", () => driver.frames().forEach(({ url }) => noteOrigin(url)));
+    }
     events.on("note", (text) => this.note(text));
     events.on("popup", (popup) => this.watch(popup));
   }
@@ -221,7 +254,7 @@ export class Recorder {
   #await<T>(arrival: Promise<T>, keep: (value: T) => unknown): void {
     const kept = arrival.then((value) => {
       this.#arriving.delete(kept);
-      if (!this.#isClosed) keep(value);
+      if (!this.isClosed) keep(value);
     });
     this.#arriving.add(kept);
   }
@@ -236,13 +269,16 @@ export class Recorder {
     if (bytes && (this.#bodyBytes += bytes.length) > LIMITS.allBodyBytes) {
       return { missing: "tooLarge", reason: `the spec's bodies are over ${describeBytes(LIMITS.allBodyBytes)} in all` };
     }
-    if ("bytes" in body) return this.folder.put(body.bytes);
-    return { missing: body.missing, reason: body.reason, partial: bytes && this.folder.put(bytes) };
+    if ("bytes" in body) return this.#put(body.bytes);
+    return { missing: body.missing, reason: body.reason, partial: bytes && this.#put(bytes) };
   }
 
-  close(outcome: Pick<SpecRecord, "status" | "error"> & { value?: Json }): SpecRecord {
-    this.#isClosed = true;
+  async close(outcome: Pick<SpecRecord, "status" | "error"> & { value?: Json }): Promise<SpecRecord> {
+    this.isClosed = true;
     this.record.files.sort((a, b) => a.use === b.use ? (a.path < b.path ? -1 : 1) : a.use < b.use ? -1 : 1);
-    return Object.assign(this.record, outcome, { durationMs: Math.round(this.#elapsedMs) });
+    Object.assign(this.record, outcome, { durationMs: Math.round(this.#elapsedMs) });
+    this.record.digests = await digestSpec(this.record, (digest) => Promise.resolve(this.#blobs.get(digest)!));
+    this.#blobs.clear();
+    return this.record;
   }
 }

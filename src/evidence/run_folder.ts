@@ -2,9 +2,10 @@ import { join } from "node:path";
 import { removeQuietly } from "../base/cleanup.ts";
 import { type Content, identify } from "../base/digest.ts";
 import { EnvironmentError, messageOf, UsageError } from "../base/errors.ts";
+import { memoize } from "../base/memoize.ts";
 import type { RunRecord } from "./record.ts";
 
-const RECORD = "run.json";
+export const RECORD_FILE = "run.json";
 const BLOB_NAME = /^[0-9a-f]{64}(\.\w+\.tmp)?$/;
 
 /** Readers see the old content or the new, never a part. */
@@ -26,16 +27,12 @@ export function blobPath(folder: string, digest: string): string {
 
 /** Reads each blob of a run folder at most once. */
 export function blobReader(folder: string): (digest: string) => Promise<Uint8Array> {
-  const read = new Map<string, Promise<Uint8Array>>();
-  return (digest) => {
-    if (!read.has(digest)) read.set(digest, Deno.readFile(blobPath(folder, digest)));
-    return read.get(digest)!;
-  };
+  return memoize((digest: string) => Deno.readFile(blobPath(folder, digest)));
 }
 
 /** The pictures that an earlier run in `folder` made. @throws {UsageError} If its run.json is not one of ours. */
 async function earlierPictures(folder: string): Promise<string[] | undefined> {
-  const text = await Deno.readTextFile(join(folder, RECORD)).catch(() => undefined);
+  const text = await Deno.readTextFile(join(folder, RECORD_FILE)).catch(() => undefined);
   if (text === undefined) return undefined;
   try {
     const { format, specs } = JSON.parse(text) as RunRecord;
@@ -43,7 +40,7 @@ async function earlierPictures(folder: string): Promise<string[] | undefined> {
       return specs.flatMap(({ screenshots }) => screenshots.flatMap(({ file }) => file ?? []));
     }
   } catch { /* Refused below. */ }
-  throw new UsageError(`Cannot write the run to ${folder}: its ${RECORD} is not a tabspec run`, {
+  throw new UsageError(`Cannot write the run to ${folder}: its ${RECORD_FILE} is not a tabspec run`, {
     next: "Choose another --out",
   });
 }
@@ -57,10 +54,10 @@ export class RunFolder {
   readonly #pictures = new Set<string>();
   #failure: unknown;
 
-  private constructor(readonly path: string, readonly earlier: string[] | undefined) {}
+  private constructor(readonly path: string, readonly earlier: string[] | undefined, readonly isNew: boolean) {}
 
   static async create(path: string): Promise<RunFolder> {
-    const earlier = await earlierPictures(path);
+    const [earlier, existing] = await Promise.all([earlierPictures(path), Deno.stat(path).catch(() => undefined)]);
     try {
       await Deno.mkdir(join(path, "blobs"), { recursive: true });
     } catch (error) {
@@ -68,7 +65,7 @@ export class RunFolder {
       const [Kind, cause] = isFile ? [UsageError, "a file is in the way"] : [EnvironmentError, messageOf(error)];
       throw new Kind(`Cannot write the run to ${path}: ${cause}`, { next: "Choose another folder with --out" });
     }
-    return new RunFolder(path, earlier);
+    return new RunFolder(path, earlier, !existing);
   }
 
   /** Stores `bytes` in the background. */
@@ -96,12 +93,30 @@ export class RunFolder {
     return file;
   }
 
+  /** Resolves when the blobs so far are on disk. */
+  async flush(): Promise<void> {
+    await Promise.all(this.#blobs.values());
+  }
+
+  /** Takes back what was written, unless an earlier run is there and may share it. */
+  async abandon(): Promise<void> {
+    await this.flush();
+    if (this.earlier) return;
+    const files = [
+      ...[...this.#blobs.keys()].map((digest) => blobPath(this.path, digest)),
+      ...[...this.#pictures].map((file) => join(this.path, file)),
+    ];
+    // Not recursive, so a folder goes only if it is empty.
+    const folders = [join(this.path, "blobs"), join(this.path, "screenshots"), ...this.isNew ? [this.path] : []];
+    for (const path of [...files, ...folders]) await Deno.remove(path).catch(() => {});
+  }
+
   /** @throws {EnvironmentError} */
   async finish(record: RunRecord): Promise<void> {
-    await Promise.all(this.#blobs.values());
+    await this.flush();
     try {
       if (this.#failure) throw this.#failure;
-      await writeAtomically(join(this.path, RECORD), `${JSON.stringify(record, null, 1)}\n`);
+      await writeAtomically(join(this.path, RECORD_FILE), `${JSON.stringify(record, null, 1)}\n`);
     } catch (error) {
       throw new EnvironmentError(`Cannot write the run to ${this.path}: ${messageOf(error)}`, {
         next: "Free some space, or choose another --out",

@@ -1,6 +1,6 @@
-import canonicalize from "canonicalize";
 import type { Json } from "../base/value_codec.ts";
 import type { Canonicalizer, CanonicalStep } from "./canonical.ts";
+import { canonicalText } from "./digests.ts";
 import type { StepRecord } from "./record.ts";
 
 export interface StepSide {
@@ -24,8 +24,8 @@ export async function firstStepDifference(
 ): Promise<StepDifference | undefined> {
   const [a, b] = await Promise.all([left.steps(), right.steps()]);
   const longer = a.steps.length > b.steps.length ? a.steps : b.steps;
-  const found = longer.findIndex((_, i) => canonicalize(a.steps[i] ?? null) !== canonicalize(b.steps[i] ?? null));
-  if (found < 0 && canonicalize([a.value, a.status]) === canonicalize([b.value, b.status])) return undefined;
+  const found = longer.findIndex((_, i) => canonicalText(a.steps[i] ?? null) !== canonicalText(b.steps[i] ?? null));
+  if (found < 0 && canonicalText([a.value, a.status]) === canonicalText([b.value, b.status])) return undefined;
 
   const sideOf = ({ steps, value, status }: typeof a, { spec }: Canonicalizer): StepSide => {
     const { error, file, line } = spec.steps[found] ?? {};

@@ -66,14 +66,19 @@ async function answer(site: Site, request: Request, events: Emitter<SiteEvents>)
   const path = fileFor(site, urlPath.endsWith("/") ? `${urlPath}index.html` : urlPath);
   if (!path) return plain(403, "The path leads out of the site");
 
-  const real = site.workspace.resolve(path, "read", "serve");
-  const info = await Deno.stat(real).catch(() => undefined);
-  if (info?.isDirectory) return plain(301, "", { location: `${url.pathname.replace(/^\/+/, "/")}/${url.search}` });
-  if (info && info.size > LIMITS.fileBytes) return plain(413, `The file is over ${describeBytes(LIMITS.fileBytes)}`);
-  const bytes = info?.isFile ? await Deno.readFile(real) : undefined;
-  // The browser asks for this by itself, when it likes.
-  if (urlPath !== "/favicon.ico") events.emit("file", { path: site.workspace.nameOf(path), bytes });
-  return bytes ? sendFile(request, path, bytes) : plain(404, `Not found: ${urlPath}`);
+  let bytes: Uint8Array<ArrayBuffer> | undefined;
+  try {
+    const real = site.workspace.resolve(path, "read", "serve");
+    const info = await Deno.stat(real).catch(() => undefined);
+    if (info?.isDirectory) return plain(301, "", { location: `${url.pathname.replace(/^\/+/, "/")}/${url.search}` });
+    if (info && info.size > LIMITS.fileBytes) return plain(413, `The file is over ${describeBytes(LIMITS.fileBytes)}`);
+    bytes = info?.isFile ? await Deno.readFile(real) : undefined;
+    return bytes ? sendFile(request, path, bytes) : plain(404, `Not found: ${urlPath}`);
+  } finally {
+    // The browser asks for its icon by itself, when it likes.
+    const isIcon = urlPath === "/favicon.ico" && request.headers.get("sec-fetch-dest") !== "empty";
+    if (!isIcon) events.emit("file", { path: site.workspace.nameOf(path), bytes });
+  }
 }
 
 function refusal({ workspace }: Site, error: unknown): Response {

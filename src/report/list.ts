@@ -21,7 +21,7 @@ export function shortPath(path: string): string {
 }
 
 /** What the script displayed and returned. */
-function outputOf({ displays, value, notes }: SpecRecord): string {
+function outputOf({ displays, value, notes, cacheNote }: SpecRecord): string {
   const returned = fromStored(value, (type, inner) => ({ [type]: inner }));
   const texts = displays.flatMap((display) => display.type === "text" ? [display.text] : []);
   const shown = [
@@ -29,6 +29,7 @@ function outputOf({ displays, value, notes }: SpecRecord): string {
     returned !== undefined &&
     firstLines(`→ ${Deno.inspect(returned, { depth: 6, breakLength: 110, strAbbreviateSize: 20_000 })}`, OUTPUT_LINES),
     ...notes.map((note) => `Note: ${note}`),
+    cacheNote,
   ];
   return inert(shown.filter(Boolean).join("\n"));
 }
@@ -39,7 +40,10 @@ function summary(run: RunRecord, paint: Paint): string {
     const text = `${count} ${word}`;
     return count ? [paint(style, text)] : status === "passed" || status === "failed" ? [text] : [];
   });
-  return `${counts.join(", ")} ${paint("dim", `(${describeDuration(run.durationMs)})`)}`;
+  const cached = run.specs.filter(({ cached }) => cached).length;
+  return `${counts.join(", ")} ${
+    paint("dim", `(${cached ? `${cached} cached, ` : ""}${describeDuration(run.durationMs)})`)
+  }`;
 }
 
 /** A line for each spec as it ends, then the failures in full. */
@@ -57,7 +61,8 @@ export function listReporter(output: Output): Reporter {
     } else if (event.type === "specEnd") {
       const { spec } = event;
       const { mark, style, word } = LOOKS[spec.status];
-      const remark = [spec.status !== "passed" && word, describeDuration(spec.durationMs)].filter(Boolean).join(", ");
+      const remark = [spec.status !== "passed" && word, spec.cached ? "cached" : describeDuration(spec.durationMs)]
+        .filter(Boolean).join(", ");
       print(`  ${paint(style, mark)} ${inertLine(spec.id)} ${paint("dim", `(${remark})`)}`);
       const shown = outputOf(spec);
       if (shown) print(paint("dim", indent(shown, 6)));
@@ -67,7 +72,11 @@ export function listReporter(output: Output): Reporter {
         print(`\n${paint("bold", `${i + 1}) ${inertLine(spec.id)}`)}\n`);
         print(indent(describeFailure(spec, (file) => shortPath(join(folder, file)), paint), 3));
       }
-      print(`\n${summary(run, paint)}\n${paint("dim", `Run folder: ${inertLine(shortPath(folder))}`)}`);
+      print(
+        `\n${summary(run, paint)}\n${
+          paint("dim", `Digest: ${run.digest}\nRun folder: ${inertLine(shortPath(folder))}`)
+        }`,
+      );
     }
   };
 }

@@ -30,7 +30,7 @@ export function withLiveStatus(inner: Reporter, terminal: Output): Reporter {
   return (event) => {
     terminal.write(ERASE_LINE);
     inner(event);
-    if (event.type === "runEnd") return clearInterval(timer);
+    if (event.type === "runEnd" || event.type === "runAbandoned") return clearInterval(timer);
     if (event.type === "runStart") [done, total, timer] = [0, event.total, setInterval(draw, REDRAW_MS)];
     if (event.type === "specStart") running.set(event.id, performance.now());
     if (event.type === "specEnd" && running.delete(event.spec.id)) done++;

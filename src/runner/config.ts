@@ -22,6 +22,18 @@ function isRegExp(source: string): boolean {
   }
 }
 
+const regExp = z.string().refine(isRegExp, "expected a regular expression");
+
+/** ISO 8601, where no zone means UTC so that it is the same time on every machine, or milliseconds since the epoch. */
+function toInstant(given: string | number): string | undefined {
+  const isCount = typeof given === "number" || /^\d{5,}$|^0$/.test(given);
+  const iso = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/.exec(String(given));
+  // Date would turn the 31st of February into March.
+  if (!isCount && !z.iso.date().safeParse(iso?.[1]).success) return undefined;
+  const date = new Date(isCount ? Number(given) : `${iso![1]}T${iso![2] ?? "00:00"}${iso![3] ?? "Z"}`);
+  return Number.isNaN(date.getTime()) ? undefined : date.toISOString();
+}
+
 export const configSchema = z.strictObject({
   $schema: z.string(),
   specs: z.union([path.transform((one) => [one]), z.array(path).min(1)]),
@@ -40,7 +52,7 @@ export const configSchema = z.strictObject({
   timeout: time,
   actionTimeout: time,
   workers: z.number().int().min(1).max(64),
-  grep: z.string().refine(isRegExp, "expected a regular expression"),
+  grep: regExp,
   params: z.record(z.string(), z.json()),
   headed: z.boolean(),
   browser: path,
@@ -49,9 +61,23 @@ export const configSchema = z.strictObject({
   screenshotDir: path,
   memoryLimit: z.number().int().min(64),
   permissions: permissionsSchema,
+  approvals: z.record(path, z.enum(["allow", "ask", "deny"])),
+  speculate: z.boolean(),
+  maxInFlight: z.number().int().min(1),
+  seed: z.union([z.number().transform(String), z.string().min(1)], "expected a number or a text"),
+  clock: z.union([z.number(), z.string()]).transform(toInstant).pipe(
+    z.string("expected a time such as 2030-01-31T12:00:00Z"),
+  ),
+  volatile: z.array(regExp),
+  cache: z.boolean(),
+  cacheLimit: z.number().positive(),
+  keepRuns: z.number().int().min(1),
+  runsLimit: z.number().positive(),
+  watch: z.boolean(),
 }).partial();
 
 export type Config = z.output<typeof configSchema>;
+export type ConfigInput = z.input<typeof configSchema>;
 
 function knownKeys(path: PropertyKey[]): string[] {
   const schema = path.length
@@ -74,7 +100,7 @@ export function checkConfig(raw: unknown, nameOf: (key: string) => string): Conf
   }
   const expected = issue.message.replace(/^[\w ]+: (?=expected)/, "").replace(/, received \w+$/, "");
   const what = issue.path.length
-    ? `value ${JSON.stringify(issue.input)} for ${nameOf(issue.path.join("."))}`
+    ? `value ${JSON.stringify(issue.input ?? Object(raw)[issue.path[0]!])} for ${nameOf(issue.path.join("."))}`
     : CONFIG_FILE;
   throw new UsageError(`Invalid ${what}: ${expected}`, { next: "Correct it. tabspec run --help lists the settings" });
 }

@@ -5,6 +5,8 @@ export type RunEvent =
   | { type: "runStart"; total: number; workers: number; driver: string }
   | { type: "specStart"; id: string }
   | { type: "specEnd"; spec: SpecRecord }
+  /** It could not begin, and has left no record. */
+  | { type: "runAbandoned" }
   | { type: "runEnd"; run: RunRecord; folder: string };
 
 export type Reporter = (event: RunEvent) => void;

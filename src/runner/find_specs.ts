@@ -4,16 +4,19 @@ import { describeBytes, LIMITS } from "../base/limits.ts";
 import { suggest } from "../base/suggest.ts";
 import { plural, quote } from "../base/text.ts";
 import { isInside, realPath, type Workspace } from "../base/workspace.ts";
+import { STDIN_ID } from "../evidence/file_evidence.ts";
 import type { Settings } from "./settings.ts";
 
-export const STDIN_ID = "<stdin>";
+/** Each piece of a script makes us look through all of it, which must not go on for ever. */
+const SCANNED_BYTES = 256 * 1024;
 const SPEC_NAME = /\.spec\.(ts|js|mjs)$/;
 const SCRIPT_NAME = /\.([cm]?[jt]s|[jt]sx)$/;
 
 export interface SpecSource {
   /** The file's path in the workspace. */
   id: string;
-  load(): Promise<Uint8Array>;
+  /** @param onText Sees the script so far, while it is still arriving. */
+  load(onText?: (soFar: string) => void): Promise<Uint8Array>;
 }
 
 function statOf(path: string): Deno.FileInfo | undefined {
@@ -70,7 +73,7 @@ function tooLarge(id: string): TabspecError {
   });
 }
 
-function fileSource(workspace: Workspace, path: string): SpecSource {
+export function fileSource(workspace: Workspace, path: string): SpecSource {
   let real: string;
   try {
     real = workspace.resolve(path, "read", "run");
@@ -95,12 +98,15 @@ function fileSource(workspace: Workspace, path: string): SpecSource {
 function stdinSource(): SpecSource {
   return {
     id: STDIN_ID,
-    async load() {
+    async load(onText) {
+      const decoder = new TextDecoder();
+      let soFar = "";
       const chunks: Uint8Array<ArrayBuffer>[] = [];
       let size = 0;
       for await (const chunk of Deno.stdin.readable) {
         if ((size += chunk.length) > LIMITS.scriptBytes) throw tooLarge(STDIN_ID);
         chunks.push(chunk);
+        if (size <= SCANNED_BYTES) onText?.(soFar += decoder.decode(chunk, { stream: true }));
       }
       if (size) return new Blob(chunks).bytes();
       throw new UsageError("No specs found: standard input is empty", {

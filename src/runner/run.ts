@@ -1,15 +1,22 @@
 /** Schedules specs over workers, and tells reporters as it goes. */
 import { VERSION } from "../base/version.ts";
-import { RUN_FORMAT, type RunRecord, type SpecRecord } from "../evidence/record.ts";
+import { digestRun } from "../evidence/digests.ts";
+import { Gates } from "../evidence/gates.ts";
+import { RUN_FORMAT, type RunRecord, type SpecRecord, statusOfRun } from "../evidence/record.ts";
 import { Recorder } from "../evidence/recorder.ts";
 import { RunFolder } from "../evidence/run_folder.ts";
+import { pruneRuns } from "../evidence/runs_store.ts";
+import type { SpeculationSettings } from "../evidence/speculation/host.ts";
 import { stopBundler } from "../sandbox/bundle/mod.ts";
-import { SandboxPool } from "../sandbox/pool.ts";
 import type { Backend } from "../tab/driver.ts";
 import type { RunEvent } from "./events.ts";
 import type { SpecSource } from "./find_specs.ts";
 import { type RunServices, runSpec } from "./run_spec.ts";
 import type { Settings } from "./settings.ts";
+import { SpecCache } from "./spec_cache.ts";
+import { contextOf } from "./spec_context.ts";
+
+const MiB = 1024 * 1024;
 
 export interface RunOptions {
   settings: Settings;
@@ -17,34 +24,40 @@ export interface RunOptions {
   report(event: RunEvent): void;
   /** Interrupts the run. Its record is still written. */
   signal: AbortSignal;
+  gates?: Gates;
+  /** Read live. What it leaves unset comes from the settings. */
+  speculation?: Omit<SpeculationSettings, "approvals">;
 }
 
-function statusOf(specs: SpecRecord[]): RunRecord["status"] {
-  if (specs.some(({ status }) => status === "interrupted")) return "interrupted";
-  return specs.every(({ status }) => status === "passed" || status === "skipped") ? "passed" : "failed";
+function liveSpeculation({ settings, speculation }: RunOptions): SpeculationSettings {
+  return {
+    get enabled() {
+      return speculation?.enabled ?? settings.speculate;
+    },
+    get maxInFlight() {
+      return speculation?.maxInFlight ?? settings.maxInFlight;
+    },
+    approvals: settings.approvals,
+  };
 }
 
 /** @throws {EnvironmentError} If there is no browser, or the record cannot be written. */
-export async function runSpecs(
-  sources: SpecSource[],
-  { settings, backend, report, signal }: RunOptions,
-): Promise<RunRecord> {
+export async function runSpecs(sources: SpecSource[], options: RunOptions): Promise<RunRecord> {
+  const { settings, backend, report, signal, gates = new Gates() } = options;
   const [startedAt, start] = [new Date().toISOString(), performance.now()];
-  const { workspace, permissions, memoryLimit } = settings;
   const workers = Math.min(settings.workers, sources.length);
-
-  await using sandboxes = new SandboxPool({ workspaceRoot: workspace.root, permissions, memoryLimitMiB: memoryLimit });
-  sandboxes.warm(workers);
-  const browser = await backend.version();
   const folder = await RunFolder.create(settings.out);
+  const cache = settings.cache ? new SpecCache(settings, backend, folder, gates) : undefined;
 
   const stop = new AbortController();
   const cleanups = new Set<PromiseLike<unknown>>();
   const services: RunServices = {
     settings,
     backend,
-    sandboxes,
     folder,
+    gates,
+    cache,
+    speculation: liveSpeculation(options),
     signal: AbortSignal.any([signal, stop.signal]),
     later(work) {
       const done = (): boolean => cleanups.delete(tracked);
@@ -60,24 +73,38 @@ export async function runSpecs(
     for (let source; !services.signal.aborted && (source = queue.pop());) {
       report({ type: "specStart", id: source.id });
       const spec = await runSpec(source, services);
+      if (stop.signal.aborted && !spec.steps.length) continue;
       records.set(source.id, spec);
       report({ type: "specEnd", spec });
     }
   };
   await Promise.all(Array.from({ length: workers }, () => work().catch((error) => stop.abort(error))));
+  const asked = services.signal.aborted && !records.size ? undefined : cache?.browserVersion ?? backend.version();
+  const browser = await asked?.catch((error) => stop.abort(error)) ?? undefined;
 
-  const specs = sources.map(({ id }) => records.get(id) ?? new Recorder(id, folder).close({ status: "interrupted" }));
+  if (stop.signal.aborted && ![...records.values()].some(({ steps }) => steps.length)) {
+    // The run never began, so an earlier one in this folder stays.
+    await Promise.all([folder.abandon(), stopBundler(), ...cleanups]);
+    report({ type: "runAbandoned" });
+    throw stop.signal.reason;
+  }
+  const neverRan = (id: string) => new Recorder(id, folder, contextOf(settings)).close({ status: "interrupted" });
+  const specs = await Promise.all(sources.map(({ id }) => records.get(id) ?? neverRan(id)));
   const run: RunRecord = {
     format: RUN_FORMAT,
     driver: backend.name,
-    status: statusOf(specs),
+    status: statusOfRun(specs),
+    digest: digestRun(specs),
     startedAt,
     durationMs: Math.round(performance.now() - start),
     versions: { tabspec: VERSION, browser },
     specs,
   };
-  await Promise.all([folder.finish(run), stopBundler(), ...cleanups]);
+  await Promise.all([folder.finish(run), stopBundler(), cache?.prune(), ...cleanups]);
   report({ type: "runEnd", run, folder: folder.path });
+  if (settings.isOutDefault) {
+    await pruneRuns(settings.workspace.root, { count: settings.keepRuns, bytes: settings.runsLimit * MiB });
+  }
   stop.signal.throwIfAborted();
   return run;
 }

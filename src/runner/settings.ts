@@ -1,8 +1,9 @@
 /** The config and the flags, merged and made absolute. */
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { PermissionError, UsageError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
 import { Workspace } from "../base/workspace.ts";
+import { newRunFolder } from "../evidence/runs_store.ts";
 import type { Site } from "../network/site_server.ts";
 import { DEFAULT_VIEWPORT } from "../tab/viewport.ts";
 import type { Config } from "./config.ts";
@@ -29,13 +30,19 @@ function defaults(driver?: Config["driver"]) {
     viewport: DEFAULT_VIEWPORT,
     memoryLimit: 1024,
     permissions: {},
+    approvals: {},
+    speculate: true,
+    volatile: [],
+    cacheLimit: 512,
+    keepRuns: 50,
+    runsLimit: 512,
   } satisfies Config;
 }
 
 export type Settings =
   & Omit<Config, "site" | "siteMounts" | "out">
   & Required<Pick<Config, keyof ReturnType<typeof defaults>>>
-  & { workspace: Workspace; site?: Site; out: string };
+  & { workspace: Workspace; site?: Site; out: string; isOutDefault: boolean };
 
 function withAbsolutePaths(config: Config, base: string): Config {
   const absolute = { ...config };
@@ -65,11 +72,6 @@ function checkFolder(workspace: Workspace, path: string): string {
   throw new UsageError(`Cannot serve ${quote(name)}: there is no such folder`, {
     next: "Name the folder that holds the site's pages",
   });
-}
-
-function newRunFolder(root: string): string {
-  const time = new Date().toISOString().replace(/[:.]/g, "-");
-  return join(root, ".tabspec", "runs", `${time}-${Deno.pid}`);
 }
 
 /** @param flags Their paths are relative to `cwd`, and they win over `config`. */
@@ -110,5 +112,6 @@ export function resolveSettings(root: string, config: Config, flags: Config, cwd
     workspace,
     site: site ? { workspace, mounts: Object.fromEntries(mounts) } : undefined,
     out: out ?? newRunFolder(workspace.root),
+    isOutDefault: out === undefined,
   };
 }

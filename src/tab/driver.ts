@@ -83,6 +83,8 @@ export interface DriverEvents {
   viewportChanged: undefined;
   request: Exchange;
   response: Exchange;
+  /** The URL of a connection that is not an exchange, such as a WebSocket. */
+  connection: string;
   console: { level: string; text: string };
   pageError: { message: string; stack?: string };
   dialog: { dialog: Dialog; answer: Promise<DialogAnswer> };
@@ -149,6 +151,8 @@ export interface TabOptions {
 /** A browser that hands out tabs, each with nothing of any other. */
 export interface Backend extends AsyncDisposable {
   readonly name: string;
+  /** Changes whenever the browser does, and is known without starting it. */
+  fingerprint?(): Promise<string>;
   /** Starts or reaches the browser if need be. @throws {EnvironmentError} */
   version(): Promise<string>;
   /** @throws {EnvironmentError} */

@@ -17,7 +17,7 @@ import { DocumentGoneError, FrameGoneError } from "../../tab/driver.ts";
 import { Inbox } from "./inbox.ts";
 import { replySchema } from "./replies.ts";
 import { HUB, visitScript } from "./scripts.ts";
-import { encodedLength } from "./socket/mod.ts";
+import { CmuxError, encodedLength } from "./socket/mod.ts";
 import { anyResult, hasCode, type Surface } from "./surface.ts";
 
 /** cmux gives a script 10 s, and then may replace the page. A short wait leaves a busy page most of that. */
@@ -157,7 +157,14 @@ export class PageChannel implements Disposable {
   ): Promise<string | undefined> {
     return await this.#withTicket(progress, frameId, async (ticket) => {
       const fitting = this.#fits(job) ? job : `eval(${await this.#sendPieces(progress, ticket, job)})`;
-      const { result, mail, wasSkipped } = await this.#visit(progress, { ticket, onlyIn, waitMs: JOB_MS }, fitting);
+      const { doc } = this;
+      const { result, mail, wasSkipped } = await this.#visit(progress, { ticket, onlyIn, waitMs: JOB_MS }, fitting)
+        .catch(async (error) => {
+          if (error instanceof DocumentGoneError && error.cause instanceof CmuxError) {
+            await this.#confirmGone(progress, doc, error.cause);
+          }
+          throw error;
+        });
       this.lastJobDoc = mail?.doc ?? "";
       if (!result && !mail) throw new DocumentGoneError();
       return wasSkipped ? "skipped" : result;
@@ -181,6 +188,18 @@ export class PageChannel implements Disposable {
       const { result } = await this.#visit(progress, { waitMs: JOB_MS, onlyIn: doc }, handOver);
       if (result && "error" in result) return result;
     }))!;
+  }
+
+  /** cmux has one code for a script that a navigation cut off and for one that it gave up on, which may not have run. */
+  async #confirmGone(progress: Progress, doc: string, cause: CmuxError): Promise<void> {
+    const hasLeft = () => this.doc !== doc;
+    await progress.poll(async () =>
+      hasLeft() || await this.collect(progress).then(
+        (hasHeard) => hasHeard || undefined,
+        (error) => error instanceof DocumentGoneError ? undefined : Promise.reject(error),
+      )
+    );
+    if (!hasLeft()) throw new TabspecError(`cmux cannot say whether the input arrived: ${cause.message}`, { cause });
   }
 
   #fits(job: string): boolean {

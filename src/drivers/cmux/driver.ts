@@ -129,6 +129,7 @@ export class CmuxDriver implements Driver {
     if (line.type === "dialog") {
       this.events.emit("dialog", { dialog: line.dialog, answer: Promise.resolve(line.answer) });
     }
+    if (line.type === "connection") this.events.emit("connection", line.url);
     if (line.type === "popup") {
       this.events.emit("note", `A window was not opened for ${line.url}. ${describeLimit("popups")}`);
     }

@@ -1,12 +1,10 @@
 /** Uses the tools that we put in a page to stand in for what cmux lacks, such as input. */
-import { TabspecError } from "../../base/errors.ts";
 import type { Progress } from "../../base/progress.ts";
 import { MAIN_FRAME } from "../../page/cmux/wire.ts";
 import type { InputEvent } from "../../page/input_events.ts";
 import { DocumentGoneError } from "../../tab/driver.ts";
 import type { PageChannel } from "./channel.ts";
 import { toolsScript } from "./scripts.ts";
-import { CmuxError } from "./socket/mod.ts";
 
 /** Few enough that a slow page handles them well within cmux's limit for a script. */
 const EVENTS_PER_REQUEST = 200;
@@ -47,9 +45,8 @@ export class PageTools {
     let hasBegun = false;
     for (const { batch, pauseMs, isLast } of toBatches(events)) {
       const call = `input(${JSON.stringify(batch)}, () => ${isLast ? `(${then})` : '""'})`;
-      const answer = await this.use(progress, call, doc).catch(async (error) => {
+      const answer = await this.use(progress, call, doc).catch((error) => {
         if (!(error instanceof DocumentGoneError)) throw error;
-        if (error.cause instanceof CmuxError) await this.#confirmGone(progress, doc, error.cause);
         // Input that made the page leave at once has been delivered.
         if (isLast || this.channel().doc !== doc) return null;
         throw error;
@@ -59,17 +56,5 @@ export class PageTools {
       hasBegun = true;
       if (pauseMs) await progress.sleep(pauseMs);
     }
-  }
-
-  /** cmux has one code for a script that a navigation cut off and for one that it gave up on, which may not have run. */
-  async #confirmGone(progress: Progress, doc: string, cause: CmuxError): Promise<void> {
-    const hasLeft = () => this.channel().doc !== doc;
-    await progress.poll(async () =>
-      hasLeft() || await this.channel().collect(progress).then(
-        (hasHeard) => hasHeard || undefined,
-        (error) => error instanceof DocumentGoneError ? undefined : Promise.reject(error),
-      )
-    );
-    if (!hasLeft()) throw new TabspecError(`cmux cannot say whether the input arrived: ${cause.message}`, { cause });
   }
 }

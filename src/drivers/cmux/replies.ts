@@ -29,6 +29,7 @@ export const lineSchema: z.ZodType<Line> = z.discriminatedUnion("type", [
     dialog: z.object({ type: z.enum(["alert", "confirm", "prompt"]), message: text, defaultValue: text }),
     answer: z.object({ accepted: z.boolean(), promptText: text.optional() }),
   }),
+  line("connection", { url: text }),
   line("popup", { url: text }),
   line("download", { id: text, url: text, filename: text }),
   line("started", { ticket: text }),

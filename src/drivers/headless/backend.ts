@@ -1,6 +1,7 @@
 import type { Protocol } from "puppeteer-core";
 import { type CDPSession, CDPSessionEvent } from "puppeteer-core/internal/api/CDPSession.js";
 import type { Progress } from "../../base/progress.ts";
+import { findBrowser } from "../../install/find_browser.ts";
 import type { Backend, Driver, TabOptions } from "../../tab/driver.ts";
 import { BrowserContext } from "./context.ts";
 import { type Chromium, launchChromium, type LaunchOptions } from "./launch.ts";
@@ -17,6 +18,12 @@ export class HeadlessBackend implements Backend {
   readonly #leftovers: PromiseLike<unknown>[] = [];
 
   constructor(readonly options: LaunchOptions) {}
+
+  async fingerprint(): Promise<string> {
+    const { path } = await findBrowser(this.options);
+    const { dev, ino, size, ctime } = await Deno.stat(path);
+    return [path, this.options.headed, dev, ino, size, ctime?.getTime()].join();
+  }
 
   async version(): Promise<string> {
     return (await this.#start()).chromium.version;

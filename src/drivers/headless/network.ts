@@ -76,6 +76,9 @@ export class NetworkWatcher {
         transfer.exchange.response?.headers["content-length"] === "0";
       if (isEmpty) this.#close(requestId, () => EMPTY);
     });
+    for (const name of ["Network.webSocketCreated", "Network.webTransportCreated"] as const) {
+      session.on(name, ({ url }) => this.events.emit("connection", url));
+    }
     session.on("Network.dataReceived", ({ requestId, dataLength }) => this.#onData(requestId, dataLength));
     session.on("Network.loadingFinished", ({ requestId }) =>
       this.#close(requestId, async (transfer) => {

@@ -235,6 +235,13 @@ export function watchRequests(reporter: Reporter): void {
   observer.observe({ type: "resource" });
   reporter.beforeRead(() => report(observer.takeRecords()));
 
+  self.WebSocket = new Proxy(WebSocket, {
+    construct(target, args, newTarget) {
+      const socket = construct(target, args, newTarget) as WebSocket;
+      reporter.post({ type: "connection", url: socket.url });
+      return socket;
+    },
+  });
   self.EventSource = new Proxy(EventSource, {
     construct(target, args, newTarget) {
       const source = construct(target, args, newTarget) as EventSource;

@@ -46,7 +46,7 @@ export type Line =
   | { type: "console"; level: string; text: string }
   | { type: "error"; message: string; stack: string }
   | { type: "dialog"; dialog: Dialog; answer: DialogAnswer }
-  | { type: "popup"; url: string }
+  | { type: "popup" | "connection"; url: string }
   | { type: "download"; id: string; url: string; filename: string }
   | { type: "started"; ticket: string }
   | { type: "result"; ticket: string; result: JobResult };

@@ -1,0 +1,64 @@
+import { resolve } from "node:path";
+import { UsageError } from "../base/errors.ts";
+import { realPath, Workspace } from "../base/workspace.ts";
+import { latestRunFolder, readRun } from "../evidence/read_run.ts";
+import { verifyRun } from "../evidence/verify.ts";
+import { describeVerification } from "../report/evidence_text.ts";
+import { shortPath } from "../report/list.ts";
+import { inertLine, outputTo, painterFor } from "../report/terminal.ts";
+import { loadConfig } from "../runner/config.ts";
+import { printDifferences } from "./diff_command.ts";
+import { parseFlags, refusePositionals } from "./flags.ts";
+import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
+import { RUN_FLAGS, toConfig } from "./run_flags.ts";
+
+const RERUN_FLAGS = ["driver", "base-url", "out", "workers", "cmux-socket", "browser", "no-browser-sandbox"] as const;
+
+const COMMAND = {
+  usage: "verify [run] [--rerun]",
+  summary:
+    "Checks a run's blobs and digests, and compares its inputs with the workspace. By default, the latest run.\n" +
+    "It needs no browser. The flags after --rerun apply to the rerun.",
+  example: "tabspec verify runs/nightly --rerun",
+  flags: {
+    rerun: { help: "Also run the specs again, with the recorded params and settings, and compare" },
+    ...Object.fromEntries(RERUN_FLAGS.map((name) => [name, RUN_FLAGS[name]])) as Pick<
+      typeof RUN_FLAGS,
+      typeof RERUN_FLAGS[number]
+    >,
+  },
+};
+
+export async function verifyCommand(args: string[]): Promise<number> {
+  const { flags, positionals } = parseFlags(COMMAND, args);
+  refusePositionals(COMMAND, positionals, 1);
+  const idle = !flags.rerun && RERUN_FLAGS.find((name) => name in flags);
+  if (idle) throw new UsageError(`Cannot use --${idle} without --rerun`, { next: "Add --rerun, or leave it out" });
+  const cwd = Deno.cwd();
+  const { root, config } = await loadConfig(cwd);
+  const stored = await readRun(positionals[0] ? resolve(positionals[0]) : await latestRunFolder(root));
+  if (flags.out && realPath(resolve(flags.out)) === realPath(stored.folder)) {
+    throw new UsageError("Cannot rerun into the folder that is being verified", { next: "Choose another --out" });
+  }
+
+  const output = outputTo(Deno.stdout);
+  const verification = await verifyRun(stored, new Workspace(root, config.permissions));
+  output.write(
+    `Verifying ${inertLine(shortPath(stored.folder))}\n${
+      describeVerification(verification, stored.record, painterFor(output))
+    }\n`,
+  );
+  const code = verification.problems.length ? 1 : 0;
+  if (!flags.rerun) return code;
+  if (verification.problems.some(({ kind }) => kind === "damaged")) {
+    output.write("A damaged run is not run again, since there is nothing sound to compare with\n");
+    return code;
+  }
+
+  const { rerun } = await import("../runner/rerun.ts");
+  const signal = watchForInterrupt();
+  const again = await rerun(stored, { root, config, flags: toConfig(flags), cwd, signal });
+  if (signal.aborted) return EXIT_INTERRUPTED;
+  output.write(`\nRan again into ${inertLine(shortPath(again.folder))}\n`);
+  return Math.max(code, await printDifferences([stored, again], ["recorded", "rerun"]));
+}

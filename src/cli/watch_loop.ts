@@ -1,0 +1,63 @@
+/** `run --watch`: one warm browser, and a new run whenever some evidence changes. */
+import { explain, UsageError } from "../base/errors.ts";
+import { Progress } from "../base/progress.ts";
+import { createBackend } from "../drivers/backends.ts";
+import { createReporter } from "../report/reporters.ts";
+import { inert, outputTo } from "../report/terminal.ts";
+import type { SpecSource } from "../runner/find_specs.ts";
+import { runSpecs } from "../runner/run.ts";
+import type { Settings } from "../runner/settings.ts";
+import { EvidenceWatcher } from "../runner/watch.ts";
+import type { Backend } from "../tab/driver.ts";
+
+const POLL_MS = 200;
+
+/** @param plan Reads the config and finds the specs, as they are now. */
+export async function watchLoop(
+  plan: () => Promise<{ settings: Settings; sources: SpecSource[] }>,
+  signal: AbortSignal,
+): Promise<void> {
+  const say = (text: string) => outputTo(Deno.stderr).write(`${inert(text)}\n`);
+  const watcher = new EvidenceWatcher();
+  using progress = new Progress(signal);
+  let warm: { backend: Backend; choice: string } | undefined;
+  let complaint: string | undefined;
+
+  async function runWhatIsDue(): Promise<void> {
+    const { settings, sources } = await plan();
+    complaint = undefined;
+    const due = await watcher.due(sources, settings, signal);
+    if (!due.length || signal.aborted) return;
+    if (warm) say(`\n${due.map(({ source, why }) => `${source.id}: ${why}`).join("\n")}`);
+
+    const { driver, cmuxSocket, browser, headed, browserSandbox } = settings;
+    const choice = JSON.stringify([driver, cmuxSocket, browser, headed, browserSandbox]);
+    if (warm?.choice !== choice) {
+      await warm?.backend[Symbol.asyncDispose]();
+      warm = { backend: await createBackend(settings), choice };
+    }
+    const { backend } = warm;
+    const run = await runSpecs(due.map(({ source }) => source), {
+      settings,
+      backend,
+      report: createReporter(settings.reporters),
+      signal,
+    });
+    run.specs.forEach((spec) => watcher.remember(spec));
+    if (!signal.aborted) say("\nWatching for changes. Press Ctrl+C to stop.");
+  }
+
+  try {
+    while (!signal.aborted) {
+      await runWhatIsDue().catch((error) => {
+        // A config that is being edited is often wrong for a moment.
+        if (!(error instanceof UsageError) || !warm) throw error;
+        if (complaint !== error.message) say(`\n${explain(error)}`);
+        complaint = error.message;
+      });
+      await progress.sleep(POLL_MS).catch(() => {});
+    }
+  } finally {
+    await warm?.backend[Symbol.asyncDispose]();
+  }
+}

@@ -1,0 +1,133 @@
+/** Reuses a spec's passed result for as long as all its evidence holds. */
+import { basename, join } from "node:path";
+import * as z from "zod";
+import { messageOf } from "../../base/errors.ts";
+import { memoize } from "../../base/memoize.ts";
+import { clip } from "../../base/text.ts";
+import { VERSION } from "../../base/version.ts";
+import type { Workspace } from "../../base/workspace.ts";
+import { blobsOf } from "../blobs.ts";
+import { digestOfJson } from "../digests.ts";
+import { currentDigest, inputFiles, staleFiles } from "../file_evidence.ts";
+import { type FileRecord, type SpecRecord, specRecordSchema } from "../record.ts";
+import { blobReader, type RunFolder } from "../run_folder.ts";
+import { CacheStore } from "./store.ts";
+
+/** All that is known of a spec before it runs. */
+export interface CacheQuery {
+  id: string;
+  /** It is bundled anew each time, so that an import that now resolves to another file is noticed. */
+  bundle: { code: string; files: FileRecord[] };
+  context: Pick<SpecRecord["context"], "params" | "settings">;
+  /** The driver, the browser's version, and whatever else could change a result without being an input. */
+  environment: Record<string, unknown>;
+}
+
+/** Why a result must never be reused, if it must not. */
+function whyUnrepeatable(spec: SpecRecord, hasSite: boolean): string | undefined {
+  const site = hasSite ? spec.baseUrl : undefined;
+  const isLive = (url: string) => /^(https?|wss?):/.test(url) && !(site && url.startsWith(site));
+  const live = [...spec.responses.filter(({ byBrowser }) => !byBrowser), ...spec.downloads].map(({ url }) => url)
+    .concat(spec.unrecorded).find(isLive);
+  if (live) return `it touched a live server (${clip(live, 120)})`;
+  if (
+    spec.coverage?.fetch !== "full" &&
+    spec.responses.some(({ requestHeaders }) => requestHeaders["sec-fetch-dest"]?.endsWith("worker"))
+  ) {
+    return "it started a worker, whose requests this driver cannot see";
+  }
+  if (!spec.isolated) return "it was not isolated from the user's profile";
+  if (spec.notes.some((note) => note.startsWith("Output was cut"))) return "its record was cut";
+}
+
+export class ResultCache {
+  readonly #store: CacheStore;
+  #hasWritten = false;
+
+  constructor(readonly workspace: Workspace, readonly limitBytes: number) {
+    this.#store = new CacheStore(join(workspace.root, ".tabspec", "cache"));
+  }
+
+  /**
+   * A browser's version without starting it, if this very file has been started before.
+   *
+   * @param fingerprint Changes whenever the executable does.
+   */
+  async browserVersion(fingerprint: string | undefined, start: () => Promise<string>): Promise<string> {
+    if (!fingerprint) return await start();
+    const key = digestOfJson(fingerprint);
+    const known = await this.#store.get("browsers", key, z.string());
+    if (known) return known;
+    const version = await start();
+    await this.#store.set("browsers", key, version).catch(() => {});
+    return version;
+  }
+
+  keyOf({ id, bundle: { code, files }, context: { params, settings }, environment }: CacheQuery): string {
+    return digestOfJson({ id, code, files, params, settings, environment, tabspec: VERSION });
+  }
+
+  /** Puts the stored result into `folder` and gives its record, or says why there is none. */
+  async restore(
+    key: string,
+    folder: RunFolder,
+    write: (path: string, bytes: Uint8Array) => Promise<void>,
+  ): Promise<SpecRecord | string> {
+    const stored = await this.#store.get("specs", key, specRecordSchema);
+    if (!stored) return "no result is stored for this spec, its imports, params and settings, and these versions";
+    // The bundle's files are in the key. The rest are hashed now, since an earlier spec of this run may have written one.
+    const others = inputFiles(stored).filter(({ use }) => use !== "spec" && use !== "import");
+    const [stale] = await staleFiles(others, memoize((path: string) => currentDigest(this.workspace, path)));
+    if (stale) return `${stale.path} ${stale.change}`;
+    const blobs = await Promise.all(blobsOf(stored).map(({ digest }) => this.#store.readBlob(digest)));
+    if (blobs.includes(undefined)) return "the stored result is damaged";
+
+    try {
+      for (const { path, digest } of stored.writes) await write(path, (await this.#store.readBlob(digest))!);
+    } catch (error) {
+      return messageOf(error);
+    }
+    for (const bytes of blobs) folder.put(bytes!);
+    const spec = this.#relocate(stored, folder);
+    for (const shot of spec.screenshots) {
+      if (shot.file) shot.file = await folder.namePicture(shot.digest, basename(shot.file));
+    }
+    return { ...spec, cached: true, cacheNote: undefined };
+  }
+
+  /** Makes the paths that a result shows lead to this run's files. Its digests stay as they are. */
+  #relocate(stored: SpecRecord, folder: RunFolder): SpecRecord {
+    const { placeholders } = stored.context;
+    const now: Record<string, string> = { "{run}": folder.path, "{workspace}": this.workspace.root };
+    const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
+    const moves = new Map(
+      Object.entries(placeholders).filter(([, name]) => now[name]).map((
+        [old, name],
+      ) => [inJson(old), inJson(now[name]!)]),
+    );
+    if (!moves.size) return stored;
+    const anyOld = new RegExp([...moves.keys()].sort((a, b) => b.length - a.length).map(RegExp.escape).join("|"), "g");
+    const { displays, value, steps } = stored;
+    const moved = JSON.parse(JSON.stringify({ displays, value, steps }).replace(anyOld, (old) => moves.get(old)!));
+    const added = Object.fromEntries(
+      Object.entries(now).filter(([, path]) => path !== "/").map(([name, path]) => [path, name]),
+    );
+    return { ...stored, ...moved, context: { ...stored.context, placeholders: { ...placeholders, ...added } } };
+  }
+
+  /** Stores a passed result. @returns Why it was not stored, if it was not. */
+  async keep(key: string, spec: SpecRecord, folder: RunFolder, hasSite: boolean): Promise<string | undefined> {
+    const reason = whyUnrepeatable(spec, hasSite);
+    if (reason) return reason;
+    this.#hasWritten = true;
+    await folder.flush();
+    return await this.#store.setSpec(key, spec, blobReader(folder.path)).then(
+      () => undefined,
+      (error) => `it could not be stored (${messageOf(error)})`,
+    );
+  }
+
+  async prune(): Promise<void> {
+    if (this.#hasWritten) await this.#store.prune(this.limitBytes);
+  }
+}

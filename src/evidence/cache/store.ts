@@ -1,0 +1,116 @@
+/**
+ * The cache on disk. Every file appears by a rename and is checked when it is read, so runs can share it without locks:
+ * the worst that a race or damage can cause is a miss.
+ */
+import { join } from "node:path";
+import * as z from "zod";
+import { removeQuietly } from "../../base/cleanup.ts";
+import { identify } from "../../base/digest.ts";
+import { memoize } from "../../base/memoize.ts";
+import { blobsOf } from "../blobs.ts";
+import type { ReadBlob } from "../canonical.ts";
+import { type SpecRecord, specRecordSchema } from "../record.ts";
+import { blobPath, writeAtomically } from "../run_folder.ts";
+import { entriesOf } from "../runs_store.ts";
+
+const CACHE_FORMAT = 1;
+/** A temporary file of this age has no writer any more. */
+const ABANDONED_MS = 60 * 60 * 1000;
+
+const envelope = z.object({ format: z.literal(CACHE_FORMAT), key: z.string(), content: z.unknown() });
+const encode = (text: string) => new TextEncoder().encode(text);
+
+interface StoredFile {
+  path: string;
+  size: number;
+  usedAt: number;
+}
+
+export class CacheStore {
+  readonly #written = new Map<string, Promise<void>>();
+
+  constructor(readonly folder: string) {}
+
+  /** A damaged blob gives undefined. */
+  readonly readBlob: (digest: string) => Promise<Uint8Array | undefined> = memoize((digest: string) =>
+    Deno.readFile(blobPath(this.folder, digest)).then(
+      (bytes) => identify(bytes).digest === digest ? bytes : undefined,
+      () => undefined,
+    )
+  );
+
+  #pathOf(kind: string, key: string): string {
+    return join(this.folder, kind, key.replace("sha256:", ""));
+  }
+
+  /** A file is the digest of the rest, a line feed, and JSON. */
+  async #read(path: string): Promise<z.infer<typeof envelope> | undefined> {
+    try {
+      const text = await Deno.readTextFile(path);
+      const json = text.slice(text.indexOf("\n") + 1);
+      return text.startsWith(`${identify(encode(json)).digest}\n`) ? envelope.parse(JSON.parse(json)) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  async get<T>(kind: "specs" | "browsers", key: string, schema: z.ZodType<T>): Promise<T | undefined> {
+    const path = this.#pathOf(kind, key);
+    const stored = await this.#read(path);
+    if (stored?.key !== key || !schema.safeParse(stored.content).success) return undefined;
+    // Only to choose what to evict.
+    await Deno.utime(path, new Date(), new Date()).catch(() => {});
+    return stored.content as T;
+  }
+
+  async set(kind: "specs" | "browsers", key: string, content: unknown): Promise<void> {
+    const json = JSON.stringify({ format: CACHE_FORMAT, key, content });
+    await Deno.mkdir(join(this.folder, kind), { recursive: true });
+    await writeAtomically(this.#pathOf(kind, key), `${identify(encode(json)).digest}\n${json}`);
+  }
+
+  /** Blobs go first, so that an entry is never there without them. They replace any damaged copy. */
+  async setSpec(key: string, spec: SpecRecord, source: ReadBlob): Promise<void> {
+    await Deno.mkdir(join(this.folder, "blobs"), { recursive: true });
+    for (const { digest } of blobsOf(spec)) {
+      if (!this.#written.has(digest)) {
+        this.#written.set(
+          digest,
+          source(digest).then((bytes) => writeAtomically(blobPath(this.folder, digest), bytes)),
+        );
+      }
+      await this.#written.get(digest);
+    }
+    await this.set("specs", key, spec);
+  }
+
+  async #filesIn(kind: string): Promise<StoredFile[]> {
+    const files = await Promise.all((await entriesOf(join(this.folder, kind))).map(async ({ name }) => {
+      const path = join(this.folder, kind, name);
+      const info = await Deno.stat(path).catch(() => undefined);
+      const usedAt = info?.mtime?.getTime() ?? 0;
+      const isBeingWritten = name.endsWith(".tmp") && Date.now() - usedAt < ABANDONED_MS;
+      return info && !isBeingWritten ? [{ path, size: info.size, usedAt }] : [];
+    }));
+    return files.flat();
+  }
+
+  /** Keeps the most recently used entries that fit in `limitBytes`, and their blobs. */
+  async prune(limitBytes: number): Promise<void> {
+    const [entries, blobs] = await Promise.all([this.#filesIn("specs"), this.#filesIn("blobs")]);
+    if ([...entries, ...blobs].reduce((sum, { size }) => sum + size, 0) <= limitBytes) return;
+    const kept = new Set<string>();
+    let total = 0;
+    for (const entry of entries.sort((a, b) => b.usedAt - a.usedAt)) {
+      const spec = specRecordSchema.safeParse((await this.#read(entry.path))?.content).data;
+      const added = new Map(
+        (spec ? blobsOf(spec) : []).map(({ digest, size }) => [blobPath(this.folder, digest), size]),
+      );
+      const size = [...added].reduce((sum, [path, size]) => sum + (kept.has(path) ? 0 : size), entry.size);
+      if (!spec || total + size > limitBytes) continue;
+      total += size;
+      for (const path of [entry.path, ...added.keys()]) kept.add(path);
+    }
+    for (const { path } of [...entries, ...blobs]) if (!kept.has(path)) await removeQuietly(path);
+  }
+}

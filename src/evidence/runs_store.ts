@@ -1,0 +1,54 @@
+/** The runs that go under `.tabspec/runs/` when no `--out` is given. */
+import { join } from "node:path";
+import { isRunning, removeQuietly } from "../base/cleanup.ts";
+
+/** The time, so that names sort by age, and the process that wrote it. */
+const RUN_NAME = /^\d{4}-\d\d-\d\dT[\d-]+Z-(\d+)$/;
+
+function runsFolder(workspaceRoot: string): string {
+  return join(workspaceRoot, ".tabspec", "runs");
+}
+
+export function newRunFolder(workspaceRoot: string): string {
+  return join(runsFolder(workspaceRoot), `${new Date().toISOString().replace(/[:.]/g, "-")}-${Deno.pid}`);
+}
+
+export async function entriesOf(folder: string): Promise<Deno.DirEntry[]> {
+  return await Array.fromAsync(Deno.readDir(folder)).catch(() => []);
+}
+
+/** Newest first. */
+export async function listRuns(workspaceRoot: string): Promise<string[]> {
+  const names = (await entriesOf(runsFolder(workspaceRoot))).map(({ name }) => name).filter((name) =>
+    RUN_NAME.test(name)
+  );
+  return names.sort().reverse().map((name) => join(runsFolder(workspaceRoot), name));
+}
+
+/** The pictures are second names of blobs, and take no room of their own. */
+function sizeOf(path: string): number {
+  try {
+    const { isDirectory, size } = Deno.lstatSync(path);
+    if (!isDirectory) return size;
+    return [...Deno.readDirSync(path)].reduce(
+      (sum, { name }) => sum + (name === "screenshots" ? 0 : sizeOf(join(path, name))),
+      0,
+    );
+  } catch {
+    return 0;
+  }
+}
+
+/** Removes the oldest runs beyond the limits. The newest stays, and so does one that another process is writing. */
+export async function pruneRuns(
+  workspaceRoot: string,
+  { count, bytes }: { count: number; bytes: number },
+): Promise<void> {
+  let total = 0;
+  for (const [age, folder] of (await listRuns(workspaceRoot)).entries()) {
+    if (age < count && total <= bytes) total += sizeOf(folder);
+    if (age === 0 || (age < count && total <= bytes)) continue;
+    const pid = Number(/\d+$/.exec(folder)![0]);
+    if (pid === Deno.pid || !isRunning(pid) || sizeOf(join(folder, "run.json"))) await removeQuietly(folder);
+  }
+}

@@ -1,0 +1,62 @@
+/**
+ * The library for programs that embed tabspec: `import … from "tabspec/runner"`, under Deno. See docs/library.md.
+ *
+ * @module
+ */
+import { createBackend } from "../drivers/backends.ts";
+import type { RunRecord } from "../evidence/record.ts";
+import { checkConfig, type ConfigInput, loadConfig } from "./config.ts";
+import type { RunEvent } from "./events.ts";
+import { findSpecs } from "./find_specs.ts";
+import { type RunOptions, runSpecs } from "./run.ts";
+import { resolveSettings } from "./settings.ts";
+import { UsageError } from "../base/errors.ts";
+
+export { EnvironmentError, TabspecError, UsageError } from "../base/errors.ts";
+export { type ApprovalRequest, type GatedCall, Gates, type LifecycleHandlers, type Policy } from "../evidence/gates.ts";
+export type { RunRecord, SpecRecord } from "../evidence/record.ts";
+export {
+  type Candidate,
+  type Consumed,
+  type Effect,
+  type Evidence,
+  SpeculationHost,
+  type SpeculationSettings,
+} from "../evidence/speculation/host.ts";
+export type { RunEvent } from "./events.ts";
+
+export interface LibraryRunOptions extends Pick<RunOptions, "gates" | "speculation"> {
+  /** Files, folders or globs. By default, the config's. */
+  paths?: string[];
+  /** Where the workspace is looked for. By default, the current folder. */
+  cwd?: string;
+  /** Keys of `tabspec.json`. They win over the file, as flags do. */
+  config?: Omit<ConfigInput, "reporters" | "watch">;
+  onEvent?(event: RunEvent): void;
+  signal?: AbortSignal;
+}
+
+/** Runs specs as `tabspec run` does, and prints nothing. @throws {UsageError} @throws {EnvironmentError} */
+export async function run(options: LibraryRunOptions = {}): Promise<{ record: RunRecord; folder: string }> {
+  const {
+    paths = [],
+    cwd = Deno.cwd(),
+    config: given = {},
+    onEvent = () => {},
+    signal = new AbortController().signal,
+    gates,
+    speculation,
+  } = options;
+  const overrides = checkConfig(given, (key) => `"${key}" in config`);
+  if (overrides.reporters || overrides.watch) {
+    throw new UsageError('Cannot use "reporters" or "watch" in the library', { next: "Use onEvent" });
+  }
+  const { root, config } = await loadConfig(cwd);
+  const settings = resolveSettings(root, config, overrides, cwd);
+  const sources = await findSpecs(paths, settings, cwd);
+  await using backend = await createBackend(settings);
+  return {
+    record: await runSpecs(sources, { settings, backend, report: onEvent, signal, gates, speculation }),
+    folder: settings.out,
+  };
+}

@@ -1,0 +1,76 @@
+/** A run's use of the result cache. */
+import { checkWritable, writeFile } from "../calls/files.ts";
+import { ResultCache } from "../evidence/cache/result_cache.ts";
+import type { Gates } from "../evidence/gates.ts";
+import type { SpecRecord } from "../evidence/record.ts";
+import type { RunFolder } from "../evidence/run_folder.ts";
+import type { Bundle } from "../sandbox/bundle/mod.ts";
+import type { Backend } from "../tab/driver.ts";
+import type { Settings } from "./settings.ts";
+
+const MiB = 1024 * 1024;
+
+export type Lookup =
+  | { hit: SpecRecord }
+  /** `finish` takes the spec once it has run, stores it if it may be, and says in it why it was not reused. */
+  | { finish(spec: SpecRecord): Promise<void> };
+
+export class SpecCache {
+  readonly #cache: ResultCache;
+  #version: Promise<string> | undefined;
+
+  constructor(
+    readonly settings: Settings,
+    readonly backend: Backend,
+    readonly folder: RunFolder,
+    readonly gates: Gates,
+  ) {
+    this.#cache = new ResultCache(settings.workspace, settings.cacheLimit * MiB);
+  }
+
+  get browserVersion(): Promise<string> {
+    const { backend } = this;
+    return this.#version ??=
+      (async () => await this.#cache.browserVersion(await backend.fingerprint?.(), () => backend.version()))();
+  }
+
+  /** Why no spec of this run can be reused, if none can. */
+  #veto(): string | undefined {
+    const granted = Object.entries(this.settings.permissions).filter(([, items]) => items?.length).map(([kind]) =>
+      kind
+    );
+    if (granted.length) return `it has extra permissions (${granted.join(", ")})`;
+    if (!this.gates.isEmpty) return "the embedding program's handlers may change its calls";
+  }
+
+  async lookUp({ id, context }: SpecRecord, bundle: Bundle): Promise<Lookup> {
+    const { settings: { workspace, headed, memoryLimit, site }, backend, folder } = this;
+    const veto = this.#veto();
+    if (veto) return { finish: (spec) => Promise.resolve(void (spec.cacheNote = `Never reused: ${veto}`)) };
+
+    const keyFor = (browser: string) =>
+      this.#cache.keyOf({
+        id,
+        bundle,
+        context,
+        environment: { driver: backend.name, browser, headed, memoryLimit, os: Deno.build.os },
+      });
+    const found = await this.#cache.restore(
+      keyFor(await this.browserVersion),
+      folder,
+      (path, bytes) => writeFile(checkWritable(workspace, path), bytes),
+    );
+    if (typeof found !== "string") return { hit: found };
+    return {
+      finish: async (spec) => {
+        const refusal = spec.status === "passed" &&
+          await this.#cache.keep(keyFor(await backend.version()), spec, folder, !!site);
+        spec.cacheNote = refusal ? `Never reused: ${refusal}` : `Not reused: ${found}`;
+      },
+    };
+  }
+
+  prune(): Promise<void> {
+    return this.#cache.prune();
+  }
+}

@@ -1,0 +1,82 @@
+/** What a spec's record says of the run around it. */
+import { assetText } from "../base/assets.ts";
+import { identify } from "../base/digest.ts";
+import type { Json } from "../base/value_codec.ts";
+import type { SpecRecord } from "../evidence/record.ts";
+import type { Driver } from "../tab/driver.ts";
+import { evaluateInitScript } from "../tab/page_link.ts";
+import type { Settings } from "./settings.ts";
+
+/** The settings that can change what a spec does, with nothing in them that belongs to one folder or port. */
+function behaviourOf(settings: Settings): Record<string, Json> {
+  const {
+    workspace,
+    site,
+    baseUrl,
+    screenshotDir,
+    timeout,
+    actionTimeout,
+    viewport,
+    seed,
+    clock,
+    volatile,
+    permissions,
+    approvals,
+  } = settings;
+  const { "/": siteFolder, ...siteMounts } = Object.fromEntries(
+    Object.entries(site?.mounts ?? {}).map(([at, path]) => [at, workspace.nameOf(path)]),
+  );
+  const basePath = baseUrl && new URL(baseUrl).pathname;
+  const paths = {
+    site: siteFolder,
+    siteMounts,
+    basePath,
+    screenshotDir: screenshotDir && workspace.nameOf(screenshotDir),
+  };
+  // The order of the rules matters, and an object's would be lost.
+  const all = {
+    ...paths,
+    timeout,
+    actionTimeout,
+    viewport,
+    seed,
+    clock,
+    volatile,
+    permissions,
+    approvals: Object.entries(approvals),
+  };
+  // What is not set is left out, so that a setting that is added later does not change every digest.
+  const isSet = (value: unknown) => typeof value === "object" ? Object.keys(value!).length > 0 : value !== undefined;
+  return Object.fromEntries(Object.entries(all).filter(([, value]) => isSet(value))) as Record<string, Json>;
+}
+
+export function contextOf(settings: Settings): SpecRecord["context"] {
+  return { params: settings.params, settings: behaviourOf(settings), placeholders: {} };
+}
+
+export function placeholdersFor(
+  { workspace, out }: Settings,
+  baseUrl: string | undefined,
+  { endpoint, targetId }: Driver,
+): Record<string, string> {
+  const base = baseUrl ? new URL(baseUrl) : undefined;
+  const pairs = [
+    [base?.origin, "{base}"],
+    [base?.port && base.host, "{host}"],
+    [out, "{run}"],
+    [workspace.root, "{workspace}"],
+    [endpoint, "{endpoint}"],
+    [targetId, "{target}"],
+  ];
+  // A workspace at the root would turn every slash into a placeholder.
+  return Object.fromEntries(pairs.filter(([text]) => text && text !== "/"));
+}
+
+export function initScriptsFor({ seed, clock }: Settings): string[] {
+  if (seed === undefined && clock === undefined) return [evaluateInitScript()];
+  const fixed = {
+    seed: seed === undefined ? seed : parseInt(identify(new TextEncoder().encode(seed)).digest.slice(-8), 16),
+    time: clock === undefined ? clock : Date.parse(clock),
+  };
+  return [evaluateInitScript(), `${assetText("page_fixed.js")}(${JSON.stringify(fixed)})`];
+}

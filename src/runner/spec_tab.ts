@@ -1,0 +1,101 @@
+/** A spec's tab: opening it, and the last evidence to take from it. */
+import { EnvironmentError } from "../base/errors.ts";
+import { attemptWithin, OutOfTime, Progress } from "../base/progress.ts";
+import { clip } from "../base/text.ts";
+import { checkFileUrl } from "../calls/files.ts";
+import type { SpecErrorRecord } from "../evidence/record.ts";
+import type { Recorder } from "../evidence/recorder.ts";
+import { serveSite } from "../network/site_server.ts";
+import { ActionClock } from "../tab/arrivals.ts";
+import { describeLimit } from "../tab/capabilities.ts";
+import { capture } from "../tab/capture.ts";
+import type { Backend, Driver } from "../tab/driver.ts";
+import { ariaSnapshot } from "../tab/observation.ts";
+import { Tab } from "../tab/tab.ts";
+import type { Settings } from "./settings.ts";
+import { initScriptsFor, placeholdersFor } from "./spec_context.ts";
+
+const OPEN_TIMEOUT_MS = 60_000;
+/** How long requests that are in flight at the end get to finish. */
+const DRAIN_MS = 500;
+const EVIDENCE_MS = 5000;
+const SNAPSHOT_CHARS = 64 * 1024;
+
+function describeTab(driver: Driver, hasSite: boolean, recorder: Recorder): void {
+  const { lacks } = driver;
+  const others = !lacks.has("documentResponses") ? "full" : hasSite ? "site" : "urls";
+  recorder.record.coverage = {
+    fetch: lacks.has("hiddenTraffic") ? "page" : "full",
+    documents: others,
+    subresources: others,
+  };
+  recorder.record.viewport = driver.viewport();
+  recorder.record.isolated = !lacks.has("isolation");
+  if (lacks.has("isolation")) recorder.note(`This spec was not isolated. This ${describeLimit("isolation")}`);
+}
+
+/** @param owned Gets the tab and its site server, also if it is disposed of before they are there. */
+export function openTab(
+  { settings, backend, signal }: { settings: Settings; backend: Backend; signal: AbortSignal },
+  recorder: Recorder,
+  owned: AsyncDisposableStack,
+): Promise<Tab> {
+  const site = settings.site && owned.use(serveSite(settings.site));
+  site?.events.on("file", ({ path, bytes }) => recorder.noteFile("served", path, bytes));
+  const baseUrl = site?.url ?? settings.baseUrl;
+
+  const progress = new Progress(signal, OPEN_TIMEOUT_MS);
+  const opening = backend.open(progress, {
+    baseUrl,
+    servesBaseUrl: !!site,
+    viewport: settings.viewport,
+    initScripts: initScriptsFor(settings),
+    checkFileUrl: (url) => checkFileUrl(settings.workspace, url, recorder),
+  }).finally(() => progress[Symbol.dispose]());
+  owned.defer(() => opening.then((driver) => driver[Symbol.asyncDispose](), () => {}));
+
+  return opening.then(
+    (driver) => {
+      if (recorder.isClosed) return new Tab(driver, new ActionClock());
+      recorder.record.baseUrl = baseUrl;
+      recorder.record.context.placeholders = placeholdersFor(settings, baseUrl, driver);
+      recorder.watch(driver);
+      describeTab(driver, !!site, recorder);
+      if (driver.onServed) site?.events.on("exchange", (exchange) => driver.onServed!(exchange));
+      return new Tab(driver, new ActionClock());
+    },
+    (error) =>
+      Promise.reject(error instanceof OutOfTime ? new EnvironmentError(`Cannot open a tab: ${error.message}`) : error),
+  );
+}
+
+/** Adds what the page looked like. */
+export async function addEvidence(
+  tab: Tab,
+  error: SpecErrorRecord,
+  recorder: Recorder,
+  signal: AbortSignal,
+): Promise<void> {
+  error.url = tab.mainFrame.url;
+  if (tab.closed.aborted) return;
+  if (!await tab.isResponsive()) {
+    return recorder.note("The page was not responding, so there is no screenshot or snapshot of it");
+  }
+  await attemptWithin(EVIDENCE_MS, async (progress) => {
+    error.ariaSnapshot = clip(await ariaSnapshot(tab, progress, tab.mainFrame.id, {}), SNAPSHOT_CHARS);
+    await recorder.noteScreenshot(await capture(tab, progress, "viewport"), recorder.nextScreenshotName("failure"), {
+      onFailure: true,
+    });
+    error.screenshot = recorder.record.screenshots.at(-1)?.digest;
+  }, signal);
+}
+
+/** Gives requests in flight a short time to finish, so that the end of a spec is no race. */
+export async function drain(tabs: Tab[], recorder: Recorder, signal: AbortSignal): Promise<void> {
+  const open = tabs.filter(({ closed }) => !closed.aborted);
+  await attemptWithin(DRAIN_MS, (progress) => Promise.all(open.map((tab) => tab.settle(progress))), signal);
+  await attemptWithin(DRAIN_MS + 100, async () => {
+    await Promise.all(open.map(({ driver }) => driver.abandonTransfers()));
+    await recorder.bodiesArrived();
+  });
+}
