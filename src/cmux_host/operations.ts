@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { assetText } from "../base/assets.ts";
 import type { Call } from "./app.ts";
 import type operations from "./page/dom_entry.ts";

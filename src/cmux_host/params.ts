@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 export const Fields = z.record(z.string(), z.unknown());
 

@@ -1,5 +1,5 @@
 /** Runs scripts in a tab, with cmux's time limits, CSP fallback and recovery. */
-import { z } from "zod";
+import * as z from "zod";
 import { assetText } from "../base/assets.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Call } from "./app.ts";

@@ -9,7 +9,7 @@ import { MESSAGE_MARK } from "./framing.ts";
 import { type HostMessage, type ScriptMessage, scriptMessageSchema } from "./messages.ts";
 import { type Permissions, toDenoFlags, visibleEnvironment } from "./permissions.ts";
 
-const MEMORY_CHECK_MS = 100;
+const MEMORY_CHECK_MS = 200;
 const KEPT_ERROR_CHARS = 2000;
 
 export interface SandboxOptions {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Call, type Methods, onTab, type Result } from "../app.ts";
 import { operate } from "../operations.ts";
 import type { ActionName } from "../page/actions.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Call, type Method, type Methods, onTab, type Result } from "../app.ts";
 import { operate } from "../operations.ts";
 import type { Finder } from "../page/find.ts";

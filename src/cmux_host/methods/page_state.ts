@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Call, type Methods, onTab, type Result } from "../app.ts";
 import { operate, sourceOf } from "../operations.ts";
 import type { StorageType } from "../page/state.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseOpeningAddress } from "../address.ts";
 import { type Methods, onTab } from "../app.ts";
 import { operate } from "../operations.ts";

@@ -1,5 +1,5 @@
 /** What the gjs program may say. */
-import { z } from "zod";
+import * as z from "zod";
 
 export const cookiesSchema = z.array(z.object({
   name: z.string(),

@@ -1,6 +1,6 @@
 /** Profiles and views as the host sees them. The real ones live in the gjs program. */
 import { Buffer } from "node:buffer";
-import { z } from "zod";
+import * as z from "zod";
 import type { Profile, View } from "../engine.ts";
 import type { Connection } from "./connection.ts";
 import { cookiesSchema, scriptResultSchema } from "./messages.ts";

@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
 import { Connection } from "puppeteer-core/internal/cdp/Connection.js";
-import { PipeTransport } from "puppeteer-core/internal/node/PipeTransport.js";
 import { makeScratchFolder, ProcessGroup, removeQuietly } from "../../base/cleanup.ts";
 import { EnvironmentError, messageOf } from "../../base/errors.ts";
 import { attemptWithin } from "../../base/progress.ts";
 import { findBrowser } from "../../install/find_browser.ts";
+import { BatchingTransport } from "./transport.ts";
 
 const LAUNCH_TIMEOUT_MS = 30_000;
 const KEPT_OUTPUT_CHARS = 4000;
@@ -129,7 +129,7 @@ export async function launchChromium({ path, headed, sandbox }: LaunchOptions): 
   let output = "";
   child.stderr!.on("data", (chunk) => output = (output + chunk).slice(-KEPT_OUTPUT_CHARS));
 
-  const transport = new PipeTransport(child.stdio[3] as Writable, child.stdio[4] as Readable);
+  const transport = new BatchingTransport(child.stdio[3] as Writable, child.stdio[4] as Readable);
   // No timeout of its own: every call has a deadline above.
   const connection = new Connection("", transport, 0, 0);
   ended.then(() => transport.onclose?.());

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ImportFailure } from "./bundle_error.ts";
 import { Downloads, fetchFailure, runDeno } from "./downloads.ts";
 import { readFile } from "./packages.ts";
