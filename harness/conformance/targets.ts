@@ -20,9 +20,12 @@ export const TARGETS: Target[] = [
   onHost("webkit-host", "webkit", "latest"),
 ];
 
-/** The targets that `TABSPEC_TARGETS=a,b` names, else all. */
-export function selectTargets(names = Deno.env.get("TABSPEC_TARGETS")): Target[] {
-  if (!names) return TARGETS;
+/** Both drivers, both engines and both dialects. With the fourth target, CI would take too long on two cores. */
+const DEFAULT_TARGETS = "headless,chromium-host-0.64,webkit-host";
+
+/** The targets that `TABSPEC_TARGETS` names, as `a,b` or `all`. */
+export function selectTargets(names = Deno.env.get("TABSPEC_TARGETS") || DEFAULT_TARGETS): Target[] {
+  if (names === "all") return TARGETS;
   return names.split(",").map((name) => {
     const target = TARGETS.find((target) => target.name === name.trim());
     if (!target) throw new Error(`Unknown target "${name}": choose from ${TARGETS.map((t) => t.name).join(", ")}`);

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { findBrowser } from "../../src/install/find_browser.ts";
 import { cli, runSpecs, startCli } from "../support/cli.ts";
-import { assertExit, eventually } from "../support/expect.ts";
-import { createProject, specFiles } from "../support/project.ts";
+import { assertExit, assertLike, eventually } from "../support/expect.ts";
+import { createProject, link, specFiles } from "../support/project.ts";
 import { html } from "../support/routes.ts";
 import { startServer } from "../support/server.ts";
 import { SHOP } from "./shop.ts";
@@ -84,14 +84,22 @@ Deno.test("a spec that failed, touched a live server or had permissions is never
   using project = createProject(specFiles({
     failing: "assert(false)",
     live: `await tab.goto("${server.origin}/")`,
+    shared:
+      `await tab.goto("/"); return await tab.evaluate(() => new Promise((done) => new SharedWorker("shared.js").port.onmessage = () => done()))`,
     socket: `await tab.evaluate((url) => new Promise((done) => new WebSocket(url).onclose = () => done()), "${
       server.origin.replace("http", "ws")
     }/")`,
   }));
+  project.write({
+    "tabspec.json": { site: "public" },
+    "public/index.html": "",
+    "public/shared.js":
+      `onconnect = ({ ports }) => fetch("${server.origin}/", { mode: "no-cors" }).then(() => ports[0].postMessage(1))`,
+  });
   await runSpecs(project, ["--cache"]);
   const again = await runSpecs(project, ["--cache"]);
-  assert.deepEqual(again.record.specs.map(({ cached }) => cached), [false, false, false]);
-  for (const name of ["live", "socket"]) {
+  assert.deepEqual(again.record.specs.map(({ cached }) => cached), [false, false, false, false]);
+  for (const name of ["live", "shared", "socket"]) {
     assert.match(again.spec(name).cacheNote, /Never reused: it touched a live server/);
   }
 
@@ -100,6 +108,27 @@ Deno.test("a spec that failed, touched a live server or had permissions is never
     (await runSpecs(project, ["--cache", "--grep", "granted"])).stdout,
     /Never reused: it has extra permissions \(env\)/,
   );
+});
+
+Deno.test("a new folder, the site's icon, a link into a denied place and the time zone are evidence", async () => {
+  using project = createProject({
+    "tabspec.json": { site: "public", cache: true, approvals: { "private/**": "deny" } },
+    "public/index.html": "",
+    "open.txt": "same",
+    "private/twin.txt": "same",
+    "link.txt": link("open.txt"),
+    ...specFiles({ folder: `await tab.goto("/docs")`, linked: `await read("link.txt")`, plain: "return 1" }),
+  });
+  const notes = async (options) =>
+    (await runSpecs(project, [], options)).record.specs.map(({ cacheNote }) => cacheNote);
+  project.write({ "public/favicon.ico": "one" });
+  await notes();
+  Deno.removeSync(project.path("link.txt"));
+  project.write({ "public/docs/index.html": "", "link.txt": link("private/twin.txt") });
+  assertLike(await notes(), [/docs now exists/, /needs approval/, undefined]);
+  project.write({ "public/favicon.ico": "two" });
+  assert.match((await notes()).at(-1), /favicon.ico has changed/);
+  assert.match((await notes({ env: { TZ: "Pacific/Chatham" } })).at(-1), /no result/);
 });
 
 Deno.test("runs share the cache at once, and it and the old runs keep to their limits", async () => {
@@ -140,6 +169,7 @@ Deno.test("watch keeps one browser, and reruns just the specs whose evidence cha
     "✗ specs/new.spec.ts",
   ]);
   assert.deepEqual(await ranAfter({ "later.ts": "export const n = 1" }), ["✓ specs/new.spec.ts"]);
+  assert.deepEqual(await ranAfter({ "helper.ts": `export const path = "/index.html";` }), ["✓ specs/shop.spec.ts"]);
   live.signal("SIGINT");
   assertExit(await live.done, 130);
   assert.equal(browser.starts(), 1);

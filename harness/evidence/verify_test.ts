@@ -3,7 +3,7 @@ import { cli, runSpecs } from "../support/cli.ts";
 import { all, assertExit, assertLike, assertNoStackTrace } from "../support/expect.ts";
 import { createProject, specFiles } from "../support/project.ts";
 import { counter } from "../support/routes.ts";
-import { responseTo } from "../support/run_folder.ts";
+import { digestOf, responseTo } from "../support/run_folder.ts";
 import { startServer } from "../support/server.ts";
 import { SHOP } from "./shop.ts";
 
@@ -37,6 +37,11 @@ Deno.test("verify needs no browser, and names each file that is stale or damaged
     "an altered result": [recordFile, record.replace('"result": "Costs 100"', '"result": "Costs 1"'), /steps digest/],
     "an altered status code": [recordFile, record.replace('"status": 404', '"status": 200'), /network digest/],
     "an altered run status": [recordFile, record.replace('"passed"', '"failed"'), /run's status/],
+    "a record that makes no sense": [
+      recordFile,
+      record.replace('"result": "Costs 100"', '"result": {"$type":"blob"}'),
+      /damaged run.json/,
+    ],
     "a cut record": [recordFile, record.slice(0, 500), /run.json is damaged/],
     "no record": [recordFile, undefined, /incomplete/],
   };
@@ -97,4 +102,6 @@ Deno.test("diff names the inputs, the first step and the responses that differ",
     /Response GET \{base\}\/price.json: the body differs[^]*- +"cents": 100,\s+\+ +"cents": 250,/,
   );
   assert.equal((await cli(project, ["diff", "one"])).code, 2);
+  project.write({ [`two/blobs/${digestOf(SHOP["public/app.js"]).slice("sha256:".length)}`]: "other" });
+  await assertSays(cli(project, ["diff", "one", "two"]), 1, /two\/blobs\/\w+ is damaged/);
 });

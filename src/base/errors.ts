@@ -43,6 +43,11 @@ export class EnvironmentError extends TabspecError {
   override name = "EnvironmentError";
 }
 
+/** A run folder that is there, but is not a whole run: exit code 1. */
+export class DamagedRunError extends TabspecError {
+  override name = "DamagedRunError";
+}
+
 /** A call ran out of time. */
 export class TimeoutError extends TabspecError {
   override name = "TimeoutError";

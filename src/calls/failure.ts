@@ -4,7 +4,7 @@ import { attemptWithin, type Obstacle, OutOfTime, type Progress } from "../base/
 import { clip } from "../base/text.ts";
 import type { Tab } from "../tab/tab.ts";
 
-const DIAGNOSIS_PATIENCE_MS = 1500;
+const DIAGNOSIS_PATIENCE_MS = 4000;
 /** A page that has owed an answer for this long is stuck, rather than caught between two polls. */
 const STUCK_MS = 400;
 

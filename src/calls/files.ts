@@ -6,8 +6,9 @@ import { messageOf, TabspecError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { suggest } from "../base/suggest.ts";
 import { decodeText, quote } from "../base/text.ts";
-import { realPath, type Workspace } from "../base/workspace.ts";
-import { policyFor } from "../evidence/gates.ts";
+import type { Workspace } from "../base/workspace.ts";
+import { currentDigest } from "../evidence/file_evidence.ts";
+import { policyFor, policyForFile } from "../evidence/gates.ts";
 import type { Recorder } from "../evidence/recorder.ts";
 import type { Upload } from "../page/fields.ts";
 import type { SpecContext } from "./definition.ts";
@@ -50,8 +51,9 @@ export async function readFile(
   const name = workspace.nameOf(workspace.absolute(path));
   // Where the name alone is enough to refuse, the disk is not touched.
   const byName = policyFor(approvals, name);
-  const isSettled = byName === "deny" || (byName === "ask" && !gates.approve) || !Object.keys(approvals).length;
-  const policy = isSettled ? byName : policyFor(approvals, name, workspace.nameOf(realPath(workspace.absolute(path))));
+  const isSettled = byName === "deny" || (byName === "ask" && !gates.approve);
+  const policy = isSettled ? byName : policyForFile(approvals, workspace, name);
+  if (policy !== "allow") recorder.record.unrepeatable ??= `the approval policy for ${name} is ${policy}`;
   await gates.requireApproval({ path: name, use }, policy);
 
   const { bytes: early, ...outcome } = use === "read"
@@ -62,7 +64,8 @@ export async function readFile(
     return bytes ??= await readRegularFile(workspace, path, use);
   } finally {
     // A script may act on a failure, so that is evidence too.
-    recorder.noteFile(use, name, bytes, outcome);
+    const isFolder = !bytes && await currentDigest(workspace, name) === "folder";
+    recorder.noteFile(use, name, isFolder ? "folder" : bytes, outcome);
   }
 }
 

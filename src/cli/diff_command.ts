@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { UsageError } from "../base/errors.ts";
 import { differs, diffRuns } from "../evidence/diff.ts";
-import { DamagedRunError, readRun, type StoredRun } from "../evidence/read_run.ts";
+import { readRun, type StoredRun } from "../evidence/read_run.ts";
 import { describeDifferences } from "../report/evidence_text.ts";
 import { outputTo, painterFor } from "../report/terminal.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
@@ -15,10 +15,7 @@ const COMMAND = {
 
 /** @returns The exit code. */
 export async function printDifferences(runs: [StoredRun, StoredRun], names: [string, string]): Promise<number> {
-  const specs = await diffRuns(...runs).catch((error) => {
-    if (!(error instanceof Deno.errors.NotFound)) throw error;
-    throw new DamagedRunError("Cannot compare the runs: one lacks a blob", { next: "tabspec verify <run> names it" });
-  });
+  const specs = await diffRuns(...runs);
   const output = outputTo(Deno.stdout);
   output.write(`${describeDifferences(specs, names, painterFor(output))}\n`);
   return specs.some(differs) ? 1 : 0;

@@ -1,5 +1,5 @@
 import { removeScratchFolders } from "../base/cleanup.ts";
-import { explain, messageOf, TabspecError, UsageError } from "../base/errors.ts";
+import { DamagedRunError, explain, messageOf, TabspecError, UsageError } from "../base/errors.ts";
 import { suggest } from "../base/suggest.ts";
 import { VERSION } from "../base/version.ts";
 import { inert, outputTo } from "../report/terminal.ts";
@@ -60,7 +60,7 @@ function exitCodeFor(error: unknown): number {
     : `${messageOf(error)}\nNext: Set TABSPEC_DEBUG=1 to see where this came from`;
   outputTo(Deno.stderr).write(`${inert(text)}\n`);
   if (Deno.env.get("TABSPEC_DEBUG")) console.error(error);
-  if (error instanceof TabspecError && error.name === "DamagedRunError") return EXIT_NOT_WELL;
+  if (error instanceof DamagedRunError) return EXIT_NOT_WELL;
   return error instanceof UsageError ? EXIT_USAGE : EXIT_ENVIRONMENT;
 }
 

@@ -92,7 +92,6 @@ export class Canonicalizer {
     return result.toWellFormed();
   }
 
-  /** Object keys are left as they are: two that became the same would hide a value. */
   value(value: Json, projectOurs = false): Json {
     if (typeof value === "string") return this.text(value);
     if (typeof value === "number" && this.#volatile.length) {
@@ -102,8 +101,11 @@ export class Canonicalizer {
     if (!isFields(value)) return value;
     const shape = projectOurs ? OUR_SHAPES[Object.keys(value).sort().join(" ")] : undefined;
     const fields = shape ? COUNTED[shape]!(value) as Fields : value;
+    // Two keys that became the same would hide a value.
+    const rewritten = new Set(Object.keys(fields).map((key) => this.text(key)));
+    const keyOf = (key: string) => rewritten.size === Object.keys(fields).length ? this.text(key) : key.toWellFormed();
     return Object.fromEntries(
-      Object.entries(fields).map(([key, part]) => [key.toWellFormed(), this.value(part, projectOurs)]),
+      Object.entries(fields).map(([key, part]) => [keyOf(key), this.value(part, projectOurs)]),
     );
   }
 

@@ -2,7 +2,7 @@
 import type { Json } from "../base/value_codec.ts";
 import { type CanonicalExchange, Canonicalizer } from "./canonical.ts";
 import { canonicalText } from "./digests.ts";
-import { changeOf, inputFiles } from "./file_evidence.ts";
+import { changeOf, inputFiles, recordedDigest } from "./file_evidence.ts";
 import type { StoredRun } from "./read_run.ts";
 import type { ResponseRecord, SpecRecord } from "./record.ts";
 import { blobReader } from "./run_folder.ts";
@@ -61,7 +61,7 @@ async function compareInputs(sides: Canonicalizer[]): Promise<InputDifference[]>
   const found: InputDifference[] = [];
   for (const name of union(then!.keys(), now!.keys())) {
     const [before, after] = [then!.get(name), now!.get(name)];
-    const [a, b] = [before, after].map((files) => files?.map(({ digest }) => digest).sort().join() || undefined);
+    const [a, b] = [before, after].map((files) => files?.map(recordedDigest).sort().join() || undefined);
     const change = !before ? "is used only by the second" : !after ? "is used only by the first" : changeOf(a, b);
     if (!change) continue;
     const sources = before?.[0]?.use === "spec" &&

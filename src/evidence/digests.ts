@@ -2,7 +2,7 @@
 import canonicalize from "canonicalize";
 import { identify } from "../base/digest.ts";
 import { Canonicalizer, type ReadBlob } from "./canonical.ts";
-import { inputFiles } from "./file_evidence.ts";
+import { inputFiles, recordedDigest } from "./file_evidence.ts";
 import type { Digests, SpecRecord } from "./record.ts";
 
 /** RFC 8785 has no form for half a surrogate pair. */
@@ -31,7 +31,11 @@ function sorted<T>(items: T[]): T[] {
 /** The three documents that are hashed. */
 export async function digestedForms(spec: SpecRecord, readBlob: ReadBlob): Promise<Record<keyof Digests, unknown>> {
   const canonicalizer = new Canonicalizer(spec, readBlob);
-  const files = inputFiles(spec).map(({ use, path, digest }) => ({ use, path, digest: digest ?? null }));
+  const files = inputFiles(spec).map((file) => ({
+    use: file.use,
+    path: file.path,
+    digest: recordedDigest(file) ?? null,
+  }));
   const exchanges = [];
   for (const response of canonicalizer.finished) exchanges.push(await canonicalizer.exchange(response));
   return {

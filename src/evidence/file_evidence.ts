@@ -6,16 +6,31 @@ import type { FileRecord, SpecRecord } from "./record.ts";
 
 export const STDIN_ID = "<stdin>";
 
-/** The digest of what a script would get for `path` now. Undefined if it would get nothing. */
+/** What was found at a path: bytes, a folder, or nothing that could be read. */
+export type Found = Uint8Array | "folder" | undefined;
+
+export function toFileRecord(path: string, found: Found): FileRecord {
+  return { path, ...found === "folder" ? { folder: true } : found ? identify(found) : { missing: true } };
+}
+
+/** A record's evidence, in the form that {@link currentDigest} gives. */
+export function recordedDigest({ digest, folder }: FileRecord): string | undefined {
+  return folder ? "folder" : digest;
+}
+
+/** The digest of what a script would get for `path` now, or "folder". Undefined if it would get nothing. */
 export async function currentDigest(workspace: Workspace, path: string): Promise<string | undefined> {
   try {
     const real = workspace.resolve(path, "read");
-    const { isFile, size } = await Deno.stat(real);
+    const { isFile, isDirectory, size } = await Deno.stat(real);
+    if (isDirectory) return "folder";
     return isFile && size <= LIMITS.fileBytes ? identify(await Deno.readFile(real)).digest : undefined;
   } catch {
     return undefined;
   }
 }
+
+export type InputFile = FileRecord & { use: string };
 
 export interface StaleFile {
   path: string;
@@ -27,23 +42,24 @@ export function changeOf(then: string | undefined, now: string | undefined): Sta
 }
 
 /** Every file whose content reached the spec. A read that was made early and never asked for did not. */
-export function inputFiles({ reads, files }: Pick<SpecRecord, "reads" | "files">): (FileRecord & { use: string })[] {
+export function inputFiles({ reads, files }: Pick<SpecRecord, "reads" | "files">): InputFile[] {
   return [...reads.filter(({ unused }) => !unused).map((read) => ({ ...read, use: "read" })), ...files];
 }
 
 /** Standard input, and packages or URLs that were fetched, have no path in the workspace. */
-export function isInWorkspace({ path }: FileRecord): boolean {
-  return path !== STDIN_ID && !/^(npm|jsr|https?):/.test(path);
+export function isInWorkspace({ use, path }: InputFile): boolean {
+  return use === "spec" ? path !== STDIN_ID : use !== "import" || !/^(npm|jsr|https?):/.test(path);
 }
 
 /** @param digestOf Lets a caller that checks many specs hash each file once. */
 export async function staleFiles(
-  files: readonly FileRecord[],
+  files: readonly InputFile[],
   digestOf: (path: string) => Promise<string | undefined>,
 ): Promise<StaleFile[]> {
   const stale = new Map<string, StaleFile>();
-  for (const { path, digest } of files.filter(isInWorkspace)) {
-    const change = changeOf(digest, await digestOf(path));
+  for (const file of files.filter(isInWorkspace)) {
+    const { path } = file;
+    const change = changeOf(recordedDigest(file), await digestOf(path));
     if (change) stale.set(path, { path, change });
   }
   return [...stale.values()];

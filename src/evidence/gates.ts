@@ -2,6 +2,7 @@
 import picomatch from "picomatch";
 import { PermissionError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
+import { realPath, type Workspace } from "../base/workspace.ts";
 
 export type Policy = "allow" | "ask" | "deny";
 
@@ -57,6 +58,12 @@ export function policyFor(rules: Readonly<Record<string, Policy>>, ...names: str
   };
   const policies = names.map((name) => Object.entries(rules).findLast(([pattern]) => matches(pattern, name))?.[1]);
   return STRICTNESS.findLast((policy) => policies.includes(policy)) ?? "allow";
+}
+
+/** The policy for a path of the workspace and for whatever it links to. */
+export function policyForFile(rules: Readonly<Record<string, Policy>>, workspace: Workspace, name: string): Policy {
+  if (!Object.keys(rules).length) return "allow";
+  return policyFor(rules, name, workspace.nameOf(realPath(workspace.absolute(name))));
 }
 
 /** An embedding program's handlers. They may be added and removed at any time. */

@@ -1,15 +1,10 @@
 /** Opens a stored run. */
 import { basename, dirname, join } from "node:path";
-import { messageOf, TabspecError, UsageError } from "../base/errors.ts";
+import { DamagedRunError, messageOf, UsageError } from "../base/errors.ts";
 import { decodeText } from "../base/text.ts";
 import { RUN_FORMAT, type RunRecord, runRecordSchema } from "./record.ts";
 import { RECORD_FILE } from "./run_folder.ts";
 import { listRuns } from "./runs_store.ts";
-
-/** A run folder that is there, but is not a whole run. */
-export class DamagedRunError extends TabspecError {
-  override name = "DamagedRunError";
-}
 
 export interface StoredRun {
   folder: string;

@@ -92,12 +92,13 @@ const screenshot = z.object({
   onFailure: z.literal(true).optional(),
 });
 
-/** A file that the spec depended on. Without a digest, it was missing. */
+/** A file that the spec depended on. Without a digest, it was missing or a folder. */
 const file = z.object({
   path: z.string(),
   digest: digest.optional(),
   size: count.optional(),
   missing: z.literal(true).optional(),
+  folder: z.literal(true).optional(),
 });
 
 const read = z.object({
@@ -116,6 +117,8 @@ export const specRecordSchema = z.object({
   cached: z.boolean(),
   /** With `--cache`, why it was not reused. */
   cacheNote: z.string().optional(),
+  /** Why its evidence does not tell whether it would do the same again. */
+  unrepeatable: z.string().optional(),
   source: content.optional(),
   durationMs: z.number(),
   baseUrl: z.string().optional(),

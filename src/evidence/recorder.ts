@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type Content, identify } from "../base/digest.ts";
+import type { Content } from "../base/digest.ts";
 import { type SourcePosition, TabspecError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { clip } from "../base/text.ts";
@@ -7,6 +7,7 @@ import type { Json } from "../base/value_codec.ts";
 import type { Picture } from "../tab/capture.ts";
 import type { Body, Driver, Exchange } from "../tab/driver.ts";
 import { digestSpec } from "./digests.ts";
+import { type Found, toFileRecord } from "./file_evidence.ts";
 import type { BodyRecord, FileRecord, FileUse, ResponseRecord, SpecRecord, StepRecord } from "./record.ts";
 import type { RunFolder } from "./run_folder.ts";
 import type { Outcome } from "./speculation/early_reads.ts";
@@ -89,11 +90,16 @@ export class Recorder {
     if (notes.length < MAX_NOTES && !notes.includes(text)) notes.push(clip(text, LIMITS.lineChars));
   }
 
+  #noteCut(what: string): void {
+    this.record.unrepeatable ??= "its record was cut";
+    this.note(`Output was cut: ${what}`);
+  }
+
   /** Adds to a list of the record, up to its limit. */
   #add<T>(list: T[], what: string, item: T, limit: number = LIMITS.lines): boolean {
     if (this.isClosed) return false;
     if (list.length < limit) return list.push(item) > 0;
-    this.note(`Output was cut: only the first ${limit} ${what} are kept`);
+    this.#noteCut(`only the first ${limit} ${what} are kept`);
     return false;
   }
 
@@ -152,7 +158,7 @@ export class Recorder {
 
   displayText(text: string): void {
     if (text.length > LIMITS.displayTextChars) {
-      this.note(`Output was cut: a display holds at most ${LIMITS.displayTextChars} characters`);
+      this.#noteCut(`a display holds at most ${LIMITS.displayTextChars} characters`);
     }
     const kept = clip(text, LIMITS.displayTextChars);
     if (this.#hasRoomFor(kept)) this.#add(this.record.displays, "displays", { type: "text", text: kept });
@@ -164,13 +170,12 @@ export class Recorder {
 
   #hasRoomFor(content: string): boolean {
     if ((this.#displayChars += content.length) <= LIMITS.displayChars) return true;
-    this.note(`Output was cut: displays hold at most ${describeBytes(LIMITS.displayChars)} in all`);
+    this.#noteCut(`displays hold at most ${describeBytes(LIMITS.displayChars)} in all`);
     return false;
   }
 
-  /** @param bytes Undefined if the file was missing. */
-  noteFile(use: FileUse | "read", path: string, bytes: Uint8Array | undefined, outcome?: Outcome): void {
-    this.noteFileRecord(use, { path, ...bytes ? identify(bytes) : { missing: true } }, outcome);
+  noteFile(use: FileUse | "read", path: string, found: Found, outcome?: Outcome): void {
+    this.noteFileRecord(use, toFileRecord(path, found), outcome);
   }
 
   noteFileRecord(use: FileUse | "read", file: FileRecord, outcome: Outcome = { speculation: "none" }): void {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { removeQuietly } from "../base/cleanup.ts";
 import { type Content, identify } from "../base/digest.ts";
-import { EnvironmentError, messageOf, UsageError } from "../base/errors.ts";
+import { DamagedRunError, EnvironmentError, messageOf, UsageError } from "../base/errors.ts";
 import { memoize } from "../base/memoize.ts";
 import type { RunRecord } from "./record.ts";
 
@@ -27,7 +27,14 @@ export function blobPath(folder: string, digest: string): string {
 
 /** Reads each blob of a run folder at most once. */
 export function blobReader(folder: string): (digest: string) => Promise<Uint8Array> {
-  return memoize((digest: string) => Deno.readFile(blobPath(folder, digest)));
+  return memoize(async (digest: string) => {
+    const path = blobPath(folder, digest);
+    const bytes = await Deno.readFile(path).catch(() => undefined);
+    if (bytes && identify(bytes).digest === digest) return bytes;
+    throw new DamagedRunError(`${path} is ${bytes ? "damaged" : "missing"}`, {
+      next: "tabspec verify <run> lists all that is wrong with a run",
+    });
+  });
 }
 
 /** The pictures that an earlier run in `folder` made. @throws {UsageError} If its run.json is not one of ours. */

@@ -1,13 +1,14 @@
 /** Does a run's evidence still hold? */
 import { join } from "node:path";
 import { identify } from "../base/digest.ts";
+import { messageOf } from "../base/errors.ts";
 import { memoize } from "../base/memoize.ts";
 import type { Workspace } from "../base/workspace.ts";
 import { blobsOf } from "./blobs.ts";
 import { digestRun, digestSpec } from "./digests.ts";
 import { currentDigest, inputFiles, isInWorkspace, staleFiles } from "./file_evidence.ts";
 import type { StoredRun } from "./read_run.ts";
-import { statusOfRun } from "./record.ts";
+import { type SpecRecord, statusOfRun } from "./record.ts";
 import { blobReader, RECORD_FILE } from "./run_folder.ts";
 import { entriesOf } from "./runs_store.ts";
 
@@ -44,7 +45,10 @@ export async function verifyRun({ folder, record }: StoredRun, workspace: Worksp
   };
   const digestOf = memoize((path: string) => currentDigest(workspace, path));
 
-  for (const spec of record.specs) {
+  const verifySpec = async (spec: SpecRecord) => {
+    if (spec.source?.digest !== spec.files.find(({ use }) => use === "spec")?.digest) {
+      report("damaged", RECORD_FILE, "the source is not the spec that ran", spec.id);
+    }
     let isWhole = true;
     for (const blob of blobsOf(spec)) {
       isWhole = await isIntact(`blobs/${blob.digest.slice("sha256:".length)}`, blob, blob.what, spec.id) && isWhole;
@@ -58,6 +62,11 @@ export async function verifyRun({ folder, record }: StoredRun, workspace: Worksp
       }
     }
     for (const { path, change } of await staleFiles(inputFiles(spec), digestOf)) report("stale", path, change, spec.id);
+  };
+  for (const spec of record.specs) {
+    await verifySpec(spec).catch((error) =>
+      report("damaged", RECORD_FILE, `the record makes no sense (${messageOf(error)})`, spec.id)
+    );
   }
   if (digestRun(record.specs) !== record.digest) {
     report("damaged", RECORD_FILE, "the run's digest does not match its specs");

@@ -4,6 +4,7 @@ import { Emitter } from "../base/emitter.ts";
 import { explain, PermissionError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { isInside, type Workspace } from "../base/workspace.ts";
+import type { Found } from "../evidence/file_evidence.ts";
 import type { Exchange } from "../tab/driver.ts";
 import { toExchange } from "./served_exchange.ts";
 
@@ -20,8 +21,8 @@ export interface SiteServer extends AsyncDisposable {
 }
 
 interface SiteEvents {
-  /** Every file that is asked for, without bytes if it is missing. */
-  file: { path: string; bytes: Uint8Array | undefined };
+  /** Every file that is asked for. */
+  file: { path: string; found: Found };
   exchange: Exchange;
 }
 
@@ -66,18 +67,32 @@ async function answer(site: Site, request: Request, events: Emitter<SiteEvents>)
   const path = fileFor(site, urlPath.endsWith("/") ? `${urlPath}index.html` : urlPath);
   if (!path) return plain(403, "The path leads out of the site");
 
-  let bytes: Uint8Array<ArrayBuffer> | undefined;
+  let found: Found;
   try {
     const real = site.workspace.resolve(path, "read", "serve");
     const info = await Deno.stat(real).catch(() => undefined);
+    if (info?.isDirectory) found = "folder";
     if (info?.isDirectory) return plain(301, "", { location: `${url.pathname.replace(/^\/+/, "/")}/${url.search}` });
     if (info && info.size > LIMITS.fileBytes) return plain(413, `The file is over ${describeBytes(LIMITS.fileBytes)}`);
-    bytes = info?.isFile ? await Deno.readFile(real) : undefined;
+    const bytes = found = info?.isFile ? await Deno.readFile(real) : undefined;
     return bytes ? sendFile(request, path, bytes) : plain(404, `Not found: ${urlPath}`);
   } finally {
-    // The browser asks for its icon by itself, when it likes.
     const isIcon = urlPath === "/favicon.ico" && request.headers.get("sec-fetch-dest") !== "empty";
-    if (!isIcon) events.emit("file", { path: site.workspace.nameOf(path), bytes });
+    if (!isIcon) events.emit("file", { path: site.workspace.nameOf(path), found });
+  }
+}
+
+/**
+ * The site's icon, if it has one. A browser asks for it when it likes, and that looks just like a page showing it,
+ * so it counts as served to every spec.
+ */
+export function siteIcon({ workspace, mounts }: Site): SiteEvents["file"] | undefined {
+  const path = join(mounts["/"]!, "favicon.ico");
+  try {
+    const real = workspace.resolve(path, "read");
+    return Deno.statSync(real).isFile ? { path: workspace.nameOf(path), found: Deno.readFileSync(real) } : undefined;
+  } catch {
+    return undefined;
   }
 }
 
@@ -92,6 +107,8 @@ export function serveSite(site: Site): SiteServer {
   const stop = new AbortController();
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, signal: stop.signal, onListen() {} }, async (request) => {
     const response = await answer(site, request, events).catch((error) => refusal(site, error));
+    // The real date would make headers differ from run to run.
+    response.headers.set("date", new Date(0).toUTCString());
     if (events.has("exchange")) events.emit("exchange", await toExchange(request, response));
     return response;
   });

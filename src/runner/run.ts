@@ -7,7 +7,7 @@ import { Recorder } from "../evidence/recorder.ts";
 import { RunFolder } from "../evidence/run_folder.ts";
 import { pruneRuns } from "../evidence/runs_store.ts";
 import type { SpeculationSettings } from "../evidence/speculation/host.ts";
-import { stopBundler } from "../sandbox/bundle/mod.ts";
+import { holdBundler } from "../sandbox/bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
 import type { RunEvent } from "./events.ts";
 import type { SpecSource } from "./find_specs.ts";
@@ -49,6 +49,7 @@ export async function runSpecs(sources: SpecSource[], options: RunOptions): Prom
   const folder = await RunFolder.create(settings.out);
   const cache = settings.cache ? new SpecCache(settings, backend, folder, gates) : undefined;
 
+  await using _bundler = holdBundler();
   const stop = new AbortController();
   const cleanups = new Set<PromiseLike<unknown>>();
   const services: RunServices = {
@@ -84,7 +85,7 @@ export async function runSpecs(sources: SpecSource[], options: RunOptions): Prom
 
   if (stop.signal.aborted && ![...records.values()].some(({ steps }) => steps.length)) {
     // The run never began, so an earlier one in this folder stays.
-    await Promise.all([folder.abandon(), stopBundler(), ...cleanups]);
+    await Promise.all([folder.abandon(), ...cleanups]);
     report({ type: "runAbandoned" });
     throw stop.signal.reason;
   }
@@ -100,7 +101,7 @@ export async function runSpecs(sources: SpecSource[], options: RunOptions): Prom
     versions: { tabspec: VERSION, browser },
     specs,
   };
-  await Promise.all([folder.finish(run), stopBundler(), cache?.prune(), ...cleanups]);
+  await Promise.all([folder.finish(run), cache?.prune(), ...cleanups]);
   report({ type: "runEnd", run, folder: folder.path });
   if (settings.isOutDefault) {
     await pruneRuns(settings.workspace.root, { count: settings.keepRuns, bytes: settings.runsLimit * MiB });

@@ -1,4 +1,5 @@
 /** A run's use of the result cache. */
+import { realPath } from "../base/workspace.ts";
 import { checkWritable, writeFile } from "../calls/files.ts";
 import { ResultCache } from "../evidence/cache/result_cache.ts";
 import type { Gates } from "../evidence/gates.ts";
@@ -9,6 +10,12 @@ import type { Backend } from "../tab/driver.ts";
 import type { Settings } from "./settings.ts";
 
 const MiB = 1024 * 1024;
+
+/** What a page can tell of the machine that it runs on. */
+function describeMachine(): unknown {
+  const zone = Deno.env.get("TZ") ?? realPath("/etc/localtime");
+  return [Deno.build.os, zone, ...["LANG", "LANGUAGE", "LC_ALL"].map((name) => Deno.env.get(name) ?? "")];
+}
 
 export type Lookup =
   | { hit: SpecRecord }
@@ -25,7 +32,7 @@ export class SpecCache {
     readonly folder: RunFolder,
     readonly gates: Gates,
   ) {
-    this.#cache = new ResultCache(settings.workspace, settings.cacheLimit * MiB);
+    this.#cache = new ResultCache(settings.workspace, settings.cacheLimit * MiB, settings.approvals);
   }
 
   get browserVersion(): Promise<string> {
@@ -53,7 +60,7 @@ export class SpecCache {
         id,
         bundle,
         context,
-        environment: { driver: backend.name, browser, headed, memoryLimit, os: Deno.build.os },
+        environment: { driver: backend.name, browser, headed, memoryLimit, machine: describeMachine() },
       });
     const found = await this.#cache.restore(
       keyFor(await this.browserVersion),

@@ -5,7 +5,7 @@ import { clip } from "../base/text.ts";
 import { checkFileUrl } from "../calls/files.ts";
 import type { SpecErrorRecord } from "../evidence/record.ts";
 import type { Recorder } from "../evidence/recorder.ts";
-import { serveSite } from "../network/site_server.ts";
+import { serveSite, siteIcon } from "../network/site_server.ts";
 import { ActionClock } from "../tab/arrivals.ts";
 import { describeLimit } from "../tab/capabilities.ts";
 import { capture } from "../tab/capture.ts";
@@ -41,7 +41,9 @@ export function openTab(
   owned: AsyncDisposableStack,
 ): Promise<Tab> {
   const site = settings.site && owned.use(serveSite(settings.site));
-  site?.events.on("file", ({ path, bytes }) => recorder.noteFile("served", path, bytes));
+  site?.events.on("file", ({ path, found }) => recorder.noteFile("served", path, found));
+  const icon = settings.site && siteIcon(settings.site);
+  if (icon) recorder.noteFile("served", icon.path, icon.found);
   const baseUrl = site?.url ?? settings.baseUrl;
 
   const progress = new Progress(signal, OPEN_TIMEOUT_MS);

@@ -1,13 +1,14 @@
 /** Finds the specs whose evidence no longer holds, for `run --watch`. */
+import { dirname } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { digestOfJson } from "../evidence/digests.ts";
 import { currentDigest, inputFiles, staleFiles } from "../evidence/file_evidence.ts";
-import type { SpecRecord } from "../evidence/record.ts";
+import type { FileRecord, SpecRecord } from "../evidence/record.ts";
 import type { SpecSource } from "./find_specs.ts";
 import { bundleFor } from "./run_spec.ts";
 import type { Settings } from "./settings.ts";
 
-/** A file's metadata says only whether to hash it again. Its content decides. */
+/** A file's metadata says only whether to look at it again. Its content decides. */
 function metadataOf(path: string): string {
   try {
     const { dev, ino, size, mtime, ctime } = Deno.statSync(path);
@@ -19,14 +20,21 @@ function metadataOf(path: string): string {
   }
 }
 
+function listOf(files: FileRecord[]): string {
+  return files.map(({ path, digest }) => `${path} ${digest}`).sort().join();
+}
+
 /** Polls, since the files that matter are few and known, and a watch on a whole workspace takes in node_modules. */
 export class EvidenceWatcher {
-  readonly #last = new Map<string, SpecRecord>();
+  readonly #last = new Map<string, { spec: SpecRecord; folders?: string }>();
   readonly #hashed = new Map<string, { metadata: string; digest: Promise<string | undefined> }>();
+  /** What specs have saved is no edit. Otherwise they could start each other for ever. */
+  readonly #saved = new Map<string, Set<string | undefined>>();
   #settingsDigest: string | undefined;
 
   remember(spec: SpecRecord): void {
-    this.#last.set(spec.id, spec);
+    this.#last.set(spec.id, { spec });
+    for (const { path, digest } of spec.writes) this.#saved.set(path, (this.#saved.get(path) ?? new Set()).add(digest));
   }
 
   /** The specs to run now, each with why. */
@@ -35,51 +43,47 @@ export class EvidenceWatcher {
     settings: Settings,
     signal: AbortSignal,
   ): Promise<{ source: SpecSource; why: string }[]> {
-    const { workspace, site, out: _, ...plain } = settings;
+    const { workspace: _workspace, out: _out, site, ...plain } = settings;
     const settingsDigest = digestOfJson({ ...plain, mounts: site?.mounts });
     const hasNewSettings = (this.#settingsDigest ?? settingsDigest) !== settingsDigest;
     this.#settingsDigest = settingsDigest;
-    const digestOf = (path: string) => {
-      const metadata = metadataOf(workspace.absolute(path));
-      if (this.#hashed.get(path)?.metadata !== metadata) {
-        this.#hashed.set(path, { metadata, digest: currentDigest(workspace, path) });
-      }
-      return this.#hashed.get(path)!.digest;
-    };
     if (hasNewSettings) this.#hashed.clear();
 
     const due = [];
     for (const source of sources) {
-      const last = this.#last.get(source.id);
-      const why = !last
-        ? "it is new"
-        : hasNewSettings
-        ? "the config has changed"
-        : await whyStale(last, source, settings, digestOf, signal);
+      const why = hasNewSettings ? "the config has changed" : await this.#whyStale(source, settings, signal);
       if (why) due.push({ source, why });
     }
     return due;
   }
-}
 
-async function whyStale(
-  last: SpecRecord,
-  source: SpecSource,
-  settings: Settings,
-  digestOf: (path: string) => Promise<string | undefined>,
-  signal: AbortSignal,
-): Promise<string | undefined> {
-  // What a spec wrote itself would start it again for ever.
-  const files = inputFiles(last).filter(({ path }) => !last.writes.some((write) => write.path === path));
-  const [stale] = await staleFiles(files, digestOf);
-  if (stale) return `${stale.path} ${stale.change}`;
+  #digestOf({ workspace }: Settings, path: string): Promise<string | undefined> {
+    const metadata = metadataOf(workspace.absolute(path));
+    if (this.#hashed.get(path)?.metadata !== metadata) {
+      this.#hashed.set(path, { metadata, digest: currentDigest(workspace, path) });
+    }
+    return this.#hashed.get(path)!.digest;
+  }
 
-  // A spec that did not bundle has no list of imports, so we try again.
-  const { error } = last;
-  if (error?.name !== "BundleError") return undefined;
-  const message = await source.load().then((bytes) => bundleFor(source.id, bytes, settings, signal)).then(
-    () => undefined,
-    messageOf,
-  );
-  return message !== undefined && error.message.startsWith(message) ? undefined : "its imports have changed";
+  async #whyStale(source: SpecSource, settings: Settings, signal: AbortSignal): Promise<string | undefined> {
+    const last = this.#last.get(source.id);
+    if (!last) return "it is new";
+    const { error, files } = last.spec;
+    for (const { path, change } of await staleFiles(inputFiles(last.spec), (path) => this.#digestOf(settings, path))) {
+      if (!this.#saved.get(path)?.has(await this.#digestOf(settings, path))) return `${path} ${change}`;
+    }
+
+    // An import can come to mean another file, and a spec that did not bundle has no list of imports at all.
+    const didNotBundle = error?.name === "BundleError";
+    const imports = files.filter(({ use }) => use === "import");
+    const nearby = new Set([".", ...[source.id, ...imports.map(({ path }) => path)].map((path) => dirname(path))]);
+    const folders = [...nearby].map((folder) => metadataOf(settings.workspace.absolute(folder))).join();
+    if (!didNotBundle && (!imports.length || last.folders === folders)) return undefined;
+    last.folders = folders;
+    const isSame = await source.load().then((bytes) => bundleFor(source.id, bytes, settings, signal)).then(
+      (bundle) => !didNotBundle && listOf(bundle.files.slice(1)) === listOf(imports),
+      (thrown) => didNotBundle && error.message.startsWith(messageOf(thrown)),
+    );
+    return isSame ? undefined : "its imports have changed";
+  }
 }

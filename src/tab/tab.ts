@@ -95,7 +95,7 @@ export class Tab {
     const answer = await attemptWithin(
       SIGN_OF_LIFE_MS,
       (progress) =>
-        this.driver.evaluate(progress, { frameId: this.mainFrame.id, world: "page", expression: '""' }).catch(() => {
+        this.driver.evaluate(progress, { frameId: this.mainFrame.id, world: "agent", expression: '""' }).catch(() => {
           progress.signal.throwIfAborted();
           return "";
         }),

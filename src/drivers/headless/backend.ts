@@ -73,7 +73,7 @@ export class HeadlessBackend implements Backend {
       autoAttach: true,
       waitForDebuggerOnStart: true,
       flatten: true,
-      filter: [{ type: "page" }],
+      filter: [{ type: "page" }, { type: "shared_worker" }],
     }).catch(() => {});
     return { chromium, contexts };
   }

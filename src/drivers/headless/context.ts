@@ -59,7 +59,8 @@ export class BrowserContext {
     }
   }
 
-  adopt(session: CDPSession, { targetId, openerId }: Protocol.Target.TargetInfo): void {
+  adopt(session: CDPSession, { type, targetId, openerId }: Protocol.Target.TargetInfo): void {
+    if (type === "shared_worker") return void this.tabs[0]?.recordWorker(session);
     if (this.tabs.some((tab) => tab.targetId === targetId)) return;
     const opener = this.tabs.find((tab) => tab.targetId === openerId) ?? this.tabs[0];
     const tab = new HeadlessDriver(this, session, targetId, opener);

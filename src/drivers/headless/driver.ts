@@ -100,7 +100,7 @@ export class HeadlessDriver implements Driver {
       if (targetInfo.type === "service_worker") {
         await this.#network.keepServiceWorkerBodies(() => connection._createSession(this)).catch(ignore);
       }
-      await Promise.all(this.#record(worker)).catch(ignore);
+      await this.recordWorker(worker);
     });
     return [
       session.send("Runtime.enable"),
@@ -108,6 +108,10 @@ export class HeadlessDriver implements Driver {
       session.send("Target.setAutoAttach", WORKERS),
       session.send("Runtime.runIfWaitingForDebugger"),
     ];
+  }
+
+  async recordWorker(session: CDPSession): Promise<void> {
+    await Promise.all(this.#record(session)).catch(ignore);
   }
 
   frames(): readonly FrameInfo[] {

@@ -9,6 +9,7 @@ import type { Workspace } from "../../base/workspace.ts";
 import { blobsOf } from "../blobs.ts";
 import { digestOfJson } from "../digests.ts";
 import { currentDigest, inputFiles, staleFiles } from "../file_evidence.ts";
+import { type Policy, policyForFile } from "../gates.ts";
 import { type FileRecord, type SpecRecord, specRecordSchema } from "../record.ts";
 import { blobReader, type RunFolder } from "../run_folder.ts";
 import { CacheStore } from "./store.ts";
@@ -37,14 +38,18 @@ function whyUnrepeatable(spec: SpecRecord, hasSite: boolean): string | undefined
     return "it started a worker, whose requests this driver cannot see";
   }
   if (!spec.isolated) return "it was not isolated from the user's profile";
-  if (spec.notes.some((note) => note.startsWith("Output was cut"))) return "its record was cut";
+  return spec.unrepeatable;
 }
 
 export class ResultCache {
   readonly #store: CacheStore;
   #hasWritten = false;
 
-  constructor(readonly workspace: Workspace, readonly limitBytes: number) {
+  constructor(
+    readonly workspace: Workspace,
+    readonly limitBytes: number,
+    readonly approvals: Readonly<Record<string, Policy>>,
+  ) {
     this.#store = new CacheStore(join(workspace.root, ".tabspec", "cache"));
   }
 
@@ -77,6 +82,10 @@ export class ResultCache {
     if (!stored) return "no result is stored for this spec, its imports, params and settings, and these versions";
     // The bundle's files are in the key. The rest are hashed now, since an earlier spec of this run may have written one.
     const others = inputFiles(stored).filter(({ use }) => use !== "spec" && use !== "import");
+    const barred = others.find(({ use, path }) =>
+      use !== "served" && policyForFile(this.approvals, this.workspace, path) !== "allow"
+    );
+    if (barred) return `${barred.path} now needs approval`;
     const [stale] = await staleFiles(others, memoize((path: string) => currentDigest(this.workspace, path)));
     if (stale) return `${stale.path} ${stale.change}`;
     const blobs = await Promise.all(blobsOf(stored).map(({ digest }) => this.#store.readBlob(digest)));

@@ -38,6 +38,14 @@ export async function bundleSpec(spec: { name: string; bytes: Uint8Array }, opti
   return await link({ file, code: wrapped.asModule(), language: script.language }, options);
 }
 
+let holders = 0;
+
+/** Keeps the bundler going until all who hold it have let go, since runs in one process share it. */
+export function holdBundler(): AsyncDisposable {
+  holders++;
+  return { [Symbol.asyncDispose]: () => --holders ? Promise.resolve() : stopBundler() };
+}
+
 /** Ends esbuild's service process, if it was started, and any download. A later bundle starts it again. */
 export async function stopBundler(): Promise<void> {
   await (await linker)?.stopLinker();
