@@ -90,8 +90,12 @@ export class Tab {
   }
 
   /** A page that was just found stuck is not asked again, since each asking costs the full wait. */
+  get #isKnownStuck(): boolean {
+    return performance.now() - this.#stuckAt < SIGN_OF_LIFE_MS;
+  }
+
   async isResponsive(): Promise<boolean> {
-    if (performance.now() - this.#stuckAt < SIGN_OF_LIFE_MS) return false;
+    if (this.#isKnownStuck) return false;
     const answer = await attemptWithin(
       SIGN_OF_LIFE_MS,
       (progress) =>
@@ -106,6 +110,7 @@ export class Tab {
 
   /** Waits until what the page has begun, and can finish, has been heard of and is finished. */
   async settle(progress: Progress): Promise<void> {
+    if (this.#isKnownStuck) return;
     await this.driver.refresh(progress);
     await this.traffic.waitUntilDone(progress);
     await progress.race(Promise.all(this.downloads.all.map(({ item }) => item.body)));

@@ -7,7 +7,6 @@ import type { HostMessage, ScriptMessage } from "../messages.ts";
 const { parse } = JSON;
 const { keys } = Object;
 const write = Deno.stdout.writeSync.bind(Deno.stdout);
-const writeLater = Deno.stdout.write.bind(Deno.stdout);
 const read = Deno.stdin.read.bind(Deno.stdin);
 const encode = TextEncoder.prototype.encode.bind(new TextEncoder());
 
@@ -21,11 +20,6 @@ export function send(message: Partial<ScriptMessage>, encoded: Record<string, st
   for (const name of keys(encoded)) json += `,"${name}":${encoded[name]}`;
   const bytes = encode(`${MESSAGE_MARK}${json}}\n`);
   for (let written = 0; written < bytes.length;) written += write(bytes.subarray(written));
-}
-
-/** Lets the event loop turn. An empty line does that without the cost of loading the timers. */
-export async function nextTurn(): Promise<void> {
-  await writeLater(encode("\n"));
 }
 
 /** Resolves when the host has gone. */

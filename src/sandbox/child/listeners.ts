@@ -2,8 +2,9 @@
 import { encodeValue } from "../../base/value_codec.ts";
 import type { Dialog, DialogAnswer } from "../../page/dialog_policy.ts";
 import type { EventName } from "../messages.ts";
-import { nextTurn, send } from "./channel.ts";
+import { send } from "./channel.ts";
 import { captureSite, stackOf } from "./stack.ts";
+import { nextTurn } from "./turn.ts";
 import { closedObject } from "./unknown_member.ts";
 
 type Listener = (value: unknown) => unknown;

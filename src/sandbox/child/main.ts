@@ -2,13 +2,14 @@
 import type { HostMessage } from "../messages.ts";
 import { ASSERTS } from "./assertions.ts";
 import { findAbandonedCall } from "./call_tracking.ts";
-import { listen, nextTurn, send } from "./channel.ts";
+import { listen, send } from "./channel.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
 import { ScriptObjects } from "./objects.ts";
 import { captureConsole, encodeResult } from "./output.ts";
 import { makeScope } from "./scope.ts";
 import { BUNDLE_NAME, captureSite, failAt, stackOf } from "./stack.ts";
 import { timersDrained, trackTimers } from "./timers.ts";
+import { nextTurn } from "./turn.ts";
 
 type Main = (scope: object) => Promise<unknown>;
 
