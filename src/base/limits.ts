@@ -1,4 +1,4 @@
-const MiB = 1024 * 1024;
+export const MiB = 1024 * 1024;
 
 /** How much a spec may bring. docs/sandbox.md lists these for users. */
 export const LIMITS = {

@@ -27,3 +27,12 @@ export function quote(text: string): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** The text of `bytes`, unless they are binary: not UTF-8, or with a NUL. */
+export function asText(bytes: Uint8Array | undefined): string | undefined {
+  try {
+    return bytes?.includes(0) ? undefined : bytes && new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,4 +1,5 @@
 /** Where do two runs part? */
+import { asText } from "../base/text.ts";
 import type { Json } from "../base/value_codec.ts";
 import { type CanonicalExchange, Canonicalizer } from "./canonical.ts";
 import { canonicalText } from "./digests.ts";
@@ -34,14 +35,6 @@ export interface SpecDifference {
 
 export function differs({ onlyIn, inputs, step, responses }: SpecDifference): boolean {
   return onlyIn !== undefined || inputs.length > 0 || !!step || responses.length > 0;
-}
-
-function asText(bytes: Uint8Array | undefined): string | undefined {
-  try {
-    return bytes?.includes(0) ? undefined : bytes && new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
 }
 
 function union<T>(left: Iterable<T>, right: Iterable<T>): T[] {

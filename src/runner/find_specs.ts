@@ -5,6 +5,7 @@ import { suggest } from "../base/suggest.ts";
 import { plural, quote } from "../base/text.ts";
 import { isInside, realPath, type Workspace } from "../base/workspace.ts";
 import { STDIN_ID } from "../evidence/file_evidence.ts";
+import { statOf } from "../install/executable.ts";
 import type { Settings } from "./settings.ts";
 
 /** Each piece of a script makes us look through all of it, which must not go on for ever. */
@@ -17,14 +18,6 @@ export interface SpecSource {
   id: string;
   /** @param onText Sees the script so far, while it is still arriving. */
   load(onText?: (soFar: string) => void): Promise<Uint8Array>;
-}
-
-function statOf(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.statSync(path);
-  } catch {
-    return undefined;
-  }
 }
 
 function* specsUnder(folder: string, seen = new Set<string>()): Generator<string> {

@@ -1,4 +1,5 @@
 /** Schedules specs over workers, and tells reporters as it goes. */
+import { MiB } from "../base/limits.ts";
 import { VERSION } from "../base/version.ts";
 import { digestRun } from "../evidence/digests.ts";
 import { Gates } from "../evidence/gates.ts";
@@ -15,8 +16,6 @@ import { type RunServices, runSpec } from "./run_spec.ts";
 import type { Settings } from "./settings.ts";
 import { SpecCache } from "./spec_cache.ts";
 import { contextOf } from "./spec_context.ts";
-
-const MiB = 1024 * 1024;
 
 export interface RunOptions {
   settings: Settings;

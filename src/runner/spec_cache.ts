@@ -1,4 +1,5 @@
 /** A run's use of the result cache. */
+import { MiB } from "../base/limits.ts";
 import { realPath } from "../base/workspace.ts";
 import { checkWritable, writeFile } from "../calls/files.ts";
 import { ResultCache } from "../evidence/cache/result_cache.ts";
@@ -8,8 +9,6 @@ import type { RunFolder } from "../evidence/run_folder.ts";
 import type { Bundle } from "../sandbox/bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
 import type { Settings } from "./settings.ts";
-
-const MiB = 1024 * 1024;
 
 /** What a page can tell of the machine that it runs on. */
 function describeMachine(): unknown {

@@ -1,4 +1,5 @@
 /** Files that are not worth reading early: their readers may convert them, or they are not text. */
+import { asText } from "../../base/text.ts";
 
 const BY_NAME: [RegExp, string][] = [
   [/\.ipynb$/i, "a notebook"],
@@ -21,11 +22,5 @@ export function kindByName(path: string): string | undefined {
 export function kindByContent(bytes: Uint8Array): string | undefined {
   const start = String.fromCharCode(...bytes.subarray(0, 16));
   const known = BY_START.find(([pattern]) => pattern.test(start))?.[1];
-  if (known) return known;
-  try {
-    new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-    return bytes.includes(0) ? "binary data" : undefined;
-  } catch {
-    return "binary data";
-  }
+  return known ?? (asText(bytes) === undefined ? "binary data" : undefined);
 }
