@@ -11,7 +11,15 @@ interface Frame extends FrameInfo {
   loaderId?: string;
   /** Why the current document is an error page. */
   error?: string;
-  pending?: { timer?: ReturnType<typeof setTimeout> };
+  /** Whether the browser has yet to say that the current document has stopped loading. */
+  isLoading?: boolean;
+  pending?: {
+    timer?: ReturnType<typeof setTimeout>;
+    loaderId?: string;
+    isAborted?: boolean;
+    /** A stop came that may have been the old document's. */
+    mayHaveStopped?: boolean;
+  };
 }
 
 /** Keeps the frame tree, and turns the Page domain's events into navigation events. */
@@ -40,16 +48,21 @@ export class FrameTracker {
       this.#changed();
     });
     session.on("Page.frameRequestedNavigation", ({ frameId, url, disposition }) => {
-      if (disposition === "currentTab") this.#start(frameId, url, false);
+      if (disposition === "currentTab") this.#start(frameId, url);
     });
-    session.on("Page.frameStartedNavigating", ({ frameId, url, navigationType }) => {
-      if (!/samedocument$/i.test(navigationType)) this.#start(frameId, url, true);
+    session.on("Page.frameStartedNavigating", ({ frameId, url, navigationType, loaderId }) => {
+      if (!/samedocument$/i.test(navigationType)) this.#start(frameId, url, loaderId);
     });
     session.on("Network.requestWillBeSent", ({ frameId, request, requestId, loaderId, type }) => {
-      if (frameId && type === "Document" && requestId === loaderId) this.#start(frameId, request.url, true);
+      if (frameId && type === "Document" && requestId === loaderId) this.#start(frameId, request.url, loaderId);
     });
     session.on("Network.loadingFailed", ({ requestId, type, errorText }) => {
-      if (type === "Document") this.#failures.set(requestId, errorText);
+      if (type !== "Document") return;
+      this.#failures.set(requestId, errorText);
+      const frame = [...this.#frames.values()].find(({ pending }) => pending?.loaderId === requestId);
+      if (!frame?.pending || !errorText.includes("ABORTED")) return;
+      frame.pending.isAborted = true;
+      if (frame.pending.mayHaveStopped) this.drop(frame.id);
     });
     session.on("Page.frameNavigated", ({ frame }) => this.#commit(frame));
     session.on("Page.navigatedWithinDocument", ({ frameId, url }) => {
@@ -67,8 +80,7 @@ export class FrameTracker {
       if (name === "load") events.emit("loadState", { frameId, state: "load" });
     });
     session.on("Page.frameStoppedLoading", ({ frameId }) => {
-      // One that has only been asked for is not what stopped.
-      if (this.#frames.get(frameId)?.pending?.timer === undefined) this.drop(frameId);
+      this.#onStop(frameId);
       // After window.stop(), no load event comes.
       events.emit("loadState", { frameId, state: "load" });
     });
@@ -95,11 +107,25 @@ export class FrameTracker {
     this.changes.notify();
   }
 
-  #start(frameId: string, url: string, hasBegun: boolean): void {
+  #onStop(frameId: string): void {
     const frame = this.#frames.get(frameId);
-    if (!frame || (frame.pending && !hasBegun)) return;
+    if (!frame) return;
+    const { pending, isLoading } = frame;
+    frame.isLoading = false;
+    // One that has only been asked for is not what stopped.
+    if (!pending?.loaderId) return;
+    // The old document's stop can overtake a navigation that began straight after its load event.
+    if (isLoading && !pending.isAborted) pending.mayHaveStopped = true;
+    else this.drop(frameId);
+  }
+
+  /** @param loaderId Absent while the navigation has only been asked for. */
+  #start(frameId: string, url: string, loaderId?: string): void {
+    const frame = this.#frames.get(frameId);
+    if (!frame || (frame.pending && !loaderId)) return;
     clearTimeout(frame.pending?.timer);
-    frame.pending = { timer: hasBegun ? undefined : setTimeout(() => this.drop(frameId), START_PATIENCE_MS) };
+    if (!loaderId) frame.pending = { timer: setTimeout(() => this.drop(frameId), START_PATIENCE_MS) };
+    else if (frame.pending?.loaderId !== loaderId) frame.pending = { loaderId };
     this.#events.emit("navigationStarted", { frameId, url });
   }
 
@@ -116,6 +142,7 @@ export class FrameTracker {
       url: unreachableUrl ?? url + (urlFragment ?? ""),
       loaderId,
       error,
+      isLoading: true,
       pending: undefined,
     });
     this.commitCount++;
