@@ -24,6 +24,13 @@ export interface SpecContext {
   /** The base URL, if it is that of our own site server. */
   servedUrl: string | undefined;
   screenshotDir: string | undefined;
+  /** Where `toHaveScreenshot` keeps its baselines, and how it treats them. */
+  baselines: {
+    folder: string | undefined;
+    driver: string;
+    update: boolean;
+    tolerance: { threshold?: number; maxDiffPixels?: number; maxDiffPixelRatio?: number };
+  };
   browserVersion: string;
   actionTimeoutMs: number;
 }

@@ -20,6 +20,9 @@ export function blobsOf(spec: SpecRecord): (Content & { what: string })[] {
     ),
     ...spec.downloads.flatMap(({ filename, body }) => label(`the download ${filename}`, contentOf(body))),
     ...label("a screenshot", spec.screenshots),
+    ...(spec.comparisons ?? []).flatMap(({ name, expected, actual, diff }) =>
+      label(`the comparison ${name}`, [expected, actual, diff].flatMap(contentOf))
+    ),
     ...spec.writes.flatMap((write) => label(`the saved file ${write.path}`, [write])),
   ];
 }

@@ -75,6 +75,8 @@ const response = z.object({
   requestBody: body.optional(),
   body,
   fromServiceWorker: z.literal(true).optional(),
+  /** Who answered or stopped it, if not the network. */
+  answeredBy: z.enum(["route", "replay", "allowHosts"]).optional(),
   /** Made by the browser for itself, as for a favicon. */
   byBrowser: z.literal(true).optional(),
 });
@@ -90,6 +92,21 @@ const screenshot = z.object({
   saved: z.string().optional(),
   /** Taken by us after the spec failed. */
   onFailure: z.literal(true).optional(),
+});
+
+const picture = z.object({ ...content.shape, width: count, height: count });
+
+/** What one `toHaveScreenshot` found. */
+const comparison = z.object({
+  ...anchor,
+  name: z.string(),
+  /** Relative to the workspace. */
+  baseline: z.string(),
+  outcome: z.enum(["same", "different", "missing", "written"]),
+  differentPixels: count.optional(),
+  expected: picture.optional(),
+  actual: picture,
+  diff: picture.optional(),
 });
 
 /** A file that the spec depended on. Without a digest, it was missing or a folder. */
@@ -133,6 +150,7 @@ export const specRecordSchema = z.object({
   steps: z.array(step),
   responses: z.array(response),
   screenshots: z.array(screenshot),
+  comparisons: z.array(comparison).optional(),
   console: z.array(z.object({ ...anchor, level: z.string(), text: z.string() })),
   pageErrors: z.array(z.object({ ...anchor, message: z.string(), stack: z.string().optional() })),
   dialogs: z.array(z.object({
@@ -146,7 +164,9 @@ export const specRecordSchema = z.object({
   /** What the script asked for with `read`. */
   reads: z.array(read),
   /** The other files that it depended on. */
-  files: z.array(z.object({ ...file.shape, use: z.enum(["spec", "import", "upload", "served"]) })),
+  files: z.array(
+    z.object({ ...file.shape, use: z.enum(["spec", "import", "upload", "served", "replayed", "baseline"]) }),
+  ),
   /** What it saved in the workspace. */
   writes: z.array(z.object({ path: z.string(), ...content.shape })),
   /** Other origins that it reached in ways that `responses` may lack, as by WebSocket. */
@@ -181,6 +201,7 @@ export type SpecErrorRecord = z.infer<typeof specError>;
 export type StepRecord = z.infer<typeof step>;
 export type ResponseRecord = z.infer<typeof response>;
 export type BodyRecord = z.infer<typeof body>;
+export type ComparisonRecord = z.infer<typeof comparison>;
 export type Display = z.infer<typeof display>;
 export type FileRecord = z.infer<typeof file>;
 export type FileUse = SpecRecord["files"][number]["use"];

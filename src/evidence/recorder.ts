@@ -8,7 +8,15 @@ import type { Picture } from "../tab/capture.ts";
 import type { Body, Driver, Exchange } from "../tab/driver.ts";
 import { digestSpec } from "./digests.ts";
 import { type Found, toFileRecord } from "./file_evidence.ts";
-import type { BodyRecord, FileRecord, FileUse, ResponseRecord, SpecRecord, StepRecord } from "./record.ts";
+import type {
+  BodyRecord,
+  ComparisonRecord,
+  FileRecord,
+  FileUse,
+  ResponseRecord,
+  SpecRecord,
+  StepRecord,
+} from "./record.ts";
 import type { RunFolder } from "./run_folder.ts";
 import type { Outcome } from "./speculation/early_reads.ts";
 
@@ -201,6 +209,15 @@ export class Recorder {
     const file = await this.folder.namePicture(content.digest, name);
     this.#add(this.record.screenshots, "screenshots", { ...details, ...content, width, height, file });
     return join(this.folder.path, file);
+  }
+
+  noteComparison(
+    facts: Omit<ComparisonRecord, "expected" | "actual" | "diff">,
+    { expected, actual, diff }: { expected?: Picture; actual: Picture; diff?: Picture },
+  ): void {
+    const keep = ({ png, width, height }: Picture) => ({ ...this.#put(png), width, height });
+    const pictures = { expected: expected && keep(expected), actual: keep(actual), diff: diff && keep(diff) };
+    this.#add(this.record.comparisons ??= [], "comparisons", { ...facts, ...pictures });
   }
 
   /** Records all that happens in a tab and its popups. */

@@ -34,6 +34,17 @@ function toInstant(given: string | number): string | undefined {
   return Number.isNaN(date.getTime()) ? undefined : date.toISOString();
 }
 
+const hostPatternSchema = z.string().regex(
+  /^((\*\.)?[\w.-]+|\[[\da-f:]+\])(:\d+)?$/i,
+  "expected a host such as example.com, *.example.com or localhost:3000",
+);
+
+const toleranceSchema = z.strictObject({
+  threshold: z.number().min(0).max(1),
+  maxDiffPixels: z.number().int().nonnegative(),
+  maxDiffPixelRatio: z.number().min(0).max(1),
+}).partial();
+
 export const configSchema = z.strictObject({
   $schema: z.string(),
   specs: z.union([path.transform((one) => [one]), z.array(path).min(1)]),
@@ -74,6 +85,17 @@ export const configSchema = z.strictObject({
   keepRuns: z.number().int().min(1),
   runsLimit: z.number().positive(),
   watch: z.boolean(),
+  record: path,
+  replay: path,
+  ignoreParams: z.array(z.string().min(1)),
+  ignoreFields: z.array(z.string().min(1)),
+  allowHosts: z.array(hostPatternSchema).min(1),
+  secrets: z.array(z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable")),
+  redact: z.boolean(),
+  snapshotDir: path,
+  updateSnapshots: z.boolean(),
+  screenshotTolerance: toleranceSchema,
+  failOnPageError: z.union([z.boolean(), z.strictObject({ allow: z.array(regExp) })]),
 }).partial();
 
 export type Config = z.output<typeof configSchema>;
@@ -81,7 +103,11 @@ export type ConfigInput = z.input<typeof configSchema>;
 
 function knownKeys(path: PropertyKey[]): string[] {
   const schema = path.length
-    ? { permissions: permissionsSchema, viewport: viewportSchema }[String(path[0])]
+    ? {
+      permissions: permissionsSchema,
+      viewport: viewportSchema,
+      screenshotTolerance: toleranceSchema,
+    }[String(path[0])]
     : configSchema;
   return Object.keys(schema?.shape ?? {}).filter((key) => key !== "$schema");
 }

@@ -114,6 +114,12 @@ export async function runSpec(source: SpecSource, services: RunServices): Promis
       baseUrl: recorder.record.baseUrl,
       servedUrl: settings.site && recorder.record.baseUrl,
       screenshotDir,
+      baselines: {
+        folder: settings.snapshotDir,
+        driver: backend.name,
+        update: !!settings.updateSnapshots,
+        tolerance: settings.screenshotTolerance ?? {},
+      },
       actionTimeoutMs: actionTimeout,
       browserVersion: await backend.version(),
     };

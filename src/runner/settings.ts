@@ -33,6 +33,10 @@ function defaults(driver?: Config["driver"]) {
     approvals: {},
     speculate: true,
     volatile: [],
+    secrets: [],
+    redact: true,
+    ignoreParams: [],
+    ignoreFields: [],
     cacheLimit: 512,
     keepRuns: 50,
     runsLimit: 512,
@@ -46,7 +50,7 @@ export type Settings =
 
 function withAbsolutePaths(config: Config, base: string): Config {
   const absolute = { ...config };
-  for (const key of ["site", "out", "screenshotDir"] as const) {
+  for (const key of ["site", "out", "screenshotDir", "snapshotDir", "record", "replay"] as const) {
     if (config[key]) absolute[key] = resolve(base, config[key]);
   }
   // Without a slash it is a command to look for.

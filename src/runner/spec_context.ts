@@ -44,6 +44,16 @@ function behaviourOf(settings: Settings): Record<string, Json> {
     volatile,
     permissions,
     approvals: Object.entries(approvals),
+    secrets: settings.secrets.toSorted(),
+    redact: settings.redact ? undefined : false,
+    replay: settings.replay && workspace.nameOf(settings.replay),
+    ignoreParams: settings.replay && settings.ignoreParams,
+    ignoreFields: settings.replay && settings.ignoreFields,
+    allowHosts: settings.allowHosts,
+    snapshotDir: settings.snapshotDir && workspace.nameOf(settings.snapshotDir),
+    updateSnapshots: settings.updateSnapshots || undefined,
+    screenshotTolerance: settings.screenshotTolerance,
+    failOnPageError: settings.failOnPageError || undefined,
   };
   // What is not set is left out, so that a setting that is added later does not change every digest.
   const isSet = (value: unknown) => typeof value === "object" ? Object.keys(value!).length > 0 : value !== undefined;
