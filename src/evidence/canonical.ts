@@ -2,6 +2,8 @@
 import { identify } from "../base/digest.ts";
 import type { Json } from "../base/value_codec.ts";
 import type { BodyRecord, ResponseRecord, SpecRecord, StepRecord } from "./record.ts";
+import { fromBinary, toBinary } from "./redaction/encodings.ts";
+import { withoutTags } from "./redaction/placeholders.ts";
 
 export type ReadBlob = (digest: string) => Promise<Uint8Array>;
 
@@ -136,7 +138,9 @@ export class Canonicalizer {
     if (!body || "missing" in body) return undefined;
     let bytes = await this.readBlob(body.digest);
     const boundary = /^multipart\/.*boundary="?([^";]+)/i.exec(contentType)?.[1];
-    if (boundary) bytes = replaceBytes(bytes, boundary, "{boundary}");
+    const binary = toBinary(bytes);
+    const plain = withoutTags(boundary ? binary.replaceAll(boundary, "{boundary}") : binary);
+    if (plain !== binary) bytes = fromBinary(plain);
     let text: string;
     try {
       text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
@@ -168,10 +172,4 @@ export class Canonicalizer {
       status > 0 && !byBrowser && type !== "preflight" && !("missing" in body && body.missing === "incomplete")
     );
   }
-}
-
-function replaceBytes(bytes: Uint8Array, from: string, to: string): Uint8Array {
-  const parts: string[] = [];
-  for (let at = 0; at < bytes.length; at += 8192) parts.push(String.fromCharCode(...bytes.subarray(at, at + 8192)));
-  return Uint8Array.from(parts.join("").replaceAll(from, to), (char) => char.charCodeAt(0));
 }

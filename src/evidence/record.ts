@@ -136,7 +136,8 @@ export const specRecordSchema = z.object({
   cacheNote: z.string().optional(),
   /** Why its evidence does not tell whether it would do the same again. */
   unrepeatable: z.string().optional(),
-  source: content.optional(),
+  /** If it is `redacted`, its digest is not that of the file. */
+  source: content.extend({ redacted: z.literal(true).optional() }).optional(),
   durationMs: z.number(),
   baseUrl: z.string().optional(),
   /** What the tab was like at the start. Absent if there never was one. */

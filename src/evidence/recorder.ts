@@ -1,12 +1,13 @@
 import { join } from "node:path";
-import type { Content } from "../base/digest.ts";
+import { type Content, identify } from "../base/digest.ts";
 import { type SourcePosition, TabspecError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { clip } from "../base/text.ts";
 import type { Json } from "../base/value_codec.ts";
 import type { Picture } from "../tab/capture.ts";
-import type { Body, Driver, Exchange } from "../tab/driver.ts";
+import type { Driver, Exchange } from "../tab/driver.ts";
 import { digestSpec } from "./digests.ts";
+import { ExchangeLog } from "./exchange_log.ts";
 import { type Found, toFileRecord } from "./file_evidence.ts";
 import type {
   BodyRecord,
@@ -17,6 +18,8 @@ import type {
   SpecRecord,
   StepRecord,
 } from "./record.ts";
+import { redactRecord } from "./redaction/redact_record.ts";
+import { Redactor } from "./redaction/redactor.ts";
 import type { RunFolder } from "./run_folder.ts";
 import type { Outcome } from "./speculation/early_reads.ts";
 
@@ -42,12 +45,21 @@ export class Recorder {
   readonly #arriving = new Set<Promise<unknown>>();
   readonly #files = new Set<string>();
   #displayChars = 0;
-  #bodyBytes = 0;
+  readonly #exchanges: ExchangeLog;
+  /** The texts that went into password fields, by step. */
+  readonly #typed = new Map<number, string>();
+  #source: Uint8Array | undefined;
   #screenshotCount = 0;
   /** What the digests will be over, until then. */
   readonly #blobs = new Map<string, Uint8Array>();
 
-  constructor(id: string, readonly folder: RunFolder, context: SpecRecord["context"]) {
+  constructor(
+    id: string,
+    readonly folder: RunFolder,
+    context: SpecRecord["context"],
+    readonly redactor: Redactor = new Redactor(),
+  ) {
+    this.#exchanges = new ExchangeLog(redactor, (bytes) => this.#put(bytes));
     this.record = {
       id,
       status: "interrupted",
@@ -118,8 +130,13 @@ export class Recorder {
   }
 
   noteSource(bytes: Uint8Array): void {
-    this.record.source = this.#put(bytes);
-    this.noteFileRecord("spec", { path: this.record.id, ...this.record.source });
+    this.#source = bytes;
+    this.noteFileRecord("spec", { path: this.record.id, ...identify(bytes) });
+  }
+
+  /** Notes that `text`, an argument of this step, goes into a password field. */
+  noteTyped(step: number, text: string): void {
+    if (this.redactor.byDefault) this.#typed.set(step, text);
   }
 
   noteWrite(path: string, bytes: Uint8Array): void {
@@ -146,7 +163,7 @@ export class Recorder {
       index,
       call,
       on,
-      args: args.map((arg) => this.#inline(arg)),
+      args,
       result: null,
       startMs,
       durationMs: 0,
@@ -159,7 +176,7 @@ export class Recorder {
       end: ({ result = null, error, matches }) => {
         this.#open.delete(index);
         const durationMs = Math.round((this.#elapsedMs - startMs) * 10) / 10;
-        if (!this.isClosed) Object.assign(step, { result: this.#inline(result), error, matches, durationMs });
+        if (!this.isClosed) Object.assign(step, { result, error, matches, durationMs });
       },
     };
   }
@@ -233,8 +250,11 @@ export class Recorder {
       if (byBrowser) entry.byBrowser = true;
       if (!this.#add(record.responses, "responses", entry, LIMITS.responses)) return;
       entries.set(exchange, entry);
-      this.#await(exchange.body, (body) => entry.body = this.#store(body));
-      if (exchange.requestBody) this.#await(exchange.requestBody, (body) => entry.requestBody = this.#store(body));
+      this.#exchanges.noteRequest(entry);
+      this.#await(exchange.body, (body) => this.#exchanges.noteResponseBody(entry, body));
+      if (exchange.requestBody) {
+        this.#await(exchange.requestBody, (body) => this.#exchanges.noteRequestBody(entry, body));
+      }
     });
     events.on("response", (exchange) => {
       const { fromServiceWorker, ...response } = exchange.response!;
@@ -256,7 +276,7 @@ export class Recorder {
     events.on("download", ({ url, filename, body }) => {
       const entry = { ...this.#anchor, url: clip(url, LIMITS.lineChars), filename, body: UNFINISHED };
       if (this.#add(record.downloads, "downloads", entry)) {
-        this.#await(body, (arrived) => entry.body = this.#store(arrived));
+        this.#await(body, (arrived) => entry.body = this.#exchanges.storeReceived(arrived));
       }
     });
     const noteOrigin = (url: string) => {
@@ -286,19 +306,24 @@ export class Recorder {
     await Promise.all(this.#arriving);
   }
 
-  #store(body: Body): BodyRecord {
-    const bytes = "bytes" in body ? body.bytes : body.partial;
-    if (bytes && (this.#bodyBytes += bytes.length) > LIMITS.allBodyBytes) {
-      return { missing: "tooLarge", reason: `the spec's bodies are over ${describeBytes(LIMITS.allBodyBytes)} in all` };
+  /** Steps and the source wait until now, since a password is known only once it has been typed. */
+  #redactAndStore(): void {
+    const { record, redactor } = this;
+    this.#exchanges.close(record.responses);
+    redactRecord(record, redactor, this.#typed);
+    for (const step of record.steps) {
+      Object.assign(step, { args: step.args.map((arg) => this.#inline(arg)), result: this.#inline(step.result) });
     }
-    if ("bytes" in body) return this.#put(body.bytes);
-    return { missing: body.missing, reason: body.reason, partial: bytes && this.#put(bytes) };
+    if (!this.#source) return;
+    const source = redactor.source(this.#source);
+    record.source = { ...this.#put(source), ...source !== this.#source && { redacted: true } };
   }
 
   async close(outcome: Pick<SpecRecord, "status" | "error"> & { value?: Json }): Promise<SpecRecord> {
     this.isClosed = true;
     this.record.files.sort((a, b) => a.use === b.use ? (a.path < b.path ? -1 : 1) : a.use < b.use ? -1 : 1);
     Object.assign(this.record, outcome, { durationMs: Math.round(this.#elapsedMs) });
+    this.#redactAndStore();
     this.record.digests = await digestSpec(this.record, (digest) => Promise.resolve(this.#blobs.get(digest)!));
     this.#blobs.clear();
     return this.record;

@@ -46,7 +46,7 @@ export async function verifyRun({ folder, record }: StoredRun, workspace: Worksp
   const digestOf = memoize((path: string) => currentDigest(workspace, path));
 
   const verifySpec = async (spec: SpecRecord) => {
-    if (spec.source?.digest !== spec.files.find(({ use }) => use === "spec")?.digest) {
+    if (!spec.source?.redacted && spec.source?.digest !== spec.files.find(({ use }) => use === "spec")?.digest) {
       report("damaged", RECORD_FILE, "the source is not the spec that ran", spec.id);
     }
     let isWhole = true;

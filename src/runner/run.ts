@@ -12,6 +12,7 @@ import { holdBundler } from "../sandbox/bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
 import type { RunEvent } from "./events.ts";
 import type { SpecSource } from "./find_specs.ts";
+import { redactError, redactorFor } from "./redaction.ts";
 import { type RunServices, runSpec } from "./run_spec.ts";
 import type { Settings } from "./settings.ts";
 import { SpecCache } from "./spec_cache.ts";
@@ -42,6 +43,15 @@ function liveSpeculation({ settings, speculation }: RunOptions): SpeculationSett
 
 /** @throws {EnvironmentError} If there is no browser, or the record cannot be written. */
 export async function runSpecs(sources: SpecSource[], options: RunOptions): Promise<RunRecord> {
+  const redactor = redactorFor(options.settings);
+  try {
+    return await schedule(sources, options);
+  } catch (error) {
+    throw redactError(error, redactor);
+  }
+}
+
+async function schedule(sources: SpecSource[], options: RunOptions): Promise<RunRecord> {
   const { settings, backend, report, signal, gates = new Gates() } = options;
   const [startedAt, start] = [new Date().toISOString(), performance.now()];
   const workers = Math.min(settings.workers, sources.length);
@@ -88,7 +98,8 @@ export async function runSpecs(sources: SpecSource[], options: RunOptions): Prom
     report({ type: "runAbandoned" });
     throw stop.signal.reason;
   }
-  const neverRan = (id: string) => new Recorder(id, folder, contextOf(settings)).close({ status: "interrupted" });
+  const neverRan = (id: string) =>
+    new Recorder(id, folder, contextOf(settings), redactorFor(settings)).close({ status: "interrupted" });
   const specs = await Promise.all(sources.map(({ id }) => records.get(id) ?? neverRan(id)));
   const run: RunRecord = {
     format: RUN_FORMAT,

@@ -91,6 +91,7 @@ export async function runScript(
     type: "run",
     code: bundle.code,
     params,
+    secrets: [...recorder.redactor.secrets],
     state: remotes.stateOf(tab),
     endpoint,
     vocabulary: VOCABULARY,

@@ -14,6 +14,7 @@ import { SandboxProcess } from "../sandbox/process.ts";
 import type { Backend } from "../tab/driver.ts";
 import { errorRecord } from "./error_record.ts";
 import type { SpecSource } from "./find_specs.ts";
+import { redactorFor } from "./redaction.ts";
 import { runScript, type ScriptOutcome } from "./run_script.ts";
 import type { Settings } from "./settings.ts";
 import type { SpecCache } from "./spec_cache.ts";
@@ -79,7 +80,7 @@ function failedToStart(thrown: unknown): ScriptOutcome {
 export async function runSpec(source: SpecSource, services: RunServices): Promise<SpecRecord> {
   const { settings, backend, gates, cache, signal } = services;
   const { workspace, permissions, memoryLimit, screenshotDir, actionTimeout, params, timeout } = settings;
-  const recorder = new Recorder(source.id, services.folder, contextOf(settings));
+  const recorder = new Recorder(source.id, services.folder, contextOf(settings), redactorFor(settings));
   const speculation = new SpeculationHost({ workspace, settings: services.speculation, gates });
   const earlyReads = new EarlyReads(speculation, workspace);
   const close = async (outcome: ScriptOutcome) => {

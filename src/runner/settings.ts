@@ -7,6 +7,7 @@ import { newRunFolder } from "../evidence/runs_store.ts";
 import type { Site } from "../network/site_server.ts";
 import { DEFAULT_VIEWPORT } from "../tab/viewport.ts";
 import type { Config } from "./config.ts";
+import { redactError, redactorFor } from "./redaction.ts";
 
 const MAX_DEFAULT_WORKERS = 8;
 /** Keys that mean something to one driver only, and their flags. */
@@ -80,6 +81,17 @@ function checkFolder(workspace: Workspace, path: string): string {
 
 /** @param flags Their paths are relative to `cwd`, and they win over `config`. */
 export function resolveSettings(root: string, config: Config, flags: Config, cwd: string): Settings {
+  // A flag adds to the config's secrets. If it replaced them, their values would be shown.
+  const secrets = [...new Set([...config.secrets ?? [], ...flags.secrets ?? []])];
+  const redactor = redactorFor({ secrets, redact: true });
+  try {
+    return { ...merge(root, config, flags, cwd), secrets };
+  } catch (error) {
+    throw redactError(error, redactor);
+  }
+}
+
+function merge(root: string, config: Config, flags: Config, cwd: string): Settings {
   for (const { site, baseUrl } of [config, flags]) {
     if (site && baseUrl) {
       throw new UsageError("Cannot use both --site and --base-url: a site is served as the base URL", {

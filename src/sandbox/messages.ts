@@ -52,6 +52,7 @@ export type HostMessage =
     type: "run";
     code: string;
     params: Record<string, unknown>;
+    secrets: [name: string, value: string][];
     state: TabState;
     endpoint: string;
     vocabulary: Vocabulary;

@@ -47,8 +47,10 @@ export function explainRefusal(
   const what = `The script has no ${kind} permission${subject ? ` for "${subject}"` : ""}`;
   if (!kind || !(kind in permissionsSchema.shape)) return { message: what, next: "That permission cannot be granted" };
   const grant = JSON.stringify(subject ? isPath ? toRelative(subject) : subject : isPath ? "." : "*");
-  const alternative =
-    { read: ". Workspace files need none through read(path)", env: ". Or pass the value with --param" }[kind];
+  const alternative = {
+    read: ". Workspace files need none through read(path)",
+    env: ". Or pass the value with --param or --secret",
+  }[kind];
   return {
     message: what,
     next: `To allow it, add "permissions": { "${kind}": [${grant}] } to tabspec.json${alternative ?? ""}`,

@@ -1,0 +1,68 @@
+/** Redacts a spec's requests, responses and downloads, and stores their bodies. */
+import type { Content } from "../base/digest.ts";
+import { describeBytes, LIMITS } from "../base/limits.ts";
+import type { Body } from "../tab/driver.ts";
+import type { BodyRecord, ResponseRecord } from "./record.ts";
+import type { Redactor } from "./redaction/redactor.ts";
+
+export class ExchangeLog {
+  #bodyBytes = 0;
+  /** The requests that held a typed password. */
+  readonly #carriers = new WeakSet<ResponseRecord>();
+  /** Responses that wait until it is known what their request held. */
+  readonly #held = new Map<ResponseRecord, Body>();
+
+  constructor(readonly redactor: Redactor, readonly put: (bytes: Uint8Array) => Content) {}
+
+  /** A request is redacted at once, with the passwords typed so far, just as a replay will see it. */
+  noteRequest(entry: ResponseRecord): void {
+    const url = this.redactor.requestUrl(entry.url);
+    if (this.redactor.holdsPassword(url)) this.#carriers.add(entry);
+    entry.url = url;
+  }
+
+  noteRequestBody(entry: ResponseRecord, body: Body): void {
+    entry.requestBody = this.#store(body, (bytes, isPartial) => {
+      const redacted = this.redactor.requestBody(bytes, entry.requestHeaders["content-type"], { isPartial });
+      if (redacted !== bytes && this.redactor.holdsPassword(redacted)) this.#carriers.add(entry);
+      return redacted;
+    });
+  }
+
+  noteResponseBody(entry: ResponseRecord, body: Body): void {
+    if (this.redactor.hasPasswords) this.#held.set(entry, body);
+    else entry.body = this.storeReceived(body);
+  }
+
+  storeReceived(body: Body, mayEchoPassword = false): BodyRecord {
+    return this.#store(body, (bytes, isPartial) => this.redactor.body(bytes, { isPartial, mayEchoPassword }));
+  }
+
+  #store(body: Body, redact: (bytes: Uint8Array, isPartial: boolean) => Uint8Array): BodyRecord {
+    const bytes = "bytes" in body ? body.bytes : body.partial;
+    if (bytes && (this.#bodyBytes += bytes.length) > LIMITS.allBodyBytes) {
+      return { missing: "tooLarge", reason: `the spec's bodies are over ${describeBytes(LIMITS.allBodyBytes)} in all` };
+    }
+    if ("bytes" in body) return this.put(redact(body.bytes, false));
+    const reason = this.redactor.prose(body.reason);
+    return { missing: body.missing, reason, partial: bytes && this.put(redact(bytes, true)) };
+  }
+
+  close(entries: ResponseRecord[]): void {
+    const { redactor } = this;
+    for (const entry of entries) {
+      const wasSent = redactor.hasPasswords &&
+        Object.entries(entry.requestHeaders).some(([name, value]) =>
+          name.toLowerCase() !== "referer" && redactor.holdsPassword(redactor.text(value))
+        );
+      const mayEchoPassword = wasSent || this.#carriers.has(entry);
+      const body = this.#held.get(entry);
+      if (body) entry.body = this.storeReceived(body, mayEchoPassword);
+      entry.requestHeaders = redactor.requestHeaders(entry.requestHeaders);
+      entry.headers = redactor.responseHeaders(entry.headers, { mayEchoPassword });
+      entry.statusText = redactor.withoutSecrets(entry.statusText);
+      entry.method = redactor.withoutSecrets(entry.method);
+    }
+    this.#held.clear();
+  }
+}
