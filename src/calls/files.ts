@@ -104,8 +104,10 @@ export async function writeFile(real: string, bytes: Uint8Array): Promise<void> 
 }
 
 export async function saveFile({ workspace, recorder }: SpecContext, real: string, bytes: Uint8Array): Promise<void> {
-  await writeFile(real, bytes);
-  recorder.noteWrite(workspace.nameOf(real), bytes);
+  const [name, redacted] = [workspace.nameOf(real), recorder.redactor.body(bytes)];
+  if (redacted !== bytes) recorder.note(`${name} was saved with a placeholder where it had a secret`);
+  await writeFile(real, redacted);
+  recorder.noteWrite(name, redacted);
 }
 
 /** Lets a page load a `file:` URL only from the workspace, and notes it as served. */

@@ -10,6 +10,7 @@ import { explainFailure } from "./failure.ts";
 import { narrow, placeOf } from "./locators.ts";
 import { selector } from "./parameters.ts";
 import { ScriptObject } from "./receivers.ts";
+import { Typing } from "./typing.ts";
 import { MEMBERS } from "./vocabulary.ts";
 
 export interface CallRequest {
@@ -75,10 +76,12 @@ export async function performCall(spec: SpecContext, request: CallRequest): Prom
   let progress = cleanup.use(new Progress());
   let title = `call ${name}`;
   let tab: Tab | undefined;
+  let typing: Typing | undefined;
   try {
     // Without an await unless there is a gate, so that calls begin in the order made.
     const admitted = gates.isEmpty ? request.args : await gates.admit({ name, args: request.args });
     const [given, trailingTime] = splitTrailingTime(call, call.rearrange?.(admitted) ?? admitted);
+    typing = Typing.of(recorder, step?.index, member, given.slice(takesSelector ? 1 : 0));
     const chosen = takesSelector ? given[0] ?? DEFAULT_SELECTORS[member] : undefined;
     const args = takesSelector
       ? parseArguments(name, { selector, ...call.parameters }, [chosen, ...given.slice(1)])
@@ -106,6 +109,8 @@ export async function performCall(spec: SpecContext, request: CallRequest): Prom
     }
     if (isAction) place.tab.clock.beginAction();
 
+    const target = takesSelector ? narrow(remotes, place, args.selector as string | ScriptObject) : place.target;
+    typing?.watch(place.tab, target, progress);
     const done = await progress.race(Promise.resolve(call.run({
       ...spec,
       progress,
@@ -116,7 +121,7 @@ export async function performCall(spec: SpecContext, request: CallRequest): Prom
       label,
       tab: place.tab,
       frameId: place.target.frameId,
-      target: takesSelector ? narrow(remotes, place, args.selector as string | ScriptObject) : place.target,
+      target,
       objectId: "id" in receiver ? receiver.id : -1,
     }, args))).catch((error) => {
       // A popup's button that closes the popup has done its job.
@@ -128,7 +133,10 @@ export async function performCall(spec: SpecContext, request: CallRequest): Prom
   } catch (error) {
     // A dying browser fails the call a moment before it says why.
     await Promise.resolve();
-    const failure = await explainFailure(title, tab?.closed.aborted ? tab.closed.reason : error, progress, tab);
+    const [failure] = await Promise.all([
+ explainFailure(title, tab?.closed.aborted ? tab.closed.reason : error, progress, tab),
+ typing?.failed(takesSelector ? `${on} ${remotes.show(request.args[0])}` : on ?? ""),
+]);
     step?.end({ error: failure.message, matches: progress.matches });
     throw failure;
   }

@@ -16,6 +16,7 @@ import { arm, type Verdict } from "./guard.ts";
 import { nextFrame } from "./motion.ts";
 import { describeWithSelector } from "./nearest.ts";
 import { NotYet, Refusal } from "./outcome.ts";
+import { type PasswordField, passwordIn } from "./passwords.ts";
 import { requireEnabled, requireVisible } from "./pointer.ts";
 
 type TextField = HTMLInputElement | HTMLTextAreaElement;
@@ -128,8 +129,8 @@ function checkFits(field: TextField, value: string): void {
   }
 }
 
-/** Focuses the field and selects its content. @returns Whether input must follow. */
-export function prepareFill(target: Element, value: string): boolean {
+/** Focuses the field and selects its content. @returns False if no input need follow. */
+export function prepareFill(target: Element, value: string): false | { password?: PasswordField } {
   const element = controlOf(target);
   if (element instanceof HTMLInputElement && element.type in PICKED_INPUTS) {
     requireWritable(element);
@@ -164,7 +165,7 @@ export function prepareFill(target: Element, value: string): boolean {
     };
   };
   arm("keyboard", [focused], { check, restore: isTextField(element) ? selectAll : undefined });
-  return true;
+  return { password: passwordIn(element) };
 }
 
 function moveCaretToEnd(field: TextField): void {
@@ -174,7 +175,7 @@ function moveCaretToEnd(field: TextField): void {
 }
 
 /** Focuses the element and puts the caret after its content. */
-export function prepareType(target: Element, hasText: boolean): void {
+export function prepareType(target: Element, hasText: boolean): { password?: PasswordField } {
   const element = controlOf(target);
   if (element instanceof HTMLInputElement && element.type in PICKED_INPUTS) {
     throw new Refusal(
@@ -194,6 +195,7 @@ export function prepareType(target: Element, hasText: boolean): void {
     getSelection()?.collapseToEnd();
   }
   if (hasText) arm("keyboard", [focused], { restore });
+  return { password: passwordIn(element) };
 }
 
 export type OptionChoice = string | { value?: string; label?: string; index?: number };

@@ -1,6 +1,7 @@
 /** Watches the input that follows a readiness check, and stops it if the page changed in between. */
 import { isDisabled, preview } from "./dom.ts";
 import listen from "./gate_entry.ts";
+import { describeFocus, type Focus } from "./passwords.ts";
 import { type Guard, GUARD_GLOBAL, GUARDED_EVENTS } from "./protocol.ts";
 
 export type Verdict =
@@ -44,8 +45,13 @@ export function arm(
   listen();
 }
 
-/** Ends the watch. Without one, as in a document that the input led to, all is well. */
-export async function settle(): Promise<Verdict> {
+/** Ends the watch, and says where the focus is. */
+export async function settle(): Promise<Verdict & Focus> {
+  return { ...await endWatch(), ...describeFocus() };
+}
+
+/** Without a watch, as in a document that the input led to, all is well. */
+async function endWatch(): Promise<Verdict> {
   const watch = armed;
   armed = undefined;
   Reflect.deleteProperty(self, GUARD_GLOBAL);

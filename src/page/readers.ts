@@ -2,6 +2,7 @@
 import { controlOf, isDisabled, isVisible, preview } from "./dom.ts";
 import { isReadOnly, toggleOf } from "./fields.ts";
 import { Refusal } from "./outcome.ts";
+import { passwordIn } from "./passwords.ts";
 import type { Box } from "./protocol.ts";
 
 export function boxOf(element: Element): Box {
@@ -26,6 +27,8 @@ export const readers = {
     if ((control as HTMLElement).isContentEditable) return innerText(control).replace(/\n$/, "");
     throw new Refusal(`${preview(control)} has no value`, "Use tab.text(selector) for its text");
   },
+  /** Null for what is not a password field. */
+  password: (element: Element): string | null => passwordIn(controlOf(element))?.value ?? null,
   isChecked: (element: Element): boolean => toggleOf(element).checked,
   isDisabled,
   isEnabled: (element: Element): boolean => !isDisabled(element),

@@ -4,9 +4,12 @@ import { createBackend } from "../drivers/backends.ts";
 import { STDIN_ID } from "../evidence/file_evidence.ts";
 import type { StoredRun } from "../evidence/read_run.ts";
 import type { RunRecord } from "../evidence/record.ts";
+import type { Redactor } from "../evidence/redaction/redactor.ts";
 import { blobReader } from "../evidence/run_folder.ts";
 import { checkConfig, type Config } from "./config.ts";
 import { fileSource, type SpecSource } from "./find_specs.ts";
+import { redactorFor } from "./redaction.ts";
+import { restoreParams, restoreSource, restoreText, secretsForRerun } from "./rerun_secrets.ts";
 import { runSpecs } from "./run.ts";
 import { resolveSettings } from "./settings.ts";
 
@@ -20,12 +23,15 @@ const FROM_THE_RECORD = [
   "seed",
   "clock",
   "volatile",
+  "redact",
 ] as const;
 
-function recordedConfig({ driver, specs }: RunRecord): Config {
-  const { context: { params, settings }, baseUrl } = specs.find(({ baseUrl }) => baseUrl) ?? specs[0]!;
+function recordedConfig(record: RunRecord, config: Config, redactor: Redactor): Config {
+  const { driver, specs } = record;
+  const { context: { settings }, baseUrl } = specs.find(({ baseUrl }) => baseUrl) ?? specs[0]!;
   const kept = Object.fromEntries(FROM_THE_RECORD.map((key) => [key, settings[key]]));
-  const raw = { ...kept, driver, params, baseUrl: settings.site ? undefined : baseUrl };
+  const params = restoreParams(record, config.params, redactor);
+  const raw = { ...kept, driver, params, baseUrl: settings.site ? undefined : baseUrl && restoreText(baseUrl, redactor) };
   return checkConfig(JSON.parse(JSON.stringify(raw)), (key) => `"${key}" in the run's settings`);
 }
 
@@ -41,14 +47,16 @@ export async function rerun(
 ): Promise<StoredRun> {
   const replaced: string[] = [...FROM_THE_RECORD, "baseUrl", "params", "out", "cache"];
   const current = Object.fromEntries(Object.entries(config).filter(([key]) => !replaced.includes(key)));
-  // Pruning old runs could take the one that is being verified.
+  const secrets = secretsForRerun(record, [...config.secrets ?? [], ...flags.secrets ?? []]);
+  const redactor = redactorFor({ secrets, redact: true });
+    // Pruning old runs could take the one that is being verified.
   const settings = {
-    ...resolveSettings(root, { ...current, ...recordedConfig(record) }, flags, cwd),
+    ...resolveSettings(root, { ...current, ...recordedConfig(record, config, redactor) }, flags, cwd),
     isOutDefault: false,
   };
   const sources = record.specs.map(({ id, source }): SpecSource =>
     id === STDIN_ID && source
-      ? { id, load: () => blobReader(folder)(source.digest) }
+      ? { id, load: async () => restoreSource(await blobReader(folder)(source.digest), redactor) }
       : fileSource(settings.workspace, join(settings.workspace.root, id))
   );
   await using backend = await createBackend(settings);

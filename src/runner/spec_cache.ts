@@ -5,6 +5,7 @@ import { checkWritable, writeFile } from "../calls/files.ts";
 import { ResultCache } from "../evidence/cache/result_cache.ts";
 import type { Gates } from "../evidence/gates.ts";
 import type { SpecRecord } from "../evidence/record.ts";
+import { readSecrets } from "../evidence/redaction/secrets.ts";
 import type { RunFolder } from "../evidence/run_folder.ts";
 import type { Bundle } from "../sandbox/bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
@@ -24,6 +25,7 @@ export type Lookup =
 export class SpecCache {
   readonly #cache: ResultCache;
   #version: Promise<string> | undefined;
+  #secretsKey: Promise<string | undefined> | undefined;
 
   constructor(
     readonly settings: Settings,
@@ -54,12 +56,13 @@ export class SpecCache {
     const veto = this.#veto();
     if (veto) return { finish: (spec) => Promise.resolve(void (spec.cacheNote = `Never reused: ${veto}`)) };
 
+    const secrets = await (this.#secretsKey ??= this.#cache.secretsKey(readSecrets(this.settings.secrets)));
     const keyFor = (browser: string) =>
       this.#cache.keyOf({
         id,
         bundle,
         context,
-        environment: { driver: backend.name, browser, headed, memoryLimit, machine: describeMachine() },
+        environment: { driver: backend.name, browser, headed, memoryLimit, machine: describeMachine(), secrets },
       });
     const found = await this.#cache.restore(
       keyFor(await this.browserVersion),

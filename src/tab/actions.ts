@@ -3,12 +3,14 @@ import { TabspecError } from "../base/errors.ts";
 import { attemptWithin, type Progress } from "../base/progress.ts";
 import type { OptionChoice, Upload } from "../page/fields.ts";
 import type { InputEvent } from "../page/input_events.ts";
+import type { PasswordField } from "../page/passwords.ts";
 import type { AimOptions } from "../page/pointer.ts";
 import type { Point } from "../page/protocol.ts";
 import { unsupported } from "./capabilities.ts";
 import { type Located, Retry } from "./elements.ts";
 import { pause } from "./keyboard.ts";
 import type { ClickOptions } from "./mouse.ts";
+import { afterInput, beforeInput, focusedPassword, passwordAt } from "./password_input.ts";
 import type { Tab } from "./tab.ts";
 import type { Target } from "./target.ts";
 
@@ -33,12 +35,14 @@ function following<T>(tab: Tab, progress: Progress, frameId: string, action: () 
 }
 
 /** @throws {Retry} If the page changed after the readiness check, and nothing reached it. */
-async function deliver(tab: Tab, progress: Progress, frameId: string, events: InputEvent[]): Promise<void> {
+async function deliver(tab: Tab, progress: Progress, frameId: string, events: InputEvent[], into?: PasswordField): Promise<void> {
+  beforeInput(progress, events, into);
   progress.obstacle = undefined;
   progress.isInputSent = true;
   // Pauses and long texts are the script's choice, not the page's slowness.
   if (events.length > 200 || events.some(({ type }) => type === "pause")) progress.liftDefaultLimit();
   const verdict = await following(tab, progress, frameId, () => tab.link.input(progress, frameId, events));
+  afterInput(progress, events, verdict);
   if (verdict.kind === "failed") throw new TabspecError(verdict.reason, verdict);
   if (verdict.kind === "delivered") return;
   progress.log(verdict.reason);
@@ -78,7 +82,10 @@ export function sendInput(tab: Tab, progress: Progress, events: () => InputEvent
   const frameId = tab.mainFrame.id;
   return tab.elements.retry(
     progress,
-    () => tab.inputTurns.take(progress, () => deliver(tab, progress, frameId, events())),
+    () => tab.inputTurns.take(progress, async () => {
+ const password = await focusedPassword(tab, progress);
+ await deliver(tab, progress, frameId, events(), password);
+}),
   );
 }
 
@@ -178,23 +185,26 @@ export async function setChecked(
 export function fill(tab: Tab, progress: Progress, target: Target, value: string): Promise<void> {
   return act(tab, progress, target, async ({ frameId, query }) => {
     const prepare = () => tab.elements.once(progress, frameId, "prepareFill", query, value);
-    if (!await following(tab, progress, frameId, prepare)) return;
-    await deliver(tab, progress, frameId, value ? [{ type: "insertText", text: value }] : tab.keyboard.press("Delete"));
+    const ready = await following(tab, progress, frameId, prepare);
+    if (!ready) return;
+    const events: InputEvent[] = value ? [{ type: "insertText", text: value }] : tab.keyboard.press("Delete");
+    await deliver(tab, progress, frameId, events, ready.password && { ...ready.password, value: "" });
   });
 }
 
 export function type(tab: Tab, progress: Progress, target: Target, text: string, delayMs?: number): Promise<void> {
   return act(tab, progress, target, async ({ frameId, query }) => {
-    await tab.elements.once(progress, frameId, "prepareType", query, text !== "");
-    await deliver(tab, progress, frameId, tab.keyboard.type(text, delayMs));
+    const { password } = await tab.elements.once(progress, frameId, "prepareType", query, text !== "");
+    await deliver(tab, progress, frameId, tab.keyboard.type(text, delayMs), password);
   });
 }
 
 export function press(tab: Tab, progress: Progress, target: Target, chord: string, holdMs?: number): Promise<void> {
   return act(tab, progress, target, async ({ frameId, query }) => {
     const events = tab.keyboard.press(chord, holdMs);
+    const password = await passwordAt(tab, progress, { frameId, query }, events);
     await tab.elements.once(progress, frameId, "preparePress", query);
-    await deliver(tab, progress, frameId, events);
+    await deliver(tab, progress, frameId, events, password);
   });
 }
 

@@ -6,6 +6,7 @@ import type { Verdict } from "../page/guard.ts";
 import type { InputEvent } from "../page/input_events.ts";
 import type { OperationArgs, OperationResult, Operations } from "../page/operations.ts";
 import type { Outcome } from "../page/outcome.ts";
+import type { Focus } from "../page/passwords.ts";
 import { AGENT_GLOBAL, EVALUATE_GLOBAL, type Evaluation, EXTRACT_GLOBAL } from "../page/protocol.ts";
 import type { Driver, PageScript } from "./driver.ts";
 
@@ -82,7 +83,7 @@ export class PageLink {
   }
 
   /** Delivers `events`, and reports what the guard in `frameId` made of them. */
-  async input(progress: Progress, frameId: string, events: readonly InputEvent[]): Promise<Verdict> {
+  async input(progress: Progress, frameId: string, events: readonly InputEvent[]): Promise<Verdict & Focus> {
     const settle = guarded(AGENT, frameId, agentCall("settle", []));
     // A click or a key is seen through, even past the deadline: half of one would leave a button down or go unguarded.
     using whole = events.length <= GESTURE_EVENTS ? progress.outliving(GESTURE_GRACE_MS) : undefined;
@@ -90,7 +91,7 @@ export class PageLink {
       progress,
       progress.finishing(this.#driver.input(whole ?? progress, events, settle)),
     );
-    const outcome: Outcome<Verdict> | undefined = answer && answer !== MISSING ? JSON.parse(answer) : undefined;
+    const outcome: Outcome<Verdict & Focus> | undefined = answer && answer !== MISSING ? JSON.parse(answer) : undefined;
     return outcome?.kind === "done" ? outcome.value : { kind: "delivered" };
   }
 

@@ -11,7 +11,9 @@ import { digestOfJson } from "../digests.ts";
 import { currentDigest, inputFiles, staleFiles } from "../file_evidence.ts";
 import { type Policy, policyForFile } from "../gates.ts";
 import { type FileRecord, type SpecRecord, specRecordSchema } from "../record.ts";
+import type { Secrets } from "../redaction/secrets.ts";
 import { blobReader, type RunFolder } from "../run_folder.ts";
+import { secretsKey } from "./secrets_key.ts";
 import { CacheStore } from "./store.ts";
 
 /** All that is known of a spec before it runs. */
@@ -66,6 +68,11 @@ export class ResultCache {
     const version = await start();
     await this.#store.set("browsers", key, version).catch(() => {});
     return version;
+  }
+
+  /** For the environment of a key. It makes all of the key slow to guess, a param that holds a secret included. */
+  async secretsKey(secrets: Secrets): Promise<string | undefined> {
+    return secrets.size ? await secretsKey(secrets, this.#store) : undefined;
   }
 
   keyOf({ id, bundle: { code, files }, context: { params, settings }, environment }: CacheQuery): string {

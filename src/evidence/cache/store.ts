@@ -20,6 +20,8 @@ const ABANDONED_MS = 60 * 60 * 1000;
 const envelope = z.object({ format: z.literal(CACHE_FORMAT), key: z.string(), content: z.unknown() });
 const encode = (text: string) => new TextEncoder().encode(text);
 
+type Kind = "specs" | "browsers" | "salts";
+
 interface StoredFile {
   path: string;
   size: number;
@@ -54,7 +56,7 @@ export class CacheStore {
     }
   }
 
-  async get<T>(kind: "specs" | "browsers", key: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  async get<T>(kind: Kind, key: string, schema: z.ZodType<T>): Promise<T | undefined> {
     const path = this.#pathOf(kind, key);
     const stored = await this.#read(path);
     if (stored?.key !== key || !schema.safeParse(stored.content).success) return undefined;
@@ -63,7 +65,7 @@ export class CacheStore {
     return stored.content as T;
   }
 
-  async set(kind: "specs" | "browsers", key: string, content: unknown): Promise<void> {
+  async set(kind: Kind, key: string, content: unknown): Promise<void> {
     const json = JSON.stringify({ format: CACHE_FORMAT, key, content });
     await Deno.mkdir(join(this.folder, kind), { recursive: true });
     await writeAtomically(this.#pathOf(kind, key), `${identify(encode(json)).digest}\n${json}`);
