@@ -134,9 +134,9 @@ export async function performCall(spec: SpecContext, request: CallRequest): Prom
     // A dying browser fails the call a moment before it says why.
     await Promise.resolve();
     const [failure] = await Promise.all([
- explainFailure(title, tab?.closed.aborted ? tab.closed.reason : error, progress, tab),
- typing?.failed(takesSelector ? `${on} ${remotes.show(request.args[0])}` : on ?? ""),
-]);
+      explainFailure(title, tab?.closed.aborted ? tab.closed.reason : error, progress, tab),
+      typing?.failed(takesSelector ? `${on} ${remotes.show(request.args[0])}` : on ?? ""),
+    ]);
     step?.end({ error: failure.message, matches: progress.matches });
     throw failure;
   }

@@ -14,14 +14,21 @@ export class Typing {
   #isPassword = false;
   #field: { tab: Tab; target: Target; progress: Progress } | undefined;
 
-  private constructor(readonly recorder: Recorder, readonly step: number, readonly text: string, readonly isKey: boolean) {}
+  private constructor(
+    readonly recorder: Recorder,
+    readonly step: number,
+    readonly text: string,
+    readonly isKey: boolean,
+  ) {}
 
   /** Undefined for a call that types nothing. @param given The arguments after the selector. */
   static of(recorder: Recorder, step: number | undefined, member: string, given: unknown[]): Typing | undefined {
     const isKey = PRESSES_KEY.test(member);
     const [text] = given;
     if (step === undefined || !recorder.redactor.byDefault || !(isKey || TYPES_TEXT.test(member))) return undefined;
-    return typeof text === "string" || typeof text === "number" ? new Typing(recorder, step, `${text}`, isKey) : undefined;
+    return typeof text === "string" || typeof text === "number"
+      ? new Typing(recorder, step, `${text}`, isKey)
+      : undefined;
   }
 
   watch(tab: Tab, target: Target, progress: Progress): void {

@@ -12,7 +12,16 @@ import { parseFlags, refusePositionals } from "./flags.ts";
 import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
 import { RUN_FLAGS, toConfig } from "./run_flags.ts";
 
-const RERUN_FLAGS = ["driver", "base-url", "out", "workers", "secret", "cmux-socket", "browser", "no-browser-sandbox"] as const;
+const RERUN_FLAGS = [
+  "driver",
+  "base-url",
+  "out",
+  "workers",
+  "secret",
+  "cmux-socket",
+  "browser",
+  "no-browser-sandbox",
+] as const;
 
 const COMMAND = {
   usage: "verify [run] [--rerun]",

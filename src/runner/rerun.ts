@@ -31,7 +31,12 @@ function recordedConfig(record: RunRecord, config: Config, redactor: Redactor): 
   const { context: { settings }, baseUrl } = specs.find(({ baseUrl }) => baseUrl) ?? specs[0]!;
   const kept = Object.fromEntries(FROM_THE_RECORD.map((key) => [key, settings[key]]));
   const params = restoreParams(record, config.params, redactor);
-  const raw = { ...kept, driver, params, baseUrl: settings.site ? undefined : baseUrl && restoreText(baseUrl, redactor) };
+  const raw = {
+    ...kept,
+    driver,
+    params,
+    baseUrl: settings.site ? undefined : baseUrl && restoreText(baseUrl, redactor),
+  };
   return checkConfig(JSON.parse(JSON.stringify(raw)), (key) => `"${key}" in the run's settings`);
 }
 
@@ -49,7 +54,7 @@ export async function rerun(
   const current = Object.fromEntries(Object.entries(config).filter(([key]) => !replaced.includes(key)));
   const secrets = secretsForRerun(record, [...config.secrets ?? [], ...flags.secrets ?? []]);
   const redactor = redactorFor({ secrets, redact: true });
-    // Pruning old runs could take the one that is being verified.
+  // Pruning old runs could take the one that is being verified.
   const settings = {
     ...resolveSettings(root, { ...current, ...recordedConfig(record, config, redactor) }, flags, cwd),
     isOutDefault: false,

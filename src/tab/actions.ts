@@ -35,7 +35,13 @@ function following<T>(tab: Tab, progress: Progress, frameId: string, action: () 
 }
 
 /** @throws {Retry} If the page changed after the readiness check, and nothing reached it. */
-async function deliver(tab: Tab, progress: Progress, frameId: string, events: InputEvent[], into?: PasswordField): Promise<void> {
+async function deliver(
+  tab: Tab,
+  progress: Progress,
+  frameId: string,
+  events: InputEvent[],
+  into?: PasswordField,
+): Promise<void> {
   beforeInput(progress, events, into);
   progress.obstacle = undefined;
   progress.isInputSent = true;
@@ -82,10 +88,11 @@ export function sendInput(tab: Tab, progress: Progress, events: () => InputEvent
   const frameId = tab.mainFrame.id;
   return tab.elements.retry(
     progress,
-    () => tab.inputTurns.take(progress, async () => {
- const password = await focusedPassword(tab, progress);
- await deliver(tab, progress, frameId, events(), password);
-}),
+    () =>
+      tab.inputTurns.take(progress, async () => {
+        const password = await focusedPassword(tab, progress);
+        await deliver(tab, progress, frameId, events(), password);
+      }),
   );
 }
 

@@ -49,7 +49,12 @@ export async function focusedPassword(tab: Tab, progress: Progress): Promise<Pas
 }
 
 /** The element at `at`, if it is a password field and `events` are about a character. */
-export async function passwordAt(tab: Tab, progress: Progress, { frameId, query }: Located, events: InputEvent[]): Promise<PasswordField | undefined> {
+export async function passwordAt(
+  tab: Tab,
+  progress: Progress,
+  { frameId, query }: Located,
+  events: InputEvent[],
+): Promise<PasswordField | undefined> {
   if (!listeners.has(progress) || !textOf(events, "all")) return undefined;
   const value = await tab.elements.once(progress, frameId, "read", query, "password");
   return typeof value === "string" ? { value, names: [] } : undefined;
