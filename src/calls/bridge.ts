@@ -7,10 +7,12 @@ import type { EventName, HostMessage, ScriptMessage, Stack } from "../sandbox/me
 import { unsupported } from "../tab/capabilities.ts";
 import { ScriptFunction } from "../tab/page_function.ts";
 import type { Tab } from "../tab/tab.ts";
-import type { SpecContext } from "./definition.ts";
+import type { CallNotes, SpecContext } from "./definition.ts";
 import { handConsoleLine, toPageError } from "./event_calls.ts";
+import { InnerCalls } from "./expect/inner_calls.ts";
+import { RETRYING_CALLS } from "./expect/retrying.ts";
 import { performCall } from "./perform.ts";
-import { receiverSchema, ScriptObject } from "./receivers.ts";
+import { receiverSchema, ScriptObject, settingSchema } from "./receivers.ts";
 
 const functionSchema = z.object({ source: z.string(), id: z.number() });
 const dialogAnswerSchema = z.object({ accepted: z.boolean(), promptText: z.string().optional() }).optional();
@@ -35,6 +37,8 @@ export class Bridge {
   lastAt: Stack = [];
   readonly #questions = new Map<number, PromiseWithResolvers<unknown>>();
   readonly #listening = new Set<string>();
+  /** By the id of the assertion that they are made in. */
+  readonly #innerCalls = new Map<number, InnerCalls>();
   #nextQuestion = 0;
 
   constructor(readonly spec: SpecContext, readonly options: BridgeOptions) {}
@@ -77,11 +81,23 @@ export class Bridge {
   }
 
   #onCall({ id, on, member, args, at }: Extract<ScriptMessage, { type: "call" }>): void {
-    const { send, locate, signal } = this.options;
+    const { send, locate } = this.options;
     const { promise: awaited, resolve: onAwaited } = Promise.withResolvers<void>();
     this.lastAt = at;
+    const notes: CallNotes = {};
+    const { within, defaultTimeout } = settingSchema.safeParse(on).data ?? {};
+    const siblings = within === undefined ? undefined : this.#innerCalls.get(within);
+    const { signal } = siblings ?? this.options;
+    if (Object.hasOwn(RETRYING_CALLS, member)) this.#innerCalls.set(id, new InnerCalls(notes, signal));
+    const spec: SpecContext = {
+      ...this.spec,
+      notes,
+      recorder: siblings?.recorderFor(this.spec.recorder) ?? this.spec.recorder,
+      actionTimeoutMs: defaultTimeout ?? this.spec.actionTimeoutMs,
+    };
     const perform = async () => {
       try {
+        if (siblings && signal.aborted) throw new TabspecError(`Cannot call ${member}: ${messageOf(signal.reason)}`);
         const receiver = receiverSchema.parse(this.#decode(on));
         const request = {
           receiver,
@@ -91,10 +107,12 @@ export class Bridge {
           awaited,
           signal,
         };
-        send({ type: "result", id, value: await performCall(this.spec, request) });
+        send({ type: "result", id, value: await performCall(spec, request) });
       } catch (thrown) {
         const cause = thrown instanceof z.ZodError ? z.prettifyError(thrown) : messageOf(thrown);
         const error = thrown instanceof TabspecError ? thrown : new TabspecError(`Cannot call ${member}: ${cause}`);
+        if (notes.reword) error.message = notes.reword(error.message);
+        await this.#innerCalls.get(id)?.cutOff();
         send({
           type: "result",
           id,
@@ -105,6 +123,7 @@ export class Bridge {
     };
     const ended = perform().finally(() => this.running.delete(id));
     this.running.set(id, { at, onAwaited, ended });
+    siblings?.add(ended);
   }
 
   #onListen({ tab: id, event, isOn, at }: Extract<ScriptMessage, { type: "listen" }>): void {

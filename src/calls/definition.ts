@@ -33,6 +33,16 @@ export interface SpecContext {
   };
   browserVersion: string;
   actionTimeoutMs: number;
+  /** Added by the bridge, anew for each call. */
+  notes?: CallNotes;
+}
+
+/** What a call leaves for the bridge while it runs. */
+export interface CallNotes {
+  /** The step to which the calls inside this one belong. */
+  step?: number;
+  /** Has the last word on the message of its failure, even if that was for lack of time. */
+  reword?(message: string): string;
 }
 
 export interface CallContext extends SpecContext {
@@ -62,7 +72,7 @@ export interface CallContext extends SpecContext {
 export type CallKind = "action" | "read" | "long action" | "wait";
 
 type Parameters = Record<string, z.ZodType>;
-type Arguments<P extends Parameters> = {
+export type Arguments<P extends Parameters> = {
   [Key in keyof P as Key extends `...${infer Name}` ? Name : Key]: z.output<P[Key]>;
 };
 

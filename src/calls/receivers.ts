@@ -1,5 +1,6 @@
 /** What a script's call is made on, as the script describes it. */
 import * as z from "zod";
+import type { CallSetting } from "../sandbox/child/expect/wire.ts";
 import type { Receiver } from "../sandbox/messages.ts";
 
 const id = z.number().int();
@@ -16,6 +17,11 @@ export const receiverSchema: z.ZodType<Receiver> = z.discriminatedUnion("kind", 
     timeout: z.number().nonnegative().optional(),
   }),
 ]);
+
+export const settingSchema: z.ZodType<CallSetting> = z.object({
+  within: id.optional(),
+  defaultTimeout: z.number().nonnegative().optional(),
+});
 
 /** One of our objects, passed as an argument. */
 export class ScriptObject {

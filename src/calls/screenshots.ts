@@ -10,6 +10,7 @@ import { type Call, call, type CallContext } from "./definition.ts";
 import { saveFile } from "./files.ts";
 import { narrow } from "./locators.ts";
 import { flag, options, selector } from "./parameters.ts";
+import { PICTURE_OPTIONS, toFraming } from "./picture_options.ts";
 
 const FORMATS: Record<string, "png" | "jpeg" | "webp"> = {
   ".png": "png",
@@ -20,12 +21,14 @@ const FORMATS: Record<string, "png" | "jpeg" | "webp"> = {
 
 const screenshotOptions = options({
   selector: selector.optional(),
-  fullPage: flag,
+  ...PICTURE_OPTIONS,
+  style: z.string().optional(),
   save: z.string().optional(),
   path: z.string().optional(),
   silent: flag,
   encoding: z.enum(["binary", "base64"]).optional(),
-  type: z.literal("png").optional(),
+  type: z.enum(["png", "jpeg", "webp"]).optional(),
+  quality: z.number().int().min(0).max(100).optional(),
 });
 
 function destinationOf({ workspace }: CallContext, save: string): { path: string; format: "png" | "jpeg" | "webp" } {
@@ -41,25 +44,30 @@ function destinationOf({ workspace }: CallContext, save: string): { path: string
 async function takeScreenshot(context: CallContext, given: z.output<typeof screenshotOptions>): Promise<unknown> {
   const { tab, progress, recorder, screenshotDir, dialect } = context;
   const target = given.selector === undefined ? context.target : narrow(context.remotes, context, given.selector);
-  if (target.steps.length && given.fullPage) {
-    throw new TabspecError("it cannot show both one element and the full page");
-  }
+  const { subject, framing } = toFraming(context, target, given);
   if (given.encoding && dialect === "tab") throw new TabspecError("encoding is an option of page.screenshot()");
   const save = given.save ?? given.path;
   const chosen = save === undefined ? undefined : destinationOf(context, save);
+  const format = given.type ?? chosen?.format ?? "png";
+  if (chosen && chosen.format !== format) throw new TabspecError(`${quote(save!)} is not a name for a ${format} file`);
+  if (given.quality !== undefined && format === "png") {
+    throw new TabspecError("a PNG has no quality", { next: 'Add type: "jpeg", or leave quality out' });
+  }
+  if (format !== "png" && dialect === "tab" && !chosen) {
+    throw new TabspecError("the run folder keeps only PNG files", { next: `Add save: "picture.${format}"` });
+  }
 
-  const picture = await capture(tab, progress, target.steps.length ? target : given.fullPage ? "page" : "viewport");
+  const picture = await capture(tab, progress, subject, framing);
   const name = recorder.nextScreenshotName();
   const copy = chosen ??
-    (screenshotDir === undefined ? undefined : { path: join(screenshotDir, name), format: "png" as const });
-  const format = copy?.format ?? "png";
-  const file = await convertImage(picture.png, format);
+    (screenshotDir === undefined ? undefined : { path: join(screenshotDir, name.replace(/png$/, format)) });
+  const file = await convertImage(picture.png, format, given.quality);
   if (copy) await saveFile(context, copy.path, file);
   const kept = await recorder.noteScreenshot(picture, name, {
     step: context.step,
     saved: copy && context.workspace.nameOf(copy.path),
   });
-  if (dialect === "page") return given.encoding === "base64" ? toBase64(picture.png) : picture.png;
+  if (dialect === "page") return given.encoding === "base64" ? toBase64(file) : file;
 
   const { width, height } = picture;
   const dest = copy?.path ?? kept;

@@ -4,6 +4,7 @@ import type { Call } from "./definition.ts";
 import { DOCUMENT_CALLS } from "./document_calls.ts";
 import { ELEMENT_CALLS, HANDLE_CALLS, LOCATOR_CALLS, SCOPED_CALLS } from "./element_calls.ts";
 import { DOWNLOAD_CALLS, EVENT_CALLS, RESPONSE_CALLS } from "./event_calls.ts";
+import { EXPECT_CALLS } from "./expect/mod.ts";
 import { REFINERS } from "./locators.ts";
 import { STORAGE_CALLS } from "./storage_calls.ts";
 import { BROWSER_CALLS, GLOBAL_CALLS, TAB_CALLS } from "./tab_calls.ts";
@@ -21,21 +22,28 @@ function members(withSelector: Record<string, Call>, without: Record<string, Cal
 }
 
 const onDocument = { ...ELEMENT_CALLS, ...SCOPED_CALLS };
-const tab = members(onDocument, { ...DOCUMENT_CALLS, ...TAB_CALLS, ...EVENT_CALLS, ...STORAGE_CALLS });
+const tab = members(onDocument, {
+  ...DOCUMENT_CALLS,
+  ...TAB_CALLS,
+  ...EVENT_CALLS,
+  ...STORAGE_CALLS,
+  ...EXPECT_CALLS.tab,
+});
 
 export const MEMBERS: Record<Receiver["kind"], Map<string, Member>> = {
   tab,
   page: tab,
-  frame: members(onDocument, DOCUMENT_CALLS),
-  handle: members(SCOPED_CALLS, { ...ELEMENT_CALLS, ...HANDLE_CALLS }),
-  locator: members(SCOPED_CALLS, { ...ELEMENT_CALLS, ...LOCATOR_CALLS }),
+  frame: members(onDocument, { ...DOCUMENT_CALLS, ...EXPECT_CALLS.frame }),
+  handle: members(SCOPED_CALLS, { ...ELEMENT_CALLS, ...HANDLE_CALLS, ...EXPECT_CALLS.element }),
+  locator: members(SCOPED_CALLS, { ...ELEMENT_CALLS, ...LOCATOR_CALLS, ...EXPECT_CALLS.element }),
   response: members({}, RESPONSE_CALLS),
   download: members({}, DOWNLOAD_CALLS),
   browser: members({}, BROWSER_CALLS),
-  global: members({}, GLOBAL_CALLS),
+  global: members({}, { ...GLOBAL_CALLS, ...EXPECT_CALLS.global }),
 };
 
-const namesOf = (kind: Receiver["kind"]) => [...MEMBERS[kind].keys()];
+/** Matchers are reached through `expect` alone. */
+const namesOf = (kind: Receiver["kind"]) => [...MEMBERS[kind].keys()].filter((name) => !name.startsWith("expect."));
 
 export const VOCABULARY: Vocabulary = {
   members: {

@@ -9,11 +9,13 @@ import { elementByKey, isOfThisDocument, keyOf } from "./nodes.ts";
 import { observe, type ObserveOptions } from "./observe.ts";
 import { NotYet, Refusal } from "./outcome.ts";
 import { aim, type AimOptions, aimThroughFrame, frameOrigin, requireVisible, scrollTo } from "./pointer.ts";
+import { type Probe, probes } from "./probes.ts";
 import { type ElementState, LEND_EVENT, type Point, type Query, type TextPattern } from "./protocol.ts";
 import { boxOf, type Reader, readers } from "./readers.ts";
 import type { Resolver } from "./resolve.ts";
 import { mainScroller, overflows } from "./scrolling.ts";
 import { snapshot, type SnapshotOptions } from "./snapshot.ts";
+import { conceal, rewind, still, type Stilling, unstill } from "./stilling.ts";
 import { type StorageArea, type StorageCall, useStorage } from "./storage.ts";
 import { shownText } from "./text_engine.ts";
 
@@ -38,8 +40,12 @@ function waitForState(find: Resolver, query: Query, state: ElementState): string
 
 /** For questions to which "it has gone" is an answer. */
 function firstUnlessStale(find: Resolver, query: Query): Element | undefined {
+  return unlessStale(() => find.first(query));
+}
+
+function unlessStale<T>(search: () => T): T | undefined {
   try {
-    return find.first(query);
+    return search();
   } catch (error) {
     if (!(error instanceof Refusal && error.message.includes(" is stale: "))) throw error;
   }
@@ -60,6 +66,10 @@ export const operations = {
   read: (find: Resolver, query: Query, reader: Reader, name: string = "") => readers[reader](find.one(query), name),
   readAll: (find: Resolver, query: Query, reader: Reader) => find.all(query).map((each) => readers[reader](each, "")),
   diagnose: (_: Resolver, query: Query) => diagnose(query),
+  probe(find: Resolver, query: Query, which: "one" | "all", probe: Probe, args: (string | undefined)[]) {
+    const elements = unlessStale(() => which === "all" ? find.all(query) : [find.first(query) ?? []].flat()) ?? [];
+    return Promise.all(elements.map((element): unknown => probes[probe](element, args[0], args[1])));
+  },
 
   hasText(find: Resolver, pattern: TextPattern, query?: Query) {
     const root = rootOf(find, query);
@@ -136,6 +146,10 @@ export const operations = {
     scrollTo(element, "nearest");
     return boxOf(element);
   },
+  still: (_: Resolver, stilling: Stilling) => still(stilling),
+  conceal: (find: Resolver, query: Query) => conceal(find.all(query)),
+  rewind: (_: Resolver) => rewind(),
+  unstill: (_: Resolver) => unstill(),
   layout(_: Resolver) {
     const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
     return {
@@ -152,6 +166,7 @@ export const operations = {
     snapshot(rootOf(find, query), options, nextRef),
   nextFrame: async (_: Resolver) => void await nextFrame(),
   title: (_: Resolver) => document.title,
+  url: (_: Resolver) => location.href,
   content: (_: Resolver) =>
     (document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "") +
     (document.documentElement?.outerHTML ?? ""),

@@ -27,7 +27,7 @@ export function describeFailure(spec: SpecRecord, pathInRun: (file: string) => s
         lines.slice(-CLUES).map((line) => `  - ${inertLine(clip(line, 300))}`).join("\n")
       }`
       : "";
-  const isPlain = error.name === "Error" || error.message.startsWith("Cannot ") || error.message.startsWith("The s");
+  const isPlain = error.name === "Error" || /^(Cannot |The s|expect[.(])/.test(error.message);
   const [headline, ...details] = inert(
     firstLines(isPlain ? error.message : `${error.name}: ${error.message}`, MESSAGE_LINES),
   ).split("\n");

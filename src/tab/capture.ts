@@ -2,8 +2,24 @@ import { TabspecError } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Progress } from "../base/progress.ts";
 import type { Box } from "../page/protocol.ts";
+import type { Stilling } from "../page/stilling.ts";
+import { paintOver, resize } from "./images.ts";
+import { StilledPage } from "./stilling.ts";
 import type { Tab } from "./tab.ts";
 import type { Target } from "./target.ts";
+
+const MASK_COLOR = "#ff00ff";
+
+type Subject = Target | "page" | "viewport";
+
+export interface Framing {
+  clip?: Box;
+  masks?: Target[];
+  maskColor?: string;
+  /** One pixel for each CSS pixel, whatever the display. */
+  isCssScale?: boolean;
+  stilling?: Stilling;
+}
 
 export interface Picture {
   png: Uint8Array;
@@ -31,11 +47,23 @@ export async function toViewportBox(tab: Tab, progress: Progress, frameId: strin
   return box;
 }
 
-async function areaOf(tab: Tab, progress: Progress, subject: Target | "page"): Promise<{ clip: Box; view: Box }> {
+/** @param clip From the corner of the page or the viewport. */
+function cut(whole: Box, clip: Box): Box {
+  const [left, top] = [Math.round(Math.max(clip.x, 0)), Math.round(Math.max(clip.y, 0))];
+  const width = Math.round(Math.min(clip.x + clip.width, whole.width)) - left;
+  const height = Math.round(Math.min(clip.y + clip.height, whole.height)) - top;
+  if (width > 0 && height > 0) return { x: whole.x + left, y: whole.y + top, width, height };
+  throw new TabspecError(`the clip lies outside the picture, which is ${whole.width} × ${whole.height}`, {
+    next: "A clip counts from the corner of the viewport, or with fullPage from that of the page",
+  });
+}
+
+async function areaOf(tab: Tab, progress: Progress, subject: Subject, clip?: Box): Promise<{ clip: Box; view: Box }> {
   const layout = () => tab.elements.inFrame(progress, tab.mainFrame.id, "layout");
-  if (subject === "page") {
+  if (typeof subject === "string") {
     const { page, view } = await layout();
-    return { clip: page, view };
+    const whole = subject === "page" ? page : view;
+    return { clip: clip ? cut(whole, clip) : whole, view };
   }
   const revealed = await tab.elements.on(progress, subject, "reveal");
   const box = await toViewportBox(tab, progress, revealed.frameId, revealed.value);
@@ -47,19 +75,46 @@ async function areaOf(tab: Tab, progress: Progress, subject: Target | "page"): P
   };
 }
 
-export function capture(tab: Tab, progress: Progress, subject: Target | "page" | "viewport"): Promise<Picture> {
+export function capture(tab: Tab, progress: Progress, subject: Subject, framing: Framing = {}): Promise<Picture> {
+  const { clip, masks = [], maskColor = MASK_COLOR, isCssScale, stilling } = framing;
   return tab.captureTurns.take(progress, async () => {
-    const area = subject === "viewport" ? undefined : await areaOf(tab, progress, subject);
+    await using page = new StilledPage(tab, progress);
+    if (stilling) await page.still(stilling);
+    if (subject === "page" && masks.length) await page.rewind();
+    const isWholeView = subject === "viewport" && !clip;
+    const area = isWholeView && !masks.length && !isCssScale ? undefined : await areaOf(tab, progress, subject, clip);
     const side = Math.max(area?.clip.width ?? 0, area?.clip.height ?? 0) * tab.driver.viewport().deviceScaleFactor;
     if (side > LIMITS.screenshotSide) {
       throw new TabspecError(`the picture would be ${side} pixels long, and the limit is ${LIMITS.screenshotSide}`, {
         next: "Capture one element with { selector }, or scroll and capture the viewport",
       });
     }
+    const { matches } = progress;
+    const covered: Box[] = [];
+    for (const mask of masks) {
+      for (const { frameId, box } of await page.conceal(mask)) {
+        covered.push(await toViewportBox(tab, progress, frameId, box));
+      }
+    }
+    progress.matches = matches;
     progress.obstacle = {
       reason: "the page has not drawn a frame",
       next: "A script on the page may be stuck in a loop",
     };
-    return toPicture(await tab.driver.screenshot(progress, area));
+    let picture = toPicture(await tab.driver.screenshot(progress, isWholeView ? undefined : area));
+    if (!area) return picture;
+
+    if (isCssScale && picture.width !== area.clip.width) {
+      picture = toPicture(await resize(picture.png, area.clip.width, area.clip.height));
+    }
+    const scale = picture.width / area.clip.width;
+    const boxes = covered.map(({ x, y, width, height }) => ({
+      x: (x + area.view.x - area.clip.x) * scale,
+      y: (y + area.view.y - area.clip.y) * scale,
+      width: width * scale,
+      height: height * scale,
+    }));
+    // Painted here rather than in the page, where a dialog or a z-index could get on top.
+    return boxes.length ? toPicture(await paintOver(picture.png, boxes, maskColor)) : picture;
   });
 }

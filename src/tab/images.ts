@@ -1,4 +1,7 @@
 /** Work on pixels. The library is loaded only when there is some. */
+import { TabspecError } from "../base/errors.ts";
+import { quote } from "../base/text.ts";
+import type { Box } from "../page/protocol.ts";
 import type { Picture } from "./capture.ts";
 
 const DISPLAY_SIDE = 1024;
@@ -10,8 +13,14 @@ async function loadSharp() {
   return sharp;
 }
 
-export async function convertImage(png: Uint8Array, format: "png" | "jpeg" | "webp"): Promise<Uint8Array> {
-  return format === "png" ? png : await (await loadSharp())(png).toFormat(format, { quality: 90 }).toBuffer();
+export async function convertImage(
+  png: Uint8Array,
+  format: "png" | "jpeg" | "webp",
+  quality = 90,
+): Promise<Uint8Array> {
+  return format === "png"
+    ? png
+    : await (await loadSharp())(png).toFormat(format, { quality: Math.max(1, quality) }).toBuffer();
 }
 
 /** A copy that is small enough for a model to look at. */
@@ -57,4 +66,53 @@ export async function compose(tiles: Tile[], width: number, height: number): Pro
   }
   return await sharp(canvas, { raw: { width, height, channels }, limitInputPixels: false }).png({ compressionLevel: 3 })
     .toBuffer();
+}
+
+/** Four bytes for each: red, green, blue and alpha. */
+export interface Pixels {
+  data: Uint8Array;
+  width: number;
+  height: number;
+}
+
+export async function decodePixels(png: Uint8Array): Promise<Pixels> {
+  const { data, info: { width, height } } = await (await loadSharp())(png).toColourspace("srgb").ensureAlpha().raw()
+    .toBuffer({ resolveWithObject: true });
+  return { data, width, height };
+}
+
+export async function encodePixels({ data, width, height }: Pixels): Promise<Uint8Array> {
+  return await (await loadSharp())(data, { raw: { width, height, channels: 4 } }).png({ compressionLevel: 3 })
+    .toBuffer();
+}
+
+export async function resize(png: Uint8Array, width: number, height: number): Promise<Uint8Array> {
+  return await (await loadSharp())(png).resize(width, height, { fit: "fill" }).png({ compressionLevel: 3 }).toBuffer();
+}
+
+async function parseColor(background: string): Promise<Uint8Array> {
+  const sharp = await loadSharp();
+  try {
+    return await sharp({ create: { width: 1, height: 1, channels: 4, background } }).raw().toBuffer();
+  } catch {
+    throw new TabspecError(`maskColor ${quote(background)} is not a colour`, {
+      next: 'Use a name, "#rrggbb", rgb() or hsl()',
+    });
+  }
+}
+
+/** Covers every pixel that `boxes` touch. */
+export async function paintOver(png: Uint8Array, boxes: Box[], color: string): Promise<Uint8Array> {
+  const [pixels, paint] = await Promise.all([decodePixels(png), parseColor(color)]);
+  const { data, width, height } = pixels;
+  const opacity = paint[3]! / 255;
+  for (const box of boxes) {
+    const [left, right] = [Math.max(0, Math.floor(box.x)), Math.min(width, Math.ceil(box.x + box.width))];
+    for (let y = Math.max(0, Math.floor(box.y)); y < Math.min(height, box.y + box.height); y++) {
+      for (let at = (y * width + left) * 4; at < (y * width + right) * 4; at += 4) {
+        for (let i = 0; i < 3; i++) data[at + i] = Math.round(paint[i]! * opacity + data[at + i]! * (1 - opacity));
+      }
+    }
+  }
+  return await encodePixels(pixels);
 }

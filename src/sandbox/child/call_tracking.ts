@@ -9,7 +9,7 @@ const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (f
 export interface TrackedCall {
   name: string;
   site: Error;
-  onAwaited(): void;
+  onAwaited?(): void;
   isAwaited?: boolean;
   /** The script has given it a callback, or has raced it, and so knows that it may go on in the background. */
   isOptional?: boolean;
@@ -43,7 +43,7 @@ class CallPromise<T> extends NativePromise<T> {
       call.isOptional ||= typeof onError === "function";
     } else if (!call.isAwaited) {
       call.isAwaited = true;
-      if (!call.isSettled) call.onAwaited();
+      if (!call.isSettled) call.onAwaited?.();
     }
     review(call);
     return derived;

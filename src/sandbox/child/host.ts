@@ -1,8 +1,11 @@
 /** Makes calls on the host, and answers the host's calls back. */
 import { encodeValue, fromStored, type Json } from "../../base/value_codec.ts";
+import type { AsyncLocalStorage } from "node:async_hooks";
 import type { HostMessage, Receiver, Remote } from "../messages.ts";
 import { track } from "./call_tracking.ts";
 import { send } from "./channel.ts";
+import type { CallSetting } from "./expect/wire.ts";
+import { nodeBuiltin } from "./node_builtins.ts";
 import { captureSite, failAt, stackOf } from "./stack.ts";
 
 type Callback = (...args: unknown[]) => unknown;
@@ -13,9 +16,29 @@ const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (f
 /** Our objects that stand for something of the host's. */
 export const receivers: WeakMap<object, Receiver> = new WeakMap();
 
+const shownSources = new WeakMap<object, string>();
+
+/** Marks a function of ours as made for one of the script's, whose source the record then shows in its place. */
+export function standIn(original: unknown, wrapper: Callback): Callback {
+  shownSources.set(wrapper, typeof original === "function" ? sourceOf(original) : String(original));
+  return wrapper;
+}
+
+/** What an assertion needs of its call. */
+interface CallExtras extends Pick<CallSetting, "defaultTimeout"> {
+  name?: string;
+  /** Takes the call's error, and may throw another or none. */
+  recover?(error: unknown): void;
+  /** An argument whose own calls are part of this one. */
+  encloses?: Callback;
+}
+
 export class Host {
   readonly #pending = new Map<number, { site: Error; resolve(value: unknown): void; reject(error: Error): void }>();
   readonly #callbacks: Callback[] = [];
+  readonly #enclosingCalls = new WeakMap<Callback, number>();
+  /** Follows a function across its awaits, to tell its calls from those made beside it. Loaded on first use. */
+  #enclosing: AsyncLocalStorage<number> | undefined;
   #nextId = 0;
 
   /** @param adopt Makes the script's object for one of the host's. */
@@ -30,16 +53,26 @@ export class Host {
     member: string,
     args: unknown[],
     finish?: (value: unknown) => unknown,
+    { recover, encloses, defaultTimeout, ...extras }: CallExtras = {},
   ): Promise<unknown> {
     const id = this.#nextId++;
     const site = captureSite();
     const kind = "kind" in on ? on.kind : "handle";
-    const name = kind === "global" ? member : `${kind}.${member}`;
+    const name = extras.name ?? (kind === "global" ? member : `${kind}.${member}`);
+    if (encloses) this.#enclosingCalls.set(encloses, id);
+    const within = this.#enclosing?.getStore();
+    const setting: CallSetting = {
+      ...within !== undefined && { within },
+      ...defaultTimeout !== undefined && { defaultTimeout },
+    };
     const begin = (receiver: unknown, ready: unknown[]) =>
       new NativePromise((resolve, reject) => {
         let encoded: Record<string, string>;
         try {
-          encoded = { on: this.#encode(receiver, "locator"), args: this.#encode(ready, "arguments") };
+          encoded = {
+            on: this.#encode({ ...receiver as Receiver, ...setting }, "locator"),
+            args: this.#encode(ready, "arguments"),
+          };
         } catch (error) {
           return reject(failAt(site, "TypeError", `Cannot call ${name}: ${(error as Error).message}`));
         }
@@ -55,7 +88,7 @@ export class Host {
         begin(receivers.get(ready as object) ?? ready, rest)
       )
       : begin(on, args);
-    return track({ name, site, onAwaited: () => send({ type: "awaited", id }) }, work);
+    return track({ name, site, onAwaited: () => send({ type: "awaited", id }) }, recover ? work.catch(recover) : work);
   }
 
   decode(stored: Json | undefined): unknown {
@@ -71,7 +104,11 @@ export class Host {
 
   async onInvoke({ id, fn, args }: Extract<HostMessage, { type: "invoke" }>): Promise<void> {
     try {
-      const value = await this.#callbacks[fn]!(...this.decode(args) as unknown[]);
+      const callback = this.#callbacks[fn]!;
+      const invoke = () => callback(...this.decode(args) as unknown[]);
+      const within = this.#enclosingCalls.get(callback);
+      if (within !== undefined) this.#enclosing ??= new (nodeBuiltin("node:async_hooks").AsyncLocalStorage)();
+      const value = await (within === undefined ? invoke() : this.#enclosing!.run(within, invoke));
       send({ type: "return", id, value: !!value });
     } catch (error) {
       send({ type: "return", id, error: `${error}` });
@@ -84,7 +121,10 @@ export class Host {
       if (receiver) return { type: "receiver", value: receiver };
       if (typeof part !== "function") return undefined;
       this.#callbacks[this.#callbacks.length] = part as Callback;
-      return { type: "function", value: { source: sourceOf(part), id: this.#callbacks.length - 1 } };
+      return {
+        type: "function",
+        value: { source: shownSources.get(part) ?? sourceOf(part), id: this.#callbacks.length - 1 },
+      };
     }, name);
   }
 }

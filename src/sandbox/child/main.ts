@@ -3,6 +3,8 @@ import type { HostMessage } from "../messages.ts";
 import { ASSERTS } from "./assertions.ts";
 import { findAbandonedCall } from "./call_tracking.ts";
 import { listen, send } from "./channel.ts";
+import { makeExpect } from "./expect/mod.ts";
+import { expectState } from "./expect/state.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
 import { ScriptObjects } from "./objects.ts";
 import { captureConsole, encodeResult } from "./output.ts";
@@ -25,6 +27,10 @@ function describe(thrown: unknown): { name: string; message: string } {
 }
 
 function fail(thrown: unknown, remark = ""): void {
+  end(expectState().failure(thrown), remark);
+}
+
+function end(thrown: unknown, remark = ""): void {
   if (hasEnded) return;
   hasEnded = true;
   const { name, message } = describe(thrown);
@@ -38,24 +44,16 @@ function refuseTestRunner(): never {
   );
 }
 
-function refuseExpect(): never {
-  throw new Error(
-    "Cannot use expect: tabspec does not have it\nNext: Use assert, as in assert.equal(await tab.text(selector), text), or a waitFor call",
-  );
-}
-
 function builtin(name: string, scope: object): unknown {
   if (name === "node:test") refuseTestRunner();
-  const found = name === "tabspec"
-    ? { ...scope, test: refuseTestRunner, expect: refuseExpect }
-    : ASSERTS[name] ?? nodeBuiltin(name);
+  const found = name === "tabspec" ? { ...scope, test: refuseTestRunner } : ASSERTS[name] ?? nodeBuiltin(name);
   if (!found) throw new Error(`Cannot import "${name}": Deno has no such built-in module`);
   return found;
 }
 
 async function run(objects: ScriptObjects, message: Extract<HostMessage, { type: "run" }>): Promise<void> {
-  const scope = makeScope(objects, message);
-  Object.assign(globalThis, scope, { expect: refuseExpect });
+  const scope: Record<string, unknown> = { ...makeScope(objects, message), expect: makeExpect(objects.host) };
+  Object.assign(globalThis, scope);
   Object.assign(console, { assert: scope.assert });
   let main: Main | undefined;
   const glue = { register: (found: Main) => main = found, builtin: (name: string) => builtin(name, scope) };
@@ -72,6 +70,7 @@ async function run(objects: ScriptObjects, message: Extract<HostMessage, { type:
       if (!(timers = timersDrained())) break;
     }
     if (Deno.exitCode) throw new Error(`The script set its exit code to ${Deno.exitCode}`);
+    if (expectState().softErrors.length) end(expectState().failure());
     if (!hasEnded) send({ type: "passed" }, { value });
     hasEnded = true;
   } catch (error) {

@@ -1,0 +1,87 @@
+/** Where a baseline is kept, and how it is read and written. */
+import { join } from "node:path";
+import { TabspecError } from "../../base/errors.ts";
+import { describeBytes, LIMITS } from "../../base/limits.ts";
+import { quote } from "../../base/text.ts";
+import { isInside, realPath } from "../../base/workspace.ts";
+import { identify } from "../../base/digest.ts";
+import { STDIN_ID } from "../../evidence/file_evidence.ts";
+import { policyForFile } from "../../evidence/gates.ts";
+import type { SpecRecord } from "../../evidence/record.ts";
+import { writeAtomically } from "../../evidence/run_folder.ts";
+import type { SpecContext } from "../definition.ts";
+
+const TITLE_CHARS = 60;
+
+/** How many pictures without a name each spec has compared. */
+export const unnamedCounts: WeakMap<SpecRecord, number> = new WeakMap();
+
+export interface Baseline {
+  name: string;
+  /** Relative to the workspace. */
+  path: string;
+}
+
+function splitId(id: string): { file: string; title?: string } {
+  const [, file = id, title] = /^(.*?\.[cm]?[jt]sx?) > (.*)$/s.exec(id) ?? [];
+  return { file: file === STDIN_ID ? "stdin" : file, title };
+}
+
+function nextName(record: SpecRecord): string {
+  const number = (unnamedCounts.get(record) ?? 0) + 1;
+  unnamedCounts.set(record, number);
+  const { title } = splitId(record.id);
+  if (title === undefined) return `screenshot-${number}.png`;
+  // Titles that differ only in punctuation, in case or at their end must not share a baseline.
+  const words = [...title.replace(/[^\p{L}\p{N}]+/gu, "-")].slice(0, TITLE_CHARS).join("").replace(/^-|-$/g, "");
+  return `${words}-${identify(new TextEncoder().encode(title)).digest.slice(-6)}-${number}.png`;
+}
+
+/** @param given A file's name, or the parts of a path. */
+export function baselineFor({ workspace, recorder, baselines }: SpecContext, given?: string | string[]): Baseline {
+  const name = given === undefined ? nextName(recorder.record) : [given].flat().join("/");
+  const refuse = (reason: string) =>
+    new TabspecError(`Cannot use ${quote(name)} as the name of a baseline: ${reason}`, {
+      next: 'Use a name such as "cart.png" or ["cart", "empty.png"]',
+    });
+  if (!name.endsWith(".png")) throw refuse("it does not end with .png");
+  if (name.split("/").some((part) => /^(\.|$)|[\\\p{Cc}]/u.test(part))) {
+    throw refuse("it must stay in the spec's folder of baselines, and no part of it may start with a dot");
+  }
+  const { file } = splitId(recorder.record.id);
+  const folder = baselines.folder === undefined
+    ? workspace.absolute(`${file}-snapshots`)
+    : join(baselines.folder, `${file.replaceAll("../", "__/")}-snapshots`);
+  const path = join(folder, name.replace(/\.png$/, `-${baselines.driver}-${Deno.build.os}.png`));
+  const real = realPath(path);
+  if (!isInside(realPath(folder), real) || !real.endsWith(".png")) throw refuse("it is a link out of its folder");
+  return { name, path: workspace.nameOf(path) };
+}
+
+/** @returns Undefined if there is none. */
+export async function readBaseline(context: SpecContext, { path }: Baseline): Promise<Uint8Array | undefined> {
+  const { workspace, recorder, approvals, gates } = context;
+  const real = workspace.resolve(path, "read", "read the baseline");
+  const policy = policyForFile(approvals, workspace, path);
+  if (policy !== "allow") recorder.record.unrepeatable ??= `the approval policy for ${path} is ${policy}`;
+  await gates.requireApproval({ path, use: "read" }, policy);
+
+  const info = await Deno.stat(real).catch(() => undefined);
+  if (!info) return undefined;
+  if (info.isFile && info.size <= LIMITS.fileBytes) return await Deno.readFile(real);
+  recorder.noteFile("baseline", path, info.isDirectory ? "folder" : undefined);
+  const reason = info.isFile
+    ? `it is over the limit of ${describeBytes(LIMITS.fileBytes)}`
+    : "it is not a regular file";
+  throw new TabspecError(`Cannot read the baseline ${quote(path)}: ${reason}`, { next: "Remove it" });
+}
+
+export async function writeBaseline(context: SpecContext, { path }: Baseline, png: Uint8Array): Promise<void> {
+  const { workspace, recorder } = context;
+  const real = workspace.resolve(path, "write", "write the baseline");
+  recorder.record.unrepeatable ??= "it wrote a baseline";
+  await Deno.mkdir(join(real, ".."), { recursive: true });
+  // Another spec of the same file may be reading it.
+  await writeAtomically(real, png);
+  recorder.noteWrite(path, png);
+}

@@ -1,0 +1,93 @@
+/** How a retrying matcher is declared, and the one loop that they all run. */
+import type * as z from "zod";
+import { clip } from "../../base/text.ts";
+import { NO_MATCH } from "../../page/protocol.ts";
+import type { Probe, Probed } from "../../page/probes.ts";
+import { FrameGoneError } from "../../tab/driver.ts";
+import { Retry } from "../../tab/elements.ts";
+import { locateIfThere } from "../../tab/stilling.ts";
+import { legsOf } from "../../tab/target.ts";
+import { type Arguments, type Call, call, type CallContext } from "../definition.ts";
+
+export const VERB = "confirm";
+const SHOWN_CHARS = 2000;
+
+export type Matcher = (name: string, isNot: boolean) => Call;
+
+export interface Look {
+  /** Undefined when there is no element to judge, which fails with and without `.not`. */
+  holds: boolean | undefined;
+  received: string;
+}
+
+export interface Check {
+  expected: string;
+  /** One attempt. */
+  look(): Promise<Look>;
+}
+
+export const NO_ELEMENT: Look = { holds: undefined, received: "no element" };
+
+export function show(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(clip(value, SHOWN_CHARS));
+  if (Array.isArray(value)) return clip(`[${value.map(show).join(", ")}]`, SHOWN_CHARS);
+  return clip(Deno.inspect(value, { depth: 6, breakLength: Infinity, compact: true }), SHOWN_CHARS);
+}
+
+/** Words the call's failure as an assertion's. @returns The lines to show below its first, for the caller to fill. */
+export function announce({ notes, label, receiverKind }: CallContext, name: string, isNot: boolean): string[] {
+  const subject = receiverKind === "locator" || receiverKind === "handle" ? label : receiverKind;
+  const title = `expect(${subject}).${isNot ? "not." : ""}${name}() failed`;
+  const details: string[] = [];
+  const usual = `Cannot ${VERB} ${label}`.trim();
+  if (notes) notes.reword = (message) => [message.replace(usual, () => title), ...details].join("\n");
+  return details;
+}
+
+/** What `probe` reads off the target: off all its elements, or off none or one. */
+export async function read<Name extends Probe>(
+  { tab, progress, target }: CallContext,
+  which: "one" | "all",
+  probe: Name,
+  ...args: (string | undefined)[]
+): Promise<{ frameId: string; values: Probed<Name>[] }> {
+  const at = await locateIfThere(tab, progress, { ...target, strict: true });
+  if (!at) return { frameId: target.frameId, values: [] };
+  const { frameId, query } = at;
+  try {
+    const values = await tab.elements.once(progress, frameId, "probe", query, which, probe, args);
+    if (!values.length) {
+      const diagnose = (later: typeof progress) => tab.elements.once(later, frameId, "diagnose", query);
+      progress.obstacle = { reason: NO_MATCH, diagnose };
+    }
+    return { frameId, values: values as Probed<Name>[] };
+  } catch (error) {
+    // A frame that we entered by selector may come back.
+    throw error instanceof FrameGoneError && legsOf(target).length > 1 ? new Retry() : error;
+  }
+}
+
+export function matcher<P extends Record<string, z.ZodType>>(
+  parameters: P,
+  plan: (context: CallContext, args: Arguments<P>) => Check,
+): Matcher {
+  return (name, isNot) =>
+    call("read", VERB, parameters, (context, args) => {
+      const { tab, progress } = context;
+      const details = announce(context, name, isNot);
+      const { expected, look } = plan(context, args);
+      const labelled = (label: string, text: string) => `${label}${text.startsWith("\n") ? "" : " "}${text}`;
+      details.push(labelled(isNot ? "Expected: not" : "Expected:", expected));
+      return tab.elements.retry(progress, async () => {
+        const before = progress.obstacle;
+        const { holds, received } = await look();
+        if (holds === !isNot) return;
+        details[1] = labelled("Received:", received);
+        // A look that found no element has said so, and knows how to list the nearest.
+        if (progress.obstacle === before || isNot && holds) {
+          progress.obstacle = { reason: isNot && holds ? "it still matches" : "it does not match" };
+        }
+        throw new Retry();
+      });
+    });
+}

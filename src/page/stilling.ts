@@ -1,0 +1,77 @@
+/** Holds a document still for a picture. Nothing here touches the DOM, so neither a CSP nor the page's observers notice. */
+import { descendants, focusedElement, isFrame } from "./dom.ts";
+import { NotYet } from "./outcome.ts";
+import type { Box } from "./protocol.ts";
+import { boxOf } from "./readers.ts";
+
+export interface Stilling {
+  animations?: boolean;
+  caret?: boolean;
+  /** Waits for web fonts. */
+  fonts?: boolean;
+  style?: string;
+}
+
+const undo: (() => void)[] = [];
+
+function override(element: Element, style: Keyframe): void {
+  const animation = element.animate([style, style], { duration: Infinity });
+  undo.push(() => animation.cancel());
+}
+
+function adoptStyle(roots: (Document | ShadowRoot)[], css: string): void {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(css);
+  for (const root of roots) {
+    root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
+    undo.push(() => root.adoptedStyleSheets = [...root.adoptedStyleSheets].filter((other) => other !== sheet));
+  }
+}
+
+/** One that ends is taken to its end. One that does not is taken away, and starts again afterwards. */
+function stopAnimation(animation: Animation): void {
+  if (!animation.effect || !animation.playbackRate || animation.timeline !== document.timeline) return;
+  if (animation.effect.getComputedTiming().endTime !== Infinity) return animation.finish();
+  const wasPaused = animation.playState === "paused";
+  animation.cancel();
+  undo.push(() => wasPaused ? animation.pause() : animation.play());
+}
+
+export function unstill(): void {
+  while (undo.length) undo.pop()!();
+}
+
+export function still({ animations, caret, fonts, style }: Stilling): { hasChanged: boolean; isFocusInFrame: boolean } {
+  unstill();
+  if (fonts && document.fonts.status === "loading") throw new NotYet("its fonts are still loading");
+  const roots = animations || style
+    ? [document, ...descendants(document).flatMap((each) => each.shadowRoot ?? [])]
+    : [];
+  if (style) adoptStyle(roots, style);
+  if (animations) roots.flatMap((root) => root.getAnimations()).forEach(stopAnimation);
+  const focused = focusedElement();
+  if (caret && focused?.matches("input, textarea, :read-write")) override(focused, { caretColor: "transparent" });
+  return { hasChanged: undo.length > 0, isFocusInFrame: !!focused && isFrame(focused) };
+}
+
+/** Where to paint over `elements`. They are hidden too, so that one which moves before the picture shows nothing. */
+export function conceal(elements: Element[]): Box[] {
+  return elements.flatMap((element) => {
+    let { x, y, width, height } = boxOf(element);
+    if (!width || !height) return [];
+    override(element, { opacity: 0 });
+    if (self !== top) {
+      [width, height] = [Math.min(x + width, innerWidth), Math.min(y + height, innerHeight)];
+      [x, y] = [Math.max(x, 0), Math.max(y, 0)];
+      [width, height] = [width - x, height - y];
+    }
+    return width > 0 && height > 0 ? [{ x, y, width, height }] : [];
+  });
+}
+
+/** Only from the top is what floats in the same place in a full-page picture of every driver. */
+export function rewind(): void {
+  const [left, top] = [scrollX, scrollY];
+  scrollTo({ left: 0, top: 0, behavior: "instant" });
+  undo.push(() => scrollTo({ left, top, behavior: "instant" }));
+}

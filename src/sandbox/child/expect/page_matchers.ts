@@ -1,0 +1,73 @@
+/** The matchers for our own objects. The host runs those that retry. */
+import type { Receiver } from "../../messages.ts";
+import { track } from "../call_tracking.ts";
+import { receivers, standIn } from "../host.ts";
+import { type Assertion, misuse, report, titleOf } from "./assertion.ts";
+
+const ELEMENT = ["locator", "handle"];
+const TAB = ["tab", "page"];
+
+/** The kinds of subject that each takes. */
+export const PAGE_MATCHERS: Record<string, string[]> = {
+  __proto__: null!,
+  ...Object.fromEntries(
+    ("toBeAttached toBeChecked toBeDisabled toBeEditable toBeEmpty toBeEnabled toBeFocused toBeHidden toBeInViewport " +
+      "toBeVisible toContainClass toContainText toHaveAccessibleDescription toHaveAccessibleErrorMessage " +
+      "toHaveAccessibleName toHaveAttribute toHaveClass toHaveCount toHaveCSS toHaveId toHaveJSProperty toHaveRole " +
+      "toHaveText toHaveValue toHaveValues").split(" ").map((name) => [name, ELEMENT]),
+  ),
+  toHaveScreenshot: [...ELEMENT, ...TAB],
+  toHaveTitle: [...TAB, "frame"],
+  toHaveURL: [...TAB, "frame"],
+  toBeOK: ["response"],
+};
+
+function receiverFor(assertion: Assertion, name: string): Receiver | Promise<unknown> {
+  const { subject } = assertion;
+  const [receiver, kinds] = [receivers.get(subject as object), PAGE_MATCHERS[name]!];
+  if (receiver && kinds.includes(receiver.kind)) return receiver;
+  // As tab.ref() gives: a promise that can be used as a handle.
+  if (subject instanceof Promise && "boundingBox" in subject && kinds.includes("handle")) return subject;
+  const isPromise = subject instanceof Promise;
+  const given = receiver ? `a ${receiver.kind}` : isPromise ? "a promise" : Deno.inspect(subject).slice(0, 100);
+  const example = kinds[0] === "locator" ? "page.locator(selector)" : kinds[0] === "tab" ? "page" : "response";
+  throw misuse(
+    titleOf(assertion, name),
+    `it takes a ${kinds.join(" or a ")}, and was given ${given}`,
+    isPromise ? "Put await before it, inside expect(…)" : `Write expect(${example}).${name}(…)`,
+  );
+}
+
+/** Only a URL's text crosses from the host, and only plain data crosses to it. */
+function adaptUrlTest(expected: unknown): unknown {
+  if (expected instanceof URL) return expected.href;
+  if (typeof expected === "function") return standIn(expected, (href) => expected(new URL(href as string)));
+  if (!(expected instanceof URLPattern)) return expected;
+  const { protocol, hostname, port, pathname, search, hash } = expected;
+  const description = `URLPattern(${JSON.stringify({ protocol, hostname, port, pathname, search, hash })})`;
+  return standIn(description, (href) => expected.test(href as string));
+}
+
+function checkStatus(assertion: Assertion): void {
+  const response = assertion.subject as { ok(): boolean; status(): number; url(): string };
+  if (response.ok() === !assertion.isNot) return;
+  throw new Error(
+    `${titleOf(assertion, "toBeOK")}() failed for ${response.url()}\n` +
+      `Expected: ${assertion.isNot ? "not " : ""}a status from 200 to 299\nReceived: ${response.status()}`,
+  );
+}
+
+export function matchOnPage(assertion: Assertion, name: string, args: unknown[], site: Error): Promise<unknown> {
+  const { host, isNot, timeout } = assertion;
+  const receiver = receiverFor(assertion, name);
+  const recover = (error: unknown) => report(assertion, site, error);
+  if (name === "toBeOK") {
+    return track({ name: titleOf(assertion, name), site }, Promise.try(checkStatus, assertion).catch(recover));
+  }
+  const sent = name === "toHaveURL" ? [adaptUrlTest(args[0]), ...args.slice(1)] : args;
+  return host.call(receiver, `expect.${isNot ? "not." : ""}${name}`, sent, undefined, {
+    name: titleOf(assertion, name),
+    defaultTimeout: timeout,
+    recover,
+  });
+}
