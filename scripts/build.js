@@ -25,6 +25,8 @@ const ENTRIES = [
   { source: "src/cmux_host/page/frame_entry.ts", output: "host_frame.js", kind: "page" },
   { source: "src/cmux_host/page/result_entry.ts", output: "host_result.js", kind: "page" },
   { source: "src/cmux_host/page/wait_entry.ts", output: "host_wait.js", kind: "page" },
+  { source: "src/report/html/app/main.ts", output: "report_app.js", kind: "app" },
+  { source: "src/report/html/styles/report.css", output: "report_style.js", kind: "style" },
   { source: "src/sandbox/child/main.ts", output: "sandbox.js", kind: "sandbox" },
   { source: "src/cmux_host/webkit/gjs/main.js", output: "webkit_engine.js", kind: "gjs" },
   { source: "src/runner/mod.ts", output: "runner.js", kind: "cli" },

@@ -28,6 +28,9 @@ const forDeno = {
   },
 };
 
+/** The first with `light-dark()`. */
+const READERS_BROWSERS = ["chrome123", "firefox120", "safari17.5"];
+
 const KINDS = {
   /** Split, so that a command loads only what it uses. The external packages hold native code. */
   cli: { ...forDeno, splitting: true, chunkNames: "[name]_[hash]", external: ["esbuild", "sharp"] },
@@ -46,6 +49,10 @@ const KINDS = {
     banner: { js: "(()=>{" },
     footer: { js: "return entry.default})()" },
   },
+  /** The script of a page of our own. */
+  app: { format: "iife", platform: "browser", target: READERS_BROWSERS, minify: true },
+  /** A style sheet, as a module whose default export is its text: the package ships only scripts. */
+  style: { target: READERS_BROWSERS, minify: true },
 };
 
 /** esbuild escapes strings and names, but leaves regular expressions as they were written. */
@@ -69,6 +76,7 @@ export async function bundle(root, { source, output, kind }) {
     write: false,
     logLevel: "warning",
   });
+  if (kind === "style") return [{ name: output, text: `export default ${JSON.stringify(outputFiles[0].text)};\n` }];
   return outputFiles
     .map(({ path, text }) => ({ name: basename(path), text: kind === "page" ? toAscii(text.trim()) : text }))
     .sort((a, b) => Number(a.name === output) - Number(b.name === output));

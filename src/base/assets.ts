@@ -1,9 +1,10 @@
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 
-/** Programs that the build makes for other places to run: the sandbox process and the page. */
+/** Programs that the build makes for other places to run: the sandbox process, the page and the report. */
 export type Asset =
   | "sandbox.js"
   | "webkit_engine.js"
+  | `report_${"app" | "style"}.js`
   | "page_agent.js"
   | "page_fixed.js"
   | "page_gate.js"
@@ -24,4 +25,10 @@ export function assetText(name: Asset): string {
   let text = texts.get(name);
   if (text === undefined) texts.set(name, text = Deno.readTextFileSync(assetPath(name)));
   return text;
+}
+
+/** The CSS in an asset that was built as a style sheet. */
+export async function assetStyle(name: Asset): Promise<string> {
+  const { default: css }: { default: string } = await import(pathToFileURL(assetPath(name)).href);
+  return css;
 }

@@ -21,6 +21,10 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<(args: string[
     summary: "Run specs on both drivers, and compare",
     load: async () => (await import("./parity_command.ts")).parityCommand,
   },
+  report: {
+    summary: "Write a run's HTML report",
+    load: async () => (await import("./report_command.ts")).reportCommand,
+  },
   install: {
     summary: "Find or get a browser",
     load: async () => (await import("./install_command.ts")).installCommand,

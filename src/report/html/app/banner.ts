@@ -1,0 +1,52 @@
+/** The top of the page: which runs these are, and how they went. */
+import { plural } from "../../../base/text.ts";
+import { isFailure, type ReportIndex } from "../model.ts";
+import { button, el, withAttributes } from "../view/dom.ts";
+import { dim, duration, tag, type Tone } from "../view/labels.ts";
+
+export function verdictOf({ kind, specs, runs }: ReportIndex): [string, Tone] {
+  const failed = specs.filter(({ statuses }) => statuses.some(isFailure)).length;
+  const different = specs.filter(({ differs }) => differs).length;
+  const isInterrupted = runs.some(({ status }) => status === "interrupted");
+  const troubles = [different && `${different} different`, failed && `${failed} failed`].filter(Boolean).join(", ");
+  const all = plural(specs.length, "spec");
+  if (isInterrupted) return [`Interrupted${troubles && `: ${troubles} of ${all}`}`, failed ? "bad" : "warn"];
+  if (troubles) return [`${troubles} of ${all}`, failed ? "bad" : "warn"];
+  if (kind !== "run") return [`${all} the same`, "good"];
+  const skipped = specs.filter(({ statuses }) => statuses.includes("skipped")).length;
+  return [`${specs.length - skipped} passed${skipped ? `, ${skipped} skipped` : ""}`, "good"];
+}
+
+function themeButton(): HTMLElement {
+  const root = document.documentElement;
+  const toggle = button("chip theme", "◐", () => {
+    const isDark = root.dataset.theme
+      ? root.dataset.theme === "dark"
+      : matchMedia("(prefers-color-scheme: dark)").matches;
+    root.dataset.theme = isDark ? "light" : "dark";
+  });
+  return withAttributes(toggle, { "aria-label": "Switch between light and dark", title: "Light or dark" });
+}
+
+export function banner(index: ReportIndex): HTMLElement {
+  const runs = index.runs.map(({ name, driver, versions, startedAt, durationMs, digest }, i) => {
+    const start = new Date(startedAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+    const words = [driver !== name && driver, versions.browser, start, duration(durationMs)].filter(Boolean);
+    return el(
+      "p",
+      "",
+      index.runs.length > 1 && el("span", `side-name side-${i}`, name),
+      `${words.join(" · ")} · `,
+      withAttributes(el("code", "", digest.slice(0, 19)), { title: digest }),
+    );
+  });
+  return el(
+    "header",
+    "banner",
+    el("h1", "", "tabspec ", dim(index.kind === "run" ? "report" : index.kind)),
+    tag(...verdictOf(index)),
+    index.damagedBlobs > 0 && tag(`${plural(index.damagedBlobs, "blob")} missing or damaged`, "warn"),
+    el("div", "runs", runs),
+    themeButton(),
+  );
+}

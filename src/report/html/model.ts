@@ -1,0 +1,83 @@
+/** What the writer hands to the page. Both sides import this file, so it holds no code of either. */
+import type { RunRecord, SpecRecord, SpecStatus } from "../../evidence/record.ts";
+
+/** The element that holds the `ReportIndex`, and the function that each chunk's script calls. */
+export const INDEX_ELEMENT = "report-index";
+export const CHUNK_CALLBACK = "tabspecChunk";
+/** Beside `index.html`. */
+export const DATA_FOLDER = "tabspec-data";
+/** The page's one Trusted Types policy. */
+export const SCRIPT_POLICY = "chunks";
+
+/** What can be shown of a blob. */
+export type Preview =
+  | { kind: "text"; text: string; isCut: boolean }
+  | { kind: "image"; url: string }
+  | { kind: "binary"; hex: string; isCut: boolean }
+  | { kind: "unavailable"; reason: string };
+
+/** By digest. */
+export type Previews = Record<string, Preview>;
+
+/** One run's record of a spec. */
+export interface Side {
+  /** What to call the run, when there are two. */
+  name: string;
+  spec: SpecRecord;
+  previews: Previews;
+}
+
+export interface Change {
+  title: string;
+  /** Lines that begin with `-`, `+`, `@` or a space. */
+  patch?: string;
+}
+
+/** How two records of a spec compare. `unknown` is for evidence too damaged to tell. */
+export interface Difference {
+  verdict: "same" | "differs" | "unknown";
+  summary: string;
+  /** The first step that differs. */
+  step?: number;
+  changes: Change[];
+}
+
+export interface SpecDetail {
+  id: string;
+  /** A run that lacks the spec has no side. */
+  sides: Side[];
+  difference?: Difference;
+}
+
+/** A line of the list. */
+export interface SpecSummary {
+  id: string;
+  /** For each run; null where it lacks the spec. */
+  statuses: (SpecStatus | null)[];
+  differs: boolean;
+  cached: boolean;
+  durationMs: number;
+  /** The first line of each error, and how the sides differ. */
+  remarks: string[];
+  /** Its place in `ReportIndex.chunks`. */
+  chunk: number;
+}
+
+export interface ReportIndex {
+  kind: "run" | "diff" | "parity";
+  runs: (Omit<RunRecord, "specs"> & { name: string })[];
+  specs: SpecSummary[];
+  /** File names within `DATA_FOLDER`. */
+  chunks: string[];
+  damagedBlobs: number;
+}
+
+/** The details of some specs, which share previews because they share a site. Both lists go by run. */
+export interface Chunk {
+  specs: { id: string; records: (SpecRecord | null)[]; difference?: Difference }[];
+  previews: Previews[];
+}
+
+export function isFailure(status: SpecStatus | null): boolean {
+  return status === "failed" || status === "timedOut";
+}

@@ -1,0 +1,84 @@
+/** All that is known of one spec, from one run or from two. */
+import { plural } from "../../../base/text.ts";
+import type { Change, Difference, Side, SpecDetail } from "../model.ts";
+import { patchBlock } from "./code.ts";
+import { columns } from "./columns.ts";
+import { type Child, el, paged, withAttributes } from "./dom.ts";
+import { eventList, eventsByStep } from "./events.ts";
+import { captioned, dim, duration, statusTag, tag } from "./labels.ts";
+import * as parts from "./sections.ts";
+import { timeline } from "./timeline.ts";
+import { picturePair } from "./visual.ts";
+
+function section(title: string, content: Child): Child {
+  return !!content && withAttributes(el("section", "", el("h3", "", title), content), { "aria-label": title });
+}
+
+function overview({ spec }: Side): Child {
+  const counts = [
+    duration(spec.durationMs),
+    plural(spec.steps.length, "step"),
+    plural(spec.responses.length, "request"),
+  ];
+  return el(
+    "p",
+    "overview",
+    statusTag(spec.status),
+    spec.cached && withAttributes(tag("cached", "info"), { title: "Reused, with the times of the run that made it" }),
+    spec.pageErrors.length > 0 && tag(plural(spec.pageErrors.length, "page error"), "warn"),
+    dim(counts.join(" · ")),
+  );
+}
+
+function changesSection({ changes }: Difference, sides: Side[]): Child {
+  const change = ({ title, patch }: Change) => el("div", "change", el("p", "", title), patch && patchBlock(patch));
+  const legend = el(
+    "p",
+    "legend",
+    sides.map(({ name }, i) => el("span", i ? "added" : "removed", i ? "+ " : "- ", name)),
+  );
+  return changes.length > 0 && [legend, paged(changes, 20, change)];
+}
+
+/** Screenshots that both sides took at the same step, and whose bytes differ. */
+function screenshotPairs([left, right]: Side[]): Child {
+  if (!left || !right) return undefined;
+  const others = new Map(right.spec.screenshots.map((shot) => [shot.step, shot]));
+  const pairs = left.spec.screenshots.flatMap((shot) => {
+    const other = others.get(shot.step);
+    return shot.step !== undefined && other && other.digest !== shot.digest ? [[shot, other] as const] : [];
+  });
+  return pairs.length > 0 && paged(pairs, 5, ([a, b]) =>
+    captioned(
+      `Step ${a.step}`,
+      picturePair({ ...a, name: left.name, previews: left.previews }, {
+        ...b,
+        name: right.name,
+        previews: right.previews,
+      }),
+    ));
+}
+
+export function specCard({ id, sides, difference }: SpecDetail): HTMLElement {
+  const events = sides.map(eventsByStep);
+  const each = (render: (side: Side) => Child) => columns(sides, render);
+  const hasOneSource = sides.every(({ spec }) => spec.source?.digest === sides[0]!.spec.source?.digest);
+  const verdict = difference && tag(difference.summary, difference.verdict === "same" ? "good" : "warn");
+  return el(
+    "article",
+    "card",
+    el("header", "", withAttributes(el("h2", "", id), { tabindex: "-1" }), verdict),
+    el("div", "sides", each(overview)),
+    section("Differences", difference && changesSection(difference, sides)),
+    section("Error", each(parts.errorSection)),
+    section("Visual differences", each(parts.visualSection)),
+    section("Notes", each(parts.notesSection)),
+    section("Steps", timeline(sides, events, difference?.step)),
+    section("Outside any step", columns(sides, (_, i) => eventList(events[i]!.get(undefined)))),
+    section("Screenshots that differ", screenshotPairs(sides)),
+    section("Output", each(parts.outputSection)),
+    section("Source", columns(hasOneSource ? sides.slice(0, 1) : sides, parts.sourceSection)),
+    section("Reads", each(parts.readsSection)),
+    section("Digests", columns(sides, (side, i) => parts.evidenceSection(side, sides[1 - i]))),
+  );
+}

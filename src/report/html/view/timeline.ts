@@ -1,0 +1,77 @@
+/** The steps in order, each with what it caused. Two sides go row by row. */
+import { clip } from "../../../base/text.ts";
+import type { Json } from "../../../base/value_codec.ts";
+import type { StepRecord } from "../../../evidence/record.ts";
+import type { Side } from "../model.ts";
+import { blobView } from "./blobs.ts";
+import { inlineValue, textBlock, valueBlock } from "./code.ts";
+import { columns } from "./columns.ts";
+import { type Child, disclosure, el, paged } from "./dom.ts";
+import { eventList, type PageEvent } from "./events.ts";
+import { captioned, dim, duration, facts, tag } from "./labels.ts";
+import { blobDigest, isUndefined } from "./values.ts";
+
+const STEPS_AT_ONCE = 200;
+
+/** When the step ran, within the spec's time. */
+function timeBar({ startMs, durationMs }: StepRecord, totalMs: number): HTMLElement {
+  const bar = el("span");
+  const share = (ms: number) => `${Math.min(100, ms / Math.max(totalMs, 1) * 100)}%`;
+  bar.style.left = `min(${share(startMs)}, 100% - 2px)`;
+  bar.style.width = share(durationMs);
+  return el("span", "time-bar", bar);
+}
+
+function stepDetails(step: StepRecord, { previews }: Side): Child {
+  const whole = (value: Json) => {
+    const digest = blobDigest(value);
+    return digest ? blobView(previews, digest, "Value") : valueBlock(value);
+  };
+  return [
+    facts([
+      ["At", step.file && [step.file, step.line !== undefined && `:${step.line}`]],
+      ["On", step.on],
+      ["Time", `${duration(step.durationMs)}, from ${duration(step.startMs)}`],
+      ["Matches", step.matches?.toString()],
+    ]),
+    captioned("Arguments", step.args.length > 0 && step.args.map(whole)),
+    step.error === undefined ? captioned("Result", whole(step.result)) : captioned("Error", textBlock(step.error)),
+  ];
+}
+
+export function stepView(step: StepRecord, side: Side, events?: PageEvent[]): HTMLElement {
+  const { index, call, on, args, result, error, matches = 0 } = step;
+  const hasResult = error === undefined && result !== null && !isUndefined(result);
+  const line = [
+    el("span", "number", `${index}`),
+    el(
+      "span",
+      "text",
+      [el("b", "", call), "(", args.slice(0, 8).map((arg, i) => [i > 0 && ", ", inlineValue(arg, 90)])],
+      [args.length > 8 && ", …", ")", on && dim(` on ${clip(on, 60)}`)],
+      hasResult && el("span", "result", " → ", inlineValue(result, 70)),
+      error !== undefined && el("span", "step-error bad", clip(error.split("\n", 1)[0]!, 200)),
+    ),
+    matches > 1 && tag(`${matches} matches`, "warn"),
+    timeBar(step, side.spec.durationMs),
+    el("span", "aside time", duration(step.durationMs)),
+  ];
+  const className = error === undefined ? "step" : "step failed";
+  return el("div", className, disclosure("call", line, () => stepDetails(step, side)), eventList(events));
+}
+
+/** @param events For each side. @param parting The first step at which the sides differ. */
+export function timeline(sides: Side[], events: Map<number | undefined, PageEvent[]>[], parting?: number): Child {
+  const length = Math.max(...sides.map(({ spec }) => spec.steps.length));
+  const row = (index: number) => {
+    const cells = columns(sides, (side, i) => {
+      const step = side.spec.steps[index];
+      return step && stepView(step, side, events[i]!.get(step.index));
+    });
+    if (index !== parting) return el("div", "row", cells);
+    return el("div", "row parting", el("div", "flag", "First difference"), cells);
+  };
+  const failed = Math.max(...sides.map(({ spec }) => spec.steps.findLastIndex(({ error }) => error !== undefined)));
+  const rows = paged([...Array(length).keys()], STEPS_AT_ONCE, row, parting ?? failed);
+  return length > 0 && el("div", "timeline", rows);
+}
