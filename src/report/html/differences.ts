@@ -10,6 +10,7 @@ import { textDiff } from "../difference_text.ts";
 import type { Change, Difference } from "./model.ts";
 import { prettyJson } from "./pretty_json.ts";
 import type { Subject } from "./subject.ts";
+import { formatValue } from "./view/values.ts";
 
 function patchOf(texts: Texts | undefined): string | undefined {
   const [before, after] = texts ?? [];
@@ -23,7 +24,7 @@ function stepChange({ index, sides }: StepDifference): Change {
   const describe = ({ step, value, status }: StepSide): string => {
     if (index === undefined) return `${status}\n→ ${JSON.stringify(value, null, 2)}`;
     if (!step) return `(no such step: ${status})`;
-    const call = `${step.call}(${step.args.map((arg) => JSON.stringify(arg)).join(", ")})`;
+    const call = `${step.call}(${step.args.map((arg) => formatValue(arg)).join(", ")})`;
     const { result } = step;
     const shown = typeof result === "string" && result.includes("\n") ? result : JSON.stringify(result, null, 2);
     return `${call}${step.on ? ` on ${step.on}` : ""}\n${step.failed ? "failed" : `→ ${shown}`}`;
@@ -48,6 +49,13 @@ function responseChanges({ sides: [a, b], requestBodies, bodies }: ResponseDiffe
   ];
 }
 
+/** Every page of a site may load the one file that changed. */
+function foldRepeats(changes: Change[]): Change[] {
+  return [...Map.groupBy(changes, (change) => JSON.stringify(change)).values()].map(({ 0: first, length }) =>
+    length > 1 ? { ...first, title: `${first!.title} (${length} times)` } : first!
+  );
+}
+
 async function find({ kind, runs }: Subject, specs: SpecRecord[]): Promise<Omit<SpecDifference, "id">> {
   if (kind === "parity") {
     // Only the steps are equal across drivers.
@@ -69,7 +77,7 @@ export async function compareSides(subject: Subject, records: (SpecRecord | null
     const changes = [
       ...step ? [stepChange(step)] : [],
       ...inputs.map(({ what, texts }) => ({ title: `Input ${clip(what, 400)}`, patch: patchOf(texts) })),
-      ...responses.flatMap((response) => responseChanges(response, names)),
+      ...foldRepeats(responses.flatMap((response) => responseChanges(response, names))),
     ];
     const parts = [
       step && (step.index === undefined ? "in outcome" : `at step ${step.index}`),

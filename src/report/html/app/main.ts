@@ -15,7 +15,7 @@ const loadDetail = detailLoader(index);
 const list = new SpecList(open);
 const filters = new Filters(index.specs, () => {
   list.show(filters.apply());
-  select(selected && list.specs.includes(selected) ? selected : list.specs[0]);
+  select(list.specs[0]);
   remember("replaceState");
 });
 const detail = el("div", "detail");
@@ -31,20 +31,19 @@ function remember(how: "pushState" | "replaceState"): void {
   writeAddress({ spec, q: filters.search.value, status: filters.status }, how);
 }
 
-async function showCard(spec: SpecSummary | undefined): Promise<void> {
-  main.ariaBusy = "true";
-  const card = await (spec && loadDetail(spec).then(specCard))?.catch((error: Error) =>
-    notice(`Cannot show ${spec!.id}: ${error.message}`)
-  );
+async function showCard(spec: SpecSummary): Promise<void> {
+  const card = await loadDetail(spec).then(specCard)
+    .catch((error: Error) => notice(`Cannot show ${spec.id}: ${error.message}`));
   if (spec !== selected) return;
-  detail.replaceChildren(card ?? "");
+  detail.replaceChildren(card);
   main.scrollTop = 0;
-  main.ariaBusy = "false";
 }
 
 function select(spec: SpecSummary | undefined): void {
   list.select(spec);
-  if (spec !== selected) showCard(selected = spec);
+  if (!spec) detail.replaceChildren();
+  else if (spec !== selected) showCard(spec);
+  selected = spec;
 }
 
 function open(spec: SpecSummary): void {
@@ -78,9 +77,11 @@ function followAddress(): void {
   filters.search.value = q;
   filters.status = status;
   const named = index.specs.find((spec) => spec.id === id);
-  setOpen(named !== undefined);
+  setOpen(id !== undefined);
   list.show(filters.apply());
-  select(named ?? (selected && list.specs.includes(selected) ? selected : list.specs[0]));
+  const kept = selected && list.specs.includes(selected) ? selected : list.specs[0];
+  select(id === undefined ? kept : named);
+  if (id !== undefined && !named) detail.replaceChildren(notice(`This report has no spec ${id}`));
 }
 
 const keys = [["/", "search"], ["j k", "next, previous"], ["Esc", "list"]].map(([key, does]) =>

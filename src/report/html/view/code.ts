@@ -81,12 +81,14 @@ function markedLines(text: string, classes: Record<string, string>, render: (lin
 }
 
 export function patchBlock(patch: string): HTMLElement {
-  return markedLines(patch, { "-": "removed", "+": "added", "@": "dim" }, (line) => line);
+  return markedLines(patch, { "-": "removed", "+": "added", "@": "dim" }, (line) => line.replace(/^[-+ ]/, "$& "));
 }
 
 export function codeFrameBlock(frame: string): HTMLElement {
-  return markedLines(frame, { ">": "marked" }, (line) => {
+  const block = markedLines(frame, { ">": "marked" }, (line) => {
     const gutter = /^[>\s\d]*\|/.exec(line)?.[0] ?? "";
     return [el("span", "dim", gutter), coloured(line.slice(gutter.length))];
   });
+  block.classList.add("frame");
+  return block;
 }

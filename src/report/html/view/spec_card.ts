@@ -3,7 +3,7 @@ import { plural } from "../../../base/text.ts";
 import type { Change, Difference, Side, SpecDetail } from "../model.ts";
 import { patchBlock } from "./code.ts";
 import { columns } from "./columns.ts";
-import { type Child, el, paged, withAttributes } from "./dom.ts";
+import { type Child, disclosure, el, paged, withAttributes } from "./dom.ts";
 import { eventList, eventsByStep } from "./events.ts";
 import { captioned, dim, duration, statusTag, tag } from "./labels.ts";
 import * as parts from "./sections.ts";
@@ -31,13 +31,17 @@ function overview({ spec }: Side): Child {
 }
 
 function changesSection({ changes }: Difference, sides: Side[]): Child {
-  const change = ({ title, patch }: Change) => el("div", "change", el("p", "", title), patch && patchBlock(patch));
+  const render = (change: Change) => {
+    const { title, patch } = change;
+    if (!patch) return el("p", "", title);
+    return Object.assign(disclosure("", title, () => patchBlock(patch)), { open: change === changes[0] });
+  };
   const legend = el(
     "p",
     "legend",
     sides.map(({ name }, i) => el("span", i ? "added" : "removed", i ? "+ " : "- ", name)),
   );
-  return changes.length > 0 && [legend, paged(changes, 20, change)];
+  return changes.length > 0 && [legend, el("div", "changes", paged(changes, 20, render))];
 }
 
 /** Screenshots that both sides took at the same step, and whose bytes differ. */

@@ -9,7 +9,7 @@ import { columns } from "./columns.ts";
 import { type Child, disclosure, el, paged } from "./dom.ts";
 import { eventList, type PageEvent } from "./events.ts";
 import { captioned, dim, duration, facts, tag } from "./labels.ts";
-import { blobDigest, isUndefined } from "./values.ts";
+import { blobDigest, isUndefined, responseStatus } from "./values.ts";
 
 const STEPS_AT_ONCE = 200;
 
@@ -41,7 +41,8 @@ function stepDetails(step: StepRecord, { previews }: Side): Child {
 
 export function stepView(step: StepRecord, side: Side, events?: PageEvent[]): HTMLElement {
   const { index, call, on, args, result, error, matches = 0 } = step;
-  const hasResult = error === undefined && result !== null && !isUndefined(result);
+  // A screenshot speaks for itself, below.
+  const hasResult = error === undefined && result !== null && !isUndefined(result) && !call.endsWith(".screenshot");
   const line = [
     el("span", "number", `${index}`),
     el(
@@ -49,7 +50,7 @@ export function stepView(step: StepRecord, side: Side, events?: PageEvent[]): HT
       "text",
       [el("b", "", call), "(", args.slice(0, 8).map((arg, i) => [i > 0 && ", ", inlineValue(arg, 90)])],
       [args.length > 8 && ", …", ")", on && dim(` on ${clip(on, 60)}`)],
-      hasResult && el("span", "result", " → ", inlineValue(result, 70)),
+      hasResult && el("span", "result", " →\u00a0", inlineValue(responseStatus(result) ?? result, 70)),
       error !== undefined && el("span", "step-error bad", clip(error.split("\n", 1)[0]!, 200)),
     ),
     matches > 1 && tag(`${matches} matches`, "warn"),

@@ -10,6 +10,11 @@ function isFields(value: Json | undefined): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** The status of a response that a call gave. */
+export function responseStatus(value: Json): Json | undefined {
+  return isFields(value) && value.$type === "response" && isFields(value.value) ? value.value.status : undefined;
+}
+
 export function isUndefined(value: Json): boolean {
   return isFields(value) && value.$type === "undefined";
 }

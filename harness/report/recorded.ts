@@ -1,0 +1,100 @@
+/** Run folders for the report to show: one real run, and copies of it with changes. */
+import { cpSync } from "node:fs";
+import sharp from "sharp";
+import { cli } from "../support/cli.ts";
+import { assertExit } from "../support/expect.ts";
+import { specFiles } from "../support/project.ts";
+import { digestOf, readRunFolder, responseTo } from "../support/run_folder.ts";
+
+/** Sets `pwned` if it is ever taken for markup, or breaks out of a script. */
+export const HOSTILE = `</script><!--<img src=x onerror="pwned=1"><script>pwned=1</script>`;
+
+export const FILES = {
+  "data/user.json": { name: "Ada" },
+  "site/api.json": '{"id":9007199254740993}',
+  "site/logo.svg": '<svg xmlns="http://www.w3.org/2000/svg" onload="pwned=1"/>',
+  "site/index.html": `<title>Shop</title><img src="logo.svg"><a href="api.json" download="list.json">Save</a>
+    <button onclick="buy()">Buy</button>
+    <script>
+      async function buy() {
+        console.warn("<b>low stock</b>");
+        confirm("Sure?");
+        fetch("api.json");
+        reportError(new Error("<i>broken</i>"));
+      }
+    </script>`,
+  ...specFiles({
+    buys: `await read.json("data/user.json");
+      await tab.goto("/");
+      await tab.click("button");
+      await tab.waitForResponse("api.json");
+      await tab.screenshot();
+      await tab.click("a");
+      await (await tab.waitForDownload()).text();
+      await tab.title();
+      display(${JSON.stringify(HOSTILE)});
+      return { total: NaN, ["__proto__"]: 1 };`,
+    fails: `await tab.goto("/");\nthrow new Error(${JSON.stringify(HOSTILE)});`,
+  }),
+};
+
+/** Copies the run `runs/real` to `runs/<name>`, where `change` edits it. */
+async function variant(project, name, change) {
+  const folder = project.path(`runs/${name}`);
+  cpSync(project.path("runs/real"), folder, { recursive: true });
+  const run = readRunFolder(folder);
+  const pathOf = ({ digest }) => `${folder}/blobs/${digest.slice("sha256:".length)}`;
+  const put = (bytes) => {
+    const content = { digest: digestOf(bytes), size: bytes.length };
+    Deno.writeFileSync(pathOf(content), bytes);
+    return content;
+  };
+  await change({ ...run, pathOf, put });
+  Deno.writeTextFileSync(`${folder}/run.json`, JSON.stringify(run.record));
+}
+
+/** Makes `real`, `rich`, `changed`, `damaged` and `parity` under `runs/`. */
+export async function recordRuns(project) {
+  assertExit(await cli(project, ["run", "--site", "site", "--out", "runs/real"]), 1);
+
+  await variant(project, "rich", async ({ record, spec, put }) => {
+    const picture = async (background) => {
+      const size = { width: 400, height: 100 };
+      return { ...size, ...put(await sharp({ create: { ...size, channels: 3, background } }).png().toBuffer()) };
+    };
+    const [expected, actual, diff] = await Promise.all(["lime", "blue", "red"].map(picture));
+    const comparison = { name: "home", baseline: "home.png", outcome: "different", differentPixels: 40_000 };
+    spec("fails").comparisons = [{ step: 0, ...comparison, expected, actual, diff }];
+
+    const buys = spec("buys");
+    const empty = { ...buys, steps: [], responses: [], screenshots: [], displays: [], downloads: [] };
+    buys.responses.find(({ url }) => url.endsWith("api.json")).answeredBy = "replay";
+    buys.console.push({ level: "log", text: "between steps" });
+    Object.assign(buys, { cached: true, notes: ["Output was cut"] });
+    const steps = Array.from({ length: 1000 }, (_, index) => ({ ...buys.steps[0], index }));
+    steps[900].error = "the late failure";
+    record.specs.push(
+      { ...empty, id: `${HOSTILE}\u202e`, status: "skipped", cached: false },
+      { ...empty, id: "long", steps, cached: false },
+      ...Array.from({ length: 300 }, (_, i) => ({ ...empty, id: `many/${1000 + i}`, cached: false })),
+    );
+  });
+
+  const retitle = ({ spec }) => spec("buys").steps.at(-1).result = "Store";
+  await variant(project, "changed", (run) => {
+    retitle(run);
+    const response = run.spec("buys").responses.find(({ url }) => url.endsWith("api.json"));
+    response.body = run.put(new TextEncoder().encode('{"id":2}'));
+    run.spec("fails").id = "specs/renamed.spec.ts";
+  });
+  await variant(project, "damaged", ({ spec, pathOf }) => {
+    Deno.removeSync(pathOf(spec("buys").source));
+    Deno.writeTextFileSync(pathOf(responseTo(spec("buys"), "logo.svg").body), "tampered");
+  });
+  await variant(project, "parity/headless", () => {});
+  await variant(project, "parity/cmux", (run) => {
+    retitle(run);
+    // Drivers see different traffic, which is no finding.
+    run.spec("fails").responses = [];
+  });
+}
