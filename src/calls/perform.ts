@@ -135,7 +135,9 @@ export async function performCall(spec: SpecContext, request: CallRequest): Prom
     await Promise.resolve();
     const [failure] = await Promise.all([
       explainFailure(title, tab?.closed.aborted ? tab.closed.reason : error, progress, tab),
-      typing?.failed(takesSelector ? `${on} ${remotes.show(request.args[0])}` : on ?? ""),
+      typing?.failed(
+        [on, ...request.args.filter((arg) => arg !== typing?.text).map((arg) => remotes.show(arg))].join(" "),
+      ),
     ]);
     step?.end({ error: failure.message, matches: progress.matches });
     throw failure;
