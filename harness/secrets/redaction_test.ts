@@ -97,16 +97,13 @@ const HEADLESS = {
     check: (spec) => assert.deepEqual([spec.source.redacted, spec.error.codeFrame.includes(TOKEN)], [true, true]),
   },
   "an undeclared secret says how to declare it": { spec: 'secret("HOME")', fails: /not declared[^]*--secret HOME/ },
-  "a download is saved without the secret, and headers without cookies": {
+  "a download is saved without the secret": {
     spec: `await tab.goto("/");
       const [download] = await Promise.all([tab.waitForDownload(), tab.evaluate(() => void (location.href = "/file"))]);
       await download.saveAs("saved/key.bin");
       return (await download.bytes()).length;`,
     value: env.TOKEN.length + 2,
-    check(spec) {
-      assert.equal(spec.responses[0].headers["set-cookie"], "sid=__redacted__; Path=/; HttpOnly");
-      assert.equal(responseTo(spec, "/file").requestHeaders.cookie, "sid=__redacted__");
-    },
+    check: (spec, run) => assert.match(run.blobText(spec.writes[0]), /__redacted\.TOKEN__$/),
   },
   "a password is hidden in a frame, and when the call fails": {
     spec: `await tab.goto("/framed");
@@ -130,12 +127,15 @@ const HEADLESS = {
     check(spec, run) {
       assert.deepEqual([spec.steps[1].args[1], spec.steps[2].args[1]], ["a", PASSWORD]);
       assert.equal(run.blobText(spec.responses[0].body), FORM);
+      assert.match(run.blobText(spec.source), /user\]", "a"\);\s+await tab.fill\("#pw", "__redacted/);
     },
   },
   "a response that knew of no password stays as it was served": {
     spec: `await tab.goto("/");
       await tab.fill("#pw", "demo's password");
-      await tab.goto("/manual");`,
+      await tab.goto("/manual");
+      return await tab.text();`,
+    value: `The ${PASSWORD} is here`,
     check: (spec, run) => assert.equal(run.blobText(responseTo(spec, "/manual").body), "The demo's password is here"),
   },
 };

@@ -3,7 +3,7 @@ import { identify } from "../base/digest.ts";
 import type { Json } from "../base/value_codec.ts";
 import type { BodyRecord, ResponseRecord, SpecRecord, StepRecord } from "./record.ts";
 import { fromBinary, toBinary } from "./redaction/encodings.ts";
-import { withoutTags } from "./redaction/placeholders.ts";
+import { hasTags, withoutTags } from "./redaction/placeholders.ts";
 
 export type ReadBlob = (digest: string) => Promise<Uint8Array>;
 
@@ -138,9 +138,8 @@ export class Canonicalizer {
     if (!body || "missing" in body) return undefined;
     let bytes = await this.readBlob(body.digest);
     const boundary = /^multipart\/.*boundary="?([^";]+)/i.exec(contentType)?.[1];
-    const binary = toBinary(bytes);
-    const plain = withoutTags(boundary ? binary.replaceAll(boundary, "{boundary}") : binary);
-    if (plain !== binary) bytes = fromBinary(plain);
+    if (boundary) bytes = fromBinary(toBinary(bytes).replaceAll(boundary, "{boundary}"));
+    if (hasTags(bytes)) bytes = fromBinary(withoutTags(toBinary(bytes)));
     let text: string;
     try {
       text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { type Content, identify } from "../base/digest.ts";
-import { type SourcePosition, TabspecError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { clip } from "../base/text.ts";
 import type { Json } from "../base/value_codec.ts";
@@ -9,39 +8,24 @@ import type { Driver, Exchange } from "../tab/driver.ts";
 import { digestSpec } from "./digests.ts";
 import { ExchangeLog } from "./exchange_log.ts";
 import { type Found, toFileRecord } from "./file_evidence.ts";
-import type {
-  BodyRecord,
-  ComparisonRecord,
-  FileRecord,
-  FileUse,
-  ResponseRecord,
-  SpecRecord,
-  StepRecord,
-} from "./record.ts";
+import type { BodyRecord, ComparisonRecord, FileRecord, FileUse, ResponseRecord, SpecRecord } from "./record.ts";
+import { hideInSource } from "./redaction/literals.ts";
 import { redactRecord } from "./redaction/redact_record.ts";
 import { Redactor } from "./redaction/redactor.ts";
 import type { RunFolder } from "./run_folder.ts";
 import type { Outcome } from "./speculation/early_reads.ts";
+import { type BegunStep, type OpenStep, StepLog } from "./step_log.ts";
+
+export type { OpenStep };
 
 const UNFINISHED: BodyRecord = { missing: "incomplete", reason: "the spec ended first" };
 
-/** Pages see time in whole milliseconds. */
-const CLOCK_SLACK_MS = 1;
 const MAX_NOTES = 50;
-
-export interface OpenStep {
-  index: number;
-  end(outcome: { result?: Json; error?: string; matches?: number }): void;
-}
 
 /** Builds one spec's record as the spec runs. */
 export class Recorder {
   readonly record: SpecRecord;
-  isClosed = false;
-  readonly #start = performance.now();
-  /** The steps under way, oldest first. */
-  readonly #open = new Set<number>();
-  readonly #actions = new Set<number>();
+  readonly #steps = new StepLog();
   readonly #arriving = new Set<Promise<unknown>>();
   readonly #files = new Set<string>();
   #displayChars = 0;
@@ -67,7 +51,7 @@ export class Recorder {
       durationMs: 0,
       value: { $type: "undefined", value: null },
       displays: [],
-      steps: [],
+      steps: this.#steps.steps,
       responses: [],
       screenshots: [],
       console: [],
@@ -84,25 +68,12 @@ export class Recorder {
     };
   }
 
-  get #elapsedMs(): number {
-    return Math.round((performance.now() - this.#start) * 10) / 10;
+  get isClosed(): boolean {
+    return this.#steps.isClosed;
   }
 
-  /** The step to which whatever begins now belongs. An action comes before a wait that runs beside it. */
   get #anchor(): { step?: number } {
-    const open = [...this.#open];
-    const step = open.findLast((index) => this.#actions.has(index)) ?? open.at(-1);
-    return step === undefined ? {} : { step };
-  }
-
-  /** The same, for something that began at `time` since the epoch. */
-  #anchorAt(time: number): { step?: number } {
-    const at = this.#elapsedMs - (Date.now() - time) + CLOCK_SLACK_MS;
-    const running = this.record.steps.filter(({ index, startMs, durationMs }) =>
-      startMs <= at && (this.#open.has(index) || at <= startMs + durationMs + 2 * CLOCK_SLACK_MS)
-    );
-    const step = running.findLast(({ index }) => this.#actions.has(index)) ?? running.at(-1);
-    return step ? { step: step.index } : {};
+    return this.#steps.anchor;
   }
 
   note(text: string): void {
@@ -136,7 +107,8 @@ export class Recorder {
 
   /** Notes that `text`, an argument of this step, goes into a password field. */
   noteTyped(step: number, text: string): void {
-    if (this.redactor.byDefault) this.#typed.set(step, text);
+    // A secret has a placeholder of its own.
+    if (this.redactor.byDefault && !this.redactor.isSecret(text)) this.#typed.set(step, text);
   }
 
   noteWrite(path: string, bytes: Uint8Array): void {
@@ -150,35 +122,8 @@ export class Recorder {
     return { $type: "blob", value: { ...this.#put(new TextEncoder().encode(json)) } };
   }
 
-  beginStep(
-    begun: Pick<StepRecord, "call" | "on"> & { args: Json[]; position?: SourcePosition; isAction: boolean },
-  ): OpenStep {
-    const { call, on, args, position, isAction } = begun;
-    const index = this.record.steps.length;
-    if (index >= LIMITS.steps) {
-      throw new TabspecError(`Cannot call ${call}: the spec is over its limit of ${LIMITS.steps} steps`);
-    }
-    const startMs = this.#elapsedMs;
-    const step: StepRecord = {
-      index,
-      call,
-      on,
-      args,
-      result: null,
-      startMs,
-      durationMs: 0,
-    };
-    this.record.steps.push(Object.assign(step, { file: position?.file, line: position?.line }));
-    this.#open.add(index);
-    if (isAction) this.#actions.add(index);
-    return {
-      index,
-      end: ({ result = null, error, matches }) => {
-        this.#open.delete(index);
-        const durationMs = Math.round((this.#elapsedMs - startMs) * 10) / 10;
-        if (!this.isClosed) Object.assign(step, { result, error, matches, durationMs });
-      },
-    };
+  beginStep(begun: BegunStep): OpenStep {
+    return this.#steps.begin(begun);
   }
 
   displayText(text: string): void {
@@ -245,7 +190,7 @@ export class Recorder {
     events.on("request", (exchange) => {
       const { method, url, type, requestHeaders, byBrowser } = exchange;
       const unanswered = { status: 0, statusText: "", headers: {} };
-      const anchor = exchange.beganAt ? this.#anchorAt(exchange.beganAt) : this.#anchor;
+      const anchor = exchange.beganAt ? this.#steps.anchorAt(exchange.beganAt) : this.#anchor;
       const entry: ResponseRecord = { ...anchor, method, url, type, ...unanswered, requestHeaders, body: UNFINISHED };
       if (byBrowser) entry.byBrowser = true;
       if (!this.#add(record.responses, "responses", entry, LIMITS.responses)) return;
@@ -315,14 +260,14 @@ export class Recorder {
       Object.assign(step, { args: step.args.map((arg) => this.#inline(arg)), result: this.#inline(step.result) });
     }
     if (!this.#source) return;
-    const source = redactor.source(this.#source);
+    const source = redactor.source(hideInSource(this.#source, record, this.#typed));
     record.source = { ...this.#put(source), ...source !== this.#source && { redacted: true } };
   }
 
   async close(outcome: Pick<SpecRecord, "status" | "error"> & { value?: Json }): Promise<SpecRecord> {
-    this.isClosed = true;
+    this.#steps.isClosed = true;
     this.record.files.sort((a, b) => a.use === b.use ? (a.path < b.path ? -1 : 1) : a.use < b.use ? -1 : 1);
-    Object.assign(this.record, outcome, { durationMs: Math.round(this.#elapsedMs) });
+    Object.assign(this.record, outcome, { durationMs: Math.round(this.#steps.elapsedMs) });
     this.#redactAndStore();
     this.record.digests = await digestSpec(this.record, (digest) => Promise.resolve(this.#blobs.get(digest)!));
     this.#blobs.clear();

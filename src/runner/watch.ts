@@ -5,6 +5,8 @@ import { digestOfJson } from "../evidence/digests.ts";
 import { currentDigest, inputFiles, staleFiles } from "../evidence/file_evidence.ts";
 import type { FileRecord, SpecRecord } from "../evidence/record.ts";
 import type { SpecSource } from "./find_specs.ts";
+import { redactorFor } from "./redaction.ts";
+import { restoreText } from "./rerun_secrets.ts";
 import { bundleFor } from "./run_spec.ts";
 import type { Settings } from "./settings.ts";
 
@@ -57,7 +59,9 @@ export class EvidenceWatcher {
     return due;
   }
 
-  #digestOf({ workspace }: Settings, path: string): Promise<string | undefined> {
+  #digestOf(settings: Settings, recorded: string): Promise<string | undefined> {
+    const { workspace } = settings;
+    const path = recorded.includes("__redacted") ? restoreText(recorded, redactorFor(settings)) : recorded;
     const metadata = metadataOf(workspace.absolute(path));
     if (this.#hashed.get(path)?.metadata !== metadata) {
       this.#hashed.set(path, { metadata, digest: currentDigest(workspace, path) });
@@ -82,7 +86,7 @@ export class EvidenceWatcher {
     last.folders = folders;
     const isSame = await source.load().then((bytes) => bundleFor(source.id, bytes, settings, signal)).then(
       (bundle) => !didNotBundle && listOf(bundle.files.slice(1)) === listOf(imports),
-      (thrown) => didNotBundle && error.message.startsWith(messageOf(thrown)),
+      (thrown) => didNotBundle && error.message.startsWith(redactorFor(settings).prose(messageOf(thrown))),
     );
     return isSame ? undefined : "its imports have changed";
   }

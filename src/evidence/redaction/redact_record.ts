@@ -3,11 +3,9 @@ import type { Json } from "../../base/value_codec.ts";
 import type { SpecRecord, StepRecord } from "../record.ts";
 import { fromBinary, toBinary } from "./encodings.ts";
 import { hideValue } from "./headers.ts";
+import { hideInCodeFrame, type TypedTexts } from "./literals.ts";
 import { PASSWORD } from "./placeholders.ts";
 import type { Redactor } from "./redactor.ts";
-
-/** The texts that went into password fields, by the index of their step. */
-export type TypedTexts = ReadonlyMap<number, string>;
 
 function isFields(value: Json): value is Record<string, Json> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -52,8 +50,7 @@ function hideCookies(value: Json): Json {
   return { ...value, value: hideValue(`${value.value}`) };
 }
 
-function hideTypedText(step: StepRecord, text: string, redactor: Redactor): void {
-  if (redactor.isSecret(text)) return;
+function hideTypedText(step: StepRecord, text: string): void {
   const at = step.args.findLastIndex((arg) => typeof arg !== "object" && `${arg}` === text);
   if (at >= 0) step.args[at] = PASSWORD;
 }
@@ -68,7 +65,7 @@ const NONE = new Set<string>();
 
 /** Requests and responses are redacted as they are recorded. */
 export function redactRecord(record: SpecRecord, redactor: Redactor, typed: TypedTexts): void {
-  if (!redactor.isIdle) redactTexts(record, redactor, typed);
+  if (!redactor.isIdle || typed.size) redactTexts(record, redactor, typed);
   if (!redactor.byDefault) return;
   for (const step of record.steps) {
     if (/\.(set|delete)Cookie$/.test(step.call)) step.args = step.args.map(hideCookies);
@@ -94,12 +91,12 @@ function redactTexts(record: SpecRecord, redactor: Redactor, typed: TypedTexts):
 
   for (const step of record.steps) {
     const typedText = typed.get(step.index);
-    if (typedText && !redactor.isSecret(typedText)) {
-      hideTypedText(step, typedText, redactor);
-      // The error, and the line of the script that it shows, quote the text.
+    if (typedText) {
+      hideTypedText(step, typedText);
+      // The error may quote the text.
       if (step.error !== undefined) {
         edit(step, ["error"], (each) => quoted(each, typedText));
-        edit(record.error, ["message", "codeFrame"], (each) => quoted(each, typedText));
+        edit(record.error, ["message"], (each) => quoted(each, typedText));
       }
     }
     const isReading = step.index > firstTyped && readsFields(step);
@@ -115,6 +112,7 @@ function redactTexts(record: SpecRecord, redactor: Redactor, typed: TypedTexts):
     if (display.type === "text") edit(display, ["text"]);
     else Object.assign(display, { data: redactBase64(display.data, redactor), mimeType: text(display.mimeType) });
   }
+  hideInCodeFrame(record, typed);
   edit(record.error, ["name", "message", "codeFrame", "ariaSnapshot"]);
   edit(record.error, ["url"], url);
   for (const line of record.console) edit(line, ["text"]);

@@ -1,0 +1,70 @@
+/** A spec's steps and their times, and which of them caused what happens. */
+import { type SourcePosition, TabspecError } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
+import type { Json } from "../base/value_codec.ts";
+import type { StepRecord } from "./record.ts";
+
+/** Pages see time in whole milliseconds. */
+const CLOCK_SLACK_MS = 1;
+
+export type BegunStep = Pick<StepRecord, "call" | "on"> & {
+  args: Json[];
+  position?: SourcePosition;
+  isAction: boolean;
+};
+
+export interface OpenStep {
+  index: number;
+  end(outcome: { result?: Json; error?: string; matches?: number }): void;
+}
+
+export class StepLog {
+  readonly steps: StepRecord[] = [];
+  isClosed = false;
+  readonly #start = performance.now();
+  /** The steps under way, oldest first. */
+  readonly #open = new Set<number>();
+  readonly #actions = new Set<number>();
+
+  get elapsedMs(): number {
+    return Math.round((performance.now() - this.#start) * 10) / 10;
+  }
+
+  /** The step to which whatever begins now belongs. An action comes before a wait that runs beside it. */
+  get anchor(): { step?: number } {
+    const open = [...this.#open];
+    const step = open.findLast((index) => this.#actions.has(index)) ?? open.at(-1);
+    return step === undefined ? {} : { step };
+  }
+
+  /** The same, for something that began at `time` since the epoch. */
+  anchorAt(time: number): { step?: number } {
+    const at = this.elapsedMs - (Date.now() - time) + CLOCK_SLACK_MS;
+    const running = this.steps.filter(({ index, startMs, durationMs }) =>
+      startMs <= at && (this.#open.has(index) || at <= startMs + durationMs + 2 * CLOCK_SLACK_MS)
+    );
+    const step = running.findLast(({ index }) => this.#actions.has(index)) ?? running.at(-1);
+    return step ? { step: step.index } : {};
+  }
+
+  begin({ call, on, args, position, isAction }: BegunStep): OpenStep {
+    const index = this.steps.length;
+    if (index >= LIMITS.steps) {
+      throw new TabspecError(`Cannot call ${call}: the spec is over its limit of ${LIMITS.steps} steps`);
+    }
+    const startMs = this.elapsedMs;
+    const step: StepRecord = { index, call, on, args, result: null, startMs, durationMs: 0 };
+    // A closed record has been redacted, and must take nothing more.
+    if (!this.isClosed) this.steps.push(Object.assign(step, { file: position?.file, line: position?.line }));
+    this.#open.add(index);
+    if (isAction) this.#actions.add(index);
+    return {
+      index,
+      end: ({ result = null, error, matches }) => {
+        this.#open.delete(index);
+        const durationMs = Math.round((this.elapsedMs - startMs) * 10) / 10;
+        if (!this.isClosed) Object.assign(step, { result, error, matches, durationMs });
+      },
+    };
+  }
+}
