@@ -130,6 +130,14 @@ const HEADLESS = {
       assert.match(run.blobText(spec.source), /user\]", "a"\);\s+await tab.fill\("#pw", "__redacted/);
     },
   },
+  "an assertion shows neither a common password nor a secret": {
+    spec: `await tab.goto("/");
+      await expect(async () => await tab.fill("#pw", "letmein")).toPass();
+      await expect(page.locator("#pw")).toHaveValue("let" + "mein");
+      await expect(page.locator("#pw")).toHaveValue(secret("KEY"), { timeout: 100 });`,
+    fails: /__redacted\.typed-password__/,
+    check: (spec) => assert.doesNotMatch(JSON.stringify([spec.steps, spec.error.message]), /letmein/),
+  },
   "a response that knew of no password stays as it was served": {
     spec: `await tab.goto("/");
       await tab.fill("#pw", "demo's password");

@@ -16,7 +16,7 @@ function typedIn(file: string | undefined, { steps }: SpecRecord, typed: TypedTe
 }
 
 /** The last one, since a selector or a label before it may be the same word. */
-function hideLiteral(line: string, text: string): string {
+export function hideLiteral(line: string, text: string): string {
   const literal = new RegExp(`^(.*(["'\`]))${RegExp.escape(text)}(?=\\2)`, "s");
   return line.replace(literal, `$1${PASSWORD}`);
 }

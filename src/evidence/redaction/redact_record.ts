@@ -3,7 +3,7 @@ import type { Json } from "../../base/value_codec.ts";
 import type { SpecRecord, StepRecord } from "../record.ts";
 import { fromBinary, toBinary } from "./encodings.ts";
 import { hideValue } from "./headers.ts";
-import { hideInCodeFrame, type TypedTexts } from "./literals.ts";
+import { hideInCodeFrame, hideLiteral, type TypedTexts } from "./literals.ts";
 import { PASSWORD } from "./placeholders.ts";
 import type { Redactor } from "./redactor.ts";
 
@@ -53,6 +53,10 @@ function hideCookies(value: Json): Json {
 function hideTypedText(step: StepRecord, text: string): void {
   const at = step.args.findLastIndex((arg) => typeof arg !== "object" && `${arg}` === text);
   if (at >= 0) step.args[at] = PASSWORD;
+  // What is typed inside `toPass` belongs to that step, which records the function's source.
+  for (const arg of step.args.filter(isFields)) {
+    if (arg.$type === "function") arg.value = hideLiteral(`${arg.value}`, text);
+  }
 }
 
 /** Whether a step's result may be the content of a field. */
@@ -100,7 +104,10 @@ function redactTexts(record: SpecRecord, redactor: Redactor, typed: TypedTexts):
       }
     }
     const isReading = step.index > firstTyped && readsFields(step);
-    step.args = step.args.map((arg) => redactValue(arg, redactor, NONE));
+    const comparesValue = step.index > firstTyped && step.call.endsWith("toHaveValue");
+    // Its error quotes what the field held.
+    if (comparesValue && step.error !== undefined) readBack.add(redactor.passwords.latest ?? PASSWORD);
+    step.args = step.args.map((arg) => redactValue(arg, redactor, comparesValue ? reading : NONE));
     step.result = redactValue(step.result, redactor, isReading ? reading : NONE);
     if (step.call.endsWith(".observe")) hideRevealed(step.result, redactor);
     edit(step, ["on"], text);
