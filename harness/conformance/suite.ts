@@ -109,7 +109,8 @@ export function conformance(group: string, cases: Case[], { serial = false } = {
         install(testCase, `${group}-${String(index).padStart(2, "0")}`, { project, site, otherSite, down })
       );
       await using host = await target.setUp?.(project);
-      const run = await runSpecs(project, ["--workers", serial ? "1" : "3", ...target.args, ...host?.args ?? []]);
+      const workers = serial || target.serialGroups?.includes(group) ? "1" : "3";
+      const run = await runSpecs(project, ["--workers", workers, ...target.args, ...host?.args ?? []]);
 
       for (const [index, testCase] of cases.entries()) {
         const gap = GAPS.find((gap) => gap.target === target.name && gap.case === titles[index]);

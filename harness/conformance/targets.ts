@@ -5,6 +5,8 @@ export interface Target {
   name: string;
   /** Flags for `tabspec run`. */
   args: string[];
+  /** Groups whose specs must run one at a time. */
+  serialGroups?: string[];
   /** Runs before each group, as to start a host. Its `args` are added; disposing of it is the tear-down. */
   setUp?(project: { tmp: string }): Promise<AsyncDisposable & { args?: string[] }>;
 }
@@ -17,7 +19,8 @@ export const TARGETS: Target[] = [
   { name: "headless", args: ["--driver", "headless"] },
   onHost("chromium-host", "chromium", "latest"),
   onHost("chromium-host-0.64", "chromium", "0.64"),
-  onHost("webkit-host", "webkit", "latest"),
+  // WebKitGTK has one selection for all its views, so a spec that selects text takes it from any other.
+  { ...onHost("webkit-host", "webkit", "latest"), serialGroups: ["forms", "keyboard"] },
 ];
 
 /** Both drivers, both engines and both dialects. With the fourth target, CI would take too long on two cores. */

@@ -164,7 +164,9 @@ export function prepareFill(target: Element, value: string): false | { password?
       next: "If it is meant to, use tab.type(), which only presses keys",
     };
   };
-  arm("keyboard", [focused], { check, restore: isTextField(element) ? selectAll : undefined });
+  // An editor may have put the selection in its own terms, which is no reason to select again.
+  const restore = () => (isTextField(element) || getSelection()?.isCollapsed) && selectAll();
+  arm("keyboard", [focused], { check, restore });
   return { password: passwordIn(element) };
 }
 
