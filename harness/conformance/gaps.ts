@@ -15,6 +15,7 @@ const HOSTS = ["chromium-host", "chromium-host-0.64", "webkit-host"];
 /** The cases that need each row of the capability table. */
 const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; cases: string[] }[] = [
   { feature: "cssHover", cases: ["pointer > hover applies CSS :hover"] },
+  { feature: "interception", cases: ["routes > a route answers a document and its subresources"] },
   { feature: "trustedInput", statement: null, cases: ["pointer > input is trusted"] },
   {
     feature: "crossOriginFrames",

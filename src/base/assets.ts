@@ -10,7 +10,7 @@ export type Asset =
   | "page_gate.js"
   | "page_extract.js"
   | "page_evaluate.js"
-  | `page_cmux_${"hook" | "watch" | "courier" | "tools"}.js`
+  | `page_cmux_${"hook" | "watch" | "hold" | "courier" | "tools"}.js`
   | `host_${"console" | "dom" | "frame" | "result" | "wait"}.js`;
 
 export function assetPath(name: Asset): string {

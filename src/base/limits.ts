@@ -20,6 +20,8 @@ export const LIMITS = {
   bodyBytes: 32 * MiB,
   /** All bodies of one spec. */
   allBodyBytes: 512 * MiB,
+  /** One HAR file. A longer text does not fit in a JavaScript string. */
+  recordingBytes: 500 * MiB,
   screenshotSide: 16_384,
 } as const;
 

@@ -11,6 +11,7 @@ import type { Receiver } from "../sandbox/messages.ts";
 import type { Tab } from "../tab/tab.ts";
 import type { Target } from "../tab/target.ts";
 import type { Remotes } from "./remotes.ts";
+import type { SpecNetwork } from "../network/spec_network.ts";
 
 /** What the calls of one spec share. */
 export interface SpecContext {
@@ -20,9 +21,7 @@ export interface SpecContext {
   gates: Gates;
   approvals: Readonly<Record<string, Policy>>;
   earlyReads: EarlyReads;
-  baseUrl: string | undefined;
-  /** The base URL, if it is that of our own site server. */
-  servedUrl: string | undefined;
+  network: SpecNetwork;
   screenshotDir: string | undefined;
   /** Where `toHaveScreenshot` keeps its baselines, and how it treats them. */
   baselines: {

@@ -25,7 +25,7 @@ export interface CallRequest {
 
 /** Readers that mean the whole page when they are given no selector. */
 const DEFAULT_SELECTORS: Record<string, string> = { text: "body", html: "html" };
-const WITHOUT_TAB = new Set<Receiver["kind"]>(["global", "browser", "response", "download"]);
+const WITHOUT_TAB = new Set<Receiver["kind"]>(["global", "browser", "response", "download", "route"]);
 
 function dialectOf(receiver: Receiver): "tab" | "page" {
   if (receiver.kind === "locator") return dialectOf(receiver.base);

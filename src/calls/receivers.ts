@@ -9,7 +9,7 @@ export const receiverSchema: z.ZodType<Receiver> = z.discriminatedUnion("kind", 
   z.object({ kind: z.enum(["global", "browser"]) }),
   z.object({ kind: z.enum(["tab", "page"]), tab: id }),
   z.object({ kind: z.literal("frame"), tab: id, frameId: z.string() }),
-  z.object({ kind: z.enum(["handle", "response", "download"]), id }),
+  z.object({ kind: z.enum(["handle", "response", "download", "route"]), id }),
   z.object({
     kind: z.literal("locator"),
     base: z.lazy(() => receiverSchema),

@@ -10,6 +10,8 @@ import { ScriptFunction } from "../tab/page_function.ts";
 import type { Tab } from "../tab/tab.ts";
 import type { ElementRef } from "../tab/target.ts";
 import { ScriptObject } from "./receivers.ts";
+import type { Decision } from "../network/traffic_control.ts";
+import type { HeldRequest } from "../tab/interception.ts";
 
 /** A host object in a call's result. */
 export class Handed {
@@ -24,6 +26,12 @@ interface Handle extends ElementRef {
   isDisposed?: boolean;
 }
 
+interface HeldRoute {
+  request: HeldRequest;
+  decide(decision: Decision): void;
+  isDecided?: boolean;
+}
+
 function lookUp<T>(items: readonly T[], id: number): T {
   if (!items[id]) throw new TabspecError("the object does not belong to this spec");
   return items[id];
@@ -34,11 +42,13 @@ export class Remotes {
   readonly #handles: Handle[] = [];
   readonly #exchanges: Exchange[] = [];
   readonly #downloads: Download[] = [];
+  readonly #routes: HeldRoute[] = [];
 
   tab = (id: number): Tab => lookUp(this.tabs, id);
   handle = (id: number): Handle => lookUp(this.#handles, id);
   exchange = (id: number): Exchange => lookUp(this.#exchanges, id);
   download = (id: number): Download => lookUp(this.#downloads, id);
+  route = (id: number): HeldRoute => lookUp(this.#routes, id);
 
   stateOf(tab: Tab): TabState {
     const frames = tab.driver.frames().map(({ id, parentId, name, url }) => ({ id, parentId, name, url }));
@@ -62,14 +72,22 @@ export class Remotes {
   async handResponse(exchange: Exchange): Promise<Handed> {
     const { method, url, type: resourceType, requestHeaders: headers } = exchange;
     const sent = exchange.requestBody && await attemptWithin(2000, () => exchange.requestBody!);
-    const postData = sent && "bytes" in sent ? new TextDecoder().decode(sent.bytes) : undefined;
+    const body = sent && "bytes" in sent ? sent.bytes : undefined;
     const unseen = exchange.beganAt ? explain(unsupported("documentResponses")) : undefined;
-    const facts = { url, ...exchange.response!, unseen, request: { method, headers, resourceType, postData } };
+    const facts = { url, ...exchange.response!, unseen, request: { url, method, headers, resourceType, body } };
     return new Handed({ kind: "response", id: this.#exchanges.push(exchange) - 1, facts }, {
       method,
       url,
       status: facts.status,
     });
+  }
+
+  /** A route handler's two arguments. */
+  handRoute(held: HeldRequest, decide: HeldRoute["decide"]): [Handed, Handed] {
+    const { type: resourceType, ...rest } = held;
+    const request = { ...rest, resourceType };
+    const id = this.#routes.push({ request: held, decide }) - 1;
+    return [new Handed({ kind: "route", id, request }, held.url), new Handed({ kind: "request", request }, held.url)];
   }
 
   handDownload(download: Download): Handed {
@@ -91,6 +109,8 @@ export class Remotes {
         return this.handle(receiver.id).label;
       case "response":
         return this.exchange(receiver.id).url;
+      case "route":
+        return this.route(receiver.id).request.url;
       case "download":
         return this.download(receiver.id).filename;
       case "locator": {

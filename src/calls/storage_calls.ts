@@ -27,7 +27,7 @@ const cookieKey = z.preprocess(
 
 function siteUrl(context: CallContext, given?: string): string {
   const url = given === undefined
-    ? [context.tab.mainFrame.url, context.baseUrl].find((url) => url?.startsWith("http"))
+    ? [context.tab.mainFrame.url, context.network.baseUrl].find((url) => url?.startsWith("http"))
     : resolveUrl(context, given).href;
   if (url) return url;
   throw new TabspecError("the tab is on no site, and there is no base URL", {
@@ -45,7 +45,10 @@ async function cookiesFor(context: CallContext, urls: string[]): Promise<Cookie[
 const ownKeys = new WeakMap<Tab, Set<string>>();
 
 /** In the user's profile, a script may change only what it stored itself. @param key Absent for all keys. */
-async function spareUsersStorage({ tab, progress, frameId, servedUrl }: CallContext, key?: string): Promise<void> {
+async function spareUsersStorage(
+  { tab, progress, frameId, network: { servedUrl } }: CallContext,
+  key?: string,
+): Promise<void> {
   const { url } = tab.mainFrame;
   if (!tab.driver.lacks.has("isolation") || (servedUrl && url.startsWith(servedUrl))) return;
   const own = ownKeys.get(tab) ?? new Set();

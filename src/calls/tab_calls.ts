@@ -60,7 +60,8 @@ export const TAB_CALLS: Record<string, Call> = {
     "long action",
     "go to",
     { url: z.string(), options: navigationOptions },
-    (context, { url, options }) => go(context, resolveUrl(context, url), options.waitUntil),
+    (context, { url, options }) =>
+      go(context, context.network.destinationOf(resolveUrl(context, url)), options.waitUntil),
   ),
   back: moving("go back", "back"),
   goBack: moving("go back", "back"),

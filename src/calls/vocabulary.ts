@@ -8,6 +8,7 @@ import { EXPECT_CALLS } from "./expect/mod.ts";
 import { REFINERS } from "./locators.ts";
 import { STORAGE_CALLS } from "./storage_calls.ts";
 import { BROWSER_CALLS, GLOBAL_CALLS, TAB_CALLS } from "./tab_calls.ts";
+import { ROUTE_CALLS, ROUTING_CALLS } from "./route_calls.ts";
 
 export interface Member {
   call: Call;
@@ -28,6 +29,7 @@ const tab = members(onDocument, {
   ...EVENT_CALLS,
   ...STORAGE_CALLS,
   ...EXPECT_CALLS.tab,
+  ...ROUTING_CALLS,
 });
 
 export const MEMBERS: Record<Receiver["kind"], Map<string, Member>> = {
@@ -38,6 +40,7 @@ export const MEMBERS: Record<Receiver["kind"], Map<string, Member>> = {
   locator: members(SCOPED_CALLS, { ...ELEMENT_CALLS, ...LOCATOR_CALLS, ...EXPECT_CALLS.element }),
   response: members({}, RESPONSE_CALLS),
   download: members({}, DOWNLOAD_CALLS),
+  route: members({}, ROUTE_CALLS),
   browser: members({}, BROWSER_CALLS),
   global: members({}, { ...GLOBAL_CALLS, ...EXPECT_CALLS.global }),
 };
@@ -53,6 +56,7 @@ export const VOCABULARY: Vocabulary = {
     locator: namesOf("locator"),
     response: namesOf("response"),
     download: namesOf("download"),
+    route: namesOf("route"),
     browser: namesOf("browser"),
   },
   refiners: { any: Object.keys(REFINERS.any), locator: Object.keys(REFINERS.locator) },

@@ -18,6 +18,7 @@ const RERUN_FLAGS = [
   "out",
   "workers",
   "secret",
+  "replay",
   "cmux-socket",
   "browser",
   "no-browser-sandbox",

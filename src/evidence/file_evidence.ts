@@ -21,10 +21,13 @@ export function recordedDigest({ digest, folder }: FileRecord): string | undefin
 /** The digest of what a script would get for `path` now, or "folder". Undefined if it would get nothing. */
 export async function currentDigest(workspace: Workspace, path: string): Promise<string | undefined> {
   try {
-    const real = workspace.resolve(path, "read");
+    // The user names the recordings, and may keep them anywhere.
+    const isRecording = /\.har$/i.test(path);
+    const real = isRecording ? workspace.absolute(path) : workspace.resolve(path, "read");
     const { isFile, isDirectory, size } = await Deno.stat(real);
     if (isDirectory) return "folder";
-    return isFile && size <= LIMITS.fileBytes ? identify(await Deno.readFile(real)).digest : undefined;
+    const limit = isRecording ? LIMITS.recordingBytes : LIMITS.fileBytes;
+    return isFile && size <= limit ? identify(await Deno.readFile(real)).digest : undefined;
   } catch {
     return undefined;
   }

@@ -183,7 +183,7 @@ export class Recorder {
   }
 
   /** Records all that happens in a tab and its popups. */
-  watch(driver: Driver): void {
+  watch(driver: Pick<Driver, "events" | "lacks" | "frames">): void {
     const { events } = driver;
     const { record } = this;
     const entries = new WeakMap<Exchange, ResponseRecord>();
@@ -196,17 +196,23 @@ export class Recorder {
       if (!this.#add(record.responses, "responses", entry, LIMITS.responses)) return;
       entries.set(exchange, entry);
       this.#exchanges.noteRequest(entry);
-      this.#await(exchange.body, (body) => this.#exchanges.noteResponseBody(entry, body));
+      this.#await(exchange.body, (body) => {
+        if (exchange.answeredBy) entry.answeredBy = exchange.answeredBy;
+        this.#exchanges.noteResponseBody(entry, body);
+      });
       if (exchange.requestBody) {
         this.#await(exchange.requestBody, (body) => this.#exchanges.noteRequestBody(entry, body));
       }
     });
-    events.on("response", (exchange) => {
+    const noteResponse = (exchange: Exchange) => {
       const { fromServiceWorker, ...response } = exchange.response!;
+      if (exchange.setCookie) response.headers = { ...response.headers, "set-cookie": exchange.setCookie };
       if (!this.isClosed) {
         Object.assign(entries.get(exchange) ?? {}, response, fromServiceWorker && { fromServiceWorker });
       }
-    });
+    };
+    events.on("response", noteResponse);
+    events.on("amended", noteResponse);
     events.on("console", ({ level, text }) => {
       this.#add(record.console, "console lines", { ...this.#anchor, level, text: clip(text, LIMITS.lineChars) });
     });

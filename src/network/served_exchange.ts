@@ -1,4 +1,6 @@
+/** Traffic as a server of ours sees it. */
 import type { Body, Exchange } from "../tab/driver.ts";
+import { type Answerer, type HeldRequest, joinHeaders } from "../tab/interception.ts";
 
 /** What the browser says a request is for, in the words that the record uses. */
 const TYPES: Record<string, string> = {
@@ -11,30 +13,46 @@ const TYPES: Record<string, string> = {
   video: "media",
 };
 
-/** An exchange as a server of ours saw it. */
-export async function toExchange(request: Request, response: Response): Promise<Exchange> {
+function destinationOf(headers: Record<string, string>): string {
+  return headers["sec-fetch-dest"] ?? (headers.accept?.startsWith("text/html") ? "document" : "empty");
+}
+
+export async function toHeldRequest(request: Request): Promise<HeldRequest> {
   const { method, url } = request;
-  const destination = request.headers.get("sec-fetch-dest") ??
-    (request.headers.get("accept")?.startsWith("text/html") ? "document" : "empty");
-  const { status } = response;
-  const body: Body = response.headers.has("location")
-    ? { missing: "redirect", reason: "browsers do not read the body of a redirect" }
-    : { bytes: method === "HEAD" ? new Uint8Array() : await response.clone().bytes() };
-  const type = TYPES[destination] ?? destination;
+  const headers = Object.fromEntries(request.headers);
+  const destination = destinationOf(headers);
+  const isIcon = url.endsWith("/favicon.ico") && headers["sec-fetch-dest"] !== "empty";
+  const type = isIcon ? "icon" : TYPES[destination] ?? destination;
+  return { method, url, type, headers, body: request.body ? await request.bytes() : undefined };
+}
+
+async function bodyOf({ method, type }: HeldRequest, response: Response | undefined): Promise<Body> {
+  if (!response) return { missing: "failed", reason: "the request was aborted or failed" };
+  if (response.headers.has("location") && response.status >= 300) {
+    return { missing: "redirect", reason: "browsers do not read the body of a redirect" };
+  }
+  // The page reports the body of a fetch itself, and it may never end.
+  return { bytes: method === "HEAD" || type === "fetch" ? new Uint8Array() : await response.clone().bytes() };
+}
+
+/** @param response Absent for a network error. */
+export async function toExchange(request: HeldRequest, response?: Response, answeredBy?: Answerer): Promise<Exchange> {
+  const { method, url, type, headers, body } = request;
   return {
     method,
     url,
-    type,
-    requestHeaders: Object.fromEntries(request.headers),
-    requestBody: request.body && type !== "fetch" ? Promise.resolve({ bytes: await request.bytes() }) : undefined,
-    isMainDocument: destination === "document",
-    byBrowser: url.endsWith("/favicon.ico"),
-    response: {
-      status,
-      statusText: (await import("node:http")).STATUS_CODES[status] ?? "",
-      headers: Object.fromEntries(response.headers),
+    type: type === "icon" ? "image" : type,
+    requestHeaders: headers,
+    requestBody: body && Promise.resolve({ bytes: body }),
+    isMainDocument: destinationOf(headers) === "document",
+    byBrowser: type === "icon",
+    answeredBy,
+    response: response && {
+      status: response.status,
+      statusText: (await import("node:http")).STATUS_CODES[response.status] ?? "",
+      headers: joinHeaders(response.headers),
       fromServiceWorker: false,
     },
-    body: Promise.resolve(body),
+    body: Promise.resolve(await bodyOf(request, response)),
   };
 }

@@ -1,5 +1,5 @@
 /** Runs a stored run's specs again, as they were run then. */
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { createBackend } from "../drivers/backends.ts";
 import { STDIN_ID } from "../evidence/file_evidence.ts";
 import type { StoredRun } from "../evidence/read_run.ts";
@@ -12,6 +12,8 @@ import { redactorFor } from "./redaction.ts";
 import { restoreParams, restoreSource, restoreText, secretsForRerun } from "./rerun_secrets.ts";
 import { runSpecs } from "./run.ts";
 import { resolveSettings } from "./settings.ts";
+import { UsageError } from "../base/errors.ts";
+import { isInside, realPath } from "../base/workspace.ts";
 
 /** A run folder may come from anywhere, so it is never a source of permissions, approvals or places to write. */
 const FROM_THE_RECORD = [
@@ -24,6 +26,11 @@ const FROM_THE_RECORD = [
   "clock",
   "volatile",
   "redact",
+  "replay",
+  "ignoreParams",
+  "ignoreFields",
+  "screenshotTolerance",
+  "failOnPageError",
 ] as const;
 
 function recordedConfig(record: RunRecord, config: Config, redactor: Redactor): Config {
@@ -50,7 +57,7 @@ export async function rerun(
     signal: AbortSignal;
   },
 ): Promise<StoredRun> {
-  const replaced: string[] = [...FROM_THE_RECORD, "baseUrl", "params", "out", "cache"];
+  const replaced: string[] = [...FROM_THE_RECORD, "baseUrl", "params", "out", "cache", "record", "updateSnapshots"];
   const current = Object.fromEntries(Object.entries(config).filter(([key]) => !replaced.includes(key)));
   const secrets = secretsForRerun(record, [...config.secrets ?? [], ...flags.secrets ?? []]);
   const redactor = redactorFor({ secrets, redact: true });
@@ -59,6 +66,12 @@ export async function rerun(
     ...resolveSettings(root, { ...current, ...recordedConfig(record, config, redactor) }, flags, cwd),
     isOutDefault: false,
   };
+  const isNamed = flags.replay || (config.replay && resolve(root, config.replay) === settings.replay);
+  if (settings.replay && !isNamed && !isInside(settings.workspace.root, realPath(settings.replay))) {
+    throw new UsageError("Cannot run it again: its recordings are outside the workspace", {
+      next: `If they are yours, add --replay ${settings.replay}`,
+    });
+  }
   const sources = record.specs.map(({ id, source }): SpecSource =>
     id === STDIN_ID && source
       ? { id, load: async () => restoreSource(await blobReader(folder)(source.digest), redactor) }

@@ -17,6 +17,8 @@ import { type RunServices, runSpec } from "./run_spec.ts";
 import type { Settings } from "./settings.ts";
 import { SpecCache } from "./spec_cache.ts";
 import { contextOf } from "./spec_context.ts";
+import { Recordings } from "../network/har/recordings.ts";
+import { recordSpec } from "./recording.ts";
 
 export interface RunOptions {
   settings: Settings;
@@ -55,8 +57,9 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
   const { settings, backend, report, signal, gates = new Gates() } = options;
   const [startedAt, start] = [new Date().toISOString(), performance.now()];
   const workers = Math.min(settings.workers, sources.length);
+  const recordings = settings.replay ? new Recordings(settings.replay, settings.workspace) : undefined;
   const folder = await RunFolder.create(settings.out);
-  const cache = settings.cache ? new SpecCache(settings, backend, folder, gates) : undefined;
+  const cache = settings.cache ? new SpecCache(settings, backend, folder, gates, recordings?.paths) : undefined;
 
   await using _bundler = holdBundler();
   const stop = new AbortController();
@@ -67,6 +70,7 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
     folder,
     gates,
     cache,
+    recordings,
     speculation: liveSpeculation(options),
     signal: AbortSignal.any([signal, stop.signal]),
     later(work) {
@@ -85,6 +89,7 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
       const spec = await runSpec(source, services);
       if (stop.signal.aborted && !spec.steps.length) continue;
       records.set(source.id, spec);
+      await recordSpec(spec, settings, folder);
       report({ type: "specEnd", spec });
     }
   };

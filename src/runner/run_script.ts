@@ -12,6 +12,7 @@ import type { ScriptFailure } from "../sandbox/messages.ts";
 import type { SandboxProcess } from "../sandbox/process.ts";
 import type { Tab } from "../tab/tab.ts";
 import { scriptErrorRecord, toFailure, userPositions } from "./error_record.ts";
+import { settle } from "./spec_tab.ts";
 
 /** How long calls that were cut off get to explain themselves. */
 const WIND_DOWN_MS = 1700;
@@ -31,6 +32,8 @@ export interface ScriptRun {
   timeoutMs: number;
   /** Interrupts the script. */
   signal: AbortSignal;
+  /** Aborted with whatever fails the spec from outside the script, such as a request that was not recorded. */
+  fault: AbortSignal;
 }
 
 type Ending =
@@ -48,7 +51,7 @@ function stuckScript(timeoutMs: number, hasCalled: boolean): TimeoutError {
 }
 
 export async function runScript(
-  { bundle, sandbox, tab, context, params, timeoutMs, signal }: ScriptRun,
+  { bundle, sandbox, tab, context, params, timeoutMs, signal, fault }: ScriptRun,
 ): Promise<ScriptOutcome> {
   const { promise: ended, resolve: end } = Promise.withResolvers<Ending>();
   const calls = new AbortController();
@@ -62,8 +65,17 @@ export async function runScript(
 
   using cleanup = new DisposableStack();
   const { recorder, remotes, workspace } = context;
+  // The script's process stays meanwhile, since its routes may have requests to answer.
+  const pass = async (value: Json) => {
+    clearTimeout(timer);
+    await settle(remotes.tabs, signal);
+    end({ status: "passed", value });
+  };
+  const onFault = () => end({ status: "failed", failure: toFailure(fault.reason, bridge.lastAt) });
+  fault.addEventListener("abort", onFault);
+  if (fault.aborted) onFault();
   cleanup.defer(sandbox.events.on("message", (message) => {
-    if (message.type === "passed") end({ status: "passed", value: message.value });
+    if (message.type === "passed") pass(message.value);
     else if (message.type === "failed") end({ status: "failed", failure: message.error });
     else if (message.type === "text") recorder.displayText(message.text);
     else if (message.type === "image") recorder.displayImage(message.data, message.mimeType);
@@ -81,7 +93,7 @@ export async function runScript(
   signal.addEventListener("abort", interrupt);
   cleanup.defer(() => signal.removeEventListener("abort", interrupt));
   if (signal.aborted) interrupt();
-  cleanup.adopt(
+  const timer = cleanup.adopt(
     setTimeout(() => end({ status: "timedOut", cause: new SpecOutOfTime(timeoutMs) }), timeoutMs),
     clearTimeout,
   );

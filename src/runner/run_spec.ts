@@ -19,7 +19,10 @@ import { runScript, type ScriptOutcome } from "./run_script.ts";
 import type { Settings } from "./settings.ts";
 import type { SpecCache } from "./spec_cache.ts";
 import { contextOf } from "./spec_context.ts";
-import { addEvidence, drain, openTab } from "./spec_tab.ts";
+import { addEvidence, drain, openTab, settle } from "./spec_tab.ts";
+import type { Recordings } from "../network/har/recordings.ts";
+import { SpecNetwork } from "../network/spec_network.ts";
+import { ignoredIn } from "./recording.ts";
 
 /** Fetching a package for the first time is not the spec's time. */
 const BUNDLE_TIMEOUT_MS = 120_000;
@@ -31,6 +34,7 @@ export interface RunServices {
   gates: Gates;
   speculation: SpeculationSettings;
   cache: SpecCache | undefined;
+  recordings: Recordings | undefined;
   signal: AbortSignal;
   /** Takes clean-up that the next spec need not wait for. */
   later(work: PromiseLike<unknown>): void;
@@ -89,12 +93,23 @@ export async function runSpec(source: SpecSource, services: RunServices): Promis
   };
 
   const owned = new AsyncDisposableStack();
+  const fault = new AbortController();
   /** The script's process boots while the tab opens. */
   const launch = () => {
+    const recording = services.recordings?.find(source.id);
+    if (recording?.isShared) recorder.note(`It has no recording of its own, so all of ${recording.name} was used`);
+    const plan = {
+      ...settings,
+      recording,
+      ignored: ignoredIn(settings),
+      isRecorded: !!settings.record,
+      canIntercept: backend.canIntercept,
+    };
+    const network = owned.use(new SpecNetwork(plan, recorder, (error) => fault.abort(error)));
     const sandbox = owned.use(
       new SandboxProcess({ workspaceRoot: workspace.root, permissions, memoryLimitMiB: memoryLimit }),
     );
-    return openTab(services, recorder, owned).then((tab) => ({ sandbox, tab }));
+    return openTab(services, network, owned).then((tab) => ({ sandbox, tab, network }));
   };
   try {
     // With a cache, there may be no need for a browser at all.
@@ -103,7 +118,7 @@ export async function runSpec(source: SpecSource, services: RunServices): Promis
     const lookup = await cache?.lookUp(recorder.record, bundle);
     if (lookup && "hit" in lookup) return lookup.hit;
 
-    const { sandbox, tab } = await (early ?? launch());
+    const { sandbox, tab, network } = await (early ?? launch());
     const remotes = new Remotes();
     const context = {
       workspace,
@@ -112,8 +127,7 @@ export async function runSpec(source: SpecSource, services: RunServices): Promis
       gates,
       earlyReads,
       approvals: settings.approvals,
-      baseUrl: recorder.record.baseUrl,
-      servedUrl: settings.site && recorder.record.baseUrl,
+      network,
       screenshotDir,
       baselines: {
         folder: settings.snapshotDir,
@@ -124,10 +138,21 @@ export async function runSpec(source: SpecSource, services: RunServices): Promis
       actionTimeoutMs: actionTimeout,
       browserVersion: await backend.version(),
     };
-    const outcome = await runScript({ bundle, sandbox, tab, context, params, timeoutMs: timeout, signal });
+    const outcome = await runScript({
+      bundle,
+      sandbox,
+      tab,
+      context,
+      params,
+      timeoutMs: timeout,
+      signal,
+      fault: fault.signal,
+    });
     await Promise.all([
       outcome.error && addEvidence(tab, outcome.error, recorder, signal),
-      drain(remotes.tabs, recorder, signal),
+      Promise.resolve(outcome.status === "passed" || settle(remotes.tabs, signal)).then(() =>
+        drain(remotes.tabs, recorder)
+      ),
     ]);
     const spec = await close(outcome);
     await lookup?.finish(spec);

@@ -4,7 +4,7 @@ import { PermissionError, UsageError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
 import { Workspace } from "../base/workspace.ts";
 import { newRunFolder } from "../evidence/runs_store.ts";
-import type { Site } from "../network/site_server.ts";
+import type { Site } from "../network/site_files.ts";
 import { DEFAULT_VIEWPORT } from "../tab/viewport.ts";
 import type { Config } from "./config.ts";
 import { redactError, redactorFor } from "./redaction.ts";
@@ -79,6 +79,24 @@ function checkFolder(workspace: Workspace, path: string): string {
   });
 }
 
+function checkNetwork({ driver, allowHosts, record, replay, site, baseUrl }: Config, flags: Config): void {
+  if (driver === "cmux" && allowHosts) {
+    throw new UsageError("Cannot use --allow-host with the cmux driver: cmux has no way to limit where pages connect", {
+      next: "Use the headless driver, or leave it out",
+    });
+  }
+  if (driver === "cmux" && record && !site && !baseUrl) {
+    throw new UsageError("Cannot record on cmux without a base URL: only that origin's documents can be recorded", {
+      next: "Pass --base-url <url> or --site <dir>",
+    });
+  }
+  if ((flags.ignoreParams || flags.ignoreFields) && !record && !replay) {
+    throw new UsageError(`Cannot use --ignore-${flags.ignoreParams ? "param" : "field"} without --record or --replay`, {
+      next: 'To leave changing values out of digests, use "volatile" in tabspec.json',
+    });
+  }
+}
+
 /** @param flags Their paths are relative to `cwd`, and they win over `config`. */
 export function resolveSettings(root: string, config: Config, flags: Config, cwd: string): Settings {
   // A flag adds to the config's secrets. If it replaced them, their values would be shown.
@@ -107,11 +125,17 @@ function merge(root: string, config: Config, flags: Config, cwd: string): Settin
       next: "Leave it out, or change --driver",
     });
   }
+  for (const { record, replay } of [config, flags]) {
+    if (record && replay) {
+      throw new UsageError("Cannot use both --record and --replay", { next: "Record first, then replay" });
+    }
+  }
   const overridden = flags.site || flags.baseUrl ? { site: undefined, baseUrl: undefined } : {};
   const { site, siteMounts, out, ...rest } = {
     ...defaults(driver),
     ...withAbsolutePaths(config, root),
     ...overridden,
+    ...(flags.record || flags.replay) && { record: undefined, replay: undefined },
     ...withAbsolutePaths(flags, cwd),
     params: { ...config.params, ...flags.params },
   };
@@ -119,14 +143,17 @@ function merge(root: string, config: Config, flags: Config, cwd: string): Settin
     throw new UsageError('Cannot use "siteMounts" without a site', { next: "Pass --site <dir>" });
   }
 
+  checkNetwork({ ...rest, site }, flags);
+
   const workspace = new Workspace(root, rest.permissions);
-  const mounts = Object.entries(site ? { ...siteMounts, "/": site } : {}).map((
+  const isServed = site && !rest.replay;
+  const mounts = Object.entries(isServed ? { ...siteMounts, "/": site } : {}).map((
     [at, folder],
   ) => [at, checkFolder(workspace, folder)]);
   return {
     ...rest,
     workspace,
-    site: site ? { workspace, mounts: Object.fromEntries(mounts) } : undefined,
+    site: isServed ? { workspace, mounts: Object.fromEntries(mounts) } : undefined,
     out: out ?? newRunFolder(workspace.root),
     isOutDefault: out === undefined,
   };

@@ -10,6 +10,8 @@ import type { RunFolder } from "../evidence/run_folder.ts";
 import type { Bundle } from "../sandbox/bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
 import type { Settings } from "./settings.ts";
+import { join } from "node:path";
+import { fileNameFor } from "../network/har/recordings.ts";
 
 /** What a page can tell of the machine that it runs on. */
 function describeMachine(): unknown {
@@ -32,6 +34,8 @@ export class SpecCache {
     readonly backend: Backend,
     readonly folder: RunFolder,
     readonly gates: Gates,
+    /** A file that joins these may answer a spec that has no recording of its own. */
+    readonly recordings: string[] = [],
   ) {
     this.#cache = new ResultCache(settings.workspace, settings.cacheLimit * MiB, settings.approvals);
   }
@@ -52,17 +56,27 @@ export class SpecCache {
   }
 
   async lookUp({ id, context }: SpecRecord, bundle: Bundle): Promise<Lookup> {
-    const { settings: { workspace, headed, memoryLimit, site }, backend, folder } = this;
+    const { settings: { workspace, headed, memoryLimit, site, replay }, backend, folder } = this;
     const veto = this.#veto();
     if (veto) return { finish: (spec) => Promise.resolve(void (spec.cacheNote = `Never reused: ${veto}`)) };
 
     const secrets = await (this.#secretsKey ??= this.#cache.secretsKey(readSecrets(this.settings.secrets)));
+    const hasOwn = this.recordings.includes(join(replay ?? "", fileNameFor(id)));
+    const recordings = replay && !hasOwn ? this.recordings.map((path) => workspace.nameOf(path)) : undefined;
     const keyFor = (browser: string) =>
       this.#cache.keyOf({
         id,
         bundle,
         context,
-        environment: { driver: backend.name, browser, headed, memoryLimit, machine: describeMachine(), secrets },
+        environment: {
+          driver: backend.name,
+          browser,
+          headed,
+          memoryLimit,
+          machine: describeMachine(),
+          secrets,
+          recordings,
+        },
       });
     const found = await this.#cache.restore(
       keyFor(await this.browserVersion),
@@ -73,7 +87,7 @@ export class SpecCache {
     return {
       finish: async (spec) => {
         const refusal = spec.status === "passed" &&
-          await this.#cache.keep(keyFor(await backend.version()), spec, folder, !!site);
+          await this.#cache.keep(keyFor(await backend.version()), spec, folder, !!(site || replay));
         spec.cacheNote = refusal ? `Never reused: ${refusal}` : `Not reused: ${found}`;
       },
     };

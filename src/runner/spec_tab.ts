@@ -1,11 +1,11 @@
 /** A spec's tab: opening it, and the last evidence to take from it. */
-import { EnvironmentError } from "../base/errors.ts";
+import { EnvironmentError, TabspecError } from "../base/errors.ts";
 import { attemptWithin, OutOfTime, Progress } from "../base/progress.ts";
 import { clip } from "../base/text.ts";
 import { checkFileUrl } from "../calls/files.ts";
 import type { SpecErrorRecord } from "../evidence/record.ts";
 import type { Recorder } from "../evidence/recorder.ts";
-import { serveSite, siteIcon } from "../network/site_server.ts";
+import type { SpecNetwork } from "../network/spec_network.ts";
 import { ActionClock } from "../tab/arrivals.ts";
 import { describeLimit } from "../tab/capabilities.ts";
 import { capture } from "../tab/capture.ts";
@@ -34,41 +34,54 @@ function describeTab(driver: Driver, hasSite: boolean, recorder: Recorder): void
   if (lacks.has("isolation")) recorder.note(`This spec was not isolated. This ${describeLimit("isolation")}`);
 }
 
-/** @param owned Gets the tab and its site server, also if it is disposed of before they are there. */
-export function openTab(
+function watchForPageErrors(driver: Driver, allowed: readonly string[], fail: (error: TabspecError) => void): void {
+  driver.events.on("popup", (popup) => watchForPageErrors(popup, allowed, fail));
+  driver.events.on("pageError", ({ message, stack }) => {
+    if (allowed.some((pattern) => new RegExp(pattern).test(message))) return;
+    const error = new TabspecError(
+      `The page threw an uncaught error: ${clip(stack?.includes(message) ? stack : message, 2000)}`,
+      {
+        next: 'Mend the page, or allow it in tabspec.json: "failOnPageError": { "allow": ["<regexp>"] }',
+      },
+    );
+    fail(Object.assign(error, { name: "PageError" }));
+  });
+}
+
+/** @param owned Gets the tab, also if it is disposed of before the tab is there. */
+export async function openTab(
   { settings, backend, signal }: { settings: Settings; backend: Backend; signal: AbortSignal },
-  recorder: Recorder,
+  network: SpecNetwork,
   owned: AsyncDisposableStack,
 ): Promise<Tab> {
-  const site = settings.site && owned.use(serveSite(settings.site));
-  site?.events.on("file", ({ path, found }) => recorder.noteFile("served", path, found));
-  const icon = settings.site && siteIcon(settings.site);
-  if (icon) recorder.noteFile("served", icon.path, icon.found);
-  const baseUrl = site?.url ?? settings.baseUrl;
-
-  const progress = new Progress(signal, OPEN_TIMEOUT_MS);
+  const { recorder, baseUrl } = network;
+  using progress = new Progress(signal, OPEN_TIMEOUT_MS);
   const opening = backend.open(progress, {
-    baseUrl,
-    servesBaseUrl: !!site,
+    ...network.tabOptions,
     viewport: settings.viewport,
     initScripts: initScriptsFor(settings),
     checkFileUrl: (url) => checkFileUrl(settings.workspace, url, recorder),
-  }).finally(() => progress[Symbol.dispose]());
+  });
   owned.defer(() => opening.then((driver) => driver[Symbol.asyncDispose](), () => {}));
 
-  return opening.then(
-    (driver) => {
-      if (recorder.isClosed) return new Tab(driver, new ActionClock());
-      recorder.record.baseUrl = baseUrl;
-      recorder.record.context.placeholders = placeholdersFor(settings, baseUrl, driver);
-      recorder.watch(driver);
-      describeTab(driver, !!site, recorder);
-      if (driver.onServed) site?.events.on("exchange", (exchange) => driver.onServed!(exchange));
-      return new Tab(driver, new ActionClock());
-    },
-    (error) =>
-      Promise.reject(error instanceof OutOfTime ? new EnvironmentError(`Cannot open a tab: ${error.message}`) : error),
-  );
+  try {
+    const driver = await opening;
+    const tab = new Tab(driver, new ActionClock());
+    if (recorder.isClosed) return tab;
+    recorder.record.baseUrl = baseUrl;
+    recorder.record.context.placeholders = placeholdersFor(settings, baseUrl, driver);
+    recorder.watch(driver);
+    recorder.watch({ events: network.scriptTraffic, lacks: new Set(), frames: () => [] });
+    describeTab(driver, !!network.servedUrl, recorder);
+    const { failOnPageError } = settings;
+    if (failOnPageError) {
+      watchForPageErrors(driver, failOnPageError === true ? [] : failOnPageError.allow, network.fail);
+    }
+    await network.attach(progress, driver);
+    return tab;
+  } catch (error) {
+    throw error instanceof OutOfTime ? new EnvironmentError(`Cannot open a tab: ${error.message}`) : error;
+  }
 }
 
 /** Adds what the page looked like. */
@@ -93,9 +106,14 @@ export async function addEvidence(
 }
 
 /** Gives requests in flight a short time to finish, so that the end of a spec is no race. */
-export async function drain(tabs: Tab[], recorder: Recorder, signal: AbortSignal): Promise<void> {
+export async function settle(tabs: Tab[], signal: AbortSignal): Promise<void> {
   const open = tabs.filter(({ closed }) => !closed.aborted);
   await attemptWithin(DRAIN_MS, (progress) => Promise.all(open.map((tab) => tab.settle(progress))), signal);
+}
+
+/** Ends the record of traffic, with as much of each body as has come. */
+export async function drain(tabs: Tab[], recorder: Recorder): Promise<void> {
+  const open = tabs.filter(({ closed }) => !closed.aborted);
   await attemptWithin(DRAIN_MS + 100, async () => {
     await Promise.all(open.map(({ driver }) => driver.abandonTransfers()));
     await recorder.bodiesArrived();

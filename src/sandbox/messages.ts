@@ -37,7 +37,7 @@ export interface TabState {
   isClosed: boolean;
 }
 
-export type ObjectKind = "tab" | "frame" | "handle" | "locator" | "response" | "download" | "browser";
+export type ObjectKind = "tab" | "frame" | "handle" | "locator" | "response" | "download" | "route" | "browser";
 
 /** The calls that the host answers, from which the script's objects are built. */
 export interface Vocabulary {
@@ -68,7 +68,7 @@ export type Receiver =
   | { kind: "global" | "browser" }
   | { kind: "tab" | "page"; tab: number }
   | { kind: "frame"; tab: number; frameId: string }
-  | { kind: "handle" | "response" | "download"; id: number }
+  | { kind: "handle" | "response" | "download" | "route"; id: number }
   | { kind: "locator"; base: Receiver; chain: { member: string; args: unknown[] }[]; timeout?: number };
 
 export interface ResponseFacts {
@@ -79,7 +79,15 @@ export interface ResponseFacts {
   fromServiceWorker: boolean;
   /** Why the status and headers are not known, if they are not. */
   unseen?: string;
-  request: { method: string; headers: Record<string, string>; resourceType: string; postData?: string };
+  request: RequestFacts;
+}
+
+export interface RequestFacts {
+  url: string;
+  method: string;
+  headers: Record<string, string>;
+  resourceType: string;
+  body?: Uint8Array;
 }
 
 /** An object of the host's, as it is handed to a script. */
@@ -89,5 +97,8 @@ export type Remote =
   | { kind: "handle"; id: number }
   | { kind: "response"; id: number; facts: ResponseFacts }
   | { kind: "download"; id: number; url: string; filename: string }
+  | { kind: "route"; id: number; request: RequestFacts }
+  | { kind: "request"; request: RequestFacts }
+  | { kind: "url"; href: string }
   | { kind: "console"; level: string; text: string }
   | { kind: "boxed"; value: unknown };

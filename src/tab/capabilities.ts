@@ -71,6 +71,12 @@ export const CMUX_LIMITS = {
     reason: "they do not show from inside the page, and nor does whether a service worker answered",
     instead: "The final response of a fetch or XHR is recorded",
   },
+  interception: {
+    name: "intercepting documents, subresources and synchronous XHR",
+    where: "always",
+    reason: "it has no way to intercept requests, or to limit hosts",
+    instead: "With --site or --replay, all requests to the base URL's origin can be routed and replayed",
+  },
   cookieAttributes: {
     name: "httpOnly and sameSite on cookies",
     where: "always",

@@ -6,6 +6,7 @@ import type { Dialog, DialogAnswer, DialogPolicy } from "../page/dialog_policy.t
 import type { InputEvent } from "../page/input_events.ts";
 import type { Box } from "../page/protocol.ts";
 import type { Feature } from "./capabilities.ts";
+import type { Answerer, Interceptor } from "./interception.ts";
 
 export interface Viewport {
   width: number;
@@ -42,6 +43,10 @@ export interface Exchange {
   requestBody?: Promise<Body>;
   isMainDocument: boolean;
   byBrowser: boolean;
+  /** Who answered or stopped it, if not the network. Known by the time that the body is. */
+  answeredBy?: Answerer;
+  /** The response's Set-Cookie header, where the driver hears of it apart from the rest. */
+  setCookie?: string;
   /** Milliseconds since the epoch, if it began some time before we heard of it. */
   beganAt?: number;
   /** A status of 0 means that the driver cannot see it. */
@@ -83,6 +88,8 @@ export interface DriverEvents {
   viewportChanged: undefined;
   request: Exchange;
   response: Exchange;
+  /** More is known of its response, for the record alone. */
+  amended: Exchange;
   /** The URL of a connection that is not an exchange, such as a WebSocket. */
   connection: string;
   console: { level: string; text: string };
@@ -131,6 +138,12 @@ export interface Driver extends AsyncDisposable {
   setCookies(progress: Progress, cookies: readonly NewCookie[]): Promise<void>;
   deleteCookies(progress: Progress, cookies: readonly Cookie[] | "all"): Promise<void>;
 
+  /**
+   * Has `interceptor` decide the requests of this tab and its popups from now on.
+   *
+   * @param refuse Hears of a request that the driver could neither hold nor let go.
+   */
+  intercept(progress: Progress, interceptor: Interceptor, refuse: (error: TabspecError) => void): Promise<void>;
   /** Hears from our site server, for a driver that cannot see such traffic itself. */
   onServed?(exchange: Exchange): void;
   /** Ends the record of traffic: bodies that are still on their way resolve as incomplete. */
@@ -141,6 +154,8 @@ export interface TabOptions {
   baseUrl: string | undefined;
   /** Whether that is our own site server. */
   servesBaseUrl: boolean;
+  /** If given, no connection of any kind may be made to another host. */
+  reachableHosts?: readonly string[];
   viewport: Viewport;
   /** Run in the page's world of every document, before its own scripts. */
   initScripts: readonly string[];
@@ -151,6 +166,8 @@ export interface TabOptions {
 /** A browser that hands out tabs, each with nothing of any other. */
 export interface Backend extends AsyncDisposable {
   readonly name: string;
+  /** Whether its drivers can hold every request, rather than only fetch and XHR calls. */
+  readonly canIntercept: boolean;
   /** Changes whenever the browser does, and is known without starting it. */
   fingerprint?(): Promise<string>;
   /** Starts or reaches the browser if need be. @throws {EnvironmentError} */

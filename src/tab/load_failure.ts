@@ -8,6 +8,7 @@ const CAUSES: [RegExp, string, string][] = [
   ],
   [/NAME_NOT_RESOLVED|DISCONNECTED|dns error/, "the host was not found", "Check the host's name and the network"],
   [/EMPTY_RESPONSE|CONNECTION.(RESET|CLOSED)/i, "the server closed the connection", "Look at the server's log"],
+  [/BLOCKED_BY_CLIENT/, "the request was blocked", "Check --allow-host, and the spec's routes"],
   [/FILE_NOT_FOUND/, "there is no such file", "Check the path"],
   [/UNSAFE_PORT/, "browsers refuse that port", "Run the server on another port"],
   [/CERT|SSL/, "the secure connection failed", "Check the certificate, or whether the server speaks plain http"],

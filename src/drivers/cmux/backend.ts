@@ -21,6 +21,7 @@ function asEnvironmentError(action: string, error: unknown): Error {
 /** The user's cmux. We add surfaces and profiles to it, take them away again, and touch nothing else. */
 export class CmuxBackend implements Backend {
   readonly name = "cmux";
+  readonly canIntercept = false;
   #connected: Promise<{ client: CmuxClient; traits: Traits }> | undefined;
   /** Tabs that are opening or open. */
   readonly #tabs = new Set<Promise<Driver>>();

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Emitter } from "../../base/emitter.ts";
-import { UsageError } from "../../base/errors.ts";
+import { type TabspecError, UsageError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import { type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
 import type { DialogPolicy } from "../../page/dialog_policy.ts";
@@ -27,10 +27,13 @@ import { CookieJar } from "./cookies.ts";
 import { Navigator } from "./navigator.ts";
 import { PageTools } from "./page_tools.ts";
 import { PageTraffic } from "./page_traffic.ts";
-import { hookScripts, policyScript } from "./scripts.ts";
+import { holdScript, hookScripts, policyScript } from "./scripts.ts";
 import { anyResult, hasCode, type Surface } from "./surface.ts";
+import type { Interceptor } from "../../tab/interception.ts";
+import { decideHeld } from "./held_requests.ts";
 
 const TIDY_PATIENCE_MS = 1000;
+const RELEASE_PATIENCE_MS = 60_000;
 const viewportReading = z.object({ width: z.number(), height: z.number(), deviceScaleFactor: z.number() });
 
 export interface SurfaceSource {
@@ -59,6 +62,7 @@ export class CmuxDriver implements Driver {
   /** The latest surface that we asked for. Its reply may still be on its way when the tab is closed. */
   #opening: Promise<Surface> | undefined;
   #disposal: Promise<void> | undefined;
+  #onHeld: ((line: Extract<Line, { type: "held" }>) => void) | undefined;
 
   private constructor(readonly source: SurfaceSource, readonly options: TabOptions) {
     this.#viewport = options.viewport;
@@ -129,6 +133,7 @@ export class CmuxDriver implements Driver {
     if (line.type === "dialog") {
       this.events.emit("dialog", { dialog: line.dialog, answer: Promise.resolve(line.answer) });
     }
+    if (line.type === "held") this.#onHeld?.(line);
     if (line.type === "connection") this.events.emit("connection", line.url);
     if (line.type === "popup") {
       this.events.emit("note", `A window was not opened for ${line.url}. ${describeLimit("popups")}`);
@@ -153,9 +158,27 @@ export class CmuxDriver implements Driver {
 
   onServed(exchange: Exchange): void {
     // The page reports these itself, as it sends them.
-    if (exchange.type === "fetch") return;
+    if (exchange.type === "fetch") return this.#traffic.onServedCall(exchange);
     this.events.emit("request", exchange);
-    this.events.emit("response", exchange);
+    if (exchange.response) this.events.emit("response", exchange);
+  }
+
+  async intercept(progress: Progress, decide: Interceptor, refuse: (error: TabspecError) => void): Promise<void> {
+    this.#onHeld = async ({ id, isBlocking }) => {
+      const held = this.#traffic.exchangeOf(id);
+      if (!held) return;
+      if (isBlocking) return refuse(unsupported("interception", `the page made a synchronous request to ${held.url}`));
+      const release = await decideHeld(id, held, this.#traffic, decide);
+      // It fails if the page has gone, and its request with it.
+      await attemptWithin(RELEASE_PATIENCE_MS, (later) => this.#channel.runInPage(later, release, MAIN_FRAME));
+    };
+    const script = holdScript(this.#traffic.servedOrigin);
+    await this.#channel.addStartScripts(progress, [script]);
+    // A new start script reaches neither the frames that are there, nor under a strict CSP the document.
+    await this.#channel.inline(progress, script);
+    for (const { id } of this.frames().slice(1)) {
+      await this.#channel.runInPage(progress, `(${script}, "")`, id).catch(() => {});
+    }
   }
 
   viewport(): Viewport {

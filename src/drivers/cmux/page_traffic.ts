@@ -3,6 +3,7 @@ import { type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
 import { describeLimit } from "../../tab/capabilities.ts";
 import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
 import { LAST_WORDS_MS } from "./channel.ts";
+import { type Answer, type HeldRequest, redirectOf } from "../../tab/interception.ts";
 
 const UNSEEN: Body = { missing: "lost", reason: describeLimit("documentResponses") };
 const RESOURCE_TYPES: Record<string, string> = {
@@ -17,6 +18,8 @@ const RESOURCE_TYPES: Record<string, string> = {
 interface Transfer {
   frame?: string;
   exchange?: Exchange;
+  /** Where a route has sent it, which is no redirect. */
+  sentTo?: string;
   finish(body: Body): void;
   finishRequest?(body: Body): void;
 }
@@ -26,6 +29,8 @@ export class PageTraffic {
   /** The origin of our own site server, which reports its documents and subresources itself. */
   servedOrigin: string | undefined;
   readonly #open = new Map<string, Transfer>();
+  /** What our server knows of the calls to it, and the page does not, by method and URL. */
+  readonly #served = new Map<string, Exchange[]>();
 
   constructor(readonly events: Emitter<DriverEvents>) {}
 
@@ -51,6 +56,9 @@ export class PageTraffic {
       case "body":
         // The request's own body may still be on its way.
         if (!transfer?.finishRequest) this.#open.delete(line.id);
+        if (transfer?.exchange && !transfer.exchange.response) {
+          transfer.exchange.answeredBy = this.#takeServed(transfer.exchange)?.answeredBy;
+        }
         return transfer?.finish(line.body);
       case "download": {
         const { promise: body, resolve: finish } = Promise.withResolvers<Body>();
@@ -65,6 +73,47 @@ export class PageTraffic {
         if (line.at) this.#glimpse(line, "document", line.frame === MAIN_FRAME);
       }
     }
+  }
+
+  exchangeOf(id: string): Exchange | undefined {
+    return this.#open.get(id)?.exchange;
+  }
+
+  /** Records our own answer to a held call. What the page says of it afterwards is ignored. */
+  answer(id: string, answer: Exclude<Answer, { kind: "continue" }>, redirect?: HeldRequest): void {
+    const transfer = this.#open.get(id);
+    if (!transfer?.exchange) return;
+    this.#open.delete(id);
+    const { exchange, finish, frame } = transfer;
+    exchange.answeredBy = answer.by;
+    if (answer.kind === "abort") return finish({ missing: "failed", reason: "the request was aborted" });
+    const { status, statusText = "", headers, body } = answer.reply;
+    exchange.response = { status, statusText, headers, fromServiceWorker: false };
+    this.events.emit("response", exchange);
+    finish(redirect ? { missing: "redirect", reason: "browsers do not read the body of a redirect" } : { bytes: body });
+    if (!redirect) return;
+    const { method, url, type, headers: requestHeaders, body: sent } = redirect;
+    this.#begin(id, { frame }, {
+      method,
+      url,
+      type,
+      requestHeaders,
+      requestBody: sent && Promise.resolve({ bytes: sent }),
+    });
+  }
+
+  expectUrl(id: string, url: string): void {
+    Object.assign(this.#open.get(id) ?? {}, { sentTo: url });
+  }
+
+  onServedCall(served: Exchange): void {
+    const key = `${served.method} ${served.url}`;
+    if (!this.#served.has(key)) this.#served.set(key, []);
+    this.#served.get(key)!.push(served);
+  }
+
+  #takeServed({ method, url }: Exchange): Exchange | undefined {
+    return this.#served.get(`${method} ${url}`)?.shift();
   }
 
   abandon(reason: string): void {
@@ -93,12 +142,41 @@ export class PageTraffic {
   #respond(transfer: Transfer, { id, url, status, statusText, headers }: Extract<Line, { type: "response" }>): void {
     const asked = transfer.exchange!;
     if (asked.response) return;
-    if (url && url !== asked.url) {
-      transfer.finish({ missing: "redirect", reason: describeLimit("hiddenTraffic") });
-      this.#begin(id, transfer, { method: asked.method, url, type: asked.type, requestHeaders: {} });
-    }
+    const isRedirected = url && url !== asked.url && url !== transfer.sentTo;
+    for (let isLast = !isRedirected; !isLast;) isLast = !this.#followHop(id, url);
     const exchange = this.#open.get(id)!.exchange!;
-    exchange.response = { status, statusText, headers, fromServiceWorker: false };
+    this.#setResponse(exchange, { status, statusText, headers, fromServiceWorker: false }, this.#takeServed(exchange));
+  }
+
+  /** Ends the current hop of a redirect. Only our own server can say where it led. @returns Whether more follow. */
+  #followHop(id: string, finalUrl: string): boolean {
+    const transfer = this.#open.get(id)!;
+    const hop = transfer.exchange!;
+    const served = this.#takeServed(hop);
+    const known = served?.response && redirectOf({ ...hop, headers: {}, body: undefined }, served.response);
+    if (known) this.#setResponse(hop, served.response!, served);
+    else {
+      hop.response = { status: 0, statusText: "", headers: { location: finalUrl }, fromServiceWorker: false };
+      this.events.emit("amended", hop);
+    }
+    transfer.finish({
+      missing: "redirect",
+      reason: known ? "browsers do not read the body of a redirect" : describeLimit("hiddenTraffic"),
+    });
+    const { method, url } = known ?? { method: hop.method === "HEAD" ? "HEAD" : "GET", url: finalUrl };
+    const kept = known && method === hop.method
+      ? { requestHeaders: hop.requestHeaders, requestBody: hop.requestBody }
+      : { requestHeaders: {} };
+    this.#begin(id, transfer, { method, url, type: hop.type, ...kept });
+    return url.split("#")[0] !== finalUrl;
+  }
+
+  #setResponse(exchange: Exchange, response: NonNullable<Exchange["response"]>, served: Exchange | undefined): void {
+    Object.assign(exchange, {
+      response,
+      answeredBy: served?.answeredBy,
+      setCookie: served?.response?.headers["set-cookie"],
+    });
     this.events.emit("response", exchange);
   }
 

@@ -19,6 +19,7 @@ export const lineSchema: z.ZodType<Line> = z.discriminatedUnion("type", [
   line("state", { frame: text, state: z.enum(["domcontentloaded", "load"]) }),
   line("leaving", { ...place, isSure: z.boolean() }),
   line("request", { ...place, id: text, method: text, kind: text, headers, body: z.literal("follows").optional() }),
+  line("held", { id: text, isBlocking: z.boolean() }),
   line("requestBody", { id: text, body: arrived }),
   line("body", { id: text, body: arrived }),
   line("response", { id: text, url: text, status: z.number(), statusText: text, headers }),

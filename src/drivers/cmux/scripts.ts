@@ -16,6 +16,10 @@ export function hookScripts(): string[] {
   ];
 }
 
+export function holdScript(servedOrigin: string | undefined): string {
+  return `void ${assetText("page_cmux_hold.js")}(${HOOK_GLOBAL}, ${JSON.stringify(servedOrigin ?? null)})`;
+}
+
 export function policyScript(policy: DialogPolicy): string {
   return `void (self === top && (${HUB}.policy = ${JSON.stringify(policy)}))`;
 }

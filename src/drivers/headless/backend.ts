@@ -5,6 +5,7 @@ import { findBrowser } from "../../install/find_browser.ts";
 import type { Backend, Driver, TabOptions } from "../../tab/driver.ts";
 import { BrowserContext } from "./context.ts";
 import { type Chromium, launchChromium, type LaunchOptions } from "./launch.ts";
+import { Sinkhole } from "./sinkhole.ts";
 
 interface Running {
   chromium: Chromium;
@@ -14,6 +15,8 @@ interface Running {
 /** One Chromium for all specs, with a fresh context for each. If it dies, the next spec gets another. */
 export class HeadlessBackend implements Backend {
   readonly name = "headless";
+  readonly canIntercept = true;
+  #sinkhole: Sinkhole | undefined;
   #running: Promise<Running> | undefined;
   readonly #leftovers: PromiseLike<unknown>[] = [];
 
@@ -30,10 +33,11 @@ export class HeadlessBackend implements Backend {
   }
 
   async open(progress: Progress, options: TabOptions): Promise<Driver> {
+    const proxy = options.reachableHosts && (this.#sinkhole ??= new Sinkhole()).proxyExcept(options.reachableHosts);
     for (let tries = 1;; tries++) {
       const { chromium, contexts } = await progress.race(this.#start());
       try {
-        return await BrowserContext.open(progress, chromium, contexts, options);
+        return await BrowserContext.open(progress, chromium, contexts, options, proxy);
       } catch (error) {
         // The browser died under us, which is no fault of the spec that is about to start.
         if (!chromium.connection._closed || tries === 3) throw error;
@@ -81,5 +85,7 @@ export class HeadlessBackend implements Backend {
   async [Symbol.asyncDispose](): Promise<void> {
     const running = await this.#running?.catch(() => undefined);
     await Promise.all([running?.chromium[Symbol.asyncDispose](), ...this.#leftovers]);
+    this.#sinkhole?.[Symbol.dispose]();
+    this.#sinkhole = undefined;
   }
 }

@@ -6,6 +6,7 @@ import type { TabOptions } from "../../tab/driver.ts";
 import { Downloads } from "./downloads.ts";
 import { HeadlessDriver } from "./driver.ts";
 import type { Chromium } from "./launch.ts";
+import type { Interceptor } from "../../tab/interception.ts";
 
 const CLOSE_PATIENCE_MS = 3000;
 
@@ -15,6 +16,7 @@ export class BrowserContext {
   dialogPolicy: DialogPolicy = {};
   /** Set once a `file:` page is opened, since only such a page can ask for files. */
   guardsFiles = false;
+  interceptor: Interceptor | undefined;
   readonly tabs: HeadlessDriver[] = [];
   readonly #first = Promise.withResolvers<HeadlessDriver>();
 
@@ -33,9 +35,10 @@ export class BrowserContext {
     chromium: Chromium,
     registry: Map<string, BrowserContext>,
     options: TabOptions,
+    proxy?: Protocol.Target.CreateBrowserContextRequest,
   ): Promise<HeadlessDriver> {
     const { connection } = chromium;
-    const { browserContextId } = await progress.race(connection.send("Target.createBrowserContext"));
+    const { browserContextId } = await progress.race(connection.send("Target.createBrowserContext", proxy));
     const context = new BrowserContext(chromium, browserContextId, options, () => registry.delete(browserContextId));
     registry.set(browserContextId, context);
     try {

@@ -34,6 +34,8 @@ import { dispatchInput } from "./input.ts";
 import { goInHistory, goToUrl } from "./navigate.ts";
 import { NetworkWatcher } from "./network.ts";
 import { AGENT_WORLD, Worlds } from "./worlds.ts";
+import type { Answer, Interceptor } from "../../tab/interception.ts";
+import { release, toHeldRequest } from "./interception.ts";
 
 const WORKERS: Protocol.Target.SetAutoAttachRequest = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 const ignore = () => {};
@@ -49,6 +51,8 @@ export class HeadlessDriver implements Driver {
   readonly #network: NetworkWatcher;
   #viewport: Viewport;
   #dialogHandler: ((dialog: Dialog) => Promise<DialogAnswer | undefined>) | undefined;
+  /** Its own, and those of its workers. */
+  readonly #sessions = new Set<CDPSession>();
   #isClosed = false;
 
   /** @param session Of a page that waits for us before it runs. */
@@ -65,7 +69,6 @@ export class HeadlessDriver implements Driver {
     this.#network = new NetworkWatcher(this.events, targetId);
 
     session.on("Page.javascriptDialogOpening", (event) => this.#onDialog(event));
-    session.on("Fetch.requestPaused", (event) => this.#onFileRequest(event));
     session.on("Inspector.targetCrashed", () => this.onClosed("the page has crashed", true));
     // A dying browser ends its sessions first. Waiting a moment lets it give the real cause.
     session.on(
@@ -85,7 +88,6 @@ export class HeadlessDriver implements Driver {
       }),
       this.#applyViewport(this.#viewport),
       session.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
-      context.guardsFiles && this.#guardFiles(),
       ...this.#record(session),
     ]);
     this.ready.catch(ignore);
@@ -94,6 +96,9 @@ export class HeadlessDriver implements Driver {
   /** Records a page or worker and the workers that it starts, then lets it run. */
   #record(session: CDPSession): Promise<unknown>[] {
     watchConsole(session, this.events);
+    this.#sessions.add(session);
+    session.on(CDPSessionEvent.Disconnected, () => void this.#sessions.delete(session));
+    session.on("Fetch.requestPaused", (event) => this.#onHeld(session, event));
     session.on("Target.attachedToTarget", async ({ sessionId, targetInfo }) => {
       const { connection } = this.context.chromium;
       const worker = connection.session(sessionId)!;
@@ -105,6 +110,7 @@ export class HeadlessDriver implements Driver {
     return [
       session.send("Runtime.enable"),
       ...this.#network.watch(session),
+      this.#hold(session),
       session.send("Target.setAutoAttach", WORKERS),
       session.send("Runtime.runIfWaitingForDebugger"),
     ];
@@ -141,22 +147,53 @@ export class HeadlessDriver implements Driver {
     if (typeof to === "string") return goInHistory(progress, this.session, this.#frames, to);
     if (to.protocol === "file:") {
       this.context.guardsFiles = true;
-      await progress.race(Promise.all(this.context.tabs.map((tab) => tab.#isClosed || tab.#guardFiles())));
+      await this.#holdEverywhere(progress);
     }
     await goToUrl(progress, this.session, this.#frames, to);
   }
 
-  #guardFiles(): Promise<unknown> {
-    return this.session.send("Fetch.enable", { patterns: [{ urlPattern: "file:*" }] });
+  intercept(progress: Progress, interceptor: Interceptor): Promise<void> {
+    this.context.interceptor = interceptor;
+    return this.#holdEverywhere(progress);
   }
 
-  #onFileRequest({ requestId, request }: Protocol.Fetch.RequestPausedEvent): void {
+  async #holdEverywhere(progress: Progress): Promise<void> {
+    const open = this.context.tabs.filter((tab) => !tab.#isClosed);
+    await progress.race(Promise.all(open.flatMap((tab) => [...tab.#sessions].map((session) => tab.#hold(session)))));
+  }
+
+  async #hold(session: CDPSession): Promise<void> {
+    const { guardsFiles, interceptor } = this.context;
+    const patterns = [...guardsFiles ? ["file:*"] : [], ...interceptor ? ["http*"] : []].map((urlPattern) => ({
+      urlPattern,
+    }));
+    if (!patterns.length) return;
+    const enabling = session.send("Fetch.enable", { patterns });
+    // A dedicated worker has no such domain: its page holds its requests.
+    await (session === this.session ? enabling : enabling.catch(ignore));
+  }
+
+  async #onHeld(session: CDPSession, event: Protocol.Fetch.RequestPausedEvent): Promise<void> {
+    const { requestId, networkId, request: { url } } = event;
+    if (url.startsWith("file:")) return this.#onFileRequest(session, event);
+    const answer: Answer = await this.context.interceptor!(await toHeldRequest(session, event));
+    this.#network.onAnswer(networkId ?? "", url, answer);
+    await release(session, requestId, answer).catch((error) => {
+      // Most often the page has given the request up meanwhile.
+      if (/header|status/i.test(messageOf(error))) {
+        this.events.emit("note", `Cannot answer ${url}: ${messageOf(error)}`);
+      }
+      return session.send("Fetch.failRequest", { requestId, errorReason: "Failed" }).catch(ignore);
+    });
+  }
+
+  #onFileRequest(session: CDPSession, { requestId, request }: Protocol.Fetch.RequestPausedEvent): void {
     try {
       this.context.options.checkFileUrl(new URL(request.url));
-      this.session.send("Fetch.continueRequest", { requestId }).catch(ignore);
+      session.send("Fetch.continueRequest", { requestId }).catch(ignore);
     } catch (error) {
       this.events.emit("note", messageOf(error));
-      this.session.send("Fetch.failRequest", { requestId, errorReason: "AccessDenied" }).catch(ignore);
+      session.send("Fetch.failRequest", { requestId, errorReason: "AccessDenied" }).catch(ignore);
     }
   }
 

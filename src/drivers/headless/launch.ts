@@ -75,7 +75,13 @@ const HEADLESS_FLAGS = [
   "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
 
+/** WebRTC would go round a context's proxy. The shell and the full browser each have their own name for this. */
+const CONFINING_FLAGS = ["--force-webrtc-ip-handling-policy", "--webrtc-ip-handling-policy"]
+  .map((flag) => `${flag}=disable_non_proxied_udp`);
+
 export interface LaunchOptions {
+  /** Whether its pages may reach only some hosts, or none. */
+  isConfined?: boolean;
   path?: string;
   headed: boolean;
   /** Whether Chromium keeps its own sandbox. It cannot as root. */
@@ -99,13 +105,14 @@ function launchFailure(path: string, cause: string, output: string): Environment
 }
 
 /** @throws {EnvironmentError} */
-export async function launchChromium({ path, headed, sandbox }: LaunchOptions): Promise<Chromium> {
+export async function launchChromium({ path, headed, sandbox, isConfined }: LaunchOptions): Promise<Chromium> {
   const executable = (await findBrowser({ path, headed })).path;
   await using owned = new AsyncDisposableStack();
   const folder = owned.adopt(makeScratchFolder("browser"), removeQuietly);
   const args = [
     ...FLAGS,
     ...headed ? [] : HEADLESS_FLAGS,
+    ...isConfined ? CONFINING_FLAGS : [],
     ...sandbox && Deno.uid() !== 0 ? [] : ["--no-sandbox"],
     `--user-data-dir=${folder}/profile`,
   ];

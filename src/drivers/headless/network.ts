@@ -3,8 +3,10 @@ import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
 import type { Emitter } from "../../base/emitter.ts";
 import { describeBytes, LIMITS } from "../../base/limits.ts";
 import { attemptWithin } from "../../base/progress.ts";
-import { fromBase64 } from "../../base/value_codec.ts";
 import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
+import type { Answer } from "../../tab/interception.ts";
+import { decode, isIcon, lowerCased, requestBodyOf } from "./requests.ts";
+import { SetCookies } from "./set_cookies.ts";
 
 const BUFFERS = { maxTotalBufferSize: 4 * LIMITS.bodyBytes, maxResourceBufferSize: LIMITS.bodyBytes };
 const TOO_LARGE: Body = { missing: "tooLarge", reason: `it is over ${describeBytes(LIMITS.bodyBytes)}` };
@@ -21,24 +23,6 @@ interface Transfer {
   receivedBytes: number;
   quietTimer?: ReturnType<typeof setTimeout>;
   finish(body: Body | Promise<Body>): void;
-}
-
-function lowerCased(headers: Protocol.Network.Headers): Record<string, string> {
-  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
-}
-
-function decode(text: string, isBase64?: boolean): Uint8Array {
-  return isBase64 ? fromBase64(text) : new TextEncoder().encode(text);
-}
-
-async function requestBodyOf(session: CDPSession, requestId: string, request: Protocol.Network.Request): Promise<Body> {
-  const entries = request.postDataEntries;
-  if (entries?.length && entries.every(({ bytes }) => bytes !== undefined)) {
-    return { bytes: await new Blob(entries.map(({ bytes }) => fromBase64(bytes!))).bytes() };
-  }
-  const answer = await attemptWithin(2000, () => session.send("Network.getRequestPostData", { requestId }));
-  if (!answer) return { missing: "lost", reason: "the browser did not keep it" };
-  return { bytes: decode(answer.postData, answer.base64Encoded) };
 }
 
 /** Whether `bytes` are all of a body whose end the browser has not reported. */
@@ -58,6 +42,9 @@ function isWhole({ response }: Exchange, bytes: Uint8Array): boolean {
 /** Turns the Network domain's events, from a page and its workers, into exchanges with bodies. */
 export class NetworkWatcher {
   readonly #open = new Map<string, Transfer>();
+  /** By request id and URL, since the hops of a redirect share an id. */
+  readonly #answers = new Map<string, Exclude<Answer, { kind: "continue" }>>();
+  readonly #setCookies = new SetCookies((exchange) => this.events.emit("amended", exchange));
   #rendererCopies: CDPSession | undefined;
 
   constructor(readonly events: Emitter<DriverEvents>, readonly mainFrameId: string) {}
@@ -65,16 +52,20 @@ export class NetworkWatcher {
   /** @returns The commands that start the events. */
   watch(session: CDPSession): Promise<unknown>[] {
     session.on("Network.requestWillBeSent", (event) => this.#onRequest(session, event));
+    session.on("Network.responseReceivedExtraInfo", (event) => this.#setCookies.onHeaders(event));
     session.on("Network.responseReceived", ({ requestId, response }) => {
       const transfer = this.#open.get(requestId);
       if (!transfer) return;
       // A worker's script is asked for by the page and arrives in the worker.
       transfer.session = session;
-      this.#onResponse(transfer, response);
+      this.#onResponse(requestId, transfer, response);
       const { method, type } = transfer.exchange;
       const isEmpty = method === "HEAD" || type === "preflight" || [204, 205].includes(response.status) ||
         transfer.exchange.response?.headers["content-length"] === "0";
+      const answer = this.#answers.get(`${requestId} ${transfer.exchange.url}`);
       if (isEmpty) this.#close(requestId, () => EMPTY);
+      // It never passes the network service, which is where bodies are kept.
+      else if (answer?.kind === "fulfill") this.#close(requestId, () => ({ bytes: answer.reply.body }));
     });
     for (const name of ["Network.webSocketCreated", "Network.webTransportCreated"] as const) {
       session.on(name, ({ url }) => this.events.emit("connection", url));
@@ -118,6 +109,10 @@ export class NetworkWatcher {
     await this.#rendererCopies.send("Network.enable", BUFFERS);
   }
 
+  onAnswer(requestId: string, url: string, answer: Answer): void {
+    if (answer.kind !== "continue") this.#answers.set(`${requestId} ${url}`, answer);
+  }
+
   abandon(reason: string): void {
     for (const id of this.#open.keys()) this.#cutOff(id, reason);
   }
@@ -128,7 +123,7 @@ export class NetworkWatcher {
     const earlier = this.#open.get(requestId);
     if (earlier && !redirectResponse) return;
     if (earlier && redirectResponse) {
-      this.#onResponse(earlier, redirectResponse);
+      this.#onResponse(requestId, earlier, redirectResponse);
       this.#close(requestId, () => ({ missing: "redirect", reason: "browsers do not read the body of a redirect" }));
     }
     const type = initiator.type === "preflight" ? "preflight" : event.type?.toLowerCase() ?? "other";
@@ -141,7 +136,7 @@ export class NetworkWatcher {
       requestHeaders,
       requestBody: request.hasPostData ? requestBodyOf(session, requestId, request) : undefined,
       isMainDocument: type === "document" && frameId === this.mainFrameId,
-      byBrowser: type === "other" && initiator.type === "other" && /icon|\.(ico|png|svg)(\?|$)/.test(request.url),
+      byBrowser: type === "other" && initiator.type === "other" && isIcon(request.url),
       body,
     };
     this.#open.set(requestId, { exchange, session, frameId, loaderId, receivedBytes: 0, finish });
@@ -149,12 +144,14 @@ export class NetworkWatcher {
   }
 
   #onResponse(
+    requestId: string,
     { exchange }: Transfer,
     { status, statusText, headers, fromServiceWorker }: Protocol.Network.Response,
   ): void {
     if (exchange.response) return;
     exchange.response = { status, statusText, headers: lowerCased(headers), fromServiceWorker: !!fromServiceWorker };
     this.events.emit("response", exchange);
+    this.#setCookies.onResponse(requestId, exchange);
   }
 
   #onData(requestId: string, length: number): void {
@@ -193,6 +190,10 @@ export class NetworkWatcher {
     if (!transfer) return;
     this.#open.delete(requestId);
     clearTimeout(transfer.quietTimer);
+    const { exchange } = transfer;
+    const answer = this.#answers.get(`${requestId} ${exchange.url}`);
+    this.#answers.delete(`${requestId} ${exchange.url}`);
+    exchange.answeredBy = answer?.by;
     transfer.finish(bodyOf(transfer));
   }
 }

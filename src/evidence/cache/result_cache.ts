@@ -30,9 +30,12 @@ export interface CacheQuery {
 function whyUnrepeatable(spec: SpecRecord, hasSite: boolean): string | undefined {
   const site = hasSite ? spec.baseUrl : undefined;
   const isLive = (url: string) => /^(https?|wss?):/.test(url) && !(site && url.startsWith(site));
-  const live = [...spec.responses.filter(({ byBrowser }) => !byBrowser), ...spec.downloads].map(({ url }) => url)
+  const live = [...spec.responses.filter(({ byBrowser, answeredBy }) => !byBrowser && !answeredBy), ...spec.downloads]
+    .map(({ url }) => url)
     .concat(spec.unrecorded).find(isLive);
-  if (live) return `it touched a live server (${clip(live, 120)})`;
+  // A driver that sees all traffic also keeps a replay from every server.
+  const isSealed = spec.context.settings.replay && spec.coverage?.fetch === "full";
+  if (live && !isSealed) return `it touched a live server (${clip(live, 120)})`;
   if (
     spec.coverage?.fetch !== "full" &&
     spec.responses.some(({ requestHeaders }) => requestHeaders["sec-fetch-dest"]?.endsWith("worker"))

@@ -3,7 +3,17 @@ import { encodeValue } from "../../base/value_codec.ts";
 import type { DialogPolicy } from "../dialog_policy.ts";
 import { Mailbox, newId } from "./mailbox.ts";
 import { apply, listen, quietly } from "./natives.ts";
-import { EVENTS, type JobResult, type Line, LINGER_MS, type Mail, MAIN_FRAME, type Question } from "./wire.ts";
+import {
+  EVENTS,
+  type Headers,
+  type JobResult,
+  type Line,
+  LINGER_MS,
+  type Mail,
+  MAIN_FRAME,
+  type Question,
+  type Release,
+} from "./wire.ts";
 
 const { parse } = JSON;
 const { dispatchEvent } = EventTarget.prototype;
@@ -11,6 +21,9 @@ const Native = { CustomEvent, FocusEvent, MessageChannel, setTimeout, eval: glob
 
 export class Hub {
   policy: DialogPolicy = {};
+  /** The requests of all frames that wait for the driver, and its way of answering them. */
+  readonly held: Record<string, (release: Release) => void> = {};
+  release: ((id: string, encoded: string) => void) | undefined;
   /** Each frame's way of posting what it has noticed but not said. */
   readonly flushers: (() => void)[] = [];
   readonly #mailbox = new Mailbox(() => this.#send(new Native.CustomEvent(EVENTS.wake)));
@@ -136,4 +149,26 @@ export interface Reporter {
   post(line: Line): void;
   /** `flush` is called before the log is read. */
   beforeRead(flush: () => void): void;
+  /** Set once requests are to be held. */
+  detour?: Detour;
+}
+
+export interface XhrCall {
+  method: string;
+  url: string;
+  headers: Headers;
+  isBlocking: boolean;
+  id?: string;
+  hasResponded?: boolean;
+  isReplaced?: boolean;
+  /** Gives this id to the call for which the object is open now. */
+  adopt(id: string): void;
+}
+
+export interface Detour {
+  holds(url: string): boolean;
+  fetch(id: string, request: Request, send: (request: Request) => Promise<Response>): Promise<Response>;
+  xhr(xhr: XMLHttpRequest, call: XhrCall, send: (args?: unknown[]) => unknown): void;
+  /** Takes back what was made up for an earlier call on this object. */
+  reset(xhr: XMLHttpRequest): void;
 }

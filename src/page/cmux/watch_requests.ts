@@ -1,6 +1,6 @@
 /** Records fetch, XHR and what else can be known of a frame's traffic, without changing what the page sees. */
 import { LIMITS } from "../../base/limits.ts";
-import type { Reporter } from "./hub.ts";
+import type { Reporter, XhrCall } from "./hub.ts";
 import { newId } from "./mailbox.ts";
 import { apply, construct, intercept, listen, quietly } from "./natives.ts";
 import type { Arrived, Headers } from "./wire.ts";
@@ -101,17 +101,10 @@ function watchFetch(reporter: Reporter): void {
         hasBody ? apply(cloneRequest, request, []) : undefined,
       );
     });
-    const answer = proceed([request]) as Promise<Response>;
-    return id ? follow(id, answer) : answer;
+    const send = (final: Request) => proceed([final]) as Promise<Response>;
+    if (!id) return send(request);
+    return follow(id, reporter.detour?.holds(request.url) ? reporter.detour.fetch(id, request, send) : send(request));
   });
-}
-
-interface Call {
-  method: string;
-  url: string;
-  headers: Headers;
-  id?: string;
-  hasResponded?: boolean;
 }
 
 /** Text has been decoded, so its bytes are known only if that can be undone. */
@@ -129,7 +122,7 @@ function bytesOfText(text: string, xhr: XMLHttpRequest): Arrived {
 function watchXhr(reporter: Reporter): void {
   const { post } = reporter;
   const { prototype } = XMLHttpRequest;
-  const calls = new WeakMap<XMLHttpRequest, Call>();
+  const calls = new WeakMap<XMLHttpRequest, XhrCall>();
   const [type, response] = [
     Object.getOwnPropertyDescriptor(prototype, "responseType")!,
     Object.getOwnPropertyDescriptor(prototype, "response")!,
@@ -191,12 +184,17 @@ function watchXhr(reporter: Reporter): void {
     quietly(() => {
       // The page's own handler may come before ours, and use the object again.
       report(xhr);
-      const id = calls.get(xhr)?.id;
+      const earlier = calls.get(xhr);
+      const id = earlier?.id;
+      if (earlier) earlier.isReplaced = true;
+      reporter.detour?.reset(xhr);
       if (id) post({ type: "body", id, body: { missing: "incomplete", reason: "the page dropped the request" } });
       calls.set(xhr, {
         method: `${args[0]}`.toUpperCase(),
         url: new Native.URL(`${args[1]}`, document.baseURI).href,
         headers: {},
+        isBlocking: args.length > 2 && !args[2],
+        adopt: (id) => calls.get(xhr)!.id = id,
       });
       listen(xhr, "readystatechange", onChange);
     });
@@ -207,15 +205,16 @@ function watchXhr(reporter: Reporter): void {
     quietly(() => calls.get(xhr)!.headers[`${args[0]}`.toLowerCase()] = `${args[1]}`);
   });
   intercept(prototype, "send", (proceed, args, xhr) => {
-    quietly(() => {
+    const begun = quietly(() => {
       const call = calls.get(xhr)!;
       if (call.id || xhr.readyState !== 1 || !isRemote(call.url)) return;
       const sent = args[0] == null || /^(GET|HEAD)$/.test(call.method)
         ? undefined
         : new Native.Response(args[0] as BodyInit);
       call.id = begin(reporter, "xhr", call.method, call.url, call.headers, sent);
+      return call;
     });
-    return proceed();
+    return begun && reporter.detour?.holds(begun.url) ? reporter.detour.xhr(xhr, begun, proceed) : proceed();
   });
 }
 

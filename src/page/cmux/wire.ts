@@ -40,6 +40,8 @@ export type Line =
     headers: Headers;
     body?: "follows";
   }
+  /** A blocking request could not wait, and has failed. */
+  | { type: "held"; id: string; isBlocking: boolean }
   | { type: "requestBody" | "body"; id: string; body: Arrived }
   | { type: "response"; id: string; url: string; status: number; statusText: string; headers: Headers }
   | { type: "resource"; url: string; kind: string; status: number; at: number }
@@ -50,6 +52,20 @@ export type Line =
   | { type: "download"; id: string; url: string; filename: string }
   | { type: "started"; ticket: string }
   | { type: "result"; ticket: string; result: JobResult };
+
+/** What becomes of a request that the page has held. */
+export type Release =
+  | { kind: "abort" }
+  | { kind: "continue"; changes?: { url?: string; method?: string; headers?: Headers; body?: Uint8Array<ArrayBuffer> } }
+  | {
+    kind: "fulfill";
+    url: string;
+    isRedirected: boolean;
+    status: number;
+    statusText: string;
+    headers: Headers;
+    body: Uint8Array<ArrayBuffer>;
+  };
 
 /** A part of one document's log. It is ASCII, so it may be cut anywhere. */
 export interface Stream {

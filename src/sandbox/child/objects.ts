@@ -4,6 +4,7 @@ import { Host, receivers } from "./host.ts";
 import { Listeners } from "./listeners.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
 import { closedObject } from "./unknown_member.ts";
+import { makeRequest } from "./request.ts";
 
 type Members = Record<string, unknown>;
 type Method = (...args: unknown[]) => unknown;
@@ -53,6 +54,12 @@ export class ScriptObjects {
         const { kind, id, url, filename } = remote;
         return this.#object(kind, { kind, id }, { url: () => url, suggestedFilename: () => filename });
       }
+      case "route":
+        return this.#route(remote);
+      case "request":
+        return makeRequest(remote.request);
+      case "url":
+        return new URL(remote.href);
       case "console":
         return closedObject("message", { type: () => remote.level, text: () => remote.text });
       case "boxed":
@@ -185,6 +192,15 @@ export class ScriptObjects {
     });
   }
 
+  #route({ kind, id, request }: Extract<Remote, { kind: "route" }>): object {
+    // Handlers seldom await these, and need not: a failure still floats, and fails the spec.
+    const deciding = ["fulfill", "abort", "continue", "fallback"].map((member) => [
+      member,
+      (...args: unknown[]) => this.host.call({ kind, id }, member, args).catch((error) => Promise.reject(error)),
+    ]);
+    return this.#object(kind, { kind, id }, { ...Object.fromEntries(deciding), request: () => makeRequest(request) });
+  }
+
   #response({ kind, id, facts }: Extract<Remote, { kind: "response" }>): object {
     const { url, status, request, unseen } = facts;
     const known = <T>(what: string, value: T, isKnown = !unseen): T => {
@@ -199,15 +215,7 @@ export class ScriptObjects {
       ok: () => knownStatus() >= 200 && status < 300,
       headers: () => known("headers", { ...facts.headers }),
       fromServiceWorker: () => facts.fromServiceWorker,
-      request: () =>
-        closedObject("request", {
-          url: () => url,
-          method: () => request.method,
-          headers: () => ({ ...request.headers }),
-          resourceType: () => request.resourceType,
-          postData: () => request.postData,
-          postDataJSON: () => request.postData === undefined ? null : JSON.parse(request.postData),
-        }),
+      request: () => makeRequest(request),
     });
   }
 }

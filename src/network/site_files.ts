@@ -1,12 +1,12 @@
+/** Answers requests from the folder that `--site` names. */
 import { join } from "node:path";
 import { lookup } from "mrmime";
-import { Emitter } from "../base/emitter.ts";
 import { explain, PermissionError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { isInside, type Workspace } from "../base/workspace.ts";
 import type { Found } from "../evidence/file_evidence.ts";
-import type { Exchange } from "../tab/driver.ts";
-import { toExchange } from "./served_exchange.ts";
+import type { HeldRequest } from "../tab/interception.ts";
+import { plain, type Source } from "./local_server.ts";
 
 export interface Site {
   workspace: Workspace;
@@ -14,20 +14,9 @@ export interface Site {
   mounts: Record<string, string>;
 }
 
-export interface SiteServer extends AsyncDisposable {
-  /** Ends with a slash. */
-  url: string;
-  events: Emitter<SiteEvents>;
-}
-
-interface SiteEvents {
-  /** Every file that is asked for. */
-  file: { path: string; found: Found };
-  exchange: Exchange;
-}
-
-function plain(status: number, text: string, headers: Record<string, string> = {}): Response {
-  return new Response(text, { status, headers: { "content-type": "text/plain; charset=utf-8", ...headers } });
+interface ServedFile {
+  path: string;
+  found: Found;
 }
 
 function contentType(path: string, bytes: Uint8Array): string {
@@ -46,9 +35,9 @@ function fileFor({ mounts }: Site, urlPath: string): string | undefined {
   return isInside(mounts[prefix]!, path) ? path : undefined;
 }
 
-function sendFile(request: Request, path: string, bytes: Uint8Array<ArrayBuffer>): Response {
+function sendFile(request: HeldRequest, path: string, bytes: Uint8Array<ArrayBuffer>): Response {
   const headers = { "content-type": contentType(path, bytes), "accept-ranges": "bytes", "cache-control": "no-cache" };
-  const [, from, to] = /^bytes=(\d+)-(\d*)$/.exec(request.headers.get("range") ?? "") ?? [];
+  const [, from, to] = /^bytes=(\d+)-(\d*)$/.exec(request.headers.range ?? "") ?? [];
   if (!from) return new Response(bytes, { headers });
   const [start, end] = [Number(from), Math.min(to ? Number(to) + 1 : Infinity, bytes.length)];
   if (start >= end) return plain(416, "", { "content-range": `bytes */${bytes.length}` });
@@ -56,10 +45,8 @@ function sendFile(request: Request, path: string, bytes: Uint8Array<ArrayBuffer>
   return new Response(bytes.subarray(start, end), { status: 206, headers: { ...headers, ...range } });
 }
 
-async function answer(site: Site, request: Request, events: Emitter<SiteEvents>): Promise<Response> {
+async function answer(site: Site, request: HeldRequest, onFile: (file: ServedFile) => void): Promise<Response> {
   const url = new URL(request.url);
-  // Another site could point a name of its own at this port, and then read the workspace as its own origin.
-  if (!/^(127\.0\.0\.1|(.+\.)?localhost)$/.test(url.hostname)) return plain(403, "Unknown host");
   if (request.method !== "GET" && request.method !== "HEAD") {
     return plain(405, "This server only serves files", { allow: "GET, HEAD" });
   }
@@ -77,8 +64,7 @@ async function answer(site: Site, request: Request, events: Emitter<SiteEvents>)
     const bytes = found = info?.isFile ? await Deno.readFile(real) : undefined;
     return bytes ? sendFile(request, path, bytes) : plain(404, `Not found: ${urlPath}`);
   } finally {
-    const isIcon = urlPath === "/favicon.ico" && request.headers.get("sec-fetch-dest") !== "empty";
-    if (!isIcon) events.emit("file", { path: site.workspace.nameOf(path), found });
+    if (request.type !== "icon" || urlPath !== "/favicon.ico") onFile({ path: site.workspace.nameOf(path), found });
   }
 }
 
@@ -86,7 +72,7 @@ async function answer(site: Site, request: Request, events: Emitter<SiteEvents>)
  * The site's icon, if it has one. A browser asks for it when it likes, and that looks just like a page showing it,
  * so it counts as served to every spec.
  */
-export function siteIcon({ workspace, mounts }: Site): SiteEvents["file"] | undefined {
+export function siteIcon({ workspace, mounts }: Site): ServedFile | undefined {
   const path = join(mounts["/"]!, "favicon.ico");
   try {
     const real = workspace.resolve(path, "read");
@@ -101,23 +87,7 @@ function refusal({ workspace }: Site, error: unknown): Response {
   return error instanceof URIError ? plain(400, "The path is malformed") : plain(500, "The file could not be read");
 }
 
-/** Serves `site` on loopback. Each spec has a server of its own, so what it was served is known. */
-export function serveSite(site: Site): SiteServer {
-  const events = new Emitter<SiteEvents>();
-  const stop = new AbortController();
-  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, signal: stop.signal, onListen() {} }, async (request) => {
-    const response = await answer(site, request, events).catch((error) => refusal(site, error));
-    // The real date would make headers differ from run to run.
-    response.headers.set("date", new Date(0).toUTCString());
-    if (events.has("exchange")) events.emit("exchange", await toExchange(request, response));
-    return response;
-  });
-  return {
-    url: `http://127.0.0.1:${server.addr.port}/`,
-    events,
-    async [Symbol.asyncDispose]() {
-      stop.abort();
-      await server.finished;
-    },
-  };
+/** @param onFile Hears of every file that is asked for. */
+export function siteSource(site: Site, onFile: (file: ServedFile) => void): Source {
+  return (request) => answer(site, request, onFile).catch((error) => refusal(site, error));
 }

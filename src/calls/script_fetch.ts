@@ -1,0 +1,59 @@
+/** Requests that we make for a script, outside the page. They are recorded, replayed and confined like the page's own. */
+import { messageOf, TabspecError } from "../base/errors.ts";
+import type { Body, Exchange } from "../tab/driver.ts";
+import { type HeldRequest, MAX_REDIRECTS, redirectOf } from "../tab/interception.ts";
+import { loadFailure } from "../tab/load_failure.ts";
+import type { CallContext } from "./definition.ts";
+import type { Handed } from "./remotes.ts";
+
+async function withCookies({ tab, progress }: CallContext, request: HeldRequest): Promise<HeldRequest> {
+  if (request.headers.cookie) return request;
+  // cmux keeps the cookies of other sites to itself.
+  const cookies = await tab.driver.cookies(progress, [request.url]).catch(() => []);
+  const cookie = cookies.map(({ name, value }) => `${name}=${value}`).join("; ");
+  return cookie ? { ...request, headers: { ...request.headers, cookie } } : request;
+}
+
+export async function fetchForScript(context: CallContext, first: HeldRequest): Promise<Handed> {
+  const { network: { control, scriptTraffic }, progress, remotes } = context;
+  progress.obstacle = {
+    reason: "the server has not answered",
+    next: "Check that the server is running and responsive",
+  };
+  for (let request = first, hops = 0; hops <= MAX_REDIRECTS; hops++) {
+    const { method, url, headers, body: sent } = request;
+    const { promise: body, resolve: finish } = Promise.withResolvers<Body>();
+    const requestBody = sent && Promise.resolve({ bytes: sent });
+    const exchange: Exchange = {
+      method,
+      url,
+      type: "api",
+      requestHeaders: headers,
+      requestBody,
+      isMainDocument: false,
+      byBrowser: false,
+      body,
+    };
+    scriptTraffic.emit("request", exchange);
+    const { reply, isReplayed } = await control.fetch(await withCookies(context, request), progress.signal).catch(
+      (error) => {
+        finish({ missing: "failed", reason: messageOf(error) });
+        progress.signal.throwIfAborted();
+        throw error instanceof TabspecError ? error : loadFailure(messageOf(error.cause ?? error), url);
+      },
+    );
+    if (isReplayed) exchange.answeredBy = "replay";
+    exchange.response = {
+      status: reply.status,
+      statusText: reply.statusText ?? "",
+      headers: reply.headers,
+      fromServiceWorker: false,
+    };
+    scriptTraffic.emit("response", exchange);
+    finish({ bytes: reply.body });
+    const next = redirectOf(request, reply);
+    if (!next) return await remotes.handResponse(exchange);
+    request = next;
+  }
+  throw loadFailure("TOO_MANY_REDIRECTS", first.url);
+}

@@ -1,0 +1,47 @@
+/** Holds a page's or worker's requests until they have been decided. */
+import type { Protocol } from "puppeteer-core";
+import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import { toBase64 } from "../../base/value_codec.ts";
+import { ABORT_CODES, type Answer, headerPairs, type HeldRequest } from "../../tab/interception.ts";
+import { isIcon, lowerCased, requestBodyOf } from "./requests.ts";
+
+export async function toHeldRequest(
+  session: CDPSession,
+  { request, resourceType, networkId }: Protocol.Fetch.RequestPausedEvent,
+): Promise<HeldRequest> {
+  const { method, url } = request;
+  const sent = request.hasPostData ? await requestBodyOf(session, networkId ?? "", request) : undefined;
+  const type = resourceType === "Other" && isIcon(url) ? "icon" : resourceType.toLowerCase();
+  return {
+    method,
+    url,
+    type,
+    headers: lowerCased(request.headers),
+    body: sent && "bytes" in sent ? sent.bytes : undefined,
+  };
+}
+
+function toEntries(headers: Record<string, string>): Protocol.Fetch.HeaderEntry[] {
+  return headerPairs(headers).map(([name, value]) => ({ name, value }));
+}
+
+export async function release(session: CDPSession, requestId: string, answer: Answer): Promise<unknown> {
+  if (answer.kind === "abort") {
+    const errorReason = ABORT_CODES.find((code) => code.toLowerCase() === answer.code) ?? "Failed";
+    return await session.send("Fetch.failRequest", { requestId, errorReason });
+  }
+  if (answer.kind === "continue") {
+    const { url, method, headers, body } = answer.changes ?? {};
+    const changes = { url, method, headers: headers && toEntries(headers), postData: body && toBase64(body) };
+    return await session.send("Fetch.continueRequest", { requestId, ...changes });
+  }
+  const { status, statusText, headers, body } = answer.reply;
+  return await session.send("Fetch.fulfillRequest", {
+    requestId,
+    responseCode: status,
+    // Chromium refuses a status that has no phrase and that it does not know.
+    responsePhrase: statusText || ((await import("node:http")).STATUS_CODES[status] ?? "Unknown"),
+    responseHeaders: toEntries({ ...headers, "content-length": `${body.length}` }),
+    body: toBase64(body),
+  });
+}

@@ -1,0 +1,32 @@
+/** Reading the protocol's descriptions of requests. */
+import type { Protocol } from "puppeteer-core";
+import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import { attemptWithin } from "../../base/progress.ts";
+import { fromBase64 } from "../../base/value_codec.ts";
+import type { Body } from "../../tab/driver.ts";
+
+export function isIcon(url: string): boolean {
+  return /icon|\.(ico|png|svg)(\?|$)/.test(url);
+}
+
+export function lowerCased(headers: Protocol.Network.Headers): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+}
+
+export function decode(text: string, isBase64?: boolean): Uint8Array {
+  return isBase64 ? fromBase64(text) : new TextEncoder().encode(text);
+}
+
+export async function requestBodyOf(
+  session: CDPSession,
+  requestId: string,
+  request: Protocol.Network.Request,
+): Promise<Body> {
+  const entries = request.postDataEntries;
+  if (entries?.length && entries.every(({ bytes }) => bytes !== undefined)) {
+    return { bytes: await new Blob(entries.map(({ bytes }) => fromBase64(bytes!))).bytes() };
+  }
+  const answer = await attemptWithin(2000, () => session.send("Network.getRequestPostData", { requestId }));
+  if (!answer) return { missing: "lost", reason: "the browser did not keep it" };
+  return { bytes: decode(answer.postData, answer.base64Encoded) };
+}

@@ -1,0 +1,168 @@
+/** Opens HAR files: ours, Chrome's and Playwright's. */
+import * as z from "zod";
+import { messageOf, UsageError } from "../../base/errors.ts";
+import { decodeText } from "../../base/text.ts";
+import { fromBase64 } from "../../base/value_codec.ts";
+import { joinHeaders, type Reply, withoutTransport } from "../../tab/interception.ts";
+import type { Ignored, KeyedRequest } from "./request_key.ts";
+
+/** The version of what we add to HAR 1.2, under `_tabspec`. */
+export const RECORDING_FORMAT = 1;
+
+const pairs = z.array(z.object({ name: z.string(), value: z.string().default("") })).default([]);
+const content = {
+  mimeType: z.string().nullish(),
+  text: z.string().nullish(),
+  /** Playwright may keep a body in a file beside the HAR. */
+  _file: z.string().optional(),
+};
+
+const entrySchema = z.object({
+  startedDateTime: z.string().optional(),
+  request: z.object({
+    method: z.string(),
+    url: z.string(),
+    headers: pairs,
+    postData: z.object({ ...content, _encoding: z.string().optional(), params: pairs }).nullish(),
+  }),
+  response: z.object({
+    status: z.number(),
+    statusText: z.string().default(""),
+    headers: pairs,
+    redirectURL: z.string().nullish(),
+    content: z.object({ ...content, size: z.number().optional(), encoding: z.string().nullish() }).default({}),
+  }),
+  _resourceType: z.string().nullish(),
+  _unfinished: z.boolean().optional(),
+  _missing: z.string().optional(),
+});
+
+const harSchema = z.object({
+  log: z.object({
+    entries: z.array(entrySchema),
+    _tabspec: z.object({
+      baseUrl: z.url().optional(),
+      ignoreParams: z.array(z.string()).default([]),
+      ignoreFields: z.array(z.string()).default([]),
+    }).optional(),
+  }),
+});
+
+export interface RecordedExchange {
+  request: KeyedRequest;
+  isDocument: boolean;
+  outcome:
+    | { kind: "reply"; reply: Reply }
+    /** `unanswered` was still waiting when the recording ended. */
+    | { kind: "failed" | "unanswered" }
+    | { kind: "unknown"; reason: string };
+}
+
+export interface Recording {
+  exchanges: RecordedExchange[];
+  isOurs: boolean;
+  baseUrl: string | undefined;
+  /** What was left out when it was recorded. */
+  ignored: Ignored;
+}
+
+type Entry = z.infer<typeof entrySchema>;
+type ReadAttachment = (name: string) => Uint8Array;
+
+function bytesOf(
+  { text, _file }: { text?: string | null; _file?: string },
+  encoding: string | null | undefined,
+  readAttachment: ReadAttachment,
+): Uint8Array | undefined {
+  if (_file) return readAttachment(_file);
+  if (typeof text !== "string") return undefined;
+  return encoding === "base64" ? fromBase64(text) : new TextEncoder().encode(text);
+}
+
+function headersOf(list: Entry["request"]["headers"]): Record<string, string> {
+  return withoutTransport(joinHeaders(list.map(({ name, value }) => [name, value])));
+}
+
+function requestOf(
+  { request: { method, url, headers, postData } }: Entry,
+  readAttachment: ReadAttachment,
+): KeyedRequest {
+  const form = postData?.params.length && !postData.text && !postData._file &&
+    new URLSearchParams(postData.params.map(({ name, value }) => [name, value]));
+  const body = form
+    ? new TextEncoder().encode(`${form}`)
+    : postData && bytesOf(postData, postData._encoding, readAttachment);
+  return {
+    method,
+    url,
+    contentType: headersOf(headers)["content-type"] ?? postData?.mimeType ?? "",
+    body: body ?? undefined,
+  };
+}
+
+function outcomeOf(entry: Entry, isOurs: boolean, readAttachment: ReadAttachment): RecordedExchange["outcome"] {
+  const { status, statusText, content, redirectURL } = entry.response;
+  if (entry._missing) return { kind: "unknown", reason: entry._missing };
+  if (status < 200 || status > 599) return { kind: entry._unfinished ? "unanswered" : "failed" };
+  const headers = headersOf(entry.response.headers);
+  if (redirectURL) headers.location ??= redirectURL;
+  if (content.mimeType?.includes("/") && !isOurs) headers["content-type"] ??= content.mimeType;
+  const body = bytesOf(content, content.encoding, readAttachment);
+  // Other tools store text decoded, whatever encoding it came in.
+  if (!isOurs && content.text && !content.encoding && headers["content-type"]) {
+    headers["content-type"] = headers["content-type"].replace(/charset=(?!"?utf-?8)[^;]+/i, "charset=utf-8");
+  }
+  // The browser that recorded this had the body in its cache. Ours has not.
+  if (status === 304 && !isOurs) {
+    return body?.length
+      ? { kind: "reply", reply: { status: 200, statusText: "OK", headers, body } }
+      : { kind: "unknown", reason: "it came from the browser's cache" };
+  }
+  const needsBody = (content.size ?? 0) > 0 && !headers.location && entry.request.method !== "HEAD";
+  if (!body && needsBody) return { kind: "unknown", reason: "the file was saved without content" };
+  return { kind: "reply", reply: { status, statusText, headers, body: body ?? new Uint8Array() } };
+}
+
+/** @throws {UsageError} If it is not a HAR file that we can use. */
+export function readHar(name: string, bytes: Uint8Array, readAttachment: ReadAttachment): Recording {
+  const refuse = (cause: string, next = "Record it again, or export it from the browser's network panel") =>
+    new UsageError(`Cannot replay ${name}: ${cause}`, { next });
+  if (bytes[0] === 0x50 && bytes[1] === 0x4b) throw refuse("it is a zip archive", "Unpack it, and name that folder");
+  let raw: { log?: { _tabspec?: { format?: number } } } | null;
+  try {
+    raw = JSON.parse(decodeText(bytes));
+  } catch (error) {
+    throw refuse(`it is not JSON (${messageOf(error)})`);
+  }
+  if ((raw?.log?._tabspec?.format ?? 0) > RECORDING_FORMAT) {
+    throw refuse("its format is newer than this tabspec", "Update tabspec");
+  }
+  const { data, error } = harSchema.safeParse(raw);
+  if (!data) {
+    throw refuse(`it is not HAR (at ${error.issues[0]!.path.join(".") || "its top"}: ${error.issues[0]!.message})`);
+  }
+
+  const { entries, _tabspec: ours } = data.log;
+  const timeOf = ({ startedDateTime }: Entry) => Date.parse(startedDateTime ?? "") || 0;
+  const exchanges = entries.filter(({ request: { url } }) => /^https?:/.test(url) && URL.canParse(url))
+    .sort((a, b) => timeOf(a) - timeOf(b))
+    .map((entry) => {
+      try {
+        return {
+          request: requestOf(entry, readAttachment),
+          isDocument: entry._resourceType
+            ? entry._resourceType === "document"
+            : !!entry.response.content.mimeType?.includes("html"),
+          outcome: outcomeOf(entry, !!ours, readAttachment),
+        };
+      } catch (error) {
+        throw refuse(`a body of ${entry.request.url} cannot be read (${messageOf(error)})`);
+      }
+    });
+  return {
+    exchanges,
+    isOurs: !!ours,
+    baseUrl: ours?.baseUrl,
+    ignored: { params: ours?.ignoreParams ?? [], fields: ours?.ignoreFields ?? [] },
+  };
+}

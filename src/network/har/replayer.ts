@@ -1,0 +1,109 @@
+import { TabspecError } from "../../base/errors.ts";
+import { clip, plural } from "../../base/text.ts";
+import type { Answer, HeldRequest, Reply } from "../../tab/interception.ts";
+import { OriginMap } from "../origin_map.ts";
+import { nearest } from "./nearest.ts";
+import type { RecordedExchange, Recording } from "./read_har.ts";
+import { type Ignored, keyOf, keyText, type RequestKey } from "./request_key.ts";
+
+const RECORD_AGAIN = "If the change is meant, record again with --record";
+
+/** Takes secrets out of a request as the recording had them taken out, and puts them back into its answer. */
+export interface SecretKeeper {
+  requestUrl(url: string): string;
+  requestBody(bytes: Uint8Array, contentType?: string): Uint8Array;
+  restore(bytes: Uint8Array): Uint8Array;
+}
+
+export interface ReplayOptions {
+  /** How messages name the recording. */
+  name: string;
+  ignored: Ignored;
+  recordedBase: string | undefined;
+  liveBase: string | undefined;
+  secrets: SecretKeeper;
+}
+
+interface Queue {
+  key: RequestKey;
+  exchanges: RecordedExchange[];
+  asked: number;
+}
+
+/** Answers one spec's requests from a recording. */
+export class Replayer {
+  readonly #queues = new Map<string, Queue>();
+  readonly #ignored: Ignored;
+  readonly #toRecorded: OriginMap;
+  readonly #toLive: OriginMap;
+
+  constructor(recording: Recording, readonly options: ReplayOptions) {
+    const { ignored, recordedBase, liveBase } = options;
+    this.#toRecorded = new OriginMap(liveBase, recordedBase);
+    this.#toLive = new OriginMap(recordedBase, liveBase);
+    this.#ignored = {
+      params: [...ignored.params, ...recording.ignored.params],
+      fields: [...ignored.fields, ...recording.ignored.fields],
+    };
+    for (const exchange of recording.exchanges) {
+      const key = keyOf(exchange.request, this.#ignored);
+      const text = keyText(key);
+      if (!this.#queues.has(text)) this.#queues.set(text, { key, exchanges: [], asked: 0 });
+      this.#queues.get(text)!.exchanges.push(exchange);
+    }
+  }
+
+  /** @returns Undefined for a request that was never answered. @throws {TabspecError} On a miss. */
+  answer(live: HeldRequest): Answer | undefined {
+    const { method, url, headers, body } = this.#toRecorded.request(live);
+    const { secrets } = this.options;
+    const contentType = headers["content-type"] ?? "";
+    const asIs = keyOf({ method, url, contentType, body }, this.#ignored);
+    const redacted = keyOf(
+      { method, url: secrets.requestUrl(url), contentType, body: body && secrets.requestBody(body, contentType) },
+      this.#ignored,
+    );
+    // Another tool's recording has nothing redacted.
+    const queue = this.#queues.get(keyText(redacted)) ?? this.#queues.get(keyText(asIs));
+    if (!queue) throw this.#miss(live, redacted);
+
+    const { exchanges } = queue;
+    // How often a page polls, or finds a file in its cache, is a matter of timing. How often it changes something is not.
+    if (queue.asked >= exchanges.length && !/^(GET|HEAD)$/.test(method)) {
+      throw this.#refusal(live, `it was recorded ${plural(exchanges.length, "time")}, and this is one more`);
+    }
+    const turn = Math.min(queue.asked++, exchanges.length - 1);
+    const known = ({ outcome }: RecordedExchange) => outcome.kind !== "unknown";
+    const { outcome } = (method === "GET" && exchanges.slice(0, turn + 1).findLast(known)) || exchanges[turn]!;
+    if (outcome.kind === "unknown") throw this.#refusal(live, `its response was not recorded (${outcome.reason})`);
+    if (outcome.kind === "reply") return { kind: "fulfill", by: "replay", reply: this.#revive(outcome.reply) };
+    return outcome.kind === "failed" ? { kind: "abort", by: "replay", code: "failed" } : undefined;
+  }
+
+  #revive(recorded: Reply): Reply {
+    const { secrets } = this.options;
+    const restore = (text: string) => new TextDecoder().decode(secrets.restore(new TextEncoder().encode(text)));
+    const reply = this.#toLive.reply(recorded);
+    const headers = Object.entries(reply.headers).map(([name, value]) => [name, restore(value)]);
+    return { ...reply, headers: Object.fromEntries(headers), body: secrets.restore(reply.body) };
+  }
+
+  #refusal({ method, url }: HeldRequest, reason: string, details = "", next = RECORD_AGAIN): TabspecError {
+    const message = `Cannot replay ${method} ${
+      clip(this.#toRecorded.text(url), 300)
+    } from ${this.options.name}: ${reason}`;
+    return Object.assign(new TabspecError(message + details, { next }), { name: "ReplayMissError" });
+  }
+
+  #miss(live: HeldRequest, key: RequestKey): TabspecError {
+    const found = nearest(key, [...this.#queues.values()]);
+    if (!found) return this.#refusal(live, "the recording has no entries");
+    const { method, url } = found.entry.exchanges[0]!.request;
+    const lines = [`Nearest entry: ${method} ${clip(url, 300)}`, ...found.differences.map(({ text }) => `  - ${text}`)];
+    const flags = [...new Set(found.differences.map(({ flag }) => flag))];
+    const next = flags.every(Boolean)
+      ? `If that differs on every run, pass ${flags.join(" ")}. ${RECORD_AGAIN}`
+      : undefined;
+    return this.#refusal(live, "it is not in the recording", `\n${lines.join("\n")}`, next);
+  }
+}

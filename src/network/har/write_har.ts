@@ -1,0 +1,170 @@
+/** Turns a spec's record into HAR 1.2, with nothing in it that would differ the next time. */
+import { toBase64 } from "../../base/value_codec.ts";
+import { asText } from "../../base/text.ts";
+import type { ReadBlob } from "../../evidence/canonical.ts";
+import type { BodyRecord, ResponseRecord, SpecRecord } from "../../evidence/record.ts";
+import { headerPairs, withoutTransport } from "../../tab/interception.ts";
+import { OriginMap } from "../origin_map.ts";
+import { RECORDING_FORMAT } from "./read_har.ts";
+import {
+  boundaryOf,
+  FIXED_BOUNDARY,
+  type Ignored,
+  isForm,
+  parseJsonBody,
+  withFixedBoundary,
+  withoutFields,
+} from "./request_key.ts";
+
+const EPOCH = new Date(0);
+const KEPT_REQUEST_HEADERS = /^(accept|authorization|content-type|range)$/;
+/** Times, trace ids and what a CDN says of its own state. */
+const PASSING_RESPONSE_HEADERS = new RegExp(
+  "^(date|age|expires|via|alt-svc|nel|report-to|reporting-endpoints|server-timing|trace(parent|state|response)|cf-.*|" +
+    "x-(cache.*|served-by|timer|runtime|varnish|vercel-.*|amz-.*|amzn-.*|envoy-.*|.*-time)|.*(request|trace|correlation)-?id|" +
+    ".*ratelimit.*)$",
+);
+
+export interface HarOptions {
+  /** What stands for the record's base URL. */
+  baseUrl: string | undefined;
+  ignored: Ignored;
+  readBlob: ReadBlob;
+}
+
+function listOf(headers: Record<string, string>, isKept: (name: string) => boolean): { name: string; value: string }[] {
+  return headerPairs(headers).filter(([name]) => isKept(name)).sort(([a], [b]) => a < b ? -1 : a > b ? 1 : 0)
+    .map(([name, value]) => ({ name, value }));
+}
+
+/** Keeps the spelling of all the other pairs. */
+function withoutPairs(text: string, names: readonly string[]): string {
+  return text.split("&").filter((pair) => !names.includes([...new URLSearchParams(pair).keys()][0]!)).join("&");
+}
+
+function steadyUrl(url: string, { params }: Ignored): string {
+  const [, place, query] = /^([^?#]*)(?:\?([^#]*))?/.exec(url)!;
+  const kept = query && withoutPairs(query, params);
+  return kept || query === "" ? `${place}?${kept}` : place!;
+}
+
+function steadyBody(bytes: Uint8Array, contentType: string, { params, fields }: Ignored): Uint8Array {
+  if (boundaryOf(contentType)) return withFixedBoundary(bytes, contentType);
+  const text = asText(bytes);
+  const json = fields.length ? parseJsonBody(text) : undefined;
+  const kept = json && JSON.stringify(withoutFields(json, fields));
+  if (kept && kept !== JSON.stringify(json)) return new TextEncoder().encode(kept);
+  return text && !json && isForm(contentType)
+    ? new TextEncoder().encode(withoutPairs(text, [...params, ...fields]))
+    : bytes;
+}
+
+/** A date that has passed deletes a cookie. Any other would be in the past some day. */
+function steadyCookies(headers: Record<string, string>): Record<string, string> {
+  const cookies = headers["set-cookie"]?.replace(
+    /; *expires=([^;\n]*)/gi,
+    (_, date) => Date.parse(date) < Date.now() ? `; Expires=${EPOCH.toUTCString()}` : "",
+  );
+  return cookies ? { ...headers, "set-cookie": cookies } : headers;
+}
+
+function encode(bytes: Uint8Array): { text: string; encoding?: "base64" } {
+  // Decoding would drop a byte order mark.
+  const text = bytes[0] === 0xef && bytes[1] === 0xbb ? undefined : asText(bytes);
+  return text === undefined ? { text: toBase64(bytes), encoding: "base64" } : { text };
+}
+
+function shortfallOf({ headers, body }: ResponseRecord): { _unfinished?: true; _missing?: string } {
+  if (!("missing" in body) || body.missing === "failed") return {};
+  if (body.missing === "incomplete") return { _unfinished: true };
+  return body.missing === "redirect" && headers.location ? {} : { _missing: body.reason };
+}
+
+async function entryOf(exchange: ResponseRecord, map: OriginMap, { ignored, readBlob }: HarOptions) {
+  const read = async (body: BodyRecord | undefined) => {
+    const content = body && "missing" in body ? body.partial : body;
+    return content && map.bytes(await readBlob(content.digest));
+  };
+  const sentType = exchange.requestHeaders["content-type"] ?? "";
+  const mimeType = sentType.replace(boundaryOf(sentType) ?? /(?!)/, FIXED_BOUNDARY);
+  const asked = await read(exchange.requestBody);
+  const sent = asked && steadyBody(asked, sentType, ignored);
+  const postData = sent && encode(sent);
+  const url = steadyUrl(map.text(exchange.url), ignored);
+  const headers = steadyCookies(map.headers(withoutTransport(exchange.headers)));
+  const body = await read(exchange.body) ?? new Uint8Array();
+  // A driver may see only where a redirect ended.
+  const status = exchange.status || (headers.location ? 303 : 0);
+  const common = { httpVersion: "HTTP/1.1", cookies: [], headersSize: -1 };
+  return {
+    startedDateTime: EPOCH.toISOString(),
+    time: 0,
+    request: {
+      method: exchange.method,
+      url,
+      ...common,
+      headers: listOf(
+        { ...exchange.requestHeaders, ...mimeType && { "content-type": mimeType } },
+        (name) => KEPT_REQUEST_HEADERS.test(name),
+      ),
+      queryString: [...new URL(url).searchParams].map(([name, value]) => ({ name, value })),
+      postData: postData && { mimeType, text: postData.text, _encoding: postData.encoding },
+      bodySize: sent?.length ?? 0,
+    },
+    response: {
+      status,
+      statusText: exchange.statusText,
+      ...common,
+      headers: listOf(headers, (name) => !PASSING_RESPONSE_HEADERS.test(name)),
+      content: { size: body.length, mimeType: headers["content-type"] ?? "x-unknown", ...encode(body) },
+      redirectURL: headers.location && status >= 300 ? URL.parse(headers.location, url)?.href ?? "" : "",
+      bodySize: body.length,
+    },
+    cache: {},
+    timings: { send: 0, wait: 0, receive: 0 },
+    _resourceType: exchange.type,
+    ...shortfallOf(exchange),
+  };
+}
+
+/** Routes and service workers will answer again by themselves, and a replay answers preflights. */
+function belongs({ url, type, byBrowser, answeredBy, fromServiceWorker }: ResponseRecord): boolean {
+  return /^https?:/.test(url) && type !== "preflight" && !byBrowser && !answeredBy && !fromServiceWorker;
+}
+
+export async function writeHar(spec: SpecRecord, options: HarOptions): Promise<string> {
+  const { baseUrl, ignored } = options;
+  const map = new OriginMap(spec.baseUrl, baseUrl);
+  const entries = await Promise.all(spec.responses.filter(belongs).map((exchange) => entryOf(exchange, map, options)));
+  // Requests to different addresses race with each other. Those to one address keep their order, which a replay needs.
+  const placeOf = ({ request }: typeof entries[number]) => request.url.split("?")[0]!;
+  entries.sort((a, b) => placeOf(a) < placeOf(b) ? -1 : placeOf(a) > placeOf(b) ? 1 : 0);
+  const log = {
+    version: "1.2",
+    // The recording's version, so that an upgrade of tabspec changes no file.
+    creator: { name: "tabspec", version: `${RECORDING_FORMAT}` },
+    _tabspec: {
+      format: RECORDING_FORMAT,
+      spec: spec.id,
+      baseUrl,
+      ignoreParams: ignored.params,
+      ignoreFields: ignored.fields,
+    },
+    entries,
+  };
+  return `${JSON.stringify({ log }, null, 2)}\n`;
+}
+
+/** Whether two recordings differ only in the order of unlike requests, as when a page sends several at once. */
+export function isSameRecording(one: string, other: string): boolean {
+  const inOrder = (text: string) => {
+    const { log } = JSON.parse(text) as { log: { entries: { request: unknown }[] } };
+    const keyed = log.entries.map((entry) => ({ key: JSON.stringify(entry.request), entry }));
+    return JSON.stringify({ ...log, entries: keyed.sort((a, b) => a.key < b.key ? -1 : a.key > b.key ? 1 : 0) });
+  };
+  try {
+    return one === other || inOrder(one) === inOrder(other);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,144 @@
+/** All that stands between one spec's pages and the network. */
+import { Emitter } from "../base/emitter.ts";
+import { TabspecError } from "../base/errors.ts";
+import type { Progress } from "../base/progress.ts";
+import { clip } from "../base/text.ts";
+import type { Recorder } from "../evidence/recorder.ts";
+import { unsupported } from "../tab/capabilities.ts";
+import type { Driver, DriverEvents, Exchange, TabOptions } from "../tab/driver.ts";
+import { hostAndPort } from "./allowed_hosts.ts";
+import type { FoundRecording } from "./har/recordings.ts";
+import type { Ignored } from "./har/request_key.ts";
+import { Replayer } from "./har/replayer.ts";
+import { type LocalServer, plain, proxyTo, serveLocally, type Source } from "./local_server.ts";
+import { OriginMap } from "./origin_map.ts";
+import { type Site, siteIcon, siteSource } from "./site_files.ts";
+import { TrafficControl } from "./traffic_control.ts";
+
+export interface NetworkPlan {
+  site?: Site;
+  baseUrl?: string;
+  recording?: FoundRecording;
+  ignored: Ignored;
+  isRecorded: boolean;
+  allowHosts?: readonly string[];
+  /** Whether the driver can hold any request. If not, the base URL must be a server of ours. */
+  canIntercept: boolean;
+}
+
+/** The base URL at which a recording was made. Other tools do not say, so then it is that of its first page. */
+function recordedBaseOf({ baseUrl, exchanges }: FoundRecording, given: string | undefined): string | undefined {
+  if (baseUrl) return baseUrl;
+  const origin = given && `${new URL(given).origin}/`;
+  if (origin && exchanges.some(({ request }) => request.url.startsWith(origin))) return given;
+  const first = exchanges.find(({ isDocument }) => isDocument) ?? exchanges[0];
+  return first ? new URL("/", first.request.url).href : given;
+}
+
+export class SpecNetwork implements AsyncDisposable {
+  readonly baseUrl: string | undefined;
+  readonly control: TrafficControl;
+  /** Tells the recorder of requests that are made for the script, outside any page. */
+  readonly scriptTraffic: Emitter<DriverEvents> = new Emitter();
+  readonly #server: LocalServer | undefined;
+  /** From where the site really is to where our server stands in for it. */
+  readonly #toServer: OriginMap;
+  #driver: Driver | undefined;
+  #intercepting: Promise<void> | undefined;
+
+  constructor(readonly plan: NetworkPlan, readonly recorder: Recorder, readonly fail: (error: TabspecError) => void) {
+    const { recording, ignored, allowHosts, canIntercept } = plan;
+    const recordedBase = recording && recordedBaseOf(recording, plan.baseUrl);
+    const realBase = plan.baseUrl ?? recordedBase;
+    const source = this.#source();
+    this.#server = source && serveLocally(source);
+    this.#toServer = new OriginMap(realBase, this.#server?.url);
+    this.baseUrl = realBase ? this.#toServer.text(realBase) : this.#server?.url;
+
+    for (const file of recording?.files ?? []) recorder.noteFileRecord("replayed", file);
+    const base = this.baseUrl && hostAndPort(this.baseUrl);
+    this.control = new TrafficControl({
+      replayer: recording &&
+        new Replayer(recording, {
+          name: recording.name,
+          ignored,
+          recordedBase,
+          liveBase: this.baseUrl,
+          secrets: recorder.redactor,
+        }),
+      allowedHosts: allowHosts && [...allowHosts, ...base ? [`${base.hostname}:${base.port}`] : []],
+      note: (text) => recorder.note(text),
+      fail,
+    });
+    if (this.#server && !canIntercept) this.#server.interceptor = this.control.decide;
+  }
+
+  #source(): Source | undefined {
+    const { plan: { site, baseUrl, recording, isRecorded, canIntercept }, recorder } = this;
+    // The interceptor answers all that comes there.
+    if (recording) return canIntercept ? undefined : () => Promise.resolve(plain(404, ""));
+    if (!site) return isRecorded && baseUrl && !canIntercept ? proxyTo(baseUrl) : undefined;
+    const icon = siteIcon(site);
+    if (icon) recorder.noteFile("served", icon.path, icon.found);
+    return siteSource(site, ({ path, found }) => recorder.noteFile("served", path, found));
+  }
+
+  /** The base URL, if a server of ours stands there. */
+  get servedUrl(): string | undefined {
+    return this.#server && this.baseUrl;
+  }
+
+  get tabOptions(): Pick<TabOptions, "baseUrl" | "servesBaseUrl" | "reachableHosts"> {
+    const { replayer, allowedHosts } = this.control.options;
+    return { baseUrl: this.baseUrl, servesBaseUrl: !!this.#server, reachableHosts: replayer ? [] : allowedHosts };
+  }
+
+  async attach(progress: Progress, driver: Driver): Promise<void> {
+    this.#driver = driver;
+    if (driver.onServed) this.#server?.events.on("exchange", (exchange) => driver.onServed!(exchange));
+    this.#watch(driver);
+    if (this.control.isConfining) await this.intercept(progress);
+  }
+
+  /** Has requests held from now on. Until something needs that, they are not slowed by it. */
+  intercept(progress: Progress): Promise<void> {
+    return this.#intercepting ??= this.#driver!.intercept(progress, this.control.decide, this.fail);
+  }
+
+  /** Where the tab must go for `url`. @throws {TabspecError} If that would leave the replay or the allowed hosts. */
+  destinationOf(url: URL): URL {
+    const moved = new URL(this.#toServer.text(url.href));
+    const isLive = moved.protocol.startsWith("http") && !this.plan.canIntercept &&
+      !moved.href.startsWith(this.#server?.url ?? "-");
+    if (isLive && this.plan.recording) {
+      throw unsupported("interception", `${moved.origin} is not the base URL's origin`);
+    }
+    return moved;
+  }
+
+  #watch({ events }: Driver): void {
+    const { plan: { recording, canIntercept }, recorder } = this;
+    events.on("popup", (popup) => this.#watch(popup));
+    events.on("connection", (url) => {
+      if (!this.control.admits(url) || !recording) return;
+      recorder.note(
+        `Recordings have no WebSockets, so ${clip(url, 200)} was ${canIntercept ? "blocked" : "not replayed"}`,
+      );
+    });
+    events.on("request", (exchange) => exchange.beganAt && !exchange.byBrowser && this.#onEscape(exchange));
+  }
+
+  /** A request that the driver heard of only after it had gone out. */
+  async #onEscape({ method, url, type, requestHeaders: headers }: Exchange): Promise<void> {
+    if (this.plan.recording) this.recorder.note(`Not replayed, since cmux cannot hold it: ${type} ${clip(url, 200)}`);
+    const answer = await this.control.route({ method, url, type, headers }).catch(() => undefined);
+    if (answer?.kind === "continue" && !answer.changes) return;
+    const { message, next } = unsupported("interception");
+    const error = new TabspecError(`Cannot route the ${type} ${clip(url, 200)}: ${message}`, { next });
+    this.fail(Object.assign(error, { name: "UnsupportedError" }));
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#server?.[Symbol.asyncDispose]();
+  }
+}

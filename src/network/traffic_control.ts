@@ -1,0 +1,143 @@
+/** Decides one spec's requests: its routes first, then the allowed hosts, then the recording or the network. */
+import { messageOf, TabspecError } from "../base/errors.ts";
+import { clip } from "../base/text.ts";
+import { type Answer, type HeldRequest, type Interceptor, type Reply } from "../tab/interception.ts";
+import { hostAndPort, isAllowed } from "./allowed_hosts.ts";
+import { send, toReply } from "./forward.ts";
+import type { Replayer } from "./har/replayer.ts";
+
+/** `fallback` passes the request to the routes that were added earlier. */
+export type Decision = Answer | { kind: "fallback"; changes?: Partial<HeldRequest> };
+
+export interface Route {
+  matches(url: string): boolean | Promise<boolean>;
+  decide(request: HeldRequest): Promise<Decision>;
+  timesLeft: number;
+  /** What `unroute` knows it by. */
+  pattern: string;
+  handler: string;
+}
+
+export interface ControlOptions {
+  replayer?: Replayer;
+  allowedHosts?: readonly string[];
+  note(text: string): void;
+  /** Ends the spec. */
+  fail(error: TabspecError): void;
+}
+
+const NO_BYTES = new Uint8Array();
+
+function isPreflight({ method, headers }: HeldRequest): boolean {
+  return method === "OPTIONS" && "access-control-request-method" in headers;
+}
+
+/** A stub or a recording is meant to be read, whichever origin asks. */
+function readable({ headers, url }: HeldRequest, reply: Reply): Reply {
+  const { origin } = headers;
+  if (!origin || origin === new URL(url).origin || reply.headers["access-control-allow-origin"]) return reply;
+  const cors = {
+    "access-control-allow-origin": origin,
+    "access-control-allow-credentials": "true",
+    "access-control-expose-headers": Object.keys(reply.headers).join(", "),
+  };
+  return { ...reply, headers: { ...reply.headers, ...cors } };
+}
+
+function allowPreflight(request: HeldRequest): Reply {
+  const headers = {
+    "access-control-allow-methods": request.headers["access-control-request-method"]!,
+    "access-control-allow-headers": request.headers["access-control-request-headers"] ?? "",
+  };
+  return { status: 204, headers, body: NO_BYTES };
+}
+
+export class TrafficControl {
+  /** The latest first. */
+  routes: Route[] = [];
+
+  constructor(readonly options: ControlOptions) {}
+
+  /** Whether every request needs deciding, with or without routes. */
+  get isConfining(): boolean {
+    return !!(this.options.replayer || this.options.allowedHosts);
+  }
+
+  readonly decide: Interceptor = async (request) => {
+    try {
+      const answer = await this.#decide(request);
+      return answer.kind === "fulfill" ? { ...answer, reply: readable(request, answer.reply) } : answer;
+    } catch (error) {
+      this.options.fail(error instanceof TabspecError ? error : new TabspecError(messageOf(error)));
+      return { kind: "abort", by: this.options.replayer ? "replay" : "route", code: "failed" };
+    }
+  };
+
+  async #decide(asked: HeldRequest): Promise<Answer> {
+    if (isPreflight(asked) && this.options.replayer) {
+      return { kind: "fulfill", by: "replay", reply: allowPreflight(asked) };
+    }
+    const routed = this.routes.length ? await this.route(asked) : { kind: "continue" } satisfies Answer;
+    if (routed.kind !== "continue") return routed;
+    return await this.#withoutRoutes({ ...asked, ...routed.changes }) ?? routed;
+  }
+
+  /** What the routes alone make of a request. */
+  async route(asked: HeldRequest): Promise<Answer> {
+    let changes: Partial<HeldRequest> | undefined;
+    for (const route of [...this.routes]) {
+      const request = { ...asked, ...changes };
+      if (!await route.matches(request.url) || route.timesLeft <= 0) continue;
+      if (isPreflight(request)) return { kind: "fulfill", by: "route", reply: allowPreflight(request) };
+      route.timesLeft--;
+      const decision = await route.decide(request);
+      if (decision.kind === "fulfill" || decision.kind === "abort") return decision;
+      if (decision.changes) changes = { ...changes, ...decision.changes };
+      if (decision.kind === "continue") break;
+    }
+    return { kind: "continue", changes };
+  }
+
+  /** Undefined if it is for the network. */
+  #withoutRoutes(request: HeldRequest): Answer | Promise<never> | undefined {
+    const { replayer } = this.options;
+    if (!this.admits(request.url)) return { kind: "abort", by: "allowHosts", code: "blockedbyclient" };
+    if (!replayer) return undefined;
+    try {
+      return replayer.answer(request) ?? new Promise<never>(() => {});
+    } catch (error) {
+      if (request.type !== "icon") throw error;
+      return { kind: "fulfill", by: "replay", reply: { status: 404, headers: {}, body: NO_BYTES } };
+    }
+  }
+
+  /** Whether pages may connect to `url`. The record says so if they may not. */
+  admits(url: string): boolean {
+    const { allowedHosts, note } = this.options;
+    if (!allowedHosts || isAllowed(allowedHosts, url)) return true;
+    const { hostname, port } = hostAndPort(url);
+    note(`Connections to ${hostname}:${port} were blocked. To let them through, pass --allow-host ${hostname}`);
+    return false;
+  }
+
+  /** Makes a request for a script, within the same bounds as the page's own. */
+  async fetch(request: HeldRequest, signal: AbortSignal): Promise<{ reply: Reply; isReplayed: boolean }> {
+    let answer: Answer | undefined;
+    try {
+      answer = await this.#withoutRoutes(request);
+    } catch (error) {
+      // A script that caught this would pass with a hole in its recording.
+      this.options.fail(error as TabspecError);
+      throw error;
+    }
+    if (answer?.kind === "fulfill") return { reply: answer.reply, isReplayed: true };
+    if (answer?.kind === "abort") {
+      throw new TabspecError(
+        answer.by === "replay"
+          ? "it failed when it was recorded"
+          : `${clip(request.url, 200)} is not on an allowed host`,
+      );
+    }
+    return { reply: await toReply(await send(request, signal)), isReplayed: false };
+  }
+}

@@ -1,0 +1,28 @@
+/** A run's use of `--record`. */
+import type { SpecRecord } from "../evidence/record.ts";
+import { blobReader, type RunFolder } from "../evidence/run_folder.ts";
+import { saveRecording } from "../network/har/recordings.ts";
+import type { Ignored } from "../network/har/request_key.ts";
+import type { Settings } from "./settings.ts";
+
+/** A served site has a new port each time, so recordings give it this one. */
+const SITE_URL = "http://127.0.0.1:65000/";
+
+export function ignoredIn({ ignoreParams, ignoreFields }: Settings): Ignored {
+  return { params: ignoreParams, fields: ignoreFields };
+}
+
+/** Made from the record, so it is redacted as that is, and a cached spec has one too. */
+export async function recordSpec(spec: SpecRecord, settings: Settings, folder: RunFolder): Promise<void> {
+  if (!settings.record || !spec.steps.length || spec.status === "interrupted") return;
+  await folder.flush();
+  const baseUrl = settings.site
+    ? SITE_URL
+    : settings.baseUrl && new URL(new URL(settings.baseUrl).pathname, new URL(settings.baseUrl).origin).href;
+  const remark = await saveRecording(settings.record, spec, {
+    baseUrl,
+    ignored: ignoredIn(settings),
+    readBlob: blobReader(folder.path),
+  });
+  if (remark) spec.notes.push(remark);
+}

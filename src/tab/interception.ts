@@ -1,0 +1,86 @@
+/** Deciding what becomes of a request before it leaves the browser. */
+
+export interface HeldRequest {
+  method: string;
+  url: string;
+  type: string;
+  /** With lower-case names. */
+  headers: Record<string, string>;
+  body?: Uint8Array;
+}
+
+export interface Reply {
+  status: number;
+  statusText?: string;
+  /** With lower-case names. Repeated values are joined by line feeds. */
+  headers: Record<string, string>;
+  body: Uint8Array;
+}
+
+export type Answerer = "route" | "replay" | "allowHosts";
+
+export type Answer =
+  | { kind: "fulfill"; by: Answerer; reply: Reply }
+  /** `code` is one of Playwright's, such as "failed" or "timedout". */
+  | { kind: "abort"; by: Answerer; code: string }
+  | { kind: "continue"; changes?: Partial<HeldRequest> };
+
+/** Never rejects. It stays pending for a request that is to get no answer. */
+export type Interceptor = (request: HeldRequest) => Promise<Answer>;
+
+export const ABORT_CODES = [
+  "Failed",
+  "Aborted",
+  "TimedOut",
+  "AccessDenied",
+  "ConnectionClosed",
+  "ConnectionReset",
+  "ConnectionRefused",
+  "ConnectionAborted",
+  "ConnectionFailed",
+  "NameNotResolved",
+  "InternetDisconnected",
+  "AddressUnreachable",
+  "BlockedByClient",
+  "BlockedByResponse",
+] as const;
+
+/** One pair for each value. */
+export function headerPairs(headers: Record<string, string>): [string, string][] {
+  return Object.entries(headers).flatMap(([name, joined]) =>
+    joined.split("\n").map((value): [string, string] => [name, value])
+  );
+}
+
+export function joinHeaders(pairs: Iterable<readonly [string, string]>): Record<string, string> {
+  const joined = new Map<string, string>();
+  for (const [given, value] of pairs) {
+    const name = given.toLowerCase();
+    joined.set(name, joined.has(name) ? `${joined.get(name)}\n${value}` : value);
+  }
+  return Object.fromEntries(joined);
+}
+
+/** Headers about how a body travelled, which are wrong for one that is handed over whole and decoded. */
+const TRANSPORT = /^(:|(content-(encoding|length)|transfer-encoding|connection|keep-alive)$)/;
+
+export function withoutTransport(headers: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !TRANSPORT.test(name)));
+}
+
+/** The request to which a redirect leads, if `reply` is one. */
+export function redirectOf(
+  request: HeldRequest,
+  { status, headers }: Pick<Reply, "status" | "headers">,
+): HeldRequest | undefined {
+  const url = [301, 302, 303, 307, 308].includes(status) && headers.location &&
+    URL.parse(headers.location, request.url)?.href;
+  if (!url) return undefined;
+  const { authorization: _authorization, cookie: _cookie, ...harmless } = request.headers;
+  const isSameOrigin = new URL(url).origin === new URL(request.url).origin;
+  const next = { ...request, url, headers: isSameOrigin ? request.headers : harmless };
+  const becomesGet = status === 303 ? request.method !== "HEAD" : status < 303 && request.method === "POST";
+  return becomesGet ? { ...next, method: "GET", body: undefined } : next;
+}
+
+export const MAX_REDIRECTS = 20;
