@@ -140,13 +140,13 @@ const CASES = {
       await tab.press("End", { selector: "aria/Expected against Actual" });
       await tab.screenshot({ selector: ".stage", silent: true });
       await tab.click('aria/Difference[role="button"]');
-      const diff = await tab.attr(".visual img", "alt");
+      const diff = [await tab.attr(".visual img", "alt"), await texts(".step:last-child .tag.bad"), await tab.count(".step img")];
       await unfold();
       const look = await page.$eval("main", (main) =>
         [main.scrollWidth - main.clientWidth, getComputedStyle(document.body).backgroundColor]);
       await tab.click(".back");
       return [...seen, await panes(), diff, look];`,
-    value: [[true, false], [false, true], [true, false], "Difference", [0, "rgb(20, 22, 26)"]],
+    value: [[true, false], [false, true], [true, false], ["Difference", ["differs"], 0], [0, "rgb(20, 22, 26)"]],
     async check(spec, run) {
       const images = await Promise.all(spec.screenshots.map((shot) => decodeImage(run.blob(shot))));
       assert.deepEqual(images.map(({ at }) => [at(30, 20), at(280, 20)]), [["lime", "blue"], ["lime", "lime"]]);

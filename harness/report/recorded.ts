@@ -9,12 +9,18 @@ import { digestOf, readRunFolder, responseTo } from "../support/run_folder.ts";
 /** Sets `pwned` if it is ever taken for markup, or breaks out of a script. */
 export const HOSTILE = `</script><!--<img src=x onerror="pwned=1"><script>pwned=1</script>`;
 
+/** For a loaded machine. Nothing here waits for a limit. */
+export const PATIENCE = ["--timeout", "120000", "--action-timeout", "30000"];
+
 export const FILES = {
   "data/user.json": { name: "Ada" },
+  [`specs/fails.spec.ts-snapshots/box-headless-${Deno.build.os}.png`]: await sharp({
+    create: { width: 400, height: 100, channels: 3, background: "lime" },
+  }).png().toBuffer(),
   "site/api.json": '{"id":9007199254740993}',
   "site/logo.svg": '<svg xmlns="http://www.w3.org/2000/svg" onload="pwned=1"/>',
   "site/index.html": `<title>Shop</title><img src="logo.svg"><a href="api.json" download="list.json">Save</a>
-    <button onclick="buy()">Buy</button>
+    <button onclick="buy()">Buy</button><div style="width: 400px; height: 100px; background: blue"></div>
     <script>
       async function buy() {
         console.warn("<b>low stock</b>");
@@ -34,7 +40,8 @@ export const FILES = {
       await tab.title();
       display(${JSON.stringify(HOSTILE)});
       return { total: NaN, ["__proto__"]: 1 };`,
-    fails: `await tab.goto("/");\nthrow new Error(${JSON.stringify(HOSTILE)});`,
+    fails: `await tab.goto("/"); await expect(page.locator("div")).toHaveScreenshot("box.png").catch(() => {});
+throw new Error(${JSON.stringify(HOSTILE)});`,
   }),
 };
 
@@ -55,17 +62,9 @@ async function variant(project, name, change) {
 
 /** Makes `real`, `rich`, `changed`, `damaged` and `parity` under `runs/`. */
 export async function recordRuns(project) {
-  assertExit(await cli(project, ["run", "--site", "site", "--out", "runs/real"]), 1);
+  assertExit(await cli(project, ["run", "--site", "site", "--out", "runs/real", ...PATIENCE]), 1);
 
-  await variant(project, "rich", async ({ record, spec, put }) => {
-    const picture = async (background) => {
-      const size = { width: 400, height: 100 };
-      return { ...size, ...put(await sharp({ create: { ...size, channels: 3, background } }).png().toBuffer()) };
-    };
-    const [expected, actual, diff] = await Promise.all(["lime", "blue", "red"].map(picture));
-    const comparison = { name: "home", baseline: "home.png", outcome: "different", differentPixels: 40_000 };
-    spec("fails").comparisons = [{ step: 0, ...comparison, expected, actual, diff }];
-
+  await variant(project, "rich", ({ record, spec }) => {
     const buys = spec("buys");
     const empty = { ...buys, steps: [], responses: [], screenshots: [], displays: [], downloads: [] };
     buys.responses.find(({ url }) => url.endsWith("api.json")).answeredBy = "replay";

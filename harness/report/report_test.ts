@@ -6,7 +6,7 @@ import { cli, runSpecs } from "../support/cli.ts";
 import { assertExit, assertNoStackTrace } from "../support/expect.ts";
 import { createProject, link } from "../support/project.ts";
 import { PAGE_CASES } from "./page_cases.ts";
-import { FILES, recordRuns } from "./recorded.ts";
+import { FILES, PATIENCE, recordRuns } from "./recorded.ts";
 
 Deno.test("tabspec report", async (t) => {
   const cases = batch(PAGE_CASES);
@@ -59,6 +59,5 @@ Deno.test("tabspec report", async (t) => {
   viewer.write({ "alone/index.html": viewer.read("rich/index.html") });
   // A report must not need its run.
   Deno.removeSync(project.path("runs"), { recursive: true });
-  const patience = ["--timeout", "120000", "--action-timeout", "30000"];
-  await cases.report(t, await runSpecs(viewer, ["--param", `root=${pathToFileURL(viewer.root)}`, ...patience]));
+  await cases.report(t, await runSpecs(viewer, ["--param", `root=${pathToFileURL(viewer.root)}`, ...PATIENCE]));
 });

@@ -6,7 +6,7 @@ import { blobView, bodySummary, bodyView } from "./blobs.ts";
 import { textBlock } from "./code.ts";
 import { type Child, disclosure, el, paged } from "./dom.ts";
 import { captioned, dim, facts, tag, type Tone } from "./labels.ts";
-import { comparisonLine, comparisonView } from "./visual.ts";
+import { comparisonLine, comparisonView, plainScreenshots } from "./visual.ts";
 
 const LINE_CHARS = 200;
 const EVENTS_AT_ONCE = 25;
@@ -79,7 +79,7 @@ export function eventsByStep(side: Side): Map<number | undefined, PageEvent[]> {
   );
   add(
     spec.comparisons ?? [],
-    (each) => event("baseline", "plain", comparisonLine(each), () => comparisonView(each, previews)),
+    (each) => event("baseline", "plain", comparisonLine(each, spec), () => comparisonView(each, previews)),
   );
   add(spec.dialogs, ({ type, message, accepted, promptText }) =>
     event(type, "info", [
@@ -94,11 +94,7 @@ export function eventsByStep(side: Side): Map<number | undefined, PageEvent[]> {
         bodyView(previews, body, filename),
       ]),
   );
-  // The picture of a failure is shown with the error.
-  const screenshots = spec.screenshots.filter(({ onFailure, digest }) =>
-    !onFailure || digest !== spec.error?.screenshot
-  );
-  add(screenshots, ({ digest, width, height, saved }) =>
+  add(plainScreenshots(spec), ({ digest, width, height, saved }) =>
     event("screenshot", "plain", [
       el("div", "text", blobView(previews, digest, "Screenshot"), saved && dim(saved)),
       el("span", "aside", `${width} × ${height}`),

@@ -6,7 +6,7 @@ import { codeFrameBlock, inlineValue, sourceBlock, textBlock, valueBlock } from 
 import { type Child, disclosure, el, paged, withAttributes } from "./dom.ts";
 import { byteSize, captioned, dim, facts, tag, type Tone } from "./labels.ts";
 import { isUndefined } from "./values.ts";
-import { comparisonLine, comparisonView } from "./visual.ts";
+import { comparisonLine, comparisonView, hasFailed } from "./visual.ts";
 
 const ROWS_AT_ONCE = 50;
 
@@ -36,12 +36,12 @@ export function errorSection({ spec: { error }, previews }: Side): Child {
 
 /** The comparisons that failed. All of them are in the timeline too. */
 export function visualSection({ spec, previews }: Side): Child {
-  const failed = (spec.comparisons ?? []).filter(({ outcome }) => outcome === "different" || outcome === "missing");
+  const failed = (spec.comparisons ?? []).filter((each) => hasFailed(each, spec));
   return failed.length > 0 &&
     paged(
       failed,
       10,
-      (each) => el("div", "stack", el("div", "head", comparisonLine(each)), comparisonView(each, previews)),
+      (each) => el("div", "stack", el("div", "head", comparisonLine(each, spec)), comparisonView(each, previews)),
     );
 }
 

@@ -8,7 +8,7 @@ import { eventList, eventsByStep } from "./events.ts";
 import { captioned, dim, duration, statusTag, tag } from "./labels.ts";
 import * as parts from "./sections.ts";
 import { timeline } from "./timeline.ts";
-import { picturePair } from "./visual.ts";
+import { picturePair, plainScreenshots } from "./visual.ts";
 
 function section(title: string, content: Child): Child {
   return !!content && withAttributes(el("section", "", el("h3", "", title), content), { "aria-label": title });
@@ -47,8 +47,8 @@ function changesSection({ changes }: Difference, sides: Side[]): Child {
 /** Screenshots that both sides took at the same step, and whose bytes differ. */
 function screenshotPairs([left, right]: Side[]): Child {
   if (!left || !right) return undefined;
-  const others = new Map(right.spec.screenshots.map((shot) => [shot.step, shot]));
-  const pairs = left.spec.screenshots.flatMap((shot) => {
+  const others = new Map(plainScreenshots(right.spec).map((shot) => [shot.step, shot]));
+  const pairs = plainScreenshots(left.spec).flatMap((shot) => {
     const other = others.get(shot.step);
     return shot.step !== undefined && other && other.digest !== shot.digest ? [[shot, other] as const] : [];
   });

@@ -1,9 +1,9 @@
 /** Two pictures, compared by eye. */
-import type { ComparisonRecord } from "../../../evidence/record.ts";
+import type { ComparisonRecord, SpecRecord } from "../../../evidence/record.ts";
 import type { Previews } from "../model.ts";
 import { blobView, image, previewOf } from "./blobs.ts";
 import { button, type Child, el, withAttributes } from "./dom.ts";
-import { captioned, dim, tag, type Tone } from "./labels.ts";
+import { captioned, dim, tag } from "./labels.ts";
 
 export interface Picture {
   name: string;
@@ -13,12 +13,28 @@ export interface Picture {
   previews: Previews;
 }
 
-const OUTCOMES: Record<ComparisonRecord["outcome"], [string, Tone]> = {
-  same: ["matches", "good"],
-  different: ["differs", "bad"],
-  missing: ["no baseline", "bad"],
-  written: ["baseline written", "info"],
+const OUTCOMES: Record<ComparisonRecord["outcome"], string> = {
+  same: "matches",
+  different: "differs",
+  missing: "no baseline",
+  written: "baseline written",
 };
+
+/** Its step knows best: under `.not`, a difference is what was wanted. */
+export function hasFailed({ step, outcome }: ComparisonRecord, { steps }: SpecRecord): boolean {
+  const made = step === undefined ? undefined : steps[step];
+  return made ? made.error !== undefined : outcome === "different" || outcome === "missing";
+}
+
+/** Without those that are shown with the error or in a comparison. */
+export function plainScreenshots({ screenshots, comparisons = [], error }: SpecRecord): SpecRecord["screenshots"] {
+  const compared = new Set(
+    comparisons.flatMap(({ step, actual, diff }) => [actual, diff].map((each) => `${step} ${each?.digest}`)),
+  );
+  return screenshots.filter(({ step, digest, onFailure }) =>
+    !compared.has(`${step} ${digest}`) && !(onFailure && digest === error?.screenshot)
+  );
+}
 
 function describe({ name, width, height }: Picture): string {
   return `${name}, ${width} × ${height}`;
@@ -70,9 +86,11 @@ export function picturePair(left: Picture, right: Picture, diff?: Picture): HTML
   return el("div", "visual", el("div", "chips", buttons), shown);
 }
 
-export function comparisonLine({ name, outcome, differentPixels, baseline }: ComparisonRecord): Child {
+export function comparisonLine(comparison: ComparisonRecord, spec: SpecRecord): Child {
+  const { name, outcome, differentPixels, baseline } = comparison;
+  const tone = hasFailed(comparison, spec) ? "bad" : outcome === "written" ? "info" : "good";
   const pixels = differentPixels ? `${differentPixels.toLocaleString("en")} px · ` : "";
-  return [el("span", "text", name, " ", dim(pixels, baseline)), tag(...OUTCOMES[outcome])];
+  return [el("span", "text", name, " ", dim(pixels, baseline)), tag(OUTCOMES[outcome], tone)];
 }
 
 export function comparisonView({ expected, actual, diff, outcome }: ComparisonRecord, previews: Previews): Child {
