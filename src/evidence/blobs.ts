@@ -23,6 +23,7 @@ export function blobsOf(spec: SpecRecord): (Content & { what: string })[] {
     ...(spec.comparisons ?? []).flatMap(({ name, expected, actual, diff }) =>
       label(`the comparison ${name}`, [expected, actual, diff].flatMap(contentOf))
     ),
+    ...(spec.attempts ?? []).flatMap(blobsOf),
     ...spec.writes.flatMap((write) => label(`the saved file ${write.path}`, [write])),
   ];
 }

@@ -43,6 +43,8 @@ const step = z.object({
   args: z.array(z.json()),
   result: z.json(),
   error: z.string().optional(),
+  /** The titles of the `test.step` calls around it, outermost first. */
+  within: z.array(z.string()).optional(),
   /** How many elements the selector matched. */
   matches: count.optional(),
   file: z.string().optional(),
@@ -128,8 +130,17 @@ const read = z.object({
 
 const digests = z.object({ inputs: digest, steps: digest, network: digest });
 
-export const specRecordSchema = z.object({
+/** One go at a spec. */
+const attempt = z.object({
   id: z.string(),
+  /** Where a module's test is declared. A script's file is its id. */
+  file: z.string().optional(),
+  line: count.optional(),
+  tags: z.array(z.string()).optional(),
+  /** Such as `skip` with its reason, or `fail` for a test that is meant to. */
+  annotations: z.array(z.object({ type: z.string(), description: z.string().optional() })).optional(),
+  /** Which of `--repeat-each` this is, from 1. Its id ends in " (repeat 2)" from the second on. */
+  repeat: count.optional(),
   status,
   cached: z.boolean(),
   /** With `--cache`, why it was not reused. */
@@ -184,6 +195,13 @@ export const specRecordSchema = z.object({
   notes: z.array(z.string()),
 });
 
+export const specRecordSchema = attempt.extend({
+  /** It passed, but only on a retry. */
+  flaky: z.literal(true).optional(),
+  /** The goes before this one, oldest first. */
+  attempts: z.array(attempt).optional(),
+});
+
 export const runRecordSchema = z.object({
   format: z.literal(RUN_FORMAT),
   driver: z.string(),
@@ -192,8 +210,10 @@ export const runRecordSchema = z.object({
   startedAt: z.string(),
   durationMs: z.number(),
   versions: z.object({ tabspec: z.string(), browser: z.string().optional() }),
-  specs: z.array(specRecordSchema).min(1),
-});
+  /** `suite` is the digest of all shards' spec ids, by shard. So it is equal only among the parts of one division. */
+  shard: z.object({ index: count, total: count, suite: digest }).optional(),
+  specs: z.array(specRecordSchema),
+}).refine(({ shard, specs }) => shard || specs.length, { path: ["specs"], error: "expected at least one spec" });
 
 export type RunRecord = z.infer<typeof runRecordSchema>;
 export type SpecRecord = z.infer<typeof specRecordSchema>;
@@ -212,4 +232,8 @@ export type Digests = z.infer<typeof digests>;
 export function statusOfRun(specs: readonly Pick<SpecRecord, "status">[]): RunRecord["status"] {
   if (specs.some(({ status }) => status === "interrupted")) return "interrupted";
   return specs.every(({ status }) => status === "passed" || status === "skipped") ? "passed" : "failed";
+}
+
+export function fileOf({ id, file }: Pick<SpecRecord, "id" | "file">): string {
+  return file ?? id;
 }

@@ -44,7 +44,9 @@ async function earlierPictures(folder: string): Promise<string[] | undefined> {
   try {
     const { format, specs } = JSON.parse(text) as RunRecord;
     if (typeof format === "number") {
-      return specs.flatMap(({ screenshots }) => screenshots.flatMap(({ file }) => file ?? []));
+      return specs.flatMap((spec) => [...spec.attempts ?? [], spec]).flatMap(({ screenshots }) =>
+        screenshots.flatMap(({ file }) => file ?? [])
+      );
     }
   } catch { /* Refused below. */ }
   throw new UsageError(`Cannot write the run to ${folder}: its ${RECORD_FILE} is not a tabspec run`, {

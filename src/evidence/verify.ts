@@ -63,7 +63,7 @@ export async function verifyRun({ folder, record }: StoredRun, workspace: Worksp
     }
     for (const { path, change } of await staleFiles(inputFiles(spec), digestOf)) report("stale", path, change, spec.id);
   };
-  for (const spec of record.specs) {
+  for (const spec of record.specs.flatMap((spec) => [...spec.attempts ?? [], spec])) {
     await verifySpec(spec).catch((error) =>
       report("damaged", RECORD_FILE, `the record makes no sense (${messageOf(error)})`, spec.id)
     );

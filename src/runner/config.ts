@@ -6,10 +6,11 @@ import { suggest } from "../base/suggest.ts";
 import { decodeText } from "../base/text.ts";
 import { permissionsSchema } from "../sandbox/permissions.ts";
 import { viewportSchema } from "../tab/viewport.ts";
+import { webServerSchema } from "./web_server/schema.ts";
 
 export const CONFIG_FILE = "tabspec.json";
 export const DRIVER_NAMES = ["headless", "cmux"] as const;
-export const REPORTER_NAMES = ["list", "json"] as const;
+export const REPORTER_NAMES = ["list", "json", "junit", "github"] as const;
 
 const path = z.string().min(1);
 const time = z.number().int().min(1).max(2 ** 31 - 1);
@@ -57,7 +58,7 @@ export const configSchema = z.strictObject({
   reporters: z.array(
     z.string().regex(
       new RegExp(`^(${REPORTER_NAMES.join("|")})(=.+)?$`),
-      `expected ${REPORTER_NAMES.join(" or ")}, perhaps with =file`,
+      `expected one of ${REPORTER_NAMES.join(", ")}, perhaps with =file`,
     ),
   ).min(1),
   timeout: time,
@@ -85,6 +86,20 @@ export const configSchema = z.strictObject({
   keepRuns: z.number().int().min(1),
   runsLimit: z.number().positive(),
   watch: z.boolean(),
+  fullyParallel: z.boolean(),
+  retries: z.number().int().min(0).max(100),
+  repeatEach: z.number().int().min(1).max(10_000),
+  maxFailures: z.number().int().min(0),
+  lastFailed: z.boolean(),
+  list: z.boolean(),
+  grepInvert: regExp,
+  shard: z.string().refine((text) => {
+    const [, index, total] = /^([1-9]\d*)\/([1-9]\d{0,3})$/.exec(text) ?? [];
+    return Number(index) <= Number(total);
+  }, "expected i/n with i from 1 to n, such as 2/4"),
+  shardBy: path,
+  connect: z.url({ protocol: /^(ws|http)s?$/, error: "expected a DevTools URL such as http://localhost:9222" }),
+  webServer: webServerSchema,
   record: path,
   replay: path,
   ignoreParams: z.array(z.string().min(1)),

@@ -12,7 +12,7 @@ import { redactError, redactorFor } from "./redaction.ts";
 const MAX_DEFAULT_WORKERS = 8;
 /** Keys that mean something to one driver only, and their flags. */
 export const FLAGS_OF = {
-  headless: { headed: "--headed", browser: "--browser", browserSandbox: "--no-browser-sandbox" },
+  headless: { headed: "--headed", browser: "--browser", browserSandbox: "--no-browser-sandbox", connect: "--connect" },
   cmux: { cmuxSocket: "--cmux-socket" },
 };
 
@@ -51,7 +51,7 @@ export type Settings =
 
 function withAbsolutePaths(config: Config, base: string): Config {
   const absolute = { ...config };
-  for (const key of ["site", "out", "screenshotDir", "snapshotDir", "record", "replay"] as const) {
+  for (const key of ["site", "out", "screenshotDir", "snapshotDir", "record", "replay", "shardBy"] as const) {
     if (config[key]) absolute[key] = resolve(base, config[key]);
   }
   // Without a slash it is a command to look for.
