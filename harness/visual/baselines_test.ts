@@ -17,8 +17,6 @@ Deno.test("a baseline from missing to written, reused, changed and updated", asy
   });
   const run = (args = [], env = {}) => runSpecs(project, ["--cache", ...args], { env });
 
-  assertFailed((await run(["--update-snapshots"], { CI: "1" })).spec("box"), /none is written while CI is set/);
-  assert(!project.has(BASELINE));
   const first = await run();
   assertFailed(first.spec("box"), all(/was written as one/, new RegExp(`Written: .*${BASELINE}`)));
 
@@ -30,7 +28,8 @@ Deno.test("a baseline from missing to written, reused, changed and updated", asy
   assert((await run()).spec("box").cached);
   Deno.renameSync(project.path(BASELINE), project.path("aside.png"));
   assert.match((await cli(project, ["verify", project.out])).output, /box-headless.*is gone/);
-  assertFailed((await run([], { CI: "1" })).spec("box"), /there is no baseline/);
+  assertFailed((await run([], { CI: "1" })).spec("box"), /none is written while CI is set/);
+  assert(!project.has(BASELINE));
   Deno.renameSync(project.path("aside.png"), project.path(BASELINE));
 
   project.write({ "site/index.html": box("white") });

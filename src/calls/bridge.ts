@@ -1,8 +1,10 @@
 /** Joins a script's process to its tab: calls one way, and results, state and events the other. */
 import * as z from "zod";
+import { assetText } from "../base/assets.ts";
 import { explain, messageOf, type SourcePosition, TabspecError } from "../base/errors.ts";
 import { fromStored, type Json } from "../base/value_codec.ts";
 import type { Dialog } from "../page/dialog_policy.ts";
+import { type Supplies, SUPPLIES_CALL } from "../sandbox/child/expect/wire.ts";
 import type { EventName, HostMessage, ScriptMessage, Stack } from "../sandbox/messages.ts";
 import { unsupported } from "../tab/capabilities.ts";
 import { ScriptFunction } from "../tab/page_function.ts";
@@ -82,6 +84,10 @@ export class Bridge {
 
   #onCall({ id, on, member, args, at }: Extract<ScriptMessage, { type: "call" }>): void {
     const { send, locate } = this.options;
+    if (member === SUPPLIES_CALL) {
+      const value = { source: assetText("sandbox_matchers.js"), timeout: this.spec.actionTimeoutMs } satisfies Supplies;
+      return send({ type: "result", id, value });
+    }
     const { promise: awaited, resolve: onAwaited } = Promise.withResolvers<void>();
     this.lastAt = at;
     const notes: CallNotes = {};

@@ -8,6 +8,7 @@ import {
   getElementAccessibleErrorMessage,
 } from "ivya/utils";
 import { nameOf } from "./aria_engine.ts";
+import { outlineOf } from "./aria_outline.ts";
 import { isElement, isVisible, lineage, preview } from "./dom.ts";
 import { keyOf } from "./nodes.ts";
 import { Refusal } from "./outcome.ts";
@@ -113,6 +114,7 @@ export const probes = {
   description: (element: Element) => getElementAccessibleDescription(element, false),
   errorMessage: (element: Element) => getElementAccessibleErrorMessage(element),
   shareInView,
+  outline: (element: Element) => outlineOf(element),
   key: (element: Element) => keyOf(element),
 };
 

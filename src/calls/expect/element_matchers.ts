@@ -115,7 +115,9 @@ async function lookAtProperty(context: CallContext, name: string, expected: unkn
   if (key === undefined) return NO_ELEMENT;
   const args = [new ElementArgument({ frameId, key }), name.split(".")];
   try {
-    const value = await evaluate(context.tab, context.progress, { frameId, code: String(readProperty), args });
+    const found = await evaluate(context.tab, context.progress, { frameId, code: String(readProperty), args });
+    if (!found) return { holds: false, received: `nothing on the way to ${name}` };
+    const { value } = found as { value: unknown };
     return { holds: value === expected || isDeepStrictEqual(value, expected), received: show(value) };
   } catch (error) {
     // The page has rendered it anew since we found it.

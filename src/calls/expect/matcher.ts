@@ -69,18 +69,18 @@ export async function read<Name extends Probe>(
 
 export function matcher<P extends Record<string, z.ZodType>>(
   parameters: P,
-  plan: (context: CallContext, args: Arguments<P>) => Check,
+  plan: (context: CallContext, args: Arguments<P>) => Check | Promise<Check>,
 ): Matcher {
   return (name, isNot) =>
-    call("read", VERB, parameters, (context, args) => {
+    call("read", VERB, parameters, async (context, args) => {
       const { tab, progress } = context;
       const details = announce(context, name, isNot);
-      const { expected, look } = plan(context, args);
+      const { expected, look } = await progress.finishing(Promise.resolve(plan(context, args)));
       const labelled = (label: string, text: string) => `${label}${text.startsWith("\n") ? "" : " "}${text}`;
       details.push(labelled(isNot ? "Expected: not" : "Expected:", expected));
       return tab.elements.retry(progress, async () => {
         const before = progress.obstacle;
-        const { holds, received } = await look();
+        const { holds, received } = await progress.finishing(look());
         if (holds === !isNot) return;
         details[1] = labelled("Received:", received);
         // A look that found no element has said so, and knows how to list the nearest.

@@ -1,5 +1,6 @@
 /** The calls behind `expect`. Each is a member of its subject, named as in `expect.not.toBeVisible`. */
 import type { Call } from "../definition.ts";
+import { toMatchAriaSnapshot } from "./aria_matcher.ts";
 import { ELEMENT_MATCHERS } from "./element_matchers.ts";
 import type { Matcher } from "./matcher.ts";
 import { PAGE_MATCHERS } from "./page_matchers.ts";
@@ -16,8 +17,8 @@ function callsOf(matchers: Record<string, Matcher>): Record<string, Call> {
 }
 
 export const EXPECT_CALLS = {
-  element: callsOf({ ...ELEMENT_MATCHERS, toHaveScreenshot }),
-  tab: callsOf({ ...PAGE_MATCHERS, toHaveScreenshot }),
+  element: callsOf({ ...ELEMENT_MATCHERS, toHaveScreenshot, toMatchAriaSnapshot }),
+  tab: callsOf({ ...PAGE_MATCHERS, toHaveScreenshot, toMatchAriaSnapshot }),
   frame: callsOf(PAGE_MATCHERS),
   global: RETRYING_CALLS,
 };

@@ -3,6 +3,7 @@ import type { HostMessage } from "../messages.ts";
 import { ASSERTS } from "./assertions.ts";
 import { findAbandonedCall } from "./call_tracking.ts";
 import { listen, send } from "./channel.ts";
+import { fetchLibraryFor } from "./expect/library.ts";
 import { makeExpect } from "./expect/mod.ts";
 import { expectState } from "./expect/state.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
@@ -58,6 +59,7 @@ async function run(objects: ScriptObjects, message: Extract<HostMessage, { type:
   let main: Main | undefined;
   const glue = { register: (found: Main) => main = found, builtin: (name: string) => builtin(name, scope) };
   try {
+    await fetchLibraryFor(message.code, objects.host);
     await evaluateGlobally(
       `(async function (__tabspec) { "use strict";\n${message.code}\n})\n//# sourceURL=${BUNDLE_NAME}`,
     )(glue);

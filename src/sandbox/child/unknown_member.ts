@@ -37,11 +37,15 @@ const INSTEAD: Record<string, string> = {
   setContent: 'goto("data:text/html,…"), or a file with --site',
 };
 
+export function isProbe(key: string): boolean {
+  return PROBES.test(key);
+}
+
 /** An object with `members`, on which reading any other name throws. */
 export function closedObject<Members extends object>(name: string, members: Members): Members {
   const fallback = new Proxy({}, {
     get(target, key, receiver) {
-      if (typeof key === "symbol" || key in target || PROBES.test(key)) return Reflect.get(target, key, receiver);
+      if (typeof key === "symbol" || key in target || isProbe(key)) return Reflect.get(target, key, receiver);
       const known = Object.getOwnPropertyNames(members);
       const meant = suggest(key, known);
       const advice = Object.hasOwn(INSTEAD, key)

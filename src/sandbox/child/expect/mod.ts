@@ -1,27 +1,66 @@
-/** `expect`: picks the matcher, and applies `not`, `soft`, `resolves` and the rest around it. */
-import { suggest } from "../../../base/suggest.ts";
+/** `expect` itself, and the members that make another. */
 import type { Host } from "../host.ts";
-import { captureSite } from "../stack.ts";
-import { type Assertion, misuse } from "./assertion.ts";
-import { matchOnPage, PAGE_MATCHERS } from "./page_matchers.ts";
-import { toPass } from "./retrying.ts";
+import { closedObject } from "../unknown_member.ts";
+import { type CustomMatcher, misuse, type Settings } from "./assertion.ts";
+import { isBuiltIn, matchersFor } from "./matchers.ts";
 import { expectState } from "./state.ts";
+import { asymmetricMatchers } from "./value_matchers.ts";
 
-function matchersFor(assertion: Assertion): object {
-  return new Proxy({}, {
-    get(_, name) {
-      if (typeof name === "symbol" || name === "then") return undefined;
-      if (name === "not") return matchersFor({ ...assertion, isNot: !assertion.isNot });
-      if (name === "toPass") return (...args: unknown[]) => toPass(assertion, args, captureSite());
-      if (name in PAGE_MATCHERS) return (...args: unknown[]) => matchOnPage(assertion, name, args, captureSite());
-      const meant = suggest(name, Object.keys(PAGE_MATCHERS));
-      throw misuse(`expect(…).${name}`, "there is no such matcher", meant ? `Did you mean ${meant}?` : "Use assert");
-    },
-  });
+type MessageOrOptions = string | { message?: string } | undefined;
+
+const CONFIGURABLE: Record<string, string> = { message: "string", timeout: "number", soft: "boolean" };
+
+function checkConfiguration(given: object): object {
+  for (const [key, value] of Object.entries(given)) {
+    const isRight = Object.hasOwn(CONFIGURABLE, key) &&
+      (value === undefined || (CONFIGURABLE[key] === typeof value && (key !== "timeout" || value >= 0)));
+    if (isRight) continue;
+    throw misuse(
+      "expect.configure",
+      `it does not take ${key}: ${Deno.inspect(value)}`,
+      "Pass any of { message: string, timeout: milliseconds, soft: boolean }",
+    );
+  }
+  return given;
 }
 
-export function makeExpect(host: Host): unknown {
-  const begin = (soft: boolean) => (subject: unknown, message?: string) =>
-    matchersFor({ host, state: expectState(), subject, message, soft, custom: {} });
-  return Object.assign(begin(false), { soft: begin(true) });
+export function makeExpect(host: Host, settings: Settings = { custom: {} }): unknown {
+  const begin = (subject: unknown, given: MessageOrOptions, isPoll = false) => {
+    const { message = settings.message, ...options } = typeof given === "string" ? { message: given } : given ?? {};
+    return matchersFor({
+      ...settings,
+      host,
+      state: expectState(),
+      subject,
+      message,
+      poll: isPoll ? options : undefined,
+    });
+  };
+  const expect = (subject: unknown, message?: MessageOrOptions) => begin(subject, message);
+  const offerAsymmetric = () =>
+    Object.assign(expect, asymmetricMatchers(settings.custom, false), {
+      not: closedObject("expect.not", asymmetricMatchers(settings.custom, true)),
+    });
+
+  Object.assign(offerAsymmetric(), {
+    poll: (produce: unknown, options?: MessageOrOptions) => begin(produce, options, true),
+    configure: (given: object) => makeExpect(host, { ...settings, ...checkConfiguration(given) }),
+    extend(matchers: Record<string, CustomMatcher>) {
+      for (const [name, matcher] of Object.entries(matchers)) {
+        if (typeof matcher !== "function") {
+          throw misuse("expect.extend", `${name} is not a function`, "Pass { toBeEven(received) { … } }");
+        }
+        // As in Playwright, a new name also works on this expect. A built-in one is replaced only on the result.
+        if (!isBuiltIn(name)) settings.custom[name] = matcher;
+      }
+      offerAsymmetric();
+      return makeExpect(host, { ...settings, custom: { ...settings.custom, ...matchers } });
+    },
+    // It stays a function to those who wrap it, although its prototype is replaced.
+    call: Function.prototype.call,
+    apply: Function.prototype.apply,
+    bind: Function.prototype.bind,
+  });
+  Object.defineProperty(expect, "soft", { get: () => makeExpect(host, { ...settings, soft: true }) });
+  return closedObject("expect", expect);
 }

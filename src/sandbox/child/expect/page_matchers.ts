@@ -17,6 +17,7 @@ export const PAGE_MATCHERS: Record<string, string[]> = {
       "toHaveText toHaveValue toHaveValues").split(" ").map((name) => [name, ELEMENT]),
   ),
   toHaveScreenshot: [...ELEMENT, ...TAB],
+  toMatchAriaSnapshot: [...ELEMENT, ...TAB],
   toHaveTitle: [...TAB, "frame"],
   toHaveURL: [...TAB, "frame"],
   toBeOK: ["response"],

@@ -10,3 +10,12 @@ export interface CallSetting {
   /** In place of the action timeout. */
   defaultTimeout?: number;
 }
+
+/** The call by which a script gets its {@link Supplies}. It is no step, and no gate sees it. */
+export const SUPPLIES_CALL = "expect.supplies";
+
+export interface Supplies {
+  /** An expression, whose value is the library of value matchers. */
+  source: string;
+  timeout: number;
+}

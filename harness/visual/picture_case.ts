@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { conformance } from "../conformance/suite.ts";
+import type { Case } from "../conformance/suite.ts";
 import { all } from "../support/expect.ts";
 import { decodeImage } from "../support/png.ts";
 
@@ -21,7 +21,8 @@ const strict = (type, body) => () =>
   new Response(body, { headers: { "content-type": type, "content-security-policy": "default-src 'self'" } });
 const document = (body) => strict("text/html", `<!DOCTYPE html><link rel="stylesheet" href="style.css">${body}`);
 
-conformance("pictures", [{
+/** Part of the conformance group of `expect`, since a group of its own would start every host once more. */
+export const PICTURE_CASE: Case = {
   name: "masks, stilling and baselines work under a strict CSP, in frames, in shadow roots and over the full page",
   page: document(`<div class="secret" id="top"></div><div id="host"></div><iframe src="inner"></iframe>
     <div class="secret" id="floating"></div><input><div id="pulse"></div><div id="fade"></div>
@@ -73,4 +74,4 @@ conformance("pictures", [{
     const baseline = await decodeImage(run.blob(spec.comparisons[0].actual));
     assert.equal(colours(baseline, [500, 25], [501, 25]), "white white");
   },
-}]);
+};

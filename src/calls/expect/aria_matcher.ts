@@ -1,0 +1,29 @@
+/** `toMatchAriaSnapshot`. */
+import * as z from "zod";
+import { narrow } from "../locators.ts";
+import { onlyTime } from "../parameters.ts";
+import { type Matcher, matcher, NO_ELEMENT, read } from "./matcher.ts";
+
+const SHOWN_LINES = 60;
+
+function block(lines: string[]): string {
+  const shown = lines.length > SHOWN_LINES ? [...lines.slice(0, SHOWN_LINES), "…"] : lines;
+  return shown.map((line) => `\n  ${line}`).join("") || "nothing";
+}
+
+export const toMatchAriaSnapshot: Matcher = matcher(
+  { template: z.string("expected the template itself: .aria.yml files are not supported"), options: onlyTime },
+  async (context, { template }) => {
+    // The YAML parser is loaded only when there is some.
+    const { matchesTemplate, parseTemplate, render, unindent } = await import("./aria_template.ts");
+    const parsed = parseTemplate(template);
+    const target = context.target.steps.length ? context.target : narrow(context.remotes, context, "xpath=/html/body");
+    return {
+      expected: block(unindent(template).split("\n")),
+      async look() {
+        const { values: [nodes] } = await read({ ...context, target }, "one", "outline");
+        return nodes ? { holds: matchesTemplate(nodes, parsed), received: block(render(nodes)) } : NO_ELEMENT;
+      },
+    };
+  },
+);

@@ -1,0 +1,88 @@
+/** What `expect(subject)` gives: it picks the matcher, and applies `not`, `resolves` and the rest around it. */
+import { suggest } from "../../../base/suggest.ts";
+import { track } from "../call_tracking.ts";
+import { captureSite } from "../stack.ts";
+import { isProbe } from "../unknown_member.ts";
+import { type Assertion, misuse, report, titleOf } from "./assertion.ts";
+import { matchOnPage, PAGE_MATCHERS } from "./page_matchers.ts";
+import { poll, toPass } from "./retrying.ts";
+import { matchCustom, matchValue, VALUE_MATCHERS } from "./value_matchers.ts";
+
+const INSTEAD: Record<string, string> = {
+  toMatchSnapshot: 'Use toHaveScreenshot() for a picture, or toBe(await read("file")) for text',
+  toMatchInlineSnapshot: "Use toEqual()",
+  toBeInTheDocument: "Use toBeAttached()",
+  toHaveTextContent: "Use toHaveText() or toContainText()",
+  toHaveFocus: "Use toBeFocused()",
+  to: "Matchers are single words, as in toBe() and toEqual()",
+};
+
+export function isBuiltIn(name: string): boolean {
+  return VALUE_MATCHERS.has(name) || name in PAGE_MATCHERS || name === "toPass";
+}
+
+/** What `resolves` or `rejects` is about. */
+async function outcomeOf(assertion: Assertion, name: string): Promise<{ value: unknown }> {
+  const { subject, promise } = assertion;
+  const pending = typeof subject === "function" ? subject() : subject;
+  const fail = (what: string, value: unknown) => {
+    const shown = value instanceof Error ? `${value.name}: ${value.message}` : Deno.inspect(value);
+    return new Error(`${titleOf(assertion, name)}() failed: ${what}\nReceived: ${shown}`);
+  };
+  if (typeof pending?.then !== "function") throw fail("its subject is not a promise", pending);
+  let value: unknown;
+  try {
+    value = await pending;
+  } catch (error) {
+    if (promise === "rejects") return { value: error };
+    throw fail("the promise was rejected", error);
+  }
+  if (promise === "resolves") return { value };
+  throw fail("the promise was not rejected", value);
+}
+
+function apply(assertion: Assertion, name: string, args: unknown[]): unknown {
+  const { subject, promise, custom } = assertion;
+  const site = captureSite();
+  const isCustom = Object.hasOwn(custom, name);
+  const isRetrying = !isCustom && !VALUE_MATCHERS.has(name);
+  const match = (value: unknown) => (isCustom ? matchCustom : matchValue)(assertion, name, value, args);
+  const recover = (error: unknown) => report(assertion, site, error);
+  const tracked = (work: Promise<unknown>) => track({ name: titleOf(assertion, name), site }, work.catch(recover));
+
+  if (assertion.poll) {
+    if (!promise && !isRetrying) return poll(assertion, name, match, site);
+    throw misuse(`expect.poll(…).${promise ?? name}`, "it takes only matchers of values", "Use expect(…) without poll");
+  }
+  if (promise) {
+    return tracked(
+      outcomeOf(assertion, name).then(async ({ value }) => {
+        if (!isRetrying) return await match(value);
+        await apply({ ...assertion, subject: value, promise: undefined, soft: false, message: undefined }, name, args);
+      }),
+    );
+  }
+  if (isRetrying) return name === "toPass" ? toPass(assertion, args, site) : matchOnPage(assertion, name, args, site);
+  try {
+    const pending = match(subject);
+    return pending && tracked(pending);
+  } catch (error) {
+    recover(error);
+  }
+}
+
+export function matchersFor(assertion: Assertion): object {
+  return new Proxy({}, {
+    get(target, name) {
+      if (typeof name === "symbol" || name in target || isProbe(name)) return Reflect.get(target, name);
+      if (name === "not") return matchersFor({ ...assertion, isNot: !assertion.isNot });
+      if (name === "resolves" || name === "rejects") return matchersFor({ ...assertion, promise: name });
+      if (Object.hasOwn(assertion.custom, name) || isBuiltIn(name)) {
+        return (...args: unknown[]) => apply(assertion, name, args);
+      }
+      const meant = suggest(name, [...VALUE_MATCHERS, ...Object.keys({ ...PAGE_MATCHERS, ...assertion.custom })]);
+      const next = INSTEAD[name] ?? (meant ? `Did you mean ${meant}?` : "Add it with expect.extend({ … })");
+      throw misuse(`expect(…).${name}`, "tabspec has no such matcher", next);
+    },
+  });
+}
