@@ -29,6 +29,7 @@ const ENTRIES = [
   { source: "src/report/html/app/main.ts", output: "report_app.js", kind: "app" },
   { source: "src/report/html/styles/report.css", output: "report_style.js", kind: "style" },
   { source: "src/sandbox/child/main.ts", output: "sandbox.js", kind: "sandbox" },
+  { source: "src/sandbox/child/expect/library_entry.ts", output: "sandbox_matchers.js", kind: "matchers" },
   { source: "src/cmux_host/webkit/gjs/main.js", output: "webkit_engine.js", kind: "gjs" },
   { source: "src/runner/mod.ts", output: "runner.js", kind: "cli" },
   { source: "src/cli/main.ts", output: "cli.js", kind: "cli" },

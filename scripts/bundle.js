@@ -55,6 +55,16 @@ const KINDS = {
   style: { target: READERS_BROWSERS, minify: true },
 };
 
+const JEST_STUBS = "./src/sandbox/child/expect/library_stubs.ts";
+
+/** One expression too, for the sandbox to evaluate. As a browser's build, it asks for no permission. */
+KINDS.matchers = {
+  ...KINDS.page,
+  target: "esnext",
+  alias: { "jest-util": JEST_STUBS, "jest-message-util": JEST_STUBS },
+  define: { "process.cwd": "String" },
+};
+
 /** esbuild escapes strings and names, but leaves regular expressions as they were written. */
 function toAscii(code) {
   const escape = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;

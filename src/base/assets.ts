@@ -3,6 +3,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 /** Programs that the build makes for other places to run: the sandbox process, the page and the report. */
 export type Asset =
   | "sandbox.js"
+  | "sandbox_matchers.js"
   | "webkit_engine.js"
   | `report_${"app" | "style"}.js`
   | "page_agent.js"
