@@ -31,6 +31,7 @@ const ENTRIES = [
   { source: "src/sandbox/child/main.ts", output: "sandbox.js", kind: "sandbox" },
   { source: "src/sandbox/child/expect/library_entry.ts", output: "sandbox_matchers.js", kind: "matchers" },
   { source: "src/cmux_host/webkit/gjs/main.js", output: "webkit_engine.js", kind: "gjs" },
+  { source: "src/runner/web_server/guard_entry.ts", output: "server_guard.js", kind: "cli" },
   { source: "src/runner/mod.ts", output: "runner.js", kind: "cli" },
   { source: "src/cli/main.ts", output: "cli.js", kind: "cli" },
 ];

@@ -1,4 +1,5 @@
 import { startCmuxHost } from "../support/cmux_host.ts";
+import { startRemoteBrowser } from "../ci/remote_browser.ts";
 
 /** A driver, and what it drives. Every case runs on every target. */
 export interface Target {
@@ -17,13 +18,14 @@ function onHost(name: string, engine: string, dialect: string): Target {
 
 export const TARGETS: Target[] = [
   { name: "headless", args: ["--driver", "headless"] },
+  { name: "connected", args: [], setUp: ({ tmp }) => startRemoteBrowser(tmp) },
   onHost("chromium-host", "chromium", "latest"),
   onHost("chromium-host-0.64", "chromium", "0.64"),
   // WebKitGTK has one selection for all its views, so a spec that selects text takes it from any other.
   { ...onHost("webkit-host", "webkit", "latest"), serialGroups: ["forms", "keyboard"] },
 ];
 
-/** Both drivers, both engines and both dialects. With the fourth target, CI would take too long on two cores. */
+/** Both drivers, both engines and both dialects. With the others, CI would take too long on two cores. */
 const DEFAULT_TARGETS = "headless,chromium-host-0.64,webkit-host";
 
 /** The targets that `TABSPEC_TARGETS` names, as `a,b` or `all`. */

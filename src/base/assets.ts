@@ -4,6 +4,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 export type Asset =
   | "sandbox.js"
   | "sandbox_matchers.js"
+  | "server_guard.js"
   | "webkit_engine.js"
   | `report_${"app" | "style"}.js`
   | "page_agent.js"

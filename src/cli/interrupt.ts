@@ -25,3 +25,5 @@ export function watchForInterrupt(): AbortSignal {
   }
   return controller.signal;
 }
+
+export const EXIT_FOR_STATUS = { passed: 0, failed: 1, interrupted: EXIT_INTERRUPTED };

@@ -25,6 +25,14 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<(args: string[
     summary: "Write a run's HTML report",
     load: async () => (await import("./report_command.ts")).reportCommand,
   },
+  merge: {
+    summary: "Join the runs of all shards into one",
+    load: async () => (await import("./merge_command.ts")).mergeCommand,
+  },
+  init: {
+    summary: "Write a config, a first spec and a CI workflow",
+    load: async () => (await import("./init_command.ts")).initCommand,
+  },
   install: {
     summary: "Find or get a browser",
     load: async () => (await import("./install_command.ts")).installCommand,

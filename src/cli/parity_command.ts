@@ -10,7 +10,7 @@ import { blobReader } from "../evidence/run_folder.ts";
 import { firstStepDifference } from "../evidence/step_difference.ts";
 import { describeStepDifference } from "../report/difference_text.ts";
 import { shortPath } from "../report/list.ts";
-import { indent, inertLine, outputTo, painterFor } from "../report/terminal.ts";
+import { indent, inertLine, outputTo, painterFor, say } from "../report/terminal.ts";
 import { loadConfig } from "../runner/config.ts";
 import { findSpecs } from "../runner/find_specs.ts";
 import { runSpecs } from "../runner/run.ts";
@@ -20,6 +20,7 @@ import type { Backend } from "../tab/driver.ts";
 import { type FlagValues, parseFlags } from "./flags.ts";
 import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
 import { SPEC_FLAGS, toConfig } from "./run_flags.ts";
+import { WebServers } from "../runner/web_server/mod.ts";
 
 const COMMAND = {
   usage: "parity [paths…] [flags]",
@@ -109,8 +110,10 @@ export async function parityCommand(args: string[]): Promise<number> {
   const { flags, positionals } = parseFlags(COMMAND, args);
   const cwd = Deno.cwd();
   const { root, config } = await loadConfig(cwd);
-  const { cmuxSocket, headed, browser, browserSandbox, ...shared } = toConfig(flags);
-  const forHeadless = Object.entries({ headed, browser, browserSandbox }).filter(([, value]) => value !== undefined);
+  const { cmuxSocket, headed, browser, browserSandbox, connect, ...shared } = toConfig(flags);
+  const forHeadless = Object.entries({ headed, browser, browserSandbox, connect }).filter(([, value]) =>
+    value !== undefined
+  );
   const headless = resolveSettings(
     root,
     config,
@@ -131,11 +134,13 @@ export async function parityCommand(args: string[]): Promise<number> {
 
   await using owned = new AsyncDisposableStack();
   const backends = [owned.use(await createBackend(headless)), await reachCmux(cmux, flags, owned)];
+  const servers = owned.use(new WebServers(say));
   const runs: RunRecord[] = [];
   for (const [i, settings] of [headless, cmux].entries()) {
     console.error(`Running ${plural(sources.length, "spec")} on ${settings.driver}`);
     const out = join(headless.out, settings.driver);
-    runs.push(await runSpecs(sources, { settings: { ...settings, out }, backend: backends[i]!, report() {}, signal }));
+    const run = () => runSpecs(sources, { settings: { ...settings, out }, backend: backends[i]!, report() {}, signal });
+    runs.push(await servers.during(settings, signal, run));
     if (signal.aborted) return EXIT_INTERRUPTED;
   }
   return await report(runs, headless.out);

@@ -4,8 +4,10 @@ import { loadConfig } from "../runner/config.ts";
 import { findSpecs } from "../runner/find_specs.ts";
 import { resolveSettings } from "../runner/settings.ts";
 import { parseFlags } from "./flags.ts";
-import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
+import { EXIT_FOR_STATUS, EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
 import { RUN_FLAGS, toConfig } from "./run_flags.ts";
+import { say } from "../report/terminal.ts";
+import { WebServers } from "../runner/web_server/mod.ts";
 
 const COMMAND = {
   usage: "run [paths… | -] [flags]",
@@ -40,6 +42,8 @@ export async function runCommand(args: string[]): Promise<number> {
     import("../runner/run.ts"),
     import("../report/reporters.ts"),
   ]);
-  const run = await runSpecs(sources, { settings, backend, report: createReporter(settings.reporters), signal });
-  return { passed: 0, failed: 1, interrupted: EXIT_INTERRUPTED }[run.status];
+  const report = await createReporter(settings.reporters, settings.workspace.root);
+  await using servers = new WebServers(say);
+  const run = await servers.during(settings, signal, () => runSpecs(sources, { settings, backend, report, signal }));
+  return EXIT_FOR_STATUS[run.status];
 }

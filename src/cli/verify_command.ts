@@ -11,6 +11,7 @@ import { printDifferences } from "./diff_command.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
 import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
 import { RUN_FLAGS, toConfig } from "./run_flags.ts";
+import { neededServers } from "../runner/web_server/needed.ts";
 
 const RERUN_FLAGS = [
   "driver",
@@ -21,6 +22,7 @@ const RERUN_FLAGS = [
   "replay",
   "cmux-socket",
   "browser",
+  "connect",
   "no-browser-sandbox",
 ] as const;
 
@@ -65,9 +67,20 @@ export async function verifyCommand(args: string[]): Promise<number> {
     return code;
   }
 
+  if (!stored.record.specs.length) {
+    output.write("This shard has no specs to run again\n");
+    return code;
+  }
+
   const { rerun } = await import("../runner/rerun.ts");
   const signal = watchForInterrupt();
-  const again = await rerun(stored, { root, config, flags: toConfig(flags), cwd, signal });
+  // The run may have been sent elsewhere by a flag.
+  const { baseUrl, context } = stored.record.specs.find(({ baseUrl }) => URL.canParse(baseUrl ?? "")) ?? {};
+  const webServer = neededServers(
+    config,
+    flags["base-url"] ? {} : context?.settings.site ? { site: "." } : { baseUrl },
+  );
+  const again = await rerun(stored, { root, config: { ...config, webServer }, flags: toConfig(flags), cwd, signal });
   if (signal.aborted) return EXIT_INTERRUPTED;
   output.write(`\nRan again into ${inertLine(shortPath(again.folder))}\n`);
   return Math.max(code, await printDifferences([stored, again], ["recorded", "rerun"]));

@@ -1,14 +1,15 @@
-/** `run --watch`: one warm browser, and a new run whenever some evidence changes. */
-import { explain, UsageError } from "../base/errors.ts";
+/** `run --watch`: one warm browser and web server, and a new run whenever some evidence changes. */
+import { EnvironmentError, explain, UsageError } from "../base/errors.ts";
 import { Progress } from "../base/progress.ts";
-import { createBackend } from "../drivers/backends.ts";
+import { backendChoice, createBackend } from "../drivers/backends.ts";
 import { createReporter } from "../report/reporters.ts";
-import { inert, outputTo } from "../report/terminal.ts";
+import { say } from "../report/terminal.ts";
 import type { SpecSource } from "../runner/find_specs.ts";
 import { runSpecs } from "../runner/run.ts";
 import type { Settings } from "../runner/settings.ts";
 import { EvidenceWatcher } from "../runner/watch.ts";
 import type { Backend } from "../tab/driver.ts";
+import { WebServers } from "../runner/web_server/mod.ts";
 
 const POLL_MS = 200;
 
@@ -17,7 +18,7 @@ export async function watchLoop(
   plan: () => Promise<{ settings: Settings; sources: SpecSource[] }>,
   signal: AbortSignal,
 ): Promise<void> {
-  const say = (text: string) => outputTo(Deno.stderr).write(`${inert(text)}\n`);
+  await using servers = new WebServers(say);
   const watcher = new EvidenceWatcher();
   using progress = new Progress(signal);
   let warm: { backend: Backend; choice: string } | undefined;
@@ -30,20 +31,24 @@ export async function watchLoop(
     if (!due.length || signal.aborted) return;
     if (warm) say(`\n${due.map(({ source, why }) => `${source.id}: ${why}`).join("\n")}`);
 
-    const { driver, cmuxSocket, browser, headed, browserSandbox } = settings;
-    const choice = JSON.stringify([driver, cmuxSocket, browser, headed, browserSandbox]);
+    const choice = JSON.stringify(backendChoice(settings));
     if (warm?.choice !== choice) {
       await warm?.backend[Symbol.asyncDispose]();
       warm = { backend: await createBackend(settings), choice };
     }
     const { backend } = warm;
-    const run = await runSpecs(due.map(({ source }) => source), {
-      settings,
-      backend,
-      report: createReporter(settings.reporters),
-      signal,
+    const report = await createReporter(settings.reporters, settings.workspace.root);
+    let isRecorded = false;
+    await servers.during(settings, signal, async () => {
+      const run = await runSpecs(due.map(({ source }) => source), { settings, backend, report, signal });
+      run.specs.forEach((spec) => watcher.remember(spec));
+      isRecorded = true;
+      return run;
+    }).catch((error) => {
+      // A server that died under the specs is started again for the next run.
+      if (!(error instanceof EnvironmentError && isRecorded)) throw error;
+      say(`\n${explain(error)}`);
     });
-    run.specs.forEach((spec) => watcher.remember(spec));
     if (!signal.aborted) say("\nWatching for changes. Press Ctrl+C to stop.");
   }
 

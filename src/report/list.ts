@@ -1,19 +1,13 @@
 import { isAbsolute, join, relative } from "node:path";
 import { plural } from "../base/text.ts";
 import { fromStored } from "../base/value_codec.ts";
-import type { RunRecord, SpecRecord, SpecStatus } from "../evidence/record.ts";
+import type { RunRecord, SpecRecord } from "../evidence/record.ts";
 import type { Reporter } from "../runner/events.ts";
 import { describeFailure, firstLines } from "./failure_text.ts";
 import { describeDuration, indent, inert, inertLine, type Output, type Paint, painterFor } from "./terminal.ts";
+import { describeCounts, failureOf, headlineOf, LOOKS, outcomeOf, skipReason } from "./outcome.ts";
 
 const OUTPUT_LINES = 200;
-const LOOKS: Record<SpecStatus, { mark: string; style: Parameters<Paint>[0]; word: string }> = {
-  passed: { mark: "✓", style: "green", word: "passed" },
-  failed: { mark: "✗", style: "red", word: "failed" },
-  timedOut: { mark: "✗", style: "red", word: "timed out" },
-  skipped: { mark: "-", style: "yellow", word: "skipped" },
-  interrupted: { mark: "!", style: "yellow", word: "interrupted" },
-};
 
 export function shortPath(path: string): string {
   const near = relative(Deno.cwd(), path);
@@ -21,7 +15,7 @@ export function shortPath(path: string): string {
 }
 
 /** What the script displayed and returned. */
-function outputOf({ displays, value, notes, cacheNote }: SpecRecord): string {
+export function outputOf({ displays, value, notes, cacheNote }: SpecRecord): string {
   const returned = fromStored(value, (type, inner) => ({ [type]: inner }));
   const texts = displays.flatMap((display) => display.type === "text" ? [display.text] : []);
   const shown = [
@@ -35,15 +29,13 @@ function outputOf({ displays, value, notes, cacheNote }: SpecRecord): string {
 }
 
 function summary(run: RunRecord, paint: Paint): string {
-  const counts = Object.entries(LOOKS).flatMap(([status, { style, word }]) => {
-    const count = run.specs.filter((spec) => spec.status === status).length;
-    const text = `${count} ${word}`;
-    return count ? [paint(style, text)] : status === "passed" || status === "failed" ? [text] : [];
-  });
   const cached = run.specs.filter(({ cached }) => cached).length;
-  return `${counts.join(", ")} ${
-    paint("dim", `(${cached ? `${cached} cached, ` : ""}${describeDuration(run.durationMs)})`)
-  }`;
+  const remarks = [
+    run.shard && `shard ${run.shard.index}/${run.shard.total}`,
+    cached && `${cached} cached`,
+    describeDuration(run.durationMs),
+  ];
+  return `${describeCounts(run, paint)} ${paint("dim", `(${remarks.filter(Boolean).join(", ")})`)}`;
 }
 
 /** A line for each spec as it ends, then the failures in full. */
@@ -60,17 +52,25 @@ export function listReporter(output: Output): Reporter {
       );
     } else if (event.type === "specEnd") {
       const { spec } = event;
-      const { mark, style, word } = LOOKS[spec.status];
-      const remark = [spec.status !== "passed" && word, spec.cached ? "cached" : describeDuration(spec.durationMs)]
+      const { mark, style, word } = LOOKS[outcomeOf(spec)];
+      const remark = [
+        outcomeOf(spec) !== "passed" && [word, inertLine(skipReason(spec) ?? "")].filter(Boolean).join(": "),
+        spec.status === "passed" && spec.annotations?.some(({ type }) => type === "fail") && "failed as expected",
+        spec.cached ? "cached" : describeDuration(spec.durationMs),
+      ]
         .filter(Boolean).join(", ");
       print(`  ${paint(style, mark)} ${inertLine(spec.id)} ${paint("dim", `(${remark})`)}`);
+      for (const [i, attempt] of (spec.attempts ?? []).entries()) {
+        print(paint("dim", `      Attempt ${i + 1} ${LOOKS[attempt.status].word}: ${inertLine(headlineOf(attempt))}`));
+      }
       const shown = outputOf(spec);
       if (shown) print(paint("dim", indent(shown, 6)));
     } else if (event.type === "runEnd") {
       const { run, folder } = event;
-      for (const [i, spec] of run.specs.filter(({ error }) => error).entries()) {
-        print(`\n${paint("bold", `${i + 1}) ${inertLine(spec.id)}`)}\n`);
-        print(indent(describeFailure(spec, (file) => shortPath(join(folder, file)), paint), 3));
+      for (const [i, spec] of run.specs.filter(failureOf).entries()) {
+        const remark = spec.flaky ? ` (flaky: passed on attempt ${(spec.attempts?.length ?? 0) + 1})` : "";
+        print(`\n${paint("bold", `${i + 1}) ${inertLine(spec.id)}${remark}`)}\n`);
+        print(indent(describeFailure(failureOf(spec)!, (file) => shortPath(join(folder, file)), paint), 3));
       }
       print(
         `\n${summary(run, paint)}\n${

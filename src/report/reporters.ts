@@ -5,8 +5,10 @@ import { listReporter } from "./list.ts";
 import { withLiveStatus } from "./live_status.ts";
 import { type Output, outputTo } from "./terminal.ts";
 
-const REPORTERS: Record<string, (output: Output) => Reporter> = {
+const REPORTERS: Record<string, (output: Output, workspaceRoot: string) => Reporter | Promise<Reporter>> = {
   list: listReporter,
+  junit: async (output) => (await import("./junit.ts")).junitReporter(output),
+  github: async (output, root) => (await import("./github.ts")).githubReporter(output, root),
   json: (output) => (event) => {
     if (event.type !== "runEnd") return;
     // JSON leaves these control characters raw, and a terminal would obey them.
@@ -37,7 +39,7 @@ function fileOutput(path: string): Output {
 }
 
 /** One reporter that feeds all of `choices`, each `name` or `name=file`. */
-export function createReporter(choices: readonly string[]): Reporter {
+export async function createReporter(choices: readonly string[], workspaceRoot: string): Promise<Reporter> {
   const parsed = [...new Set(choices)].map((choice) =>
     /^(\w+)(?:=(.*))?$/s.exec(choice)!.slice(1) as [string, string?]
   );
@@ -50,9 +52,11 @@ export function createReporter(choices: readonly string[]): Reporter {
     });
   }
   const [stdout, stderr] = [outputTo(Deno.stdout), outputTo(Deno.stderr)];
-  const reporters = parsed
-    .filter(([name, file]) => file || name !== "list")
-    .map(([name, file]) => REPORTERS[name]!(file ? fileOutput(file) : stdout));
+  const reporters = await Promise.all(
+    parsed
+      .filter(([name, file]) => file || name !== "list")
+      .map(([name, file]) => REPORTERS[name]!(file ? fileOutput(file) : stdout, workspaceRoot)),
+  );
   reporters.unshift(listReporter(onStdout.includes("list") && !forMachines.length ? stdout : stderr));
 
   const all: Reporter = (event) => reporters.forEach((report) => report(event));

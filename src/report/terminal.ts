@@ -60,3 +60,8 @@ export function indent(text: string, spaces: number): string {
 export function describeDuration(ms: number): string {
   return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
+
+/** Tells a person something, on standard error. */
+export function say(text: string): void {
+  outputTo(Deno.stderr).write(`${inert(text)}\n`);
+}

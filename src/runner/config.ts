@@ -6,7 +6,7 @@ import { suggest } from "../base/suggest.ts";
 import { decodeText } from "../base/text.ts";
 import { permissionsSchema } from "../sandbox/permissions.ts";
 import { viewportSchema } from "../tab/viewport.ts";
-import { webServerSchema } from "./web_server/schema.ts";
+import { serverSchema, shutdownSchema, webServerSchema } from "./web_server/schema.ts";
 
 export const CONFIG_FILE = "tabspec.json";
 export const DRIVER_NAMES = ["headless", "cmux"] as const;
@@ -122,6 +122,7 @@ function knownKeys(path: PropertyKey[]): string[] {
       permissions: permissionsSchema,
       viewport: viewportSchema,
       screenshotTolerance: toleranceSchema,
+      webServer: path.includes("gracefulShutdown") ? shutdownSchema : serverSchema,
     }[String(path[0])]
     : configSchema;
   return Object.keys(schema?.shape ?? {}).filter((key) => key !== "$schema");
@@ -132,6 +133,9 @@ export function checkConfig(raw: unknown, nameOf: (key: string) => string): Conf
   const result = configSchema.safeParse(raw, { reportInput: true });
   if (result.success) return result.data;
   const issue = result.error.issues[0]!;
+  const [top] = issue.path;
+  // A lone server is checked as a list of one.
+  if (top === "webServer" && !Array.isArray(Object(raw).webServer)) issue.path.splice(1, 1);
   if (issue.code === "unrecognized_keys") {
     const known = knownKeys(issue.path);
     const meant = suggest(issue.keys[0]!, known);
@@ -140,9 +144,10 @@ export function checkConfig(raw: unknown, nameOf: (key: string) => string): Conf
     });
   }
   const expected = issue.message.replace(/^[\w ]+: (?=expected)/, "").replace(/, received \w+$/, "");
-  const what = issue.path.length
-    ? `value ${JSON.stringify(issue.input ?? Object(raw)[issue.path[0]!])} for ${nameOf(issue.path.join("."))}`
-    : CONFIG_FILE;
+  // These may hold a token.
+  const isShown = top !== "connect" && !(top === "webServer" && typeof (issue.input ?? {}) === "object");
+  const value = isShown ? ` ${JSON.stringify(issue.input ?? Object(raw)[top!])}` : "";
+  const what = issue.path.length ? `value${value} for ${nameOf(issue.path.join("."))}` : CONFIG_FILE;
   throw new UsageError(`Invalid ${what}: ${expected}`, { next: "Correct it. tabspec run --help lists the settings" });
 }
 

@@ -11,6 +11,7 @@ import { findSpecs } from "./find_specs.ts";
 import { type RunOptions, runSpecs } from "./run.ts";
 import { resolveSettings } from "./settings.ts";
 import { UsageError } from "../base/errors.ts";
+import { WebServers } from "./web_server/mod.ts";
 
 export { EnvironmentError, TabspecError, UsageError } from "../base/errors.ts";
 export { type ApprovalRequest, type GatedCall, Gates, type LifecycleHandlers, type Policy } from "../evidence/gates.ts";
@@ -55,8 +56,11 @@ export async function run(options: LibraryRunOptions = {}): Promise<{ record: Ru
   const settings = resolveSettings(root, config, overrides, cwd);
   const sources = await findSpecs(paths, settings, cwd);
   await using backend = await createBackend(settings);
-  return {
-    record: await runSpecs(sources, { settings, backend, report: onEvent, signal, gates, speculation }),
-    folder: settings.out,
-  };
+  await using servers = new WebServers();
+  const record = await servers.during(
+    settings,
+    signal,
+    () => runSpecs(sources, { settings, backend, report: onEvent, signal, gates, speculation }),
+  );
+  return { record, folder: settings.out };
 }

@@ -14,6 +14,7 @@ import { runSpecs } from "./run.ts";
 import { resolveSettings } from "./settings.ts";
 import { UsageError } from "../base/errors.ts";
 import { isInside, realPath } from "../base/workspace.ts";
+import { WebServers } from "./web_server/mod.ts";
 
 /** A run folder may come from anywhere, so it is never a source of permissions, approvals or places to write. */
 const FROM_THE_RECORD = [
@@ -78,5 +79,7 @@ export async function rerun(
       : fileSource(settings.workspace, join(settings.workspace.root, id))
   );
   await using backend = await createBackend(settings);
-  return { folder: settings.out, record: await runSpecs(sources, { settings, backend, report() {}, signal }) };
+  await using servers = new WebServers();
+  const run = () => runSpecs(sources, { settings, backend, report() {}, signal });
+  return { folder: settings.out, record: await servers.during(settings, signal, run) };
 }

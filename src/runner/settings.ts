@@ -8,6 +8,8 @@ import type { Site } from "../network/site_files.ts";
 import { DEFAULT_VIEWPORT } from "../tab/viewport.ts";
 import type { Config } from "./config.ts";
 import { redactError, redactorFor } from "./redaction.ts";
+import { neededServers } from "./web_server/needed.ts";
+import { urlOf } from "./web_server/schema.ts";
 
 const MAX_DEFAULT_WORKERS = 8;
 /** Keys that mean something to one driver only, and their flags. */
@@ -97,6 +99,15 @@ function checkNetwork({ driver, allowHosts, record, replay, site, baseUrl }: Con
   }
 }
 
+/** A borrowed browser was started by someone else. As with drivers, the config may hold keys for both cases. */
+function checkConnect({ connect }: Config, flags: Config): void {
+  const launching = Object.entries(FLAGS_OF.headless).find(([key]) => key !== "connect" && key in flags);
+  if (!connect || !launching) return;
+  throw new UsageError(`Cannot use ${launching[1]} with --connect: that browser is running already`, {
+    next: "Leave out one of them",
+  });
+}
+
 /** @param flags Their paths are relative to `cwd`, and they win over `config`. */
 export function resolveSettings(root: string, config: Config, flags: Config, cwd: string): Settings {
   // A flag adds to the config's secrets. If it replaced them, their values would be shown.
@@ -143,7 +154,12 @@ function merge(root: string, config: Config, flags: Config, cwd: string): Settin
     throw new UsageError('Cannot use "siteMounts" without a site', { next: "Pass --site <dir>" });
   }
 
+  const servers = neededServers(config, flags).map((each) => ({ ...each, cwd: resolve(root, each.cwd ?? ".") }));
+  if (servers[0] && !site) rest.baseUrl ??= urlOf(servers[0]);
+  rest.webServer = rest.replay ? [] : servers;
+
   checkNetwork({ ...rest, site }, flags);
+  if (driver !== "cmux") checkConnect(rest, flags);
 
   const workspace = new Workspace(root, rest.permissions);
   const isServed = site && !rest.replay;

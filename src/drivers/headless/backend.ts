@@ -6,6 +6,7 @@ import type { Backend, Driver, TabOptions } from "../../tab/driver.ts";
 import { BrowserContext } from "./context.ts";
 import { type Chromium, launchChromium, type LaunchOptions } from "./launch.ts";
 import { Sinkhole } from "./sinkhole.ts";
+import type { ConnectOptions } from "./connect.ts";
 
 interface Running {
   chromium: Chromium;
@@ -20,9 +21,11 @@ export class HeadlessBackend implements Backend {
   #running: Promise<Running> | undefined;
   readonly #leftovers: PromiseLike<unknown>[] = [];
 
-  constructor(readonly options: LaunchOptions) {}
+  constructor(readonly options: LaunchOptions | ConnectOptions) {}
 
   async fingerprint(): Promise<string> {
+    // Another browser may be at the same address by now, so it has to be asked.
+    if ("url" in this.options) return await this.version();
     const { path } = await findBrowser(this.options);
     const { dev, ino, size, ctime } = await Deno.stat(path);
     return [path, this.options.headed, dev, ino, size, ctime?.getTime()].join();
@@ -50,7 +53,9 @@ export class HeadlessBackend implements Backend {
   }
 
   async #launch(): Promise<Running> {
-    const chromium = await launchChromium(this.options);
+    const chromium = "url" in this.options
+      ? await (await import("./connect.ts")).connectChromium(this.options)
+      : await launchChromium(this.options);
     const { connection } = chromium;
     const contexts = new Map<string, BrowserContext>();
     connection.on(CDPSessionEvent.Disconnected, () => {
@@ -60,12 +65,17 @@ export class HeadlessBackend implements Backend {
     });
     const on = <Event>(name: string, listener: (event: Event) => void) =>
       connection.on(name as never, listener as never);
-    on("Target.attachedToTarget", ({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent) => {
-      const session: CDPSession = connection.session(sessionId)!;
-      const context = contexts.get(targetInfo.browserContextId ?? "");
-      if (context) context.adopt(session, targetInfo);
-      else session.send("Runtime.runIfWaitingForDebugger").catch(() => {});
-    });
+    on(
+      "Target.attachedToTarget",
+      ({ sessionId, targetInfo, waitingForDebugger }: Protocol.Target.AttachedToTargetEvent) => {
+        const session: CDPSession = connection.session(sessionId)!;
+        const context = contexts.get(targetInfo.browserContextId ?? "");
+        if (context) return context.adopt(session, targetInfo);
+        // The protocol cannot attach to one context's pages alone, so anyone else's are let go at once.
+        if (waitingForDebugger) session.send("Runtime.runIfWaitingForDebugger").catch(() => {});
+        connection.send("Target.detachFromTarget", { sessionId }).catch(() => {});
+      },
+    );
     on("Browser.downloadWillBegin", (event: Protocol.Browser.DownloadWillBeginEvent) => {
       for (const context of contexts.values()) context.onDownload(event);
     });

@@ -38,7 +38,9 @@ export class BrowserContext {
     proxy?: Protocol.Target.CreateBrowserContextRequest,
   ): Promise<HeadlessDriver> {
     const { connection } = chromium;
-    const { browserContextId } = await progress.race(connection.send("Target.createBrowserContext", proxy));
+    // A borrowed browser outlives us, and must drop the context however we go.
+    const request = { ...proxy, disposeOnDetach: true };
+    const { browserContextId } = await progress.race(connection.send("Target.createBrowserContext", request));
     const context = new BrowserContext(chromium, browserContextId, options, () => registry.delete(browserContextId));
     registry.set(browserContextId, context);
     try {

@@ -6,6 +6,11 @@ import { describeBytes, LIMITS } from "../../base/limits.ts";
 import type { Body, Download } from "../../tab/driver.ts";
 import type { Chromium } from "./launch.ts";
 
+const ELSEWHERE: Body = {
+  missing: "lost",
+  reason: "with --connect, downloads need a browser that shares this machine's files",
+};
+
 /** Turns one context's downloads into bytes. Their files never leave the browser's own folder. */
 export class Downloads {
   readonly #unfinished = new Map<string, (body: Body) => void>();
@@ -15,9 +20,13 @@ export class Downloads {
     this.#folder = join(chromium.folder, "downloads");
   }
 
+  get #isRemote(): boolean {
+    return this.chromium.borrowed?.isLocal === false;
+  }
+
   enable(): Promise<unknown> {
     return this.chromium.connection.send("Browser.setDownloadBehavior", {
-      behavior: "allowAndName",
+      behavior: this.#isRemote ? "deny" : "allowAndName",
       browserContextId: this.browserContextId,
       downloadPath: this.#folder,
       eventsEnabled: true,
@@ -25,6 +34,7 @@ export class Downloads {
   }
 
   begin({ guid, url, suggestedFilename }: Protocol.Browser.DownloadWillBeginEvent): Download {
+    if (this.#isRemote) return { url, filename: suggestedFilename, body: Promise.resolve(ELSEWHERE) };
     return { url, filename: suggestedFilename, body: new Promise((resolve) => this.#unfinished.set(guid, resolve)) };
   }
 
@@ -44,7 +54,7 @@ export class Downloads {
       finish(
         await Deno.readFile(file).then(
           (bytes) => ({ bytes }),
-          (error) => ({ missing: "lost", reason: messageOf(error) }),
+          (error) => this.chromium.borrowed ? ELSEWHERE : { missing: "lost", reason: messageOf(error) },
         ),
       );
     }

@@ -1,8 +1,7 @@
 import type { Protocol } from "puppeteer-core";
 import { type CDPSession, CDPSessionEvent } from "puppeteer-core/internal/api/CDPSession.js";
-import { assetText } from "../../base/assets.ts";
 import { Emitter } from "../../base/emitter.ts";
-import { messageOf, TabspecError } from "../../base/errors.ts";
+import { messageOf, TabspecError, UnsupportedError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
 import {
@@ -33,9 +32,10 @@ import { FrameTracker } from "./frames.ts";
 import { dispatchInput } from "./input.ts";
 import { goInHistory, goToUrl } from "./navigate.ts";
 import { NetworkWatcher } from "./network.ts";
-import { AGENT_WORLD, Worlds } from "./worlds.ts";
+import { Worlds } from "./worlds.ts";
 import type { Answer, Interceptor } from "../../tab/interception.ts";
 import { release, toHeldRequest } from "./interception.ts";
+import { prepareDocuments } from "./documents.ts";
 
 const WORKERS: Protocol.Target.SetAutoAttachRequest = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 const ignore = () => {};
@@ -77,23 +77,14 @@ export class HeadlessDriver implements Driver {
     );
 
     this.ready = Promise.all([
-      session.send("Page.enable"),
-      session.send("Page.setLifecycleEventsEnabled", { enabled: true }),
-      ...context.options.initScripts.map((source) =>
-        session.send("Page.addScriptToEvaluateOnNewDocument", { source, runImmediately: !!opener })
-      ),
-      session.send("Page.addScriptToEvaluateOnNewDocument", {
-        source: `${assetText("page_gate.js")}()`,
-        worldName: AGENT_WORLD,
-      }),
+      ...prepareDocuments(session, context, !!opener),
       this.#applyViewport(this.#viewport),
-      session.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
       ...this.#record(session),
     ]);
     this.ready.catch(ignore);
   }
 
-  /** Records a page or worker and the workers that it starts, then lets it run. */
+  /** Records a page, frame or worker and those that it starts, then lets it run. */
   #record(session: CDPSession): Promise<unknown>[] {
     watchConsole(session, this.events);
     this.#sessions.add(session);
@@ -104,6 +95,11 @@ export class HeadlessDriver implements Driver {
       const worker = connection.session(sessionId)!;
       if (targetInfo.type === "service_worker") {
         await this.#network.keepServiceWorkerBodies(() => connection._createSession(this)).catch(ignore);
+      }
+      if (targetInfo.type === "iframe") {
+        this.#frames.watch(worker);
+        this.#worlds.watch(worker);
+        Promise.all(prepareDocuments(worker, this.context, false)).catch(ignore);
       }
       await this.recordWorker(worker);
     });
@@ -126,7 +122,9 @@ export class HeadlessDriver implements Driver {
 
   /** Replies and events share one ordered channel. */
   async refresh(progress: Progress): Promise<void> {
-    await progress.race(this.session.send("Runtime.getIsolateId").catch(ignore));
+    await progress.race(
+      Promise.all([...this.#frames.sessions].map((each) => each.send("Runtime.getIsolateId").catch(ignore))),
+    );
   }
 
   viewport(): Viewport {
@@ -146,6 +144,9 @@ export class HeadlessDriver implements Driver {
   async navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void> {
     if (typeof to === "string") return goInHistory(progress, this.session, this.#frames, to);
     if (to.protocol === "file:") {
+      if (this.context.chromium.borrowed?.isLocal === false) {
+        throw new UnsupportedError("with --connect, file: URLs need a browser on this machine");
+      }
       this.context.guardsFiles = true;
       await this.#holdEverywhere(progress);
     }
@@ -204,7 +205,7 @@ export class HeadlessDriver implements Driver {
   async contentFrame(progress: Progress, script: PageScript): Promise<string | undefined> {
     const { objectId } = await this.#worlds.evaluate(progress, script, false);
     const described = objectId &&
-      await progress.race(this.session.send("DOM.describeNode", { objectId }).catch(ignore));
+      await progress.race(this.#frames.sessionOf(script.frameId).send("DOM.describeNode", { objectId }).catch(ignore));
     const frameId = described ? described.node.frameId : undefined;
     return frameId && this.#frames.has(frameId) ? frameId : undefined;
   }

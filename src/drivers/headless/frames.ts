@@ -7,6 +7,8 @@ import type { DriverEvents, FrameInfo } from "../../tab/driver.ts";
 const START_PATIENCE_MS = 1000;
 
 interface Frame extends FrameInfo {
+  /** Where its document is. With site isolation, a frame from another site has a session of its own. */
+  session: CDPSession;
   /** The loader of the current document. */
   loaderId?: string;
   /** Why the current document is an error page. */
@@ -36,14 +38,21 @@ export class FrameTracker {
 
   constructor(session: CDPSession, mainId: string, events: Emitter<DriverEvents>) {
     this.#events = events;
-    this.#frames.set(mainId, this.main = { id: mainId, name: "", url: "about:blank" });
+    this.#frames.set(mainId, this.main = { id: mainId, name: "", url: "about:blank", session });
+    this.watch(session);
+  }
 
+  /** Follows the frames of the page's process, or of another one. */
+  watch(session: CDPSession): void {
+    const events = this.#events;
     session.on("Page.frameAttached", ({ frameId, parentFrameId }) => {
       if (this.#frames.has(frameId)) return;
-      this.#frames.set(frameId, { id: frameId, parentId: parentFrameId, name: "", url: "about:blank" });
+      this.#frames.set(frameId, { id: frameId, parentId: parentFrameId, name: "", url: "about:blank", session });
       this.#changed();
     });
-    session.on("Page.frameDetached", ({ frameId }) => {
+    session.on("Page.frameDetached", ({ frameId, reason }) => {
+      // It has only moved to another process.
+      if (reason === "swap") return;
       this.#remove(frameId);
       this.#changed();
     });
@@ -64,7 +73,7 @@ export class FrameTracker {
       frame.pending.isAborted = true;
       if (frame.pending.mayHaveStopped) this.drop(frame.id);
     });
-    session.on("Page.frameNavigated", ({ frame }) => this.#commit(frame));
+    session.on("Page.frameNavigated", ({ frame }) => this.#commit(session, frame));
     session.on("Page.navigatedWithinDocument", ({ frameId, url }) => {
       const frame = this.#frames.get(frameId);
       if (!frame) return;
@@ -88,6 +97,15 @@ export class FrameTracker {
 
   has(frameId: string): boolean {
     return this.#frames.has(frameId);
+  }
+
+  sessionOf(frameId: string): CDPSession {
+    return (this.#frames.get(frameId) ?? this.main).session;
+  }
+
+  /** Those of the processes that hold frames now. */
+  get sessions(): Set<CDPSession> {
+    return new Set([...this.#frames.values()].map(({ session }) => session));
   }
 
   list(parentId?: string): FrameInfo[] {
@@ -129,8 +147,11 @@ export class FrameTracker {
     this.#events.emit("navigationStarted", { frameId, url });
   }
 
-  #commit({ id, parentId, name, url, urlFragment, unreachableUrl, loaderId }: Protocol.Page.Frame): void {
-    const frame = this.#frames.get(id) ?? { id, parentId, name: "", url };
+  #commit(
+    session: CDPSession,
+    { id, parentId, name, url, urlFragment, unreachableUrl, loaderId }: Protocol.Page.Frame,
+  ): void {
+    const frame = this.#frames.get(id) ?? { id, parentId, name: "", url, session };
     this.#frames.set(id, frame);
     for (const child of this.list(id)) this.#remove(child.id);
     clearTimeout(frame.pending?.timer);
@@ -138,6 +159,7 @@ export class FrameTracker {
     // Full Chromium draws a page of its own for an error status with an empty body, but the server did answer.
     const error = unreachableUrl && !failure.includes("HTTP_RESPONSE_CODE") ? failure : undefined;
     Object.assign(frame, {
+      session,
       name: name ?? "",
       url: unreachableUrl ?? url + (urlFragment ?? ""),
       loaderId,

@@ -76,7 +76,7 @@ const HEADLESS_FLAGS = [
 ];
 
 /** WebRTC would go round a context's proxy. The shell and the full browser each have their own name for this. */
-const CONFINING_FLAGS = ["--force-webrtc-ip-handling-policy", "--webrtc-ip-handling-policy"]
+export const CONFINING_FLAGS = ["--force-webrtc-ip-handling-policy", "--webrtc-ip-handling-policy"]
   .map((flag) => `${flag}=disable_non_proxied_udp`);
 
 export interface LaunchOptions {
@@ -93,6 +93,8 @@ export interface Chromium extends AsyncDisposable {
   version: string;
   /** Removed with the browser. */
   folder: string;
+  /** Set if it is someone else's, reached with `--connect`. */
+  borrowed?: { isLocal: boolean };
 }
 
 function launchFailure(path: string, cause: string, output: string): EnvironmentError {

@@ -73,7 +73,9 @@ export class NetworkWatcher {
     session.on("Network.dataReceived", ({ requestId, dataLength }) => this.#onData(requestId, dataLength));
     session.on("Network.loadingFinished", ({ requestId }) =>
       this.#close(requestId, async (transfer) => {
-        const bytes = await this.#fetchBody(requestId, transfer);
+        let bytes = await this.#fetchBody(requestId, transfer);
+        // A frame that moves to another process may take the session that began its request with it.
+        if (!bytes && transfer.session !== session) bytes = await this.#fetchBody(requestId, { ...transfer, session });
         if (bytes && (bytes.length || !transfer.receivedBytes)) return { bytes };
         return { missing: "lost", reason: "the browser did not keep it" };
       }));
@@ -87,7 +89,8 @@ export class NetworkWatcher {
         if (isLeft && loaderId !== frame.loaderId) this.#cutOff(id, "the page navigated first");
       }
     });
-    session.on("Page.frameDetached", ({ frameId }) => {
+    session.on("Page.frameDetached", ({ frameId, reason }) => {
+      if (reason === "swap") return;
       for (const [id, transfer] of this.#open) {
         if (transfer.frameId === frameId) this.#cutOff(id, "its frame went first");
       }

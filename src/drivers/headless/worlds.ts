@@ -12,18 +12,22 @@ const CUT_OFF = /context was destroyed|navigated or closed|Promise was collected
 /** Evaluates in a frame's page world or agent world, whichever document the frame holds now. */
 export class Worlds {
   /** Unique context ids, by frame and world. Plain ids repeat from one renderer process to the next. */
-  readonly #contexts = new Map<string, string>();
+  readonly #contexts = new Map<string, { uniqueId: string; session: CDPSession }>();
 
-  constructor(readonly session: CDPSession, readonly frames: FrameTracker) {
+  constructor(session: CDPSession, readonly frames: FrameTracker) {
+    this.watch(session);
+  }
+
+  watch(session: CDPSession): void {
     session.on("Runtime.executionContextCreated", ({ context: { auxData, name, uniqueId } }) => {
-      if (auxData?.isDefault) this.#contexts.set(`${auxData.frameId} page`, uniqueId);
-      else if (name === AGENT_WORLD) this.#contexts.set(`${auxData?.frameId} agent`, uniqueId);
+      if (auxData?.isDefault) this.#contexts.set(`${auxData.frameId} page`, { uniqueId, session });
+      else if (name === AGENT_WORLD) this.#contexts.set(`${auxData?.frameId} agent`, { uniqueId, session });
     });
     session.on(
       "Runtime.executionContextDestroyed",
-      ({ executionContextUniqueId }) => this.#forget(executionContextUniqueId),
+      ({ executionContextUniqueId }) => this.#forget(({ uniqueId }) => uniqueId === executionContextUniqueId),
     );
-    session.on("Runtime.executionContextsCleared", () => this.#contexts.clear());
+    session.on("Runtime.executionContextsCleared", () => this.#forget((context) => context.session === session));
   }
 
   async evaluate(progress: Progress, script: PageScript, byValue: boolean): Promise<Protocol.Runtime.RemoteObject> {
@@ -31,11 +35,15 @@ export class Worlds {
     const { result, exceptionDetails } = await progress.poll(async () => {
       if (!this.frames.has(frameId)) throw new FrameGoneError();
       const key = `${frameId} ${world}`;
+      const session = this.frames.sessionOf(frameId);
+      const current = () => this.#contexts.get(key)?.session === session ? this.#contexts.get(key) : undefined;
+      // The frame is between two processes.
+      if (session.detached && session !== this.frames.main.session) return undefined;
       try {
-        if (!this.#contexts.has(key) && world === "agent") {
-          await progress.race(this.session.send("Page.createIsolatedWorld", { frameId, worldName: AGENT_WORLD }));
+        if (!current() && world === "agent") {
+          await progress.race(session.send("Page.createIsolatedWorld", { frameId, worldName: AGENT_WORLD }));
         }
-        const uniqueContextId = this.#contexts.get(key);
+        const uniqueContextId = current()?.uniqueId;
         if (!uniqueContextId) return undefined;
         const params = {
           expression,
@@ -44,9 +52,10 @@ export class Worlds {
           awaitPromise: true,
           userGesture: world === "page",
         };
-        return await progress.race(this.session.send("Runtime.evaluate", params));
+        return await progress.race(session.send("Runtime.evaluate", params));
       } catch (error) {
-        if (CUT_OFF.test(messageOf(error))) throw new DocumentGoneError();
+        const hasMoved = session.detached && !this.frames.main.session.detached;
+        if (hasMoved || CUT_OFF.test(messageOf(error))) throw new DocumentGoneError();
         if (!NEVER_RAN.test(messageOf(error))) throw error;
       }
     });
@@ -55,7 +64,7 @@ export class Worlds {
     throw new TabspecError(`the page threw ${description.split("\n")[0]}`);
   }
 
-  #forget(uniqueId: string): void {
-    for (const [key, id] of this.#contexts) if (id === uniqueId) this.#contexts.delete(key);
+  #forget(isGone: (context: { uniqueId: string; session: CDPSession }) => boolean): void {
+    for (const [key, context] of this.#contexts) if (isGone(context)) this.#contexts.delete(key);
   }
 }

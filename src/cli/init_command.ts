@@ -1,0 +1,45 @@
+import { dirname } from "node:path";
+import { EnvironmentError, messageOf } from "../base/errors.ts";
+import { repositoryOf } from "../base/repository.ts";
+import { TEMPLATES, WORKFLOW_FILE } from "../init/templates.ts";
+import { outputTo } from "../report/terminal.ts";
+import { parseFlags, refusePositionals } from "./flags.ts";
+
+const COMMAND = {
+  usage: "init",
+  summary: "Writes a config, a first spec and a GitHub Actions workflow in the current folder. It overwrites nothing.",
+  example: "tabspec init",
+  flags: {},
+};
+
+/** @returns Whether it was written. A link counts as being there, even one that leads nowhere. */
+async function writeIfAbsent(path: string, text: string): Promise<boolean> {
+  if (await Deno.lstat(path).catch(() => undefined)) return false;
+  try {
+    await Deno.mkdir(dirname(path), { recursive: true });
+    await Deno.writeTextFile(path, text, { createNew: true });
+    return true;
+  } catch (error) {
+    const isFile = error instanceof Deno.errors.NotADirectory || error instanceof Deno.errors.AlreadyExists;
+    throw new EnvironmentError(`Cannot write ${path}: ${isFile ? "a file is in the way" : messageOf(error)}`, {
+      next: "Put that right, and run tabspec init again",
+    });
+  }
+}
+
+export async function initCommand(args: string[]): Promise<number> {
+  refusePositionals(COMMAND, parseFlags(COMMAND, args).positionals);
+  const print = (line: string) => outputTo(Deno.stdout).write(`${line}\n`);
+  for (const [path, text] of Object.entries(TEMPLATES)) {
+    print(await writeIfAbsent(path, text) ? `Wrote ${path}` : `Kept ${path}, which is there already`);
+  }
+  if ((repositoryOf(Deno.cwd()) ?? Deno.cwd()) !== Deno.cwd()) {
+    print(
+      `Note: GitHub reads workflows only at the top of a repository. Move ${WORKFLOW_FILE} there, and adjust its paths`,
+    );
+  }
+  const ignored = await Deno.readTextFile(".gitignore").catch(() => "");
+  if (!ignored.includes(".tabspec")) print("Note: Runs go under .tabspec/, so add that to .gitignore");
+  print("Next: npx tabspec run");
+  return 0;
+}

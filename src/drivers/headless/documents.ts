@@ -1,0 +1,28 @@
+import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import { assetText } from "../../base/assets.ts";
+import type { BrowserContext } from "./context.ts";
+import { AGENT_WORLD } from "./worlds.ts";
+
+/**
+ * Readies a page, or a frame in a process of its own, for the documents to come.
+ *
+ * @param hasDocument Whether its first document is there already, as a popup's is.
+ */
+export function prepareDocuments(
+  session: CDPSession,
+  context: BrowserContext,
+  hasDocument: boolean,
+): Promise<unknown>[] {
+  return [
+    session.send("Page.enable"),
+    session.send("Page.setLifecycleEventsEnabled", { enabled: true }),
+    ...context.options.initScripts.map((source) =>
+      session.send("Page.addScriptToEvaluateOnNewDocument", { source, runImmediately: hasDocument })
+    ),
+    session.send("Page.addScriptToEvaluateOnNewDocument", {
+      source: `${assetText("page_gate.js")}()`,
+      worldName: AGENT_WORLD,
+    }),
+    session.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
+  ];
+}

@@ -1,0 +1,63 @@
+/** The config's `webServer`. A run without one loads none of the rest of this folder. */
+import type { RunRecord } from "../../evidence/record.ts";
+import { redactorFor } from "../redaction.ts";
+import type { Settings } from "../settings.ts";
+import type { WebServer } from "./web_server.ts";
+
+/** Keeps the servers up from one run to the next, until it is disposed of. */
+export class WebServers implements AsyncDisposable {
+  #running: WebServer[] = [];
+  #choice: string | undefined;
+
+  /** @param say Gets what a person should know, and is no error. */
+  constructor(readonly say: (text: string) => void = () => {}) {}
+
+  /**
+   * Calls `run` with the servers up. If `signal` comes first, `run` is still called, to record the interruption.
+   *
+   * @throws {EnvironmentError} If one does not come up, or the run failed and one has died.
+   */
+  async during(settings: Settings, signal: AbortSignal, run: () => Promise<RunRecord>): Promise<RunRecord> {
+    try {
+      await this.#start(settings, signal);
+    } catch (error) {
+      await this[Symbol.asyncDispose]();
+      if (!signal.aborted) throw error;
+    }
+    const record = await run();
+    if (record.status === "interrupted") return record;
+    for (const server of this.#running) {
+      const death = await server.death();
+      if (death && record.status === "failed") throw death;
+      const remark = death ? `Warning: ${death.message}` : record.status === "failed" && server.describeOutput();
+      if (remark) this.say(`\n${remark}`);
+    }
+    return record;
+  }
+
+  async #start(settings: Settings, signal: AbortSignal): Promise<void> {
+    const { webServer = [], secrets } = settings;
+    const choice = JSON.stringify([webServer, secrets]);
+    if (choice === this.#choice && !(await Promise.all(this.#running.map((each) => each.death()))).some(Boolean)) {
+      return;
+    }
+    await this[Symbol.asyncDispose]();
+    // In order, since a later one may need an earlier one.
+    for (const config of webServer) {
+      const server = new (await import("./web_server.ts")).WebServer(config, redactorFor(settings));
+      this.#running.push(server);
+      await server.start(signal);
+      // At once, since the specs that follow may take long to fail.
+      server.ended?.then(async () => {
+        const death = this.#running.includes(server) && await server.death();
+        if (death && this.#running.includes(server)) this.say(death.message.split("\n")[0]!);
+      });
+    }
+    this.#choice = choice;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    this.#choice = undefined;
+    for (const server of this.#running.splice(0).reverse()) await server[Symbol.asyncDispose]();
+  }
+}
