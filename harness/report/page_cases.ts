@@ -115,11 +115,33 @@ const CASES = {
       return { found: [found.length, found[0]], kept, none, rows, step, back: await focused() };`,
     value: {
       found: [11, "many/1119"],
-      kept: ["MANY 119", ["All 11", "Failed 0", "Passed 11", "Skipped 0", "Cached 0"]],
+      kept: ["MANY 119", ["All 11", "Failed 0", "Flaky 0", "Passed 11", "Skipped 0", "Cached 0"]],
       none: "No spec matches.",
       rows: 100,
       step: /tab\.goto/,
       back: /specs\/buys/,
+    },
+    check: isQuiet,
+  },
+
+  "a flaky spec shows its attempts, tags and groups, and a shard may be empty": {
+    spec: `
+      await open("rich");
+      const first = (await texts(".specs .name")).slice(0, 2);
+      await tab.fill("input[type=search]", "@smoke");
+      await shown("retried");
+      const card = [await tab.text(".overview"), await section("Annotations"), await texts(".group h4")];
+      await unfold();
+      const attempt = [await tab.text(".attempt .headline"), await tab.count(".attempt .error img")];
+      const chips = await texts(".filters .chip");
+      await open("empty");
+      return { first, card, attempt, chips: chips.slice(0, 4), empty: await tab.text(".banner") };`,
+    value: {
+      first: ["specs/fails.spec.ts", "retried @smoke"],
+      card: [/Flaky\s*@smoke[^]*till\.spec\.ts:7 · attempt 2/, /issue: slow till/, ["Pay", HOSTILE, "Pay"]],
+      attempt: [HOSTILE, 1],
+      chips: ["All 1", "Failed 0", "Flaky 1", "Passed 0"],
+      empty: /No specs\s*shard 2\/3/,
     },
     check: isQuiet,
   },

@@ -60,7 +60,7 @@ async function variant(project, name, change) {
   Deno.writeTextFileSync(`${folder}/run.json`, JSON.stringify(run.record));
 }
 
-/** Makes `real`, `rich`, `changed`, `damaged` and `parity` under `runs/`. */
+/** Makes `real`, `rich`, `changed`, `damaged`, `empty` and `parity` under `runs/`. */
 export async function recordRuns(project) {
   assertExit(await cli(project, ["run", "--site", "site", "--out", "runs/real", ...PATIENCE]), 1);
 
@@ -72,7 +72,20 @@ export async function recordRuns(project) {
     Object.assign(buys, { cached: true, notes: ["Output was cut"] });
     const steps = Array.from({ length: 1000 }, (_, index) => ({ ...buys.steps[0], index }));
     steps[900].error = "the late failure";
+    const groups = [["Pay"], ["Pay", HOSTILE], ["Pay"], undefined, ["Pay"]];
     record.specs.push(
+      {
+        ...empty,
+        id: "retried",
+        cached: false,
+        flaky: true,
+        attempts: [spec("fails")],
+        tags: ["@smoke"],
+        annotations: [{ type: "issue", description: "slow till" }],
+        file: "specs/till.spec.ts",
+        line: 7,
+        steps: groups.map((within, index) => ({ ...buys.steps[0], index, within })),
+      },
       { ...empty, id: `${HOSTILE}\u202e`, status: "skipped", cached: false },
       { ...empty, id: "long", steps, cached: false },
       ...Array.from({ length: 300 }, (_, i) => ({ ...empty, id: `many/${1000 + i}`, cached: false })),
@@ -89,6 +102,9 @@ export async function recordRuns(project) {
   await variant(project, "damaged", ({ spec, pathOf }) => {
     Deno.removeSync(pathOf(spec("buys").source));
     Deno.writeTextFileSync(pathOf(responseTo(spec("buys"), "logo.svg").body), "tampered");
+  });
+  await variant(project, "empty", ({ record }) => {
+    Object.assign(record, { specs: [], shard: { index: 2, total: 3, suite: record.digest } });
   });
   await variant(project, "parity/headless", () => {});
   await variant(project, "parity/cmux", (run) => {

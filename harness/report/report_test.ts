@@ -53,6 +53,7 @@ Deno.test("tabspec report", async (t) => {
     report(0, "runs/damaged", "runs/real", "--out", viewer.path("damaged")),
     report(0, "runs/rich", "--out", viewer.path("rich")),
     report(0, "runs/real", "runs/changed", "--out", viewer.path("diff")),
+    report(0, "runs/empty", "--out", viewer.path("empty")),
     report(0, "runs/parity", "--out", viewer.path("parity")),
   ]);
   assert.match(damaged.stderr, /lacks 2 missing or damaged blobs/);

@@ -69,6 +69,8 @@ const NONE = new Set<string>();
 
 /** Requests and responses are redacted as they are recorded. */
 export function redactRecord(record: SpecRecord, redactor: Redactor, typed: TypedTexts): void {
+  // What is typed goes by step number, which means nothing in another attempt.
+  for (const attempt of record.attempts ?? []) redactRecord(attempt, redactor, new Map());
   if (!redactor.isIdle || typed.size) redactTexts(record, redactor, typed);
   if (!redactor.byDefault) return;
   for (const step of record.steps) {
@@ -112,6 +114,7 @@ function redactTexts(record: SpecRecord, redactor: Redactor, typed: TypedTexts):
     if (step.call.endsWith(".observe")) hideRevealed(step.result, redactor);
     edit(step, ["on"], text);
     edit(step, ["error"]);
+    if (step.within) step.within = step.within.map(prose);
   }
   record.value = redactValue(record.value, redactor, readBack);
   hideRevealed(record.value, redactor);
@@ -129,6 +132,8 @@ function redactTexts(record: SpecRecord, redactor: Redactor, typed: TypedTexts):
   for (const shot of record.screenshots) edit(shot, ["saved"], text);
   for (const comparison of record.comparisons ?? []) edit(comparison, ["name", "baseline"], text);
   for (const read of record.reads) edit(read, ["reason"]);
+  for (const annotation of record.annotations ?? []) edit(annotation, ["type", "description"]);
+  if (record.tags) record.tags = record.tags.map(text);
   record.notes = record.notes.map(prose);
   record.unrecorded = record.unrecorded.map(url);
   edit(record, ["unrepeatable"]);

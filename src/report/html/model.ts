@@ -49,11 +49,15 @@ export interface SpecDetail {
   difference?: Difference;
 }
 
+/** To a reader, a pass that took a retry is a status of its own. */
+export type Status = SpecStatus | "flaky";
+
 /** A line of the list. */
 export interface SpecSummary {
   id: string;
   /** For each run; null where it lacks the spec. */
-  statuses: (SpecStatus | null)[];
+  statuses: (Status | null)[];
+  tags: string[];
   differs: boolean;
   cached: boolean;
   durationMs: number;
@@ -78,6 +82,10 @@ export interface Chunk {
   previews: Previews[];
 }
 
-export function isFailure(status: SpecStatus | null): boolean {
+export function statusOf({ status, flaky }: SpecRecord): Status {
+  return flaky && status === "passed" ? "flaky" : status;
+}
+
+export function isFailure(status: Status | null): boolean {
   return status === "failed" || status === "timedOut";
 }

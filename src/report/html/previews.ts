@@ -38,7 +38,8 @@ export class Previewer {
   constructor(readonly folder: string, readonly publish: PublishImage) {}
 
   async previewsOf(spec: SpecRecord): Promise<Previews> {
-    const digests = new Set([...blobsOf(spec).map(({ digest }) => digest), spec.error?.screenshot]);
+    const failureShots = [spec, ...spec.attempts ?? []].map(({ error }) => error?.screenshot);
+    const digests = new Set([...blobsOf(spec).map(({ digest }) => digest), ...failureShots]);
     const previews: Previews = {};
     let chars = 0;
     for (const digest of digests) {

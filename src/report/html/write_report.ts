@@ -1,7 +1,15 @@
 /** Writes the HTML report: a page with the list of specs, and their details in scripts that it loads on demand. */
 import { clip } from "../../base/text.ts";
 import { compareSides } from "./differences.ts";
-import { type Chunk, CHUNK_CALLBACK, DATA_FOLDER, isFailure, type ReportIndex, type SpecSummary } from "./model.ts";
+import {
+  type Chunk,
+  CHUNK_CALLBACK,
+  DATA_FOLDER,
+  isFailure,
+  type ReportIndex,
+  type SpecSummary,
+  statusOf,
+} from "./model.ts";
 import { reportPage } from "./page.ts";
 import { Previewer } from "./previews.ts";
 import { ReportFolder } from "./report_folder.ts";
@@ -21,10 +29,12 @@ export interface WrittenReport {
 function summarize({ id, records, difference }: Chunk["specs"][number], chunk: number): SpecSummary {
   const present = records.filter((record) => record !== null);
   const differs = difference !== undefined && difference.verdict !== "same";
-  const errors = present.flatMap(({ error }) => error ? [clip(error.message.split("\n", 1)[0]!, REMARK_CHARS)] : []);
+  const goes = present.flatMap((record) => record.flaky ? record.attempts ?? [] : [record]);
+  const errors = goes.flatMap(({ error }) => error ? [clip(error.message.split("\n", 1)[0]!, REMARK_CHARS)] : []);
   return {
     id,
-    statuses: records.map((record) => record?.status ?? null),
+    statuses: records.map((record) => record && statusOf(record)),
+    tags: [...new Set(present.flatMap(({ tags }) => tags ?? []))],
     differs,
     cached: present.some(({ cached }) => cached),
     durationMs: present.at(-1)!.durationMs,
@@ -37,7 +47,8 @@ function summarize({ id, records, difference }: Chunk["specs"][number], chunk: n
 function rank({ statuses, differs }: SpecSummary): number {
   if (statuses.some(isFailure)) return differs ? 0 : 1;
   if (differs) return 2;
-  return statuses.includes("interrupted") ? 3 : statuses.includes("passed") ? 4 : 5;
+  if (statuses.includes("flaky")) return 3;
+  return statuses.includes("interrupted") ? 4 : statuses.includes("passed") ? 5 : 6;
 }
 
 /** A page on disk may not fetch, but may load a script. As a literal, the data would lose a key `__proto__`. */

@@ -8,10 +8,13 @@ export function verdictOf({ kind, specs, runs }: ReportIndex): [string, Tone] {
   const failed = specs.filter(({ statuses }) => statuses.some(isFailure)).length;
   const different = specs.filter(({ differs }) => differs).length;
   const isInterrupted = runs.some(({ status }) => status === "interrupted");
-  const troubles = [different && `${different} different`, failed && `${failed} failed`].filter(Boolean).join(", ");
+  const flaky = specs.filter(({ statuses }) => statuses.includes("flaky")).length;
+  const troubles = [different && `${different} different`, failed && `${failed} failed`, flaky && `${flaky} flaky`]
+    .filter(Boolean).join(", ");
   const all = plural(specs.length, "spec");
   if (isInterrupted) return [`Interrupted${troubles && `: ${troubles} of ${all}`}`, failed ? "bad" : "warn"];
   if (troubles) return [`${troubles} of ${all}`, failed ? "bad" : "warn"];
+  if (!specs.length) return ["No specs", "plain"];
   if (kind !== "run") return [`${all} the same`, "good"];
   const skipped = specs.filter(({ statuses }) => statuses.includes("skipped")).length;
   return [`${specs.length - skipped} passed${skipped ? `, ${skipped} skipped` : ""}`, "good"];
@@ -29,9 +32,10 @@ function themeButton(): HTMLElement {
 }
 
 export function banner(index: ReportIndex): HTMLElement {
-  const runs = index.runs.map(({ name, driver, versions, startedAt, durationMs, digest }, i) => {
+  const runs = index.runs.map(({ name, driver, versions, startedAt, durationMs, digest, shard }, i) => {
     const start = new Date(startedAt).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
-    const words = [driver !== name && driver, versions.browser, start, duration(durationMs)].filter(Boolean);
+    const part = shard && `shard ${shard.index}/${shard.total}`;
+    const words = [part, driver !== name && driver, versions.browser, start, duration(durationMs)].filter(Boolean);
     return el(
       "p",
       "",

@@ -1,6 +1,5 @@
 /** The search box and the status filter. */
-import type { SpecStatus } from "../../../evidence/record.ts";
-import type { SpecSummary } from "../model.ts";
+import type { SpecSummary, Status } from "../model.ts";
 import { button, el, withAttributes } from "../view/dom.ts";
 import { STATUSES } from "../view/labels.ts";
 
@@ -16,7 +15,7 @@ const FILTERS: Filter[] = [
   ...Object.entries(STATUSES).map(([name, { word }]): Filter => ({
     name,
     word,
-    keeps: ({ statuses }) => statuses.includes(name as SpecStatus),
+    keeps: ({ statuses }) => statuses.includes(name as Status),
   })),
   { name: "cached", word: "Cached", keeps: ({ cached }) => cached },
 ];
@@ -24,7 +23,7 @@ const FILTERS: Filter[] = [
 export class Filters {
   readonly search = withAttributes(el("input"), {
     type: "search",
-    placeholder: "Search names and errors",
+    placeholder: "Search names, tags and errors",
     "aria-label": "Search specs",
     "aria-keyshortcuts": "/",
   });
@@ -35,7 +34,9 @@ export class Filters {
   readonly #chips: { filter: Filter; chip: HTMLElement; count: HTMLElement }[];
 
   constructor(readonly specs: SpecSummary[], onChange: () => void) {
-    this.#texts = new Map(specs.map((spec) => [spec, [spec.id, ...spec.remarks].join("\n").toLowerCase()]));
+    this.#texts = new Map(
+      specs.map((spec) => [spec, [spec.id, ...spec.tags, ...spec.remarks].join("\n").toLowerCase()]),
+    );
     this.#chips = FILTERS.filter(({ keeps }) => specs.some(keeps)).map((filter) => {
       const count = el("span", "count");
       const chip = button("chip", [filter.word, " ", count], () => {
@@ -56,7 +57,7 @@ export class Filters {
   apply(): SpecSummary[] {
     const words = this.search.value.toLowerCase().split(/\s+/);
     const found = this.specs.filter((spec) => words.every((word) => this.#texts.get(spec)!.includes(word)));
-    const chosen = (this.#chips.find(({ filter }) => filter.name === this.status) ?? this.#chips[0]!).filter;
+    const chosen = this.#chips.find(({ filter }) => filter.name === this.status)?.filter ?? FILTERS[0]!;
     for (const { filter, chip, count } of this.#chips) {
       chip.ariaPressed = `${filter === chosen}`;
       count.textContent = `${found.filter(filter.keeps).length}`;

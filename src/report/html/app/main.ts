@@ -41,7 +41,7 @@ async function showCard(spec: SpecSummary): Promise<void> {
 
 function select(spec: SpecSummary | undefined): void {
   list.select(spec);
-  if (!spec) detail.replaceChildren();
+  if (!spec) detail.replaceChildren(...index.specs.length ? [] : [notice("No spec fell to this shard.")]);
   else if (spec !== selected) showCard(spec);
   selected = spec;
 }

@@ -77,12 +77,15 @@ export class SpecList {
 
   #row(spec: SpecSummary): HTMLAnchorElement {
     const [place, name] = splitId(spec.id);
-    const tone = spec.differs ? "warn" : spec.statuses.some(isFailure) ? "bad" : "dim";
+    const isFailed = spec.statuses.some(isFailure);
+    const tone = spec.differs ? "warn" : isFailed ? "bad" : spec.statuses.includes("flaky") ? "warn" : "dim";
+    // A tag may be part of the title.
+    const tags = spec.tags.filter((tag) => !spec.id.split(/\s+/).includes(tag)).join(" ");
     const row = el(
       "a",
       "",
       el("span", "signs", spec.statuses.map(statusSign)),
-      el("span", "name", dim(place), name),
+      el("span", "name", dim(place), name, tags && dim(` ${tags}`)),
       el("span", "aside", spec.cached ? "cached" : duration(spec.durationMs)),
       spec.remarks.length > 0 && el("span", `remark ${tone}`, spec.remarks.join(" · ")),
     );

@@ -1,12 +1,13 @@
 /** Small pieces that every part of a page uses. */
-import type { SpecStatus } from "../../../evidence/record.ts";
+import type { Status } from "../model.ts";
 import { type Child, el, withAttributes } from "./dom.ts";
 
 export type Tone = "good" | "bad" | "warn" | "info" | "plain";
 
-export const STATUSES: Record<SpecStatus, { word: string; sign: string; tone: Tone }> = {
+export const STATUSES: Record<Status, { word: string; sign: string; tone: Tone }> = {
   failed: { word: "Failed", sign: "✕", tone: "bad" },
   timedOut: { word: "Timed out", sign: "◷", tone: "bad" },
+  flaky: { word: "Flaky", sign: "↻", tone: "warn" },
   interrupted: { word: "Interrupted", sign: "!", tone: "warn" },
   passed: { word: "Passed", sign: "✓", tone: "good" },
   skipped: { word: "Skipped", sign: "–", tone: "plain" },
@@ -16,12 +17,12 @@ export function tag(text: string, tone: Tone = "plain"): HTMLElement {
   return el("span", `tag ${tone}`, text);
 }
 
-export function statusTag(status: SpecStatus): HTMLElement {
+export function statusTag(status: Status): HTMLElement {
   return tag(STATUSES[status].word, STATUSES[status].tone);
 }
 
 /** @param status Null for a run that lacks the spec. */
-export function statusSign(status: SpecStatus | null): HTMLElement {
+export function statusSign(status: Status | null): HTMLElement {
   const { word, sign, tone } = status ? STATUSES[status] : { word: "Absent", sign: "·", tone: "plain" };
   return withAttributes(el("span", `sign ${tone}`, sign), { role: "img", "aria-label": word, title: word });
 }

@@ -45,6 +45,13 @@ export function visualSection({ spec, previews }: Side): Child {
     );
 }
 
+export function annotationsSection({ spec: { annotations = [] } }: Side): Child {
+  const lines = annotations.map(({ type, description }) =>
+    el("li", "", el("b", "", type), description && `: ${description}`)
+  );
+  return lines.length > 0 && el("ul", "notes", lines);
+}
+
 export function notesSection({ spec: { notes, cacheNote, unrepeatable, unrecorded } }: Side): Child {
   const all = [
     ...notes,

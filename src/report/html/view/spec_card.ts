@@ -1,6 +1,6 @@
 /** All that is known of one spec, from one run or from two. */
-import { plural } from "../../../base/text.ts";
-import type { Change, Difference, Side, SpecDetail } from "../model.ts";
+import { clip, plural } from "../../../base/text.ts";
+import { type Change, type Difference, type Side, type SpecDetail, statusOf } from "../model.ts";
 import { patchBlock } from "./code.ts";
 import { columns } from "./columns.ts";
 import { type Child, disclosure, el, paged, withAttributes } from "./dom.ts";
@@ -16,6 +16,8 @@ function section(title: string, content: Child): Child {
 
 function overview({ spec }: Side): Child {
   const counts = [
+    spec.file && [spec.file, spec.line].filter((part) => part !== undefined).join(":"),
+    spec.attempts?.length && `attempt ${spec.attempts.length + 1}`,
     duration(spec.durationMs),
     plural(spec.steps.length, "step"),
     plural(spec.responses.length, "request"),
@@ -23,10 +25,11 @@ function overview({ spec }: Side): Child {
   return el(
     "p",
     "overview",
-    statusTag(spec.status),
+    statusTag(statusOf(spec)),
+    spec.tags?.map((name) => tag(name)),
     spec.cached && withAttributes(tag("cached", "info"), { title: "Reused, with the times of the run that made it" }),
     spec.pageErrors.length > 0 && tag(plural(spec.pageErrors.length, "page error"), "warn"),
-    dim(counts.join(" · ")),
+    dim(counts.filter(Boolean).join(" · ")),
   );
 }
 
@@ -63,26 +66,43 @@ function screenshotPairs([left, right]: Side[]): Child {
     ));
 }
 
-export function specCard({ id, sides, difference }: SpecDetail): HTMLElement {
+function attemptsSection(side: Side): Child {
+  const attempts = side.spec.attempts ?? [];
+  return attempts.length > 0 && attempts.map((spec, i) => {
+    const cause = spec.error && dim(clip(spec.error.message.split("\n", 1)[0]!, 200));
+    const line = [`Attempt ${i + 1}`, statusTag(spec.status), cause, el("span", "aside", duration(spec.durationMs))];
+    return disclosure("fold attempt", line, () => whatHappened([{ ...side, spec }]));
+  });
+}
+
+function whatHappened(sides: Side[], difference?: Difference): Child {
   const events = sides.map(eventsByStep);
   const each = (render: (side: Side) => Child) => columns(sides, render);
+  return [
+    section("Error", each(parts.errorSection)),
+    section("Visual differences", each(parts.visualSection)),
+    section("Earlier attempts", each(attemptsSection)),
+    section("Annotations", each(parts.annotationsSection)),
+    section("Notes", each(parts.notesSection)),
+    section("Steps", timeline(sides, events, difference?.step)),
+    section("Outside any step", columns(sides, (_, i) => eventList(events[i]!.get(undefined)))),
+    section("Screenshots that differ", screenshotPairs(sides)),
+    section("Output", each(parts.outputSection)),
+  ];
+}
+
+export function specCard({ id, sides, difference }: SpecDetail): HTMLElement {
   const hasOneSource = sides.every(({ spec }) => spec.source?.digest === sides[0]!.spec.source?.digest);
   const verdict = difference && tag(difference.summary, difference.verdict === "same" ? "good" : "warn");
   return el(
     "article",
     "card",
     el("header", "", withAttributes(el("h2", "", id), { tabindex: "-1" }), verdict),
-    el("div", "sides", each(overview)),
+    el("div", "sides", columns(sides, overview)),
     section("Differences", difference && changesSection(difference, sides)),
-    section("Error", each(parts.errorSection)),
-    section("Visual differences", each(parts.visualSection)),
-    section("Notes", each(parts.notesSection)),
-    section("Steps", timeline(sides, events, difference?.step)),
-    section("Outside any step", columns(sides, (_, i) => eventList(events[i]!.get(undefined)))),
-    section("Screenshots that differ", screenshotPairs(sides)),
-    section("Output", each(parts.outputSection)),
+    whatHappened(sides, difference),
     section("Source", columns(hasOneSource ? sides.slice(0, 1) : sides, parts.sourceSection)),
-    section("Reads", each(parts.readsSection)),
+    section("Reads", columns(sides, parts.readsSection)),
     section("Digests", columns(sides, (side, i) => parts.evidenceSection(side, sides[1 - i]))),
   );
 }

@@ -30,6 +30,7 @@ function stepDetails(step: StepRecord, { previews }: Side): Child {
   return [
     facts([
       ["At", step.file && [step.file, step.line !== undefined && `:${step.line}`]],
+      ["Within", step.within?.join(" › ")],
       ["On", step.on],
       ["Time", `${duration(step.durationMs)}, from ${duration(step.startMs)}`],
       ["Matches", step.matches?.toString()],
@@ -61,13 +62,22 @@ export function stepView(step: StepRecord, side: Side, events?: PageEvent[]): HT
   return el("div", className, disclosure("call", line, () => stepDetails(step, side)), eventList(events));
 }
 
+/** Indents a step below its `test.step` titles. Those that it shares with the step before are not repeated. */
+function grouped(view: HTMLElement, { within = [] }: StepRecord, before: StepRecord | undefined): HTMLElement {
+  const firstNew = within.findIndex((title, depth) => title !== before?.within?.[depth]);
+  return within.reduceRight((inner, title, depth) => {
+    const begins = firstNew >= 0 && depth >= firstNew;
+    return el("div", "group", begins && el("h4", "", title), el("div", "members", inner));
+  }, view);
+}
+
 /** @param events For each side. @param parting The first step at which the sides differ. */
 export function timeline(sides: Side[], events: Map<number | undefined, PageEvent[]>[], parting?: number): Child {
   const length = Math.max(...sides.map(({ spec }) => spec.steps.length));
   const row = (index: number) => {
     const cells = columns(sides, (side, i) => {
       const step = side.spec.steps[index];
-      return step && stepView(step, side, events[i]!.get(step.index));
+      return step && grouped(stepView(step, side, events[i]!.get(step.index)), step, side.spec.steps[index - 1]);
     });
     if (index !== parting) return el("div", "row", cells);
     return el("div", "row parting", el("div", "flag", "First difference"), cells);
