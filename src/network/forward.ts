@@ -1,6 +1,7 @@
 import { TabspecError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { headerPairs, type HeldRequest, joinHeaders, type Reply, withoutTransport } from "../tab/interception.ts";
+import { headerAsBytes } from "./header_bytes.ts";
 
 /** With a conditional header the server may leave the body out. The rest are for the connection to set. */
 const NOT_FORWARDED = /^(host|accept-encoding|if-(none-match|modified-since))$/;
@@ -40,6 +41,6 @@ export function toResponse({ status, statusText, headers, body }: Reply): Respon
   return new Response(hasNoBody ? null : body as Uint8Array<ArrayBuffer>, {
     status,
     statusText,
-    headers: headerPairs(headers),
+    headers: headerPairs(headers).map(([name, value]): [string, string] => [name, headerAsBytes(value)]),
   });
 }

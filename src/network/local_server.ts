@@ -5,8 +5,9 @@ import { type Answer, headerPairs, type HeldRequest, type Interceptor, withoutTr
 import { send, toReply, toResponse } from "./forward.ts";
 import { OriginMap } from "./origin_map.ts";
 import { toExchange, toHeldRequest } from "./served_exchange.ts";
+import { isEventStream, StreamCopy } from "./stream_copy.ts";
 
-export type Source = (request: HeldRequest) => Promise<Response>;
+export type Source = (request: HeldRequest, signal?: AbortSignal) => Promise<Response>;
 
 export interface LocalServer extends AsyncDisposable {
   /** Ends with a slash. */
@@ -21,14 +22,14 @@ export function plain(status: number, text: string, headers: Record<string, stri
 }
 
 /** Browsers refuse port 1 without trying it, so the page gets a network error. They would retry a dropped connection. */
-const NETWORK_ERROR = { location: "http://127.0.0.1:1/", "cache-control": "no-store" };
+export const NETWORK_ERROR = { location: "http://127.0.0.1:1/", "cache-control": "no-store" };
 
 /** Passes requests on to the server at `baseUrl`, as if they had been made there. */
 export function proxyTo(baseUrl: string): Source {
-  return async (request) => {
+  return async (request, signal) => {
     const [outward, inward] = [new OriginMap(request.url, baseUrl), new OriginMap(baseUrl, request.url)];
-    const response = await send(outward.request(request));
-    if (response.headers.get("content-type")?.startsWith("text/event-stream")) {
+    const response = await send(outward.request(request), signal);
+    if (isEventStream(response.headers.get("content-type"))) {
       return new Response(response.body, {
         status: response.status,
         headers: headerPairs(withoutTransport(Object.fromEntries(response.headers))),
@@ -57,14 +58,14 @@ export function serveLocally(source: Source): LocalServer {
       if (!/^(127\.0\.0\.1|(.+\.)?localhost)$/.test(new URL(incoming.url).hostname)) return plain(403, "Unknown host");
       const request = await toHeldRequest(incoming);
       const answer = await local.interceptor?.(request);
-      const response = await respond(request, answer, source);
+      let response = await respond(request, answer, source);
       // The real date would make headers differ from run to run.
       response?.headers.set("date", new Date(0).toUTCString());
       if (local.events.has("exchange")) {
-        local.events.emit(
-          "exchange",
-          await toExchange(request, response, answer?.kind === "continue" ? undefined : answer?.by),
-        );
+        const stream = isEventStream(response?.headers.get("content-type")) ? new StreamCopy() : undefined;
+        if (stream) response = stream.tap(response!);
+        const answeredBy = answer?.kind === "continue" ? undefined : answer?.by;
+        local.events.emit("exchange", await toExchange(request, response, answeredBy, stream));
       }
       return response ?? plain(307, "", NETWORK_ERROR);
     },

@@ -1,4 +1,4 @@
-import { asText } from "../base/text.ts";
+import { fromBinary, toBinary } from "../evidence/redaction/encodings.ts";
 import type { HeldRequest, Reply } from "../tab/interception.ts";
 
 /**
@@ -32,9 +32,10 @@ export class OriginMap {
   }
 
   bytes(bytes: Uint8Array): Uint8Array {
-    const text = this.#any && asText(bytes);
+    // An origin is ASCII, so the text may be in any encoding that extends it.
+    const text = this.#any && !bytes.includes(0) && toBinary(bytes);
     const moved = text && this.text(text);
-    return moved && moved !== text ? new TextEncoder().encode(moved) : bytes;
+    return moved && moved !== text ? fromBinary(moved) : bytes;
   }
 
   headers(headers: Record<string, string>): Record<string, string> {

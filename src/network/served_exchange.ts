@@ -1,6 +1,12 @@
 /** Traffic as a server of ours sees it. */
 import type { Body, Exchange } from "../tab/driver.ts";
 import { type Answerer, type HeldRequest, joinHeaders } from "../tab/interception.ts";
+import type { StreamCopy } from "./stream_copy.ts";
+
+export interface ServedExchange extends Exchange {
+  /** Stands for the body of an event stream. */
+  stream?: StreamCopy;
+}
 
 /** What the browser says a request is for, in the words that the record uses. */
 const TYPES: Record<string, string> = {
@@ -26,17 +32,21 @@ export async function toHeldRequest(request: Request): Promise<HeldRequest> {
   return { method, url, type, headers, body: request.body ? await request.bytes() : undefined };
 }
 
-async function bodyOf({ method, type }: HeldRequest, response: Response | undefined): Promise<Body> {
+async function bodyOf({ method }: HeldRequest, response: Response | undefined): Promise<Body> {
   if (!response) return { missing: "failed", reason: "the request was aborted or failed" };
   if (response.headers.has("location") && response.status >= 300) {
     return { missing: "redirect", reason: "browsers do not read the body of a redirect" };
   }
-  // The page reports the body of a fetch itself, and it may never end.
-  return { bytes: method === "HEAD" || type === "fetch" ? new Uint8Array() : await response.clone().bytes() };
+  return { bytes: method === "HEAD" ? new Uint8Array() : await response.clone().bytes() };
 }
 
 /** @param response Absent for a network error. */
-export async function toExchange(request: HeldRequest, response?: Response, answeredBy?: Answerer): Promise<Exchange> {
+export async function toExchange(
+  request: HeldRequest,
+  response?: Response,
+  answeredBy?: Answerer,
+  stream?: StreamCopy,
+): Promise<ServedExchange> {
   const { method, url, type, headers, body } = request;
   return {
     method,
@@ -53,6 +63,9 @@ export async function toExchange(request: HeldRequest, response?: Response, answ
       headers: joinHeaders(response.headers),
       fromServiceWorker: false,
     },
-    body: Promise.resolve(await bodyOf(request, response)),
+    body: Promise.resolve(
+      stream ? { missing: "incomplete", reason: "it is a stream" } : await bodyOf(request, response),
+    ),
+    stream,
   };
 }

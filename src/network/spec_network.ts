@@ -7,11 +7,13 @@ import type { Recorder } from "../evidence/recorder.ts";
 import { unsupported } from "../tab/capabilities.ts";
 import type { Driver, DriverEvents, Exchange, TabOptions } from "../tab/driver.ts";
 import { hostAndPort } from "./allowed_hosts.ts";
+import { send } from "./forward.ts";
 import type { FoundRecording } from "./har/recordings.ts";
 import type { Ignored } from "./har/request_key.ts";
 import { Replayer } from "./har/replayer.ts";
-import { type LocalServer, plain, proxyTo, serveLocally, type Source } from "./local_server.ts";
+import { type LocalServer, NETWORK_ERROR, plain, proxyTo, serveLocally, type Source } from "./local_server.ts";
 import { OriginMap } from "./origin_map.ts";
+import { Rewrites } from "./rewrites.ts";
 import { type Site, siteIcon, siteSource } from "./site_files.ts";
 import { TrafficControl } from "./traffic_control.ts";
 
@@ -43,6 +45,7 @@ export class SpecNetwork implements AsyncDisposable {
   readonly #server: LocalServer | undefined;
   /** From where the site really is to where our server stands in for it. */
   readonly #toServer: OriginMap;
+  readonly #rewrites = new Rewrites(this.scriptTraffic);
   #driver: Driver | undefined;
   #intercepting: Promise<void> | undefined;
 
@@ -67,6 +70,10 @@ export class SpecNetwork implements AsyncDisposable {
           secrets: recorder.redactor,
         }),
       allowedHosts: allowHosts && [...allowHosts, ...base ? [`${base.hostname}:${base.port}`] : []],
+      // Sent to our own server, it would meet the route that is making it.
+      send: (request, signal) =>
+        (this.#server?.interceptor && request.url.startsWith(this.#server.url) ? source! : send)(request, signal),
+      onRewrite: plan.isRecorded ? (asked, changes) => this.#rewrites.add(asked, changes) : undefined,
       note: (text) => recorder.note(text),
       fail,
     });
@@ -125,11 +132,13 @@ export class SpecNetwork implements AsyncDisposable {
         `Recordings have no WebSockets, so ${clip(url, 200)} was ${canIntercept ? "blocked" : "not replayed"}`,
       );
     });
+    events.on("response", (exchange) => void this.#rewrites.onResponse(exchange));
     events.on("request", (exchange) => exchange.beganAt && !exchange.byBrowser && this.#onEscape(exchange));
   }
 
   /** A request that the driver heard of only after it had gone out. */
   async #onEscape({ method, url, type, requestHeaders: headers }: Exchange): Promise<void> {
+    if (url === NETWORK_ERROR.location) return;
     if (this.plan.recording) this.recorder.note(`Not replayed, since cmux cannot hold it: ${type} ${clip(url, 200)}`);
     const answer = await this.control.route({ method, url, type, headers }).catch(() => undefined);
     if (answer?.kind === "continue" && !answer.changes) return;

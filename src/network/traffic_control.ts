@@ -3,7 +3,7 @@ import { messageOf, TabspecError } from "../base/errors.ts";
 import { clip } from "../base/text.ts";
 import { type Answer, type HeldRequest, type Interceptor, type Reply } from "../tab/interception.ts";
 import { hostAndPort, isAllowed } from "./allowed_hosts.ts";
-import { send, toReply } from "./forward.ts";
+import { toReply } from "./forward.ts";
 import type { Replayer } from "./har/replayer.ts";
 
 /** `fallback` passes the request to the routes that were added earlier. */
@@ -21,6 +21,10 @@ export interface Route {
 export interface ControlOptions {
   replayer?: Replayer;
   allowedHosts?: readonly string[];
+  /** Sends a script's request to the network. */
+  send(request: HeldRequest, signal: AbortSignal): Promise<Response>;
+  /** Hears of each request that a route has changed and let go. */
+  onRewrite?(asked: HeldRequest, changes: Partial<HeldRequest>): void;
   note(text: string): void;
   /** Ends the spec. */
   fail(error: TabspecError): void;
@@ -79,7 +83,9 @@ export class TrafficControl {
     }
     const routed = this.routes.length ? await this.route(asked) : { kind: "continue" } satisfies Answer;
     if (routed.kind !== "continue") return routed;
-    return await this.#withoutRoutes({ ...asked, ...routed.changes }) ?? routed;
+    const answer = await this.#withoutRoutes({ ...asked, ...routed.changes });
+    if (!answer && routed.changes) this.options.onRewrite?.(asked, routed.changes);
+    return answer ?? routed;
   }
 
   /** What the routes alone make of a request. */
@@ -138,6 +144,6 @@ export class TrafficControl {
           : `${clip(request.url, 200)} is not on an allowed host`,
       );
     }
-    return { reply: await toReply(await send(request, signal)), isReplayed: false };
+    return { reply: await toReply(await this.options.send(request, signal)), isReplayed: false };
   }
 }

@@ -1,5 +1,6 @@
 /** Decides the fetch and XHR calls that the page holds back, since cmux cannot intercept anything. */
 import { encodeValue } from "../../base/value_codec.ts";
+import { headerAsBytes } from "../../network/header_bytes.ts";
 import type { Release } from "../../page/cmux/wire.ts";
 import type { Exchange } from "../../tab/driver.ts";
 import { type Answer, type HeldRequest, type Interceptor, MAX_REDIRECTS, redirectOf } from "../../tab/interception.ts";
@@ -26,7 +27,7 @@ function toRelease(request: HeldRequest, answer: Answer, isRedirected: boolean):
     url: request.url,
     status,
     statusText,
-    headers: Object.fromEntries(visible.map(([name, value]) => [name, value.replaceAll("\n", ", ")])),
+    headers: Object.fromEntries(visible.map(([name, value]) => [name, headerAsBytes(value).replaceAll("\n", ", ")])),
     body: body as Uint8Array<ArrayBuffer>,
     isRedirected,
   };

@@ -1,4 +1,7 @@
 import type { Emitter } from "../../base/emitter.ts";
+import { boundaryOf, withFixedBoundary } from "../../network/har/request_key.ts";
+import type { ServedExchange } from "../../network/served_exchange.ts";
+import type { StreamCopy } from "../../network/stream_copy.ts";
 import { type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
 import { describeLimit } from "../../tab/capabilities.ts";
 import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
@@ -20,8 +23,27 @@ interface Transfer {
   exchange?: Exchange;
   /** Where a route has sent it, which is no redirect. */
   sentTo?: string;
+  /** What our server has sent of an event stream, which the page does not report. */
+  stream?: StreamCopy;
   finish(body: Body): void;
   finishRequest?(body: Body): void;
+}
+
+function bodySoFar(stream: StreamCopy | undefined, reason: string): Body {
+  return stream?.isWhole ? { bytes: stream.bytes } : { missing: "incomplete", reason, partial: stream?.bytes };
+}
+
+/** WebKit does not let a page read the form that it sends, if that has a file. Our server has seen it. */
+async function eitherBody(
+  told: Pick<Exchange, "requestHeaders" | "requestBody">,
+  served: Promise<Exchange | undefined>,
+): Promise<Body> {
+  const body = await told.requestBody!;
+  const seen = "bytes" in body ? undefined : await served;
+  const sent = await seen?.requestBody;
+  if (!seen || !sent || !("bytes" in sent)) return body;
+  const [real, named] = [seen, told].map(({ requestHeaders }) => requestHeaders["content-type"] ?? "");
+  return { bytes: withFixedBoundary(sent.bytes, real!, boundaryOf(named!)) };
 }
 
 /** Turns a page's log of its traffic into exchanges and downloads. */
@@ -30,7 +52,9 @@ export class PageTraffic {
   servedOrigin: string | undefined;
   readonly #open = new Map<string, Transfer>();
   /** What our server knows of the calls to it, and the page does not, by method and URL. */
-  readonly #served = new Map<string, Exchange[]>();
+  readonly #served = new Map<string, ServedExchange[]>();
+
+  readonly #awaitingServer = new WeakMap<Exchange, (served: Exchange | undefined) => void>();
 
   constructor(readonly events: Emitter<DriverEvents>) {}
 
@@ -106,25 +130,34 @@ export class PageTraffic {
     Object.assign(this.#open.get(id) ?? {}, { sentTo: url });
   }
 
-  onServedCall(served: Exchange): void {
+  onServedCall(served: ServedExchange): void {
     const key = `${served.method} ${served.url}`;
     if (!this.#served.has(key)) this.#served.set(key, []);
     this.#served.get(key)!.push(served);
   }
 
-  #takeServed({ method, url }: Exchange): Exchange | undefined {
-    return this.#served.get(`${method} ${url}`)?.shift();
+  #takeServed(exchange: Exchange): ServedExchange | undefined {
+    const served = this.#served.get(`${exchange.method} ${exchange.url}`)?.shift();
+    this.#awaitingServer.get(exchange)?.(served);
+    return served;
   }
 
   abandon(reason: string): void {
     this.#cutOff([...this.#open], reason);
+    // No page has told of these: they are beacons, or come from workers.
+    for (const served of [...this.#served.values()].flat()) {
+      const exchange = served.stream ? { ...served, body: Promise.resolve(bodySoFar(served.stream, reason)) } : served;
+      this.events.emit("request", exchange);
+      if (exchange.response) this.events.emit("response", exchange);
+    }
+    this.#served.clear();
   }
 
   #cutOff(transfers: [string, Transfer][], reason: string): void {
-    for (const [id, { finish, finishRequest }] of transfers) {
-      this.#open.delete(id);
+    for (const [id, { exchange, stream, finish, finishRequest }] of transfers) {
+      if (this.#open.delete(id) && exchange && !exchange.response) this.#takeServed(exchange);
       finishRequest?.({ missing: "lost", reason });
-      finish({ missing: "incomplete", reason });
+      finish(bodySoFar(stream, reason));
     }
   }
 
@@ -135,6 +168,11 @@ export class PageTraffic {
   ): void {
     const { promise: body, resolve: finish } = Promise.withResolvers<Body>();
     const exchange = { ...request, isMainDocument: false, byBrowser: false, body };
+    if (request.requestBody && URL.parse(request.url)?.origin === this.servedOrigin) {
+      const served = Promise.withResolvers<Exchange | undefined>();
+      this.#awaitingServer.set(exchange, served.resolve);
+      exchange.requestBody = eitherBody(request, Promise.race([served.promise, body.then(() => undefined)]));
+    }
     this.#open.set(id, { ...transfer, exchange, finish });
     this.events.emit("request", exchange);
   }
@@ -144,8 +182,10 @@ export class PageTraffic {
     if (asked.response) return;
     const isRedirected = url && url !== asked.url && url !== transfer.sentTo;
     for (let isLast = !isRedirected; !isLast;) isLast = !this.#followHop(id, url);
-    const exchange = this.#open.get(id)!.exchange!;
-    this.#setResponse(exchange, { status, statusText, headers, fromServiceWorker: false }, this.#takeServed(exchange));
+    const last = this.#open.get(id)!;
+    const served = this.#takeServed(last.exchange!);
+    last.stream = served?.stream;
+    this.#setResponse(last.exchange!, { status, statusText, headers, fromServiceWorker: false }, served);
   }
 
   /** Ends the current hop of a redirect. Only our own server can say where it led. @returns Whether more follow. */

@@ -2,6 +2,7 @@
 import type { Protocol } from "puppeteer-core";
 import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
 import { toBase64 } from "../../base/value_codec.ts";
+import { headerAsText } from "../../network/header_bytes.ts";
 import { ABORT_CODES, type Answer, headerPairs, type HeldRequest } from "../../tab/interception.ts";
 import { isIcon, lowerCased, requestBodyOf } from "./requests.ts";
 
@@ -22,7 +23,7 @@ export async function toHeldRequest(
 }
 
 function toEntries(headers: Record<string, string>): Protocol.Fetch.HeaderEntry[] {
-  return headerPairs(headers).map(([name, value]) => ({ name, value }));
+  return headerPairs(headers).map(([name, value]) => ({ name, value: headerAsText(value) }));
 }
 
 export async function release(session: CDPSession, requestId: string, answer: Answer): Promise<unknown> {

@@ -1,11 +1,13 @@
+import { Buffer } from "node:buffer";
 import type { Protocol } from "puppeteer-core";
 import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
 import type { Emitter } from "../../base/emitter.ts";
 import { describeBytes, LIMITS } from "../../base/limits.ts";
 import { attemptWithin } from "../../base/progress.ts";
+import { isEventStream, StreamCopy } from "../../network/stream_copy.ts";
 import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
 import type { Answer } from "../../tab/interception.ts";
-import { decode, isIcon, lowerCased, requestBodyOf } from "./requests.ts";
+import { decode, eventBytes, isIcon, lowerCased, requestBodyOf } from "./requests.ts";
 import { SetCookies } from "./set_cookies.ts";
 
 const BUFFERS = { maxTotalBufferSize: 4 * LIMITS.bodyBytes, maxResourceBufferSize: LIMITS.bodyBytes };
@@ -21,6 +23,8 @@ interface Transfer {
   frameId?: string;
   loaderId: string;
   receivedBytes: number;
+  /** The browser gives out nothing of an event stream until it has ended. */
+  stream?: { start: Promise<Uint8Array | undefined>; rest: StreamCopy };
   quietTimer?: ReturnType<typeof setTimeout>;
   finish(body: Body | Promise<Body>): void;
 }
@@ -66,11 +70,18 @@ export class NetworkWatcher {
       if (isEmpty) this.#close(requestId, () => EMPTY);
       // It never passes the network service, which is where bodies are kept.
       else if (answer?.kind === "fulfill") this.#close(requestId, () => ({ bytes: answer.reply.body }));
+      else if (isEventStream(response.mimeType)) this.#copyStream(requestId, transfer);
+    });
+    session.on("Network.eventSourceMessageReceived", (message) => {
+      this.#open.get(message.requestId)?.stream?.rest.add(eventBytes(message));
     });
     for (const name of ["Network.webSocketCreated", "Network.webTransportCreated"] as const) {
       session.on(name, ({ url }) => this.events.emit("connection", url));
     }
-    session.on("Network.dataReceived", ({ requestId, dataLength }) => this.#onData(requestId, dataLength));
+    session.on("Network.dataReceived", ({ requestId, dataLength, data }) => {
+      if (data) this.#open.get(requestId)?.stream?.rest.add(decode(data, true));
+      this.#onData(requestId, dataLength);
+    });
     session.on("Network.loadingFinished", ({ requestId }) =>
       this.#close(requestId, async (transfer) => {
         let bytes = await this.#fetchBody(requestId, transfer);
@@ -142,7 +153,9 @@ export class NetworkWatcher {
       byBrowser: type === "other" && initiator.type === "other" && isIcon(request.url),
       body,
     };
-    this.#open.set(requestId, { exchange, session, frameId, loaderId, receivedBytes: 0, finish });
+    const transfer = { exchange, session, frameId, loaderId, receivedBytes: 0, finish };
+    this.#open.set(requestId, transfer);
+    if (isEventStream(requestHeaders.accept)) this.#copyStream(requestId, transfer);
     this.events.emit("request", exchange);
   }
 
@@ -155,6 +168,15 @@ export class NetworkWatcher {
     exchange.response = { status, statusText, headers: lowerCased(headers), fromServiceWorker: !!fromServiceWorker };
     this.events.emit("response", exchange);
     this.#setCookies.onResponse(requestId, exchange);
+  }
+
+  #copyStream(requestId: string, transfer: Transfer): void {
+    if (transfer.stream) return;
+    const start = transfer.exchange.type === "eventsource"
+      ? Promise.resolve(new Uint8Array())
+      : transfer.session.send("Network.streamResourceContent", { requestId })
+        .then(({ bufferedData }) => decode(bufferedData, true), () => undefined);
+    transfer.stream = { start, rest: new StreamCopy() };
   }
 
   #onData(requestId: string, length: number): void {
@@ -176,6 +198,13 @@ export class NetworkWatcher {
   #cutOff(requestId: string, reason: string, unanswered: "failed" | "incomplete" = "incomplete"): void {
     this.#close(requestId, async (transfer) => {
       if (!transfer.exchange.response) return { missing: unanswered, reason };
+      const { stream } = transfer;
+      const start = stream && await attemptWithin(SALVAGE_PATIENCE_MS, () => stream.start);
+      const partial = start && Buffer.concat([start, stream.rest.bytes]);
+      // What a fetch had got before we asked may be gone, and a stream without its start would mislead.
+      if (partial && (transfer.exchange.type === "eventsource" || partial.length >= transfer.receivedBytes)) {
+        return { missing: "incomplete", reason, partial };
+      }
       const bytes = await attemptWithin(SALVAGE_PATIENCE_MS, () => this.#fetchBody(requestId, transfer));
       if (bytes && isWhole(transfer.exchange, bytes)) return { bytes };
       return { missing: "incomplete", reason, partial: bytes?.length ? bytes : undefined };
@@ -196,7 +225,7 @@ export class NetworkWatcher {
     const { exchange } = transfer;
     const answer = this.#answers.get(`${requestId} ${exchange.url}`);
     this.#answers.delete(`${requestId} ${exchange.url}`);
-    exchange.answeredBy = answer?.by;
+    exchange.answeredBy ??= answer?.by;
     transfer.finish(bodyOf(transfer));
   }
 }

@@ -30,3 +30,13 @@ export async function requestBodyOf(
   if (!answer) return { missing: "lost", reason: "the browser did not keep it" };
   return { bytes: decode(answer.postData, answer.base64Encoded) };
 }
+
+/** An `EventSource`'s message, as a server would have sent it. */
+export function eventBytes({ eventName, eventId, data }: Protocol.Network.EventSourceMessageReceivedEvent): Uint8Array {
+  const fields = [
+    eventName !== "message" && `event: ${eventName}`,
+    eventId && `id: ${eventId}`,
+    ...data.split("\n").map((line) => `data: ${line}`),
+  ];
+  return decode(`${fields.filter(Boolean).join("\n")}\n\n`);
+}

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { messageOf, UsageError } from "../../base/errors.ts";
 import { decodeText } from "../../base/text.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
-import { joinHeaders, type Reply, withoutTransport } from "../../tab/interception.ts";
+import { joinHeaders, redirectOf, type Reply, withoutTransport } from "../../tab/interception.ts";
 import type { Ignored, KeyedRequest } from "./request_key.ts";
 
 /** The version of what we add to HAR 1.2, under `_tabspec`. */
@@ -107,10 +107,15 @@ function outcomeOf(entry: Entry, isOurs: boolean, readAttachment: ReadAttachment
   const headers = headersOf(entry.response.headers);
   if (redirectURL) headers.location ??= redirectURL;
   if (content.mimeType?.includes("/") && !isOurs) headers["content-type"] ??= content.mimeType;
-  const body = bytesOf(content, content.encoding, readAttachment);
+  // A replayed stream ends, and its page would connect again and get every event twice.
+  const isKeptOpen = entry._unfinished && entry._resourceType === "eventsource";
+  const text = isKeptOpen && !content.encoding ? `retry: ${2 ** 31 - 1}\n\n${content.text ?? ""}` : content.text;
+  const body = bytesOf({ ...content, text }, content.encoding, readAttachment);
   // Other tools store text decoded, whatever encoding it came in.
   if (!isOurs && content.text && !content.encoding && headers["content-type"]) {
-    headers["content-type"] = headers["content-type"].replace(/charset=(?!"?utf-?8)[^;]+/i, "charset=utf-8");
+    const type = headers["content-type"].replace(/charset=(?!"?utf-?8)[^;]+/i, "charset=utf-8");
+    const isUndeclared = /^text\/|javascript/.test(type) && !/charset=/i.test(type) && /[^\0-\x7f]/.test(content.text);
+    headers["content-type"] = isUndeclared ? `${type}; charset=utf-8` : type;
   }
   // The browser that recorded this had the body in its cache. Ours has not.
   if (status === 304 && !isOurs) {
@@ -121,6 +126,19 @@ function outcomeOf(entry: Entry, isOurs: boolean, readAttachment: ReadAttachment
   const needsBody = (content.size ?? 0) > 0 && !headers.location && entry.request.method !== "HEAD";
   if (!body && needsBody) return { kind: "unknown", reason: "the file was saved without content" };
   return { kind: "reply", reply: { status, statusText, headers, body: body ?? new Uint8Array() } };
+}
+
+/** Playwright leaves out the body that a 307 or 308 has the browser send again. */
+function carryBodies(exchanges: RecordedExchange[]): void {
+  const resent = new Map<string, Uint8Array>();
+  for (const { request, outcome } of exchanges) {
+    const key = `${request.method} ${request.url}`;
+    if (!request.body?.length) request.body = resent.get(key);
+    resent.delete(key);
+    if (outcome.kind !== "reply" || outcome.reply.status < 307 || !request.body) continue;
+    const next = redirectOf({ ...request, type: "", headers: {} }, outcome.reply);
+    if (next) resent.set(`${next.method} ${next.url}`, request.body);
+  }
 }
 
 /** @throws {UsageError} If it is not a HAR file that we can use. */
@@ -159,6 +177,7 @@ export function readHar(name: string, bytes: Uint8Array, readAttachment: ReadAtt
         throw refuse(`a body of ${entry.request.url} cannot be read (${messageOf(error)})`);
       }
     });
+  if (!ours) carryBodies(exchanges);
   return {
     exchanges,
     isOurs: !!ours,

@@ -38,9 +38,9 @@ export function boundaryOf(contentType: string): string | undefined {
 }
 
 /** A form's boundary is random. */
-export function withFixedBoundary(bytes: Uint8Array, contentType: string): Uint8Array {
+export function withFixedBoundary(bytes: Uint8Array, contentType: string, fixed = FIXED_BOUNDARY): Uint8Array {
   const boundary = boundaryOf(contentType);
-  return boundary ? fromBinary(toBinary(bytes).replaceAll(boundary, FIXED_BOUNDARY)) : bytes;
+  return boundary ? fromBinary(toBinary(bytes).replaceAll(boundary, fixed)) : bytes;
 }
 
 export function isForm(contentType: string): boolean {

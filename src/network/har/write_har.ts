@@ -5,6 +5,7 @@ import type { ReadBlob } from "../../evidence/canonical.ts";
 import type { BodyRecord, ResponseRecord, SpecRecord } from "../../evidence/record.ts";
 import { headerPairs, withoutTransport } from "../../tab/interception.ts";
 import { OriginMap } from "../origin_map.ts";
+import { isEventStream } from "../stream_copy.ts";
 import { RECORDING_FORMAT } from "./read_har.ts";
 import {
   boundaryOf,
@@ -20,7 +21,7 @@ const EPOCH = new Date(0);
 const KEPT_REQUEST_HEADERS = /^(accept|authorization|content-type|range)$/;
 /** Times, trace ids and what a CDN says of its own state. */
 const PASSING_RESPONSE_HEADERS = new RegExp(
-  "^(date|age|expires|via|alt-svc|nel|report-to|reporting-endpoints|server-timing|trace(parent|state|response)|cf-.*|" +
+  "^(date|age|expires|last-modified|via|alt-svc|nel|report-to|reporting-endpoints|server-timing|trace(parent|state|response)|cf-.*|" +
     "x-(cache.*|served-by|timer|runtime|varnish|vercel-.*|amz-.*|amzn-.*|envoy-.*|.*-time)|.*(request|trace|correlation)-?id|" +
     ".*ratelimit.*)$",
 );
@@ -74,9 +75,12 @@ function encode(bytes: Uint8Array): { text: string; encoding?: "base64" } {
   return text === undefined ? { text: toBase64(bytes), encoding: "base64" } : { text };
 }
 
-function shortfallOf({ headers, body }: ResponseRecord): { _unfinished?: true; _missing?: string } {
+function shortfallOf({ type, headers, body }: ResponseRecord): { _unfinished?: true; _missing?: string } {
   if (!("missing" in body) || body.missing === "failed") return {};
-  if (body.missing === "incomplete") return { _unfinished: true };
+  if (body.missing === "incomplete") {
+    const isUnseen = type === "fetch" && isEventStream(headers["content-type"]) && !body.partial;
+    return isUnseen ? { _missing: "the driver could not read this event stream" } : { _unfinished: true };
+  }
   return body.missing === "redirect" && headers.location ? {} : { _missing: body.reason };
 }
 
@@ -132,10 +136,23 @@ function belongs({ url, type, byBrowser, answeredBy, fromServiceWorker }: Respon
   return /^https?:/.test(url) && type !== "preflight" && !byBrowser && !answeredBy && !fromServiceWorker;
 }
 
+/** Whether the browser still has the body of a file that it took from its cache is chance. It is the one from before. */
+function withCachedBodies(exchanges: ResponseRecord[]): ResponseRecord[] {
+  const known = new Map<string, BodyRecord>();
+  return exchanges.map((exchange) => {
+    const { method, url, status, type, body } = exchange;
+    if (method !== "GET" || /^(fetch|xhr|document)$/.test(type)) return exchange;
+    const key = `${status} ${url}`;
+    if (!("missing" in body)) known.set(key, body);
+    return "missing" in body && body.missing === "lost" ? { ...exchange, body: known.get(key) ?? body } : exchange;
+  });
+}
+
 export async function writeHar(spec: SpecRecord, options: HarOptions): Promise<string> {
   const { baseUrl, ignored } = options;
   const map = new OriginMap(spec.baseUrl, baseUrl);
-  const entries = await Promise.all(spec.responses.filter(belongs).map((exchange) => entryOf(exchange, map, options)));
+  const exchanges = withCachedBodies(spec.responses.filter(belongs));
+  const entries = await Promise.all(exchanges.map((exchange) => entryOf(exchange, map, options)));
   // Requests to different addresses race with each other. Those to one address keep their order, which a replay needs.
   const placeOf = ({ request }: typeof entries[number]) => request.url.split("?")[0]!;
   entries.sort((a, b) => placeOf(a) < placeOf(b) ? -1 : placeOf(a) > placeOf(b) ? 1 : 0);

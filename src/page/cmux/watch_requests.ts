@@ -211,7 +211,9 @@ function watchXhr(reporter: Reporter): void {
       const sent = args[0] == null || /^(GET|HEAD)$/.test(call.method)
         ? undefined
         : new Native.Response(args[0] as BodyInit);
-      call.id = begin(reporter, "xhr", call.method, call.url, call.headers, sent);
+      // A form's type, with the boundary that our copy of it has.
+      const implied = sent && headersOf(sent);
+      call.id = begin(reporter, "xhr", call.method, call.url, { ...implied, ...call.headers }, sent);
       return call;
     });
     return begun && reporter.detour?.holds(begun.url) ? reporter.detour.xhr(xhr, begun, proceed) : proceed();
