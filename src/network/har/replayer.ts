@@ -75,7 +75,10 @@ export class Replayer {
     const turn = Math.min(queue.asked++, exchanges.length - 1);
     const known = ({ outcome }: RecordedExchange) => outcome.kind !== "unknown";
     const { outcome } = (method === "GET" && exchanges.slice(0, turn + 1).findLast(known)) || exchanges[turn]!;
-    if (outcome.kind === "unknown") throw this.#refusal(live, `its response was not recorded (${outcome.reason})`);
+    if (outcome.kind === "unknown") {
+      const next = "Record it again, or answer this request with tab.route";
+      throw this.#refusal(live, `its response was not recorded (${outcome.reason})`, "", next);
+    }
     if (outcome.kind === "reply") return { kind: "fulfill", by: "replay", reply: this.#revive(outcome.reply) };
     return outcome.kind === "failed" ? { kind: "abort", by: "replay", code: "failed" } : undefined;
   }

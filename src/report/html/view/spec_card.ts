@@ -70,7 +70,12 @@ function attemptsSection(side: Side): Child {
   const attempts = side.spec.attempts ?? [];
   return attempts.length > 0 && attempts.map((spec, i) => {
     const cause = spec.error && dim(clip(spec.error.message.split("\n", 1)[0]!, 200));
-    const line = [`Attempt ${i + 1}`, statusTag(spec.status), cause, el("span", "aside", duration(spec.durationMs))];
+    const line = [
+      `Attempt\u00a0${i + 1}`,
+      statusTag(spec.status),
+      cause,
+      el("span", "aside", duration(spec.durationMs)),
+    ];
     return disclosure("fold attempt", line, () => whatHappened([{ ...side, spec }]));
   });
 }
