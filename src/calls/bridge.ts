@@ -1,10 +1,9 @@
 /** Joins a script's process to its tab: calls one way, and results, state and events the other. */
 import * as z from "zod";
-import { assetText } from "../base/assets.ts";
 import { explain, messageOf, type SourcePosition, TabspecError } from "../base/errors.ts";
 import { fromStored, type Json } from "../base/value_codec.ts";
 import type { Dialog } from "../page/dialog_policy.ts";
-import { type Supplies, SUPPLIES_CALL } from "../sandbox/child/expect/wire.ts";
+import { SUPPLIES_CALL } from "../sandbox/child/expect/wire.ts";
 import type { EventName, HostMessage, ScriptMessage, Stack } from "../sandbox/messages.ts";
 import { unsupported } from "../tab/capabilities.ts";
 import { ScriptFunction } from "../tab/page_function.ts";
@@ -12,6 +11,7 @@ import type { Tab } from "../tab/tab.ts";
 import type { CallNotes, SpecContext } from "./definition.ts";
 import { handConsoleLine, toPageError } from "./event_calls.ts";
 import { InnerCalls } from "./expect/inner_calls.ts";
+import { expectSupplies } from "./expect/mod.ts";
 import { RETRYING_CALLS } from "./expect/retrying.ts";
 import { performCall } from "./perform.ts";
 import { receiverSchema, ScriptObject, settingSchema } from "./receivers.ts";
@@ -30,7 +30,8 @@ export interface BridgeOptions {
   locate(at: Stack): SourcePosition | undefined;
   /** Ends the spec for something that is not a call, and so cannot be caught. */
   fail(error: TabspecError, at: Stack): void;
-  signal: AbortSignal;
+  /** For the calls that begin now. */
+  signal(): AbortSignal;
 }
 
 export class Bridge {
@@ -85,15 +86,14 @@ export class Bridge {
   #onCall({ id, on, member, args, at }: Extract<ScriptMessage, { type: "call" }>): void {
     const { send, locate } = this.options;
     if (member === SUPPLIES_CALL) {
-      const value = { source: assetText("sandbox_matchers.js"), timeout: this.spec.actionTimeoutMs } satisfies Supplies;
-      return send({ type: "result", id, value });
+      return send({ type: "result", id, value: { ...expectSupplies(this.spec.actionTimeoutMs) } });
     }
     const { promise: awaited, resolve: onAwaited } = Promise.withResolvers<void>();
     this.lastAt = at;
     const notes: CallNotes = {};
     const { within, defaultTimeout } = settingSchema.safeParse(on).data ?? {};
     const siblings = within === undefined ? undefined : this.#innerCalls.get(within);
-    const { signal } = siblings ?? this.options;
+    const signal = siblings?.signal ?? this.options.signal();
     if (Object.hasOwn(RETRYING_CALLS, member)) this.#innerCalls.set(id, new InnerCalls(notes, signal));
     const spec: SpecContext = {
       ...this.spec,

@@ -15,6 +15,8 @@ import type { SpecNetwork } from "../network/spec_network.ts";
 
 /** What the calls of one spec share. */
 export interface SpecContext {
+  /** A module's `page` is Playwright's. */
+  form: "script" | "module";
   workspace: Workspace;
   recorder: Recorder;
   remotes: Remotes;

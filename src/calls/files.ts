@@ -13,6 +13,19 @@ import type { Recorder } from "../evidence/recorder.ts";
 import type { Upload } from "../page/fields.ts";
 import type { SpecContext } from "./definition.ts";
 
+/** What reading a file needs. A module has this much while it loads, before there is a record. */
+export interface FileContext extends Pick<SpecContext, "workspace" | "gates" | "approvals"> {
+  earlyReads: Pick<SpecContext["earlyReads"], "claim">;
+  recorder: Pick<Recorder, "noteFile"> & { record: { unrepeatable?: string } };
+}
+
+/** The forms of `read`. */
+export const READERS: Record<string, (bytes: Uint8Array) => unknown> = {
+  read: decodeText,
+  "read.json": parseJson,
+  "read.bytes": (bytes) => bytes,
+};
+
 function missingFile(workspace: Workspace, verb: string, path: string, real: string): TabspecError {
   let meant: string | undefined;
   try {
@@ -43,7 +56,7 @@ async function readRegularFile(workspace: Workspace, path: string, use: string):
 }
 
 export async function readFile(
-  context: SpecContext,
+  context: FileContext,
   path: string,
   use: "read" | "upload",
 ): Promise<Uint8Array<ArrayBuffer>> {

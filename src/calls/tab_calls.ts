@@ -1,7 +1,6 @@
 /** Calls about a tab as a whole. */
 import * as z from "zod";
 import { TabspecError } from "../base/errors.ts";
-import { decodeText } from "../base/text.ts";
 import type { InputEvent } from "../page/input_events.ts";
 import { onScreen, sendInput } from "../tab/actions.ts";
 import type { Driver } from "../tab/driver.ts";
@@ -10,7 +9,7 @@ import type { Tab } from "../tab/tab.ts";
 import { viewportSchema } from "../tab/viewport.ts";
 import { type Call, call, type CallContext } from "./definition.ts";
 import { keyOptions } from "./element_calls.ts";
-import { parseJson, readFile } from "./files.ts";
+import { READERS, readFile } from "./files.ts";
 import { button, milliseconds, onlyTime, options, text, waitUntil } from "./parameters.ts";
 import { screenshot } from "./screenshots.ts";
 import { resolveUrl } from "./urls.ts";
@@ -176,7 +175,5 @@ function reading(convert: (bytes: Uint8Array) => unknown): Call {
 
 export const GLOBAL_CALLS: Record<string, Call> = {
   wait: call("wait", "wait", { ms: milliseconds }, ({ progress }, { ms }) => progress.sleep(ms)),
-  read: reading(decodeText),
-  "read.json": reading(parseJson),
-  "read.bytes": reading((bytes) => bytes),
+  ...Object.fromEntries(Object.entries(READERS).map(([name, convert]) => [name, reading(convert)])),
 };

@@ -48,7 +48,7 @@ export const MEMBERS: Record<Receiver["kind"], Map<string, Member>> = {
 /** Matchers are reached through `expect` alone. */
 const namesOf = (kind: Receiver["kind"]) => [...MEMBERS[kind].keys()].filter((name) => !name.startsWith("expect."));
 
-export const VOCABULARY: Vocabulary = {
+const VOCABULARY: Vocabulary = {
   members: {
     tab: namesOf("tab"),
     frame: namesOf("frame"),
@@ -62,3 +62,7 @@ export const VOCABULARY: Vocabulary = {
   refiners: { any: Object.keys(REFINERS.any), locator: Object.keys(REFINERS.locator) },
   events: EVENT_NAMES,
 };
+
+export function vocabularyFor(_form: "script" | "module"): Vocabulary {
+  return VOCABULARY;
+}

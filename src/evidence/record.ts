@@ -237,3 +237,8 @@ export function statusOfRun(specs: readonly Pick<SpecRecord, "status">[]): RunRe
 export function fileOf({ id, file }: Pick<SpecRecord, "id" | "file">): string {
   return file ?? id;
 }
+
+/** The id under which all repeats of a spec share a recording and baselines. */
+export function unrepeatedId({ id, repeat }: Pick<SpecRecord, "id" | "repeat">): string {
+  return repeat ? id.slice(0, id.lastIndexOf(" (repeat ")) : id;
+}

@@ -15,6 +15,7 @@ import { Redactor } from "./redaction/redactor.ts";
 import type { RunFolder } from "./run_folder.ts";
 import type { Outcome } from "./speculation/early_reads.ts";
 import { type BegunStep, type OpenStep, StepLog } from "./step_log.ts";
+import { fileOf } from "./record.ts";
 
 export type { OpenStep };
 
@@ -25,6 +26,8 @@ const MAX_NOTES = 50;
 /** Builds one spec's record as the spec runs. */
 export class Recorder {
   readonly record: SpecRecord;
+  /** The titles of the `test.step` calls under way. */
+  within: string[] = [];
   readonly #steps = new StepLog();
   readonly #arriving = new Set<Promise<unknown>>();
   readonly #files = new Set<string>();
@@ -102,7 +105,7 @@ export class Recorder {
 
   noteSource(bytes: Uint8Array): void {
     this.#source = bytes;
-    this.noteFileRecord("spec", { path: this.record.id, ...identify(bytes) });
+    this.noteFileRecord("spec", { path: fileOf(this.record), ...identify(bytes) });
   }
 
   /** Notes that `text`, an argument of this step, goes into a password field. */
@@ -123,7 +126,7 @@ export class Recorder {
   }
 
   beginStep(begun: BegunStep): OpenStep {
-    return this.#steps.begin(begun);
+    return this.#steps.begin({ ...begun, within: this.within.length ? this.within : undefined });
   }
 
   displayText(text: string): void {

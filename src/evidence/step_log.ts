@@ -7,7 +7,7 @@ import type { StepRecord } from "./record.ts";
 /** Pages see time in whole milliseconds. */
 const CLOCK_SLACK_MS = 1;
 
-export type BegunStep = Pick<StepRecord, "call" | "on"> & {
+export type BegunStep = Pick<StepRecord, "call" | "on" | "within"> & {
   args: Json[];
   position?: SourcePosition;
   isAction: boolean;
@@ -47,13 +47,13 @@ export class StepLog {
     return step ? { step: step.index } : {};
   }
 
-  begin({ call, on, args, position, isAction }: BegunStep): OpenStep {
+  begin({ call, on, within, args, position, isAction }: BegunStep): OpenStep {
     const index = this.steps.length;
     if (index >= LIMITS.steps) {
       throw new TabspecError(`Cannot call ${call}: the spec is over its limit of ${LIMITS.steps} steps`);
     }
     const startMs = this.elapsedMs;
-    const step: StepRecord = { index, call, on, args, result: null, startMs, durationMs: 0 };
+    const step: StepRecord = { index, call, on, within, args, result: null, startMs, durationMs: 0 };
     // A closed record has been redacted, and must take nothing more.
     if (!this.isClosed) this.steps.push(Object.assign(step, { file: position?.file, line: position?.line }));
     this.#open.add(index);

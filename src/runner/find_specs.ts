@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { messageOf, PermissionError, TabspecError, UsageError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { suggest } from "../base/suggest.ts";
-import { plural, quote } from "../base/text.ts";
+import { quote } from "../base/text.ts";
 import { isInside, realPath, type Workspace } from "../base/workspace.ts";
 import { STDIN_ID } from "../evidence/file_evidence.ts";
 import { statOf } from "../install/executable.ts";
@@ -16,6 +16,8 @@ const SCRIPT_NAME = /\.([cm]?[jt]s|[jt]sx)$/;
 export interface SpecSource {
   /** The file's path in the workspace. */
   id: string;
+  /** If given, only the tests that are declared on these lines are wanted. */
+  lines?: number[];
   /** @param onText Sees the script so far, while it is still arriving. */
   load(onText?: (soFar: string) => void): Promise<Uint8Array>;
 }
@@ -88,49 +90,59 @@ export function fileSource(workspace: Workspace, path: string): SpecSource {
   };
 }
 
+/** Read once, whoever asks and however often. */
 function stdinSource(): SpecSource {
+  const watchers: ((soFar: string) => void)[] = [];
+  let soFar = "";
+  let reading: Promise<Uint8Array> | undefined;
+  const read = async () => {
+    const decoder = new TextDecoder();
+    const chunks: Uint8Array<ArrayBuffer>[] = [];
+    let size = 0;
+    for await (const chunk of Deno.stdin.readable) {
+      if ((size += chunk.length) > LIMITS.scriptBytes) throw tooLarge(STDIN_ID);
+      chunks.push(chunk);
+      if (size > SCANNED_BYTES) continue;
+      soFar += decoder.decode(chunk, { stream: true });
+      for (const watcher of watchers) watcher(soFar);
+    }
+    if (size) return new Blob(chunks).bytes();
+    throw new UsageError("No specs found: standard input is empty", {
+      next: "Pipe a script in: tabspec run - < script.ts",
+    });
+  };
   return {
     id: STDIN_ID,
-    async load(onText) {
-      const decoder = new TextDecoder();
-      let soFar = "";
-      const chunks: Uint8Array<ArrayBuffer>[] = [];
-      let size = 0;
-      for await (const chunk of Deno.stdin.readable) {
-        if ((size += chunk.length) > LIMITS.scriptBytes) throw tooLarge(STDIN_ID);
-        chunks.push(chunk);
-        if (size <= SCANNED_BYTES) onText?.(soFar += decoder.decode(chunk, { stream: true }));
-      }
-      if (size) return new Blob(chunks).bytes();
-      throw new UsageError("No specs found: standard input is empty", {
-        next: "Pipe a script in: tabspec run - < script.ts",
-      });
+    load(onText) {
+      if (onText) watchers.push(onText);
+      if (soFar) onText?.(soFar);
+      return reading ??= read();
     },
   };
 }
 
 /**
- * The specs that `paths` name, sorted by id.
+ * The spec files that `paths` name, sorted by id.
  *
  * @throws {UsageError} If any path gives none: a typo must not shrink a run unnoticed.
  */
 export async function findSpecs(
   paths: string[],
-  { workspace, specs, grep }: Settings,
+  { workspace, specs }: Settings,
   cwd: string,
 ): Promise<SpecSource[]> {
   const sources = new Map<string, SpecSource>();
   const base = paths.length ? cwd : workspace.root;
-  for (const given of paths.length ? paths : specs) {
+  for (const written of paths.length ? paths : specs) {
+    const [, given = written, line] = /^(.*\.[cm]?[jt]sx?):(\d+)(?::\d+)?$/.exec(written) ?? [];
     const found = given === "-"
       ? [stdinSource()]
       : (await expand(given, base)).map((path) => fileSource(workspace, path));
     if (!found.length) throw noSpecs(given, base);
-    for (const source of found) sources.set(source.id, source);
+    for (const source of found) {
+      const earlier = sources.has(source.id) ? sources.get(source.id)!.lines : [];
+      sources.set(source.id, { ...source, lines: line && earlier ? [...earlier, Number(line)] : undefined });
+    }
   }
-  const chosen = [...sources.values()].filter(({ id }) => !grep || new RegExp(grep).test(id));
-  if (chosen.length) return chosen.sort((a, b) => a.id < b.id ? -1 : 1);
-  throw new UsageError(`No specs found: --grep ${quote(grep!)} matches none of ${plural(sources.size, "spec")}`, {
-    next: `It is a regular expression, tested against ids such as ${[...sources.keys()][0]}`,
-  });
+  return [...sources.values()].sort((a, b) => a.id < b.id ? -1 : 1);
 }

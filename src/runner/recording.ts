@@ -14,7 +14,7 @@ export function ignoredIn({ ignoreParams, ignoreFields }: Settings): Ignored {
 
 /** Made from the record, so it is redacted as that is, and a cached spec has one too. */
 export async function recordSpec(spec: SpecRecord, settings: Settings, folder: RunFolder): Promise<void> {
-  if (!settings.record || !spec.steps.length || spec.status === "interrupted") return;
+  if (!settings.record || !spec.steps.length || spec.repeat || spec.status === "interrupted") return;
   await folder.flush();
   const baseUrl = settings.site
     ? SITE_URL

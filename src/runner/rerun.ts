@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { createBackend } from "../drivers/backends.ts";
 import { STDIN_ID } from "../evidence/file_evidence.ts";
 import type { StoredRun } from "../evidence/read_run.ts";
-import type { RunRecord } from "../evidence/record.ts";
+import { fileOf, type RunRecord } from "../evidence/record.ts";
 import type { Redactor } from "../evidence/redaction/redactor.ts";
 import { blobReader } from "../evidence/run_folder.ts";
 import { checkConfig, type Config } from "./config.ts";
@@ -27,12 +27,16 @@ const FROM_THE_RECORD = [
   "clock",
   "volatile",
   "redact",
+  "fullyParallel",
   "replay",
   "ignoreParams",
   "ignoreFields",
   "screenshotTolerance",
   "failOnPageError",
 ] as const;
+
+/** The record says which specs ran. */
+const CHOOSING_SPECS = ["grep", "grepInvert", "shard", "shardBy", "lastFailed", "maxFailures"];
 
 function recordedConfig(record: RunRecord, config: Config, redactor: Redactor): Config {
   const { driver, specs } = record;
@@ -43,6 +47,7 @@ function recordedConfig(record: RunRecord, config: Config, redactor: Redactor): 
     ...kept,
     driver,
     params,
+    repeatEach: specs.reduce((most, { repeat = 1 }) => Math.max(most, repeat), 1),
     baseUrl: settings.site ? undefined : baseUrl && restoreText(baseUrl, redactor),
   };
   return checkConfig(JSON.parse(JSON.stringify(raw)), (key) => `"${key}" in the run's settings`);
@@ -58,7 +63,17 @@ export async function rerun(
     signal: AbortSignal;
   },
 ): Promise<StoredRun> {
-  const replaced: string[] = [...FROM_THE_RECORD, "baseUrl", "params", "out", "cache", "record", "updateSnapshots"];
+  if (!record.specs.length) return { folder, record };
+  const replaced: string[] = [
+    ...FROM_THE_RECORD,
+    "baseUrl",
+    "params",
+    "out",
+    "cache",
+    "record",
+    "updateSnapshots",
+    ...CHOOSING_SPECS,
+  ];
   const current = Object.fromEntries(Object.entries(config).filter(([key]) => !replaced.includes(key)));
   const secrets = secretsForRerun(record, [...config.secrets ?? [], ...flags.secrets ?? []]);
   const redactor = redactorFor({ secrets, redact: true });
@@ -73,13 +88,15 @@ export async function rerun(
       next: `If they are yours, add --replay ${settings.replay}`,
     });
   }
-  const sources = record.specs.map(({ id, source }): SpecSource =>
+  const files = new Map(record.specs.map((spec) => [fileOf(spec), spec.source]));
+  const ids = new Set(record.specs.map(({ id }) => id));
+  const sources = [...files].map(([id, source]): SpecSource =>
     id === STDIN_ID && source
       ? { id, load: async () => restoreSource(await blobReader(folder)(source.digest), redactor) }
       : fileSource(settings.workspace, join(settings.workspace.root, id))
   );
   await using backend = await createBackend(settings);
   await using servers = new WebServers();
-  const run = () => runSpecs(sources, { settings, backend, report() {}, signal });
+  const run = () => runSpecs(sources, { settings, backend, report() {}, signal, ids });
   return { folder: settings.out, record: await servers.during(settings, signal, run) };
 }

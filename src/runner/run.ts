@@ -4,7 +4,6 @@ import { VERSION } from "../base/version.ts";
 import { digestRun } from "../evidence/digests.ts";
 import { Gates } from "../evidence/gates.ts";
 import { RUN_FORMAT, type RunRecord, type SpecRecord, statusOfRun } from "../evidence/record.ts";
-import { Recorder } from "../evidence/recorder.ts";
 import { RunFolder } from "../evidence/run_folder.ts";
 import { pruneRuns } from "../evidence/runs_store.ts";
 import type { SpeculationSettings } from "../evidence/speculation/host.ts";
@@ -13,12 +12,18 @@ import type { Backend } from "../tab/driver.ts";
 import type { RunEvent } from "./events.ts";
 import type { SpecSource } from "./find_specs.ts";
 import { redactError, redactorFor } from "./redaction.ts";
-import { type RunServices, runSpec } from "./run_spec.ts";
+import { recordUnrun, type RunServices } from "./run_spec.ts";
 import type { Settings } from "./settings.ts";
 import { SpecCache } from "./spec_cache.ts";
-import { contextOf } from "./spec_context.ts";
 import { Recordings } from "../network/har/recordings.ts";
 import { recordSpec } from "./recording.ts";
+import { plural } from "../base/text.ts";
+import { STDIN_ID } from "../evidence/file_evidence.ts";
+import { writeLastFailed } from "./last_run.ts";
+import type { Job, PlannedSpec } from "./plan/job.ts";
+import { planRun } from "./plan/mod.ts";
+import { ModulePool } from "./plan/module_pool.ts";
+import { type JobListener, runJob } from "./run_job.ts";
 
 export interface RunOptions {
   settings: Settings;
@@ -26,6 +31,8 @@ export interface RunOptions {
   report(event: RunEvent): void;
   /** Interrupts the run. Its record is still written. */
   signal: AbortSignal;
+  /** If given, only the specs with these ids run. */
+  ids?: ReadonlySet<string>;
   gates?: Gates;
   /** Read live. What it leaves unset comes from the settings. */
   speculation?: Omit<SpeculationSettings, "approvals">;
@@ -53,17 +60,61 @@ export async function runSpecs(sources: SpecSource[], options: RunOptions): Prom
   }
 }
 
+/** Runs the jobs until they are done or must stop. @returns The records so far. */
+async function work(
+  jobs: Job[],
+  workers: number,
+  services: RunServices,
+  report: RunOptions["report"],
+  stop: AbortController,
+) {
+  const { settings, folder, modules, signal } = services;
+  const records = new Map<string, SpecRecord>();
+  let failures = 0;
+  const listener: JobListener = {
+    isStopped: () => signal.aborted || (!!settings.maxFailures && failures >= settings.maxFailures),
+    onStart: (id) => report({ type: "specStart", id }),
+    async onEnd(spec) {
+      if (stop.signal.aborted && !spec.steps.length) return;
+      records.set(spec.id, spec);
+      if (spec.error) failures++;
+      await recordSpec(spec, settings, folder);
+      report({ type: "specEnd", spec });
+    },
+  };
+  const queue = jobs.toReversed();
+  await Promise.all(Array.from({ length: workers }, async (_, worker) => {
+    for (let job; !listener.isStopped() && (job = queue.pop());) {
+      await runJob(job, services, listener, worker).catch((error) => stop.abort(error));
+      modules.keepOnly((bundle, repeat) =>
+        queue.findLastIndex(([next]) => next!.loaded?.bundle === bundle && next!.repeat === repeat) >= 0
+      );
+    }
+  }));
+  return records;
+}
+
 async function schedule(sources: SpecSource[], options: RunOptions): Promise<RunRecord> {
-  const { settings, backend, report, signal, gates = new Gates() } = options;
+  const { settings, backend, report, gates = new Gates() } = options;
   const [startedAt, start] = [new Date().toISOString(), performance.now()];
-  const workers = Math.min(settings.workers, sources.length);
+  const stop = new AbortController();
+  const signal = AbortSignal.any([options.signal, stop.signal]);
   const recordings = settings.replay ? new Recordings(settings.replay, settings.workspace) : undefined;
+  await using _bundler = holdBundler();
+  await using modules = new ModulePool(settings, gates, signal);
+  const { jobs, shard } = await planRun(sources, modules, options.ids);
+  const planned = jobs.flat().sort((a, b) => a.id < b.id ? -1 : 1);
+  const workers = Math.min(settings.workers, jobs.length);
   const folder = await RunFolder.create(settings.out);
   const cache = settings.cache ? new SpecCache(settings, backend, folder, gates, recordings?.paths) : undefined;
 
-  await using _bundler = holdBundler();
-  const stop = new AbortController();
   const cleanups = new Set<PromiseLike<unknown>>();
+  const later = (work: PromiseLike<unknown>) => {
+    const done = (): boolean => cleanups.delete(tracked);
+    const tracked = work.then(done, done);
+    cleanups.add(tracked);
+  };
+  const speculation = liveSpeculation(options);
   const services: RunServices = {
     settings,
     backend,
@@ -71,30 +122,15 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
     gates,
     cache,
     recordings,
-    speculation: liveSpeculation(options),
-    signal: AbortSignal.any([signal, stop.signal]),
-    later(work) {
-      const done = (): boolean => cleanups.delete(tracked);
-      const tracked = work.then(done, done);
-      cleanups.add(tracked);
-    },
+    modules,
+    speculation,
+    signal,
+    later,
   };
 
-  report({ type: "runStart", total: sources.length, workers, driver: backend.name });
-  const records = new Map<string, SpecRecord>();
-  const queue = sources.toReversed();
-  const work = async () => {
-    for (let source; !services.signal.aborted && (source = queue.pop());) {
-      report({ type: "specStart", id: source.id });
-      const spec = await runSpec(source, services);
-      if (stop.signal.aborted && !spec.steps.length) continue;
-      records.set(source.id, spec);
-      await recordSpec(spec, settings, folder);
-      report({ type: "specEnd", spec });
-    }
-  };
-  await Promise.all(Array.from({ length: workers }, () => work().catch((error) => stop.abort(error))));
-  const asked = services.signal.aborted && !records.size ? undefined : cache?.browserVersion ?? backend.version();
+  report({ type: "runStart", total: planned.length, workers, driver: backend.name });
+  const records = await work(jobs, workers, services, report, stop);
+  const asked = records.size ? cache?.browserVersion ?? backend.version() : undefined;
   const browser = await asked?.catch((error) => stop.abort(error)) ?? undefined;
 
   if (stop.signal.aborted && ![...records.values()].some(({ steps }) => steps.length)) {
@@ -103,9 +139,11 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
     report({ type: "runAbandoned" });
     throw stop.signal.reason;
   }
-  const neverRan = (id: string) =>
-    new Recorder(id, folder, contextOf(settings), redactorFor(settings)).close({ status: "interrupted" });
-  const specs = await Promise.all(sources.map(({ id }) => records.get(id) ?? neverRan(id)));
+  const neverRan = (spec: PlannedSpec) =>
+    signal.aborted
+      ? recordUnrun(spec, services, "interrupted")
+      : recordUnrun(spec, services, "skipped", `the run stopped after ${plural(settings.maxFailures!, "failure")}`);
+  const specs = await Promise.all(planned.map((spec) => records.get(spec.id) ?? neverRan(spec)));
   const run: RunRecord = {
     format: RUN_FORMAT,
     driver: backend.name,
@@ -114,9 +152,16 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
     startedAt,
     durationMs: Math.round(performance.now() - start),
     versions: { tabspec: VERSION, browser },
+    shard,
     specs,
   };
-  await Promise.all([folder.finish(run), cache?.prune(), ...cleanups]);
+  const isOfWorkspace = !options.ids && sources.some(({ id }) => id !== STDIN_ID);
+  await Promise.all([
+    folder.finish(run),
+    cache?.prune(),
+    isOfWorkspace && writeLastFailed(settings.workspace.root, run),
+    ...cleanups,
+  ]);
   report({ type: "runEnd", run, folder: folder.path });
   if (settings.isOutDefault) {
     await pruneRuns(settings.workspace.root, { count: settings.keepRuns, bytes: settings.runsLimit * MiB });

@@ -1,14 +1,14 @@
-/** Runs one bundled script against one tab, until it ends or must be ended. */
+/** Runs one script, or one test of a module, against one tab, until it ends or must be ended. */
 import { TabspecError, TimeoutError } from "../base/errors.ts";
 import { attemptWithin } from "../base/progress.ts";
 import type { Json } from "../base/value_codec.ts";
 import { Bridge } from "../calls/bridge.ts";
 import type { SpecContext } from "../calls/definition.ts";
 import { SpecOutOfTime } from "../calls/failure.ts";
-import { VOCABULARY } from "../calls/vocabulary.ts";
+import { vocabularyFor } from "../calls/vocabulary.ts";
 import type { SpecErrorRecord, SpecStatus } from "../evidence/record.ts";
 import type { Bundle } from "../sandbox/bundle/mod.ts";
-import type { ScriptFailure } from "../sandbox/messages.ts";
+import type { ScriptFailure, ScriptMessage, ScriptOrder, TestOrder } from "../sandbox/messages.ts";
 import type { SandboxProcess } from "../sandbox/process.ts";
 import type { Tab } from "../tab/tab.ts";
 import { scriptErrorRecord, toFailure, userPositions } from "./error_record.ts";
@@ -16,11 +16,16 @@ import { settle } from "./spec_tab.ts";
 
 /** How long calls that were cut off get to explain themselves. */
 const WIND_DOWN_MS = 1700;
+/** How long the hooks after a test get, once it has timed out. */
+const LAST_HOOKS_MS = 1500;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface ScriptOutcome {
   status: SpecStatus;
   value?: Json;
   error?: SpecErrorRecord;
+  /** The titles of tests whose beforeAll hook has failed. */
+  cannotRun?: string[];
 }
 
 export interface ScriptRun {
@@ -28,7 +33,7 @@ export interface ScriptRun {
   sandbox: SandboxProcess;
   tab: Tab;
   context: SpecContext;
-  params: Record<string, unknown>;
+  order: ScriptOrder | TestOrder;
   timeoutMs: number;
   /** Interrupts the script. */
   signal: AbortSignal;
@@ -37,7 +42,7 @@ export interface ScriptRun {
 }
 
 type Ending =
-  | { status: "passed"; value: Json }
+  | { status: "passed" | "skipped"; value?: Json }
   | { status: "failed"; failure: ScriptFailure }
   | { status: "crashed" | "timedOut" | "interrupted"; cause: Error };
 
@@ -50,82 +55,151 @@ function stuckScript(timeoutMs: number, hasCalled: boolean): TimeoutError {
   );
 }
 
-export async function runScript(
-  { bundle, sandbox, tab, context, params, timeoutMs, signal, fault }: ScriptRun,
-): Promise<ScriptOutcome> {
-  const { promise: ended, resolve: end } = Promise.withResolvers<Ending>();
-  const calls = new AbortController();
-  const bridge: Bridge = new Bridge(context, {
-    send: (message) => sandbox.send(message),
-    locate: (at) => userPositions(bundle, at)[0],
-    fail: (error, at) => end({ status: "failed", failure: toFailure(error, at) }),
-    signal: calls.signal,
-  });
-  bridge.adopt(tab);
+class Execution {
+  readonly #ending = Promise.withResolvers<Ending>();
+  /** Resolves when the process says that it is done, or is gone. */
+  readonly #done = Promise.withResolvers<void>();
+  readonly #bridge: Bridge;
+  #calls = new AbortController();
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #cannotRun: string[] | undefined;
+  #isOver = false;
 
-  using cleanup = new DisposableStack();
-  const { recorder, remotes, workspace } = context;
-  // The script's process stays meanwhile, since its routes may have requests to answer.
-  const pass = async (value: Json) => {
-    clearTimeout(timer);
-    await settle(remotes.tabs, signal);
-    end({ status: "passed", value });
-  };
-  const onFault = () => end({ status: "failed", failure: toFailure(fault.reason, bridge.lastAt) });
-  fault.addEventListener("abort", onFault);
-  if (fault.aborted) onFault();
-  cleanup.defer(sandbox.events.on("message", (message) => {
-    if (message.type === "passed") pass(message.value);
-    else if (message.type === "failed") end({ status: "failed", failure: message.error });
-    else if (message.type === "text") recorder.displayText(message.text);
-    else if (message.type === "image") recorder.displayImage(message.data, message.mimeType);
-    else bridge.onMessage(message);
-  }));
-  cleanup.defer(sandbox.events.on("output", (text) => recorder.displayText(text)));
-  const onDeath = (error: TabspecError) => end({ status: "failed", failure: toFailure(error, bridge.lastAt) });
-  cleanup.defer(sandbox.events.on("died", onDeath));
-  if (sandbox.death) onDeath(sandbox.death);
-  // A script that caught this and passed would have tested nothing.
-  cleanup.defer(
-    tab.driver.events.on("closed", ({ crashed }) => crashed && end({ status: "crashed", cause: tab.closed.reason })),
-  );
-  const interrupt = () => end({ status: "interrupted", cause: new TabspecError("the run was interrupted") });
-  signal.addEventListener("abort", interrupt);
-  cleanup.defer(() => signal.removeEventListener("abort", interrupt));
-  if (signal.aborted) interrupt();
-  const timer = cleanup.adopt(
-    setTimeout(() => end({ status: "timedOut", cause: new SpecOutOfTime(timeoutMs) }), timeoutMs),
-    clearTimeout,
-  );
+  constructor(readonly run: ScriptRun) {
+    const { sandbox, bundle, context, tab } = run;
+    this.#bridge = new Bridge(context, {
+      // The process may have gone on to another test.
+      send: (message) => this.#isOver || sandbox.send(message),
+      locate: (at) => userPositions(bundle, at)[0],
+      fail: (error, at) => this.#end({ status: "failed", failure: toFailure(error, at) }),
+      signal: () => this.#calls.signal,
+    });
+    this.#bridge.adopt(tab);
+  }
 
-  const { endpoint } = tab.driver;
-  sandbox.send({
-    type: "run",
-    code: bundle.code,
-    params,
-    secrets: [...recorder.redactor.secrets],
-    state: remotes.stateOf(tab),
-    endpoint,
-    vocabulary: VOCABULARY,
-  });
-  const ending = await ended;
+  #end(ending: Ending): void {
+    this.#ending.resolve(ending);
+  }
 
-  sandbox.kill();
-  const cutOff = [...bridge.running.values()];
-  calls.abort("cause" in ending ? ending.cause : new TabspecError("the spec ended first"));
-  bridge.close();
-  const errors = cutOff.length
-    ? await attemptWithin(WIND_DOWN_MS, () => Promise.all(cutOff.map(({ ended }) => ended)))
-    : [];
+  #setDeadline(leftMs: number | null, limitMs: number): void {
+    clearTimeout(this.#timer);
+    const timeOut = () => this.#end({ status: "timedOut", cause: new SpecOutOfTime(limitMs) });
+    this.#timer = leftMs === null || this.#isOver ? undefined : setTimeout(timeOut, Math.min(leftMs, MAX_TIMER_MS));
+  }
 
-  if (ending.status === "passed") return ending;
-  if (ending.status === "interrupted") return { status: "interrupted" };
-  const toRecord = (failure: ScriptFailure) => scriptErrorRecord(failure, bundle, workspace);
-  if (ending.status === "failed") return { status: "failed", error: toRecord(ending.failure) };
+  /** The process stays meanwhile, since its routes may have requests to answer. */
+  async #pass(value: Json): Promise<void> {
+    clearTimeout(this.#timer);
+    await settle(this.run.context.remotes.tabs, this.run.signal);
+    this.#end({ status: "passed", value });
+  }
 
-  const fallback = ending.status === "timedOut"
-    ? stuckScript(timeoutMs, bridge.lastAt.length > 0)
-    : new TabspecError(`The spec did not finish: ${ending.cause.message}`);
-  const failure = toFailure(errors?.at(-1) ?? fallback, cutOff.at(-1)?.at ?? bridge.lastAt);
-  return { status: ending.status === "timedOut" ? "timedOut" : "failed", error: toRecord(failure) };
+  #onMessage(message: ScriptMessage): void {
+    const { recorder } = this.run.context;
+    if (["passed", "failed", "skipped"].includes(message.type)) this.#done.resolve();
+    switch (message.type) {
+      case "passed":
+        return void this.#pass(message.value);
+      case "failed":
+        return this.#end({ status: "failed", failure: message.error });
+      case "text":
+        return recorder.displayText(message.text);
+      case "image":
+        return recorder.displayImage(message.data, message.mimeType);
+      case "call":
+      case "awaited":
+      case "return":
+      case "listen":
+        return this.#bridge.onMessage(message);
+    }
+    // A script has no say in its own time or status.
+    if (this.run.order.type !== "test") return;
+    if (message.type === "skipped") this.#end({ status: "skipped" });
+    if (message.type === "deadline") this.#setDeadline(message.leftMs, message.limitMs);
+    if (message.type === "within") recorder.within = message.titles;
+    if (message.type === "annotations") recorder.record.annotations = message.annotations;
+    if (message.type === "cannotRun") this.#cannotRun = message.tests.map((titles) => titles.join(" > "));
+  }
+
+  #listen(cleanup: DisposableStack): void {
+    const { sandbox, tab, context, signal, fault } = this.run;
+    const failNow = (error: TabspecError) =>
+      this.#end({ status: "failed", failure: toFailure(error, this.#bridge.lastAt) });
+    const onAbort = (aborted: AbortSignal, listener: () => void) => {
+      aborted.addEventListener("abort", listener);
+      cleanup.defer(() => aborted.removeEventListener("abort", listener));
+      if (aborted.aborted) listener();
+    };
+    cleanup.defer(sandbox.events.on("message", (message) => this.#onMessage(message)));
+    cleanup.defer(sandbox.events.on("output", (text) => context.recorder.displayText(text)));
+    cleanup.defer(sandbox.events.on("died", (error) => (failNow(error), this.#done.resolve())));
+    if (sandbox.death) failNow(sandbox.death);
+    // A script that caught this and passed would have tested nothing.
+    cleanup.defer(
+      tab.driver.events.on(
+        "closed",
+        ({ crashed }) => crashed && this.#end({ status: "crashed", cause: tab.closed.reason }),
+      ),
+    );
+    onAbort(fault, () => failNow(fault.reason));
+    onAbort(signal, () => this.#end({ status: "interrupted", cause: new TabspecError("the run was interrupted") }));
+    cleanup.defer(() => clearTimeout(this.#timer));
+  }
+
+  /** Stops the calls under way. @returns The error of the last, if it explains itself in time. */
+  async #cutOffCalls(cause: Error): Promise<TabspecError | undefined> {
+    const cutOff = [...this.#bridge.running.values()];
+    const calls = this.#calls;
+    this.#calls = new AbortController();
+    calls.abort(cause);
+    return cutOff.length
+      ? (await attemptWithin(WIND_DOWN_MS, () => Promise.all(cutOff.map(({ ended }) => ended))))?.at(-1)
+      : undefined;
+  }
+
+  /** As in Playwright, afterEach hooks and fixtures still get to clean up. */
+  async #letHooksRun(): Promise<void> {
+    this.run.sandbox.send({ type: "timedOut" });
+    await attemptWithin(LAST_HOOKS_MS, () => this.#done.promise, this.run.signal);
+  }
+
+  async finish(): Promise<ScriptOutcome> {
+    const { bundle, sandbox, tab, context, order, timeoutMs } = this.run;
+    using cleanup = new DisposableStack();
+    this.#listen(cleanup);
+    this.#setDeadline(timeoutMs, timeoutMs);
+    sandbox.send({
+      ...order,
+      state: context.remotes.stateOf(tab),
+      endpoint: tab.driver.endpoint,
+      vocabulary: vocabularyFor(context.form),
+    });
+    const ending = await this.#ending.promise;
+
+    const { lastAt } = this.#bridge;
+    const at = [...this.#bridge.running.values()].at(-1)?.at ?? lastAt;
+    const hooks = order.type === "test" && ending.status === "timedOut" ? this.#letHooksRun() : undefined;
+    const explaining = this.#cutOffCalls("cause" in ending ? ending.cause : new TabspecError("the spec ended first"));
+    await hooks;
+    this.#isOver = true;
+    if (order.type !== "test" || "failure" in ending || "cause" in ending) sandbox.kill();
+    this.#calls.abort(new TabspecError("the spec ended first"));
+    this.#bridge.close();
+    const explanation = await explaining;
+
+    const failed = (status: SpecStatus, failure: ScriptFailure) => (
+      { status, error: scriptErrorRecord(failure, bundle, context.workspace), cannotRun: this.#cannotRun }
+    );
+    if ("failure" in ending) return failed("failed", ending.failure);
+    if (!("cause" in ending)) return ending;
+    if (ending.status === "interrupted") return { status: "interrupted" };
+    const fallback = ending.cause instanceof SpecOutOfTime
+      ? stuckScript(ending.cause.limitMs, lastAt.length > 0)
+      : new TabspecError(`The spec did not finish: ${ending.cause.message}`);
+    return failed(ending.status === "timedOut" ? "timedOut" : "failed", toFailure(explanation ?? fallback, at));
+  }
+}
+
+export function runScript(run: ScriptRun): Promise<ScriptOutcome> {
+  return new Execution(run).finish();
 }

@@ -1,31 +1,32 @@
-/** Takes one spec from its source to its record. */
+/** Takes one go at one spec, from its source to its record. */
 import { EnvironmentError, explain, messageOf, TabspecError, UsageError } from "../base/errors.ts";
 import { Progress } from "../base/progress.ts";
 import { decodeText } from "../base/text.ts";
+import type { SpecContext } from "../calls/definition.ts";
 import { Remotes } from "../calls/remotes.ts";
 import type { Gates } from "../evidence/gates.ts";
-import type { SpecRecord } from "../evidence/record.ts";
+import { type SpecRecord, unrepeatedId } from "../evidence/record.ts";
 import { Recorder } from "../evidence/recorder.ts";
 import type { RunFolder } from "../evidence/run_folder.ts";
 import { EarlyReads } from "../evidence/speculation/early_reads.ts";
 import { SpeculationHost, type SpeculationSettings } from "../evidence/speculation/host.ts";
-import { type Bundle, BundleError, bundleSpec } from "../sandbox/bundle/mod.ts";
-import { SandboxProcess } from "../sandbox/process.ts";
+import type { Recordings } from "../network/har/recordings.ts";
+import { SpecNetwork } from "../network/spec_network.ts";
+import { type Bundle, BundleError } from "../sandbox/bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
+import { bundleFor } from "./bundle_for.ts";
 import { errorRecord } from "./error_record.ts";
-import type { SpecSource } from "./find_specs.ts";
+import { scriptOrder, testOrder, type Turn } from "./orders.ts";
+import { declaredFacts, type LoadedFile, type PlannedSpec } from "./plan/job.ts";
+import type { ModulePool } from "./plan/module_pool.ts";
+import { type ModuleProcess, startSandbox } from "./plan/module_process.ts";
+import { ignoredIn } from "./recording.ts";
 import { redactorFor } from "./redaction.ts";
 import { runScript, type ScriptOutcome } from "./run_script.ts";
 import type { Settings } from "./settings.ts";
 import type { SpecCache } from "./spec_cache.ts";
 import { contextOf } from "./spec_context.ts";
 import { addEvidence, drain, openTab, settle } from "./spec_tab.ts";
-import type { Recordings } from "../network/har/recordings.ts";
-import { SpecNetwork } from "../network/spec_network.ts";
-import { ignoredIn } from "./recording.ts";
-
-/** Fetching a package for the first time is not the spec's time. */
-const BUNDLE_TIMEOUT_MS = 120_000;
 
 export interface RunServices {
   settings: Settings;
@@ -35,38 +36,62 @@ export interface RunServices {
   speculation: SpeculationSettings;
   cache: SpecCache | undefined;
   recordings: Recordings | undefined;
+  modules: ModulePool;
   signal: AbortSignal;
   /** Takes clean-up that the next spec need not wait for. */
   later(work: PromiseLike<unknown>): void;
 }
 
-export async function bundleFor(
-  id: string,
-  bytes: Uint8Array,
-  { workspace, permissions }: Settings,
-  signal: AbortSignal,
-): Promise<Bundle> {
-  using progress = new Progress(signal, BUNDLE_TIMEOUT_MS);
-  return await bundleSpec({ name: id, bytes }, {
-    workspace,
-    importHosts: permissions.import ?? [],
-    signal: progress.signal,
-  });
+function startRecord(spec: PlannedSpec, { settings, folder }: RunServices): Recorder {
+  const recorder = new Recorder(spec.id, folder, contextOf(settings), redactorFor(settings));
+  Object.assign(recorder.record, declaredFacts(spec));
+  return recorder;
+}
+
+function noteFiles(recorder: Recorder, { bytes, bundle }: LoadedFile): void {
+  recorder.noteSource(bytes);
+  for (const file of bundle.files.slice(1)) recorder.noteFileRecord("import", file);
+}
+
+/** @param reason Why, unless the spec itself says so. */
+export function recordUnrun(
+  spec: PlannedSpec,
+  services: RunServices,
+  status: "skipped" | "interrupted",
+  reason?: string,
+): Promise<SpecRecord> {
+  const recorder = startRecord(spec, services);
+  if (spec.loaded) noteFiles(recorder, spec.loaded);
+  if (reason) recorder.note(`It did not run: ${reason}`);
+  return recorder.close({ status });
 }
 
 async function loadBundle(
-  source: SpecSource,
+  { source, loaded, test }: PlannedSpec,
   { settings, signal }: RunServices,
   recorder: Recorder,
   earlyReads: EarlyReads,
 ): Promise<Bundle> {
   using reading = new Progress(signal);
-  const bytes = await reading.race(source.load((soFar) => earlyReads.feed(soFar)));
-  earlyReads.feed(decodeText(bytes));
+  const bytes = loaded?.bytes ?? await reading.race(source.load((soFar) => earlyReads.feed(soFar)));
+  // A module's text does not say which test a read belongs to.
+  if (!test) earlyReads.feed(decodeText(bytes));
   recorder.noteSource(bytes);
-  const bundle = await bundleFor(source.id, bytes, settings, signal);
-  for (const file of bundle.files.slice(1)) recorder.noteFileRecord("import", file);
+  const bundle = loaded?.bundle ?? await bundleFor(source.id, bytes, settings, signal);
+  noteFiles(recorder, { bytes, bundle });
   return bundle;
+}
+
+/** @returns How the test ends, if the module did not load this time. */
+async function joinModule(process: ModuleProcess, recorder: Recorder): Promise<ScriptOutcome | undefined> {
+  const loading = await process.loading;
+  for (const text of process.output.splice(0)) recorder.displayText(text);
+  for (const file of process.reads) {
+    recorder.noteFileRecord("read", file, { speculation: "none", reason: "it was read while the file loaded" });
+  }
+  recorder.record.unrepeatable ??= process.facts.unrepeatable;
+  if (loading.kind === "script") throw new TabspecError("The file declared no tests when it was loaded again");
+  return loading.kind === "failed" ? { status: "failed", error: loading.error } : undefined;
 }
 
 function failedToStart(thrown: unknown): ScriptOutcome {
@@ -80,83 +105,102 @@ function failedToStart(thrown: unknown): ScriptOutcome {
   return { status: "failed", error: errorRecord({ name: error.name, message: explain(error) }, positions, source) };
 }
 
+function networkFor(
+  recorder: Recorder,
+  { settings, backend, recordings }: RunServices,
+  fault: AbortController,
+): SpecNetwork {
+  const recording = recordings?.find(unrepeatedId(recorder.record));
+  if (recording?.isShared) recorder.note(`It has no recording of its own, so all of ${recording.name} was used`);
+  const plan = {
+    ...settings,
+    recording,
+    ignored: ignoredIn(settings),
+    isRecorded: !!settings.record,
+    canIntercept: backend.canIntercept,
+  };
+  return new SpecNetwork(plan, recorder, (error) => fault.abort(error));
+}
+
+async function contextFor(
+  { settings, backend, gates }: RunServices,
+  parts: Pick<SpecContext, "recorder" | "earlyReads" | "network" | "form">,
+): Promise<SpecContext> {
+  const { workspace, approvals, screenshotDir, snapshotDir, updateSnapshots, screenshotTolerance, actionTimeout } =
+    settings;
+  return {
+    ...parts,
+    workspace,
+    remotes: new Remotes(),
+    gates,
+    approvals,
+    screenshotDir,
+    baselines: {
+      folder: snapshotDir,
+      driver: backend.name,
+      update: !!updateSnapshots,
+      tolerance: screenshotTolerance ?? {},
+    },
+    actionTimeoutMs: actionTimeout,
+    browserVersion: await backend.version(),
+  };
+}
+
 /** @throws {EnvironmentError} If there is no browser to run it in. Whatever else goes wrong is the spec's failure. */
-export async function runSpec(source: SpecSource, services: RunServices): Promise<SpecRecord> {
-  const { settings, backend, gates, cache, signal } = services;
-  const { workspace, permissions, memoryLimit, screenshotDir, actionTimeout, params, timeout } = settings;
-  const recorder = new Recorder(source.id, services.folder, contextOf(settings), redactorFor(settings));
-  const speculation = new SpeculationHost({ workspace, settings: services.speculation, gates });
-  const earlyReads = new EarlyReads(speculation, workspace);
-  const close = async (outcome: ScriptOutcome) => {
+export async function runSpec(
+  spec: PlannedSpec,
+  services: RunServices,
+  turn: Turn,
+): Promise<{ record: SpecRecord; cannotRun?: string[] }> {
+  const { settings, gates, signal } = services;
+  const recorder = startRecord(spec, services);
+  const speculation = new SpeculationHost({ workspace: settings.workspace, settings: services.speculation, gates });
+  const earlyReads = new EarlyReads(speculation, settings.workspace);
+  const close = async ({ cannotRun, ...outcome }: ScriptOutcome) => {
     recorder.record.reads.push(...await earlyReads.close());
-    return await recorder.close(outcome);
+    return { record: await recorder.close(outcome), cannotRun };
   };
 
   const owned = new AsyncDisposableStack();
   const fault = new AbortController();
   /** The script's process boots while the tab opens. */
   const launch = () => {
-    const recording = services.recordings?.find(source.id);
-    if (recording?.isShared) recorder.note(`It has no recording of its own, so all of ${recording.name} was used`);
-    const plan = {
-      ...settings,
-      recording,
-      ignored: ignoredIn(settings),
-      isRecorded: !!settings.record,
-      canIntercept: backend.canIntercept,
-    };
-    const network = owned.use(new SpecNetwork(plan, recorder, (error) => fault.abort(error)));
-    const sandbox = owned.use(
-      new SandboxProcess({ workspaceRoot: workspace.root, permissions, memoryLimitMiB: memoryLimit }),
-    );
+    const network = owned.use(networkFor(recorder, services, fault));
+    const sandbox = turn.process?.sandbox ?? owned.use(startSandbox(settings));
     return openTab(services, network, owned).then((tab) => ({ sandbox, tab, network }));
   };
   try {
-    // With a cache, there may be no need for a browser at all.
-    const early = !cache && speculation.authorizeLaunch().ok ? launch() : undefined;
-    const [bundle] = await Promise.all([loadBundle(source, services, recorder, earlyReads), early]);
-    const lookup = await cache?.lookUp(recorder.record, bundle);
-    if (lookup && "hit" in lookup) return lookup.hit;
+    const early = !spec.failure && speculation.authorizeLaunch().ok ? launch() : undefined;
+    const [bundle] = await Promise.all([loadBundle(spec, services, recorder, earlyReads), early]);
+    if (spec.failure) return await close({ status: "failed", error: spec.failure });
+    const broken = turn.process && await joinModule(turn.process, recorder);
+    signal.throwIfAborted();
+    if (broken) return await close(broken);
 
     const { sandbox, tab, network } = await (early ?? launch());
-    const remotes = new Remotes();
-    const context = {
-      workspace,
+    const context = await contextFor(services, {
       recorder,
-      remotes,
-      gates,
       earlyReads,
-      approvals: settings.approvals,
       network,
-      screenshotDir,
-      baselines: {
-        folder: settings.snapshotDir,
-        driver: backend.name,
-        update: !!settings.updateSnapshots,
-        tolerance: settings.screenshotTolerance ?? {},
-      },
-      actionTimeoutMs: actionTimeout,
-      browserVersion: await backend.version(),
-    };
+      form: spec.test ? "module" : "script",
+    });
+    const order = spec.test ? testOrder(spec, turn, settings) : scriptOrder(bundle, recorder, settings);
     const outcome = await runScript({
       bundle,
       sandbox,
       tab,
       context,
-      params,
-      timeoutMs: timeout,
+      order,
+      timeoutMs: settings.timeout,
       signal,
       fault: fault.signal,
     });
+    const { tabs } = context.remotes;
     await Promise.all([
       outcome.error && addEvidence(tab, outcome.error, recorder, signal),
-      Promise.resolve(outcome.status === "passed" || settle(remotes.tabs, signal)).then(() =>
-        drain(remotes.tabs, recorder)
-      ),
+      Promise.resolve(outcome.status === "passed" || settle(tabs, signal)).then(() => drain(tabs, recorder)),
     ]);
-    const spec = await close(outcome);
-    await lookup?.finish(spec);
-    return spec;
+    return await close(outcome);
   } catch (error) {
     if (signal.aborted) return await close({ status: "interrupted" });
     if (error instanceof EnvironmentError || error instanceof UsageError) throw error;

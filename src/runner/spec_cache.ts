@@ -12,6 +12,9 @@ import type { Backend } from "../tab/driver.ts";
 import type { Settings } from "./settings.ts";
 import { join } from "node:path";
 import { fileNameFor } from "../network/har/recordings.ts";
+import { messageOf } from "../base/errors.ts";
+import { digestOfJson } from "../evidence/digests.ts";
+import { contextOf } from "./spec_context.ts";
 
 /** What a page can tell of the machine that it runs on. */
 function describeMachine(): unknown {
@@ -20,9 +23,11 @@ function describeMachine(): unknown {
 }
 
 export type Lookup =
-  | { hit: SpecRecord }
-  /** `finish` takes the spec once it has run, stores it if it may be, and says in it why it was not reused. */
+  | { hits: Map<string, SpecRecord> }
+  /** `finish` takes each spec once it has run, stores it if it may be, and says in it why it was not reused. */
   | { finish(spec: SpecRecord): Promise<void> };
+
+type KeyMaker = (id: string, browser: string, previous: SpecRecord | undefined) => string;
 
 export class SpecCache {
   readonly #cache: ResultCache;
@@ -52,45 +57,82 @@ export class SpecCache {
       kind
     );
     if (granted.length) return `it has extra permissions (${granted.join(", ")})`;
+    if ((this.settings.repeatEach ?? 1) > 1) return "--repeat-each asks for it to run";
     if (!this.gates.isEmpty) return "the embedding program's handlers may change its calls";
   }
 
-  async lookUp({ id, context }: SpecRecord, bundle: Bundle): Promise<Lookup> {
-    const { settings: { workspace, headed, memoryLimit, site, replay }, backend, folder } = this;
+  /**
+   * A module's tests share its state. So they are reused all together or not at all, and each one's key holds the
+   * digests of the one before it.
+   */
+  async lookUp(ids: string[], bundle: Bundle): Promise<Lookup> {
+    const { settings: { site, replay }, backend, folder } = this;
     const veto = this.#veto();
     if (veto) return { finish: (spec) => Promise.resolve(void (spec.cacheNote = `Never reused: ${veto}`)) };
+    // A browser that does not start is no reason for a miss, but the end of the run.
+    await this.browserVersion;
+    const keyFor = await this.#keysFor(ids, bundle);
+    const found = await this.#restoreAll(ids, keyFor).catch(messageOf);
+    if (typeof found !== "string") return { hits: found };
 
-    const secrets = await (this.#secretsKey ??= this.#cache.secretsKey(readSecrets(this.settings.secrets)));
-    const hasOwn = this.recordings.includes(join(replay ?? "", fileNameFor(id)));
-    const recordings = replay && !hasOwn ? this.recordings.map((path) => workspace.nameOf(path)) : undefined;
-    const keyFor = (browser: string) =>
-      this.#cache.keyOf({
+    let previous: SpecRecord | undefined;
+    let isBroken = false;
+    return {
+      finish: async (spec) => {
+        let refusal: string | undefined;
+        if (spec.flaky) refusal = "it passed only on a retry";
+        else if (isBroken && !spec.error) refusal = "an earlier test of its file failed";
+        isBroken ||= !!(spec.error || spec.attempts || spec.status === "interrupted");
+        if (!isBroken) {
+          refusal = await this.#cache.keep(
+            keyFor(spec.id, await backend.version(), previous),
+            spec,
+            folder,
+            !!(site || replay),
+          );
+        }
+        spec.cacheNote = refusal ? `Never reused: ${refusal}` : `Not reused: ${found}`;
+        previous = spec;
+      },
+    };
+  }
+
+  async #keysFor(ids: string[], bundle: Bundle): Promise<KeyMaker> {
+    const { settings, backend: { name: driver } } = this;
+    const { workspace, headed, memoryLimit, replay } = settings;
+    const secrets = await (this.#secretsKey ??= this.#cache.secretsKey(readSecrets(settings.secrets)));
+    const shared = {
+      driver,
+      headed,
+      memoryLimit,
+      machine: describeMachine(),
+      secrets,
+      job: ids.length > 1 ? digestOfJson(ids) : undefined,
+    };
+    const context = contextOf(settings);
+    return (id, browser, previous) => {
+      const hasOwn = this.recordings.includes(join(replay ?? "", fileNameFor(id)));
+      const recordings = replay && !hasOwn ? this.recordings.map((path) => workspace.nameOf(path)) : undefined;
+      return this.#cache.keyOf({
         id,
         bundle,
         context,
-        environment: {
-          driver: backend.name,
-          browser,
-          headed,
-          memoryLimit,
-          machine: describeMachine(),
-          secrets,
-          recordings,
-        },
+        environment: { ...shared, browser, recordings, after: previous?.digests },
       });
-    const found = await this.#cache.restore(
-      keyFor(await this.browserVersion),
-      folder,
-      (path, bytes) => writeFile(checkWritable(workspace, path), bytes),
-    );
-    if (typeof found !== "string") return { hit: found };
-    return {
-      finish: async (spec) => {
-        const refusal = spec.status === "passed" &&
-          await this.#cache.keep(keyFor(await backend.version()), spec, folder, !!(site || replay));
-        spec.cacheNote = refusal ? `Never reused: ${refusal}` : `Not reused: ${found}`;
-      },
     };
+  }
+
+  async #restoreAll(ids: string[], keyFor: KeyMaker): Promise<Map<string, SpecRecord> | string> {
+    const stored: SpecRecord[] = [];
+    for (const id of ids) {
+      const found = await this.#cache.find(keyFor(id, await this.browserVersion, stored.at(-1)));
+      if (typeof found === "string") return found;
+      stored.push(found);
+    }
+    const write = (path: string, bytes: Uint8Array) => writeFile(checkWritable(this.settings.workspace, path), bytes);
+    const hits = new Map<string, SpecRecord>();
+    for (const spec of stored) hits.set(spec.id, await this.#cache.restore(spec, this.folder, write));
+    return hits;
   }
 
   prune(): Promise<void> {

@@ -49,6 +49,7 @@ function behaviourOf(settings: Settings): Record<string, Json> {
     replay: settings.replay && workspace.nameOf(settings.replay),
     ignoreParams: settings.replay && settings.ignoreParams,
     ignoreFields: settings.replay && settings.ignoreFields,
+    fullyParallel: settings.fullyParallel || undefined,
     allowHosts: settings.allowHosts,
     snapshotDir: settings.snapshotDir && workspace.nameOf(settings.snapshotDir),
     updateSnapshots: settings.updateSnapshots || undefined,

@@ -3,11 +3,11 @@ import { dirname } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { digestOfJson } from "../evidence/digests.ts";
 import { currentDigest, inputFiles, staleFiles } from "../evidence/file_evidence.ts";
-import type { FileRecord, SpecRecord } from "../evidence/record.ts";
+import { fileOf, type FileRecord, type SpecRecord } from "../evidence/record.ts";
 import type { SpecSource } from "./find_specs.ts";
 import { redactorFor } from "./redaction.ts";
 import { restoreText } from "./rerun_secrets.ts";
-import { bundleFor } from "./run_spec.ts";
+import { bundleFor } from "./bundle_for.ts";
 import type { Settings } from "./settings.ts";
 
 /** A file's metadata says only whether to look at it again. Its content decides. */
@@ -28,14 +28,20 @@ function listOf(files: FileRecord[]): string {
 
 /** Polls, since the files that matter are few and known, and a watch on a whole workspace takes in node_modules. */
 export class EvidenceWatcher {
-  readonly #last = new Map<string, { spec: SpecRecord; folders?: string }>();
+  /** By file, with the evidence of all its specs together. */
+  readonly #last = new Map<string, { spec: Pick<SpecRecord, "reads" | "files" | "error">; folders?: string }>();
   readonly #hashed = new Map<string, { metadata: string; digest: Promise<string | undefined> }>();
   /** What specs have saved is no edit. Otherwise they could start each other for ever. */
   readonly #saved = new Map<string, Set<string | undefined>>();
   #settingsDigest: string | undefined;
 
   remember(spec: SpecRecord): void {
-    this.#last.set(spec.id, { spec });
+    const last = this.#last.get(fileOf(spec))!.spec;
+    const isNew = (file: FileRecord) =>
+      !last.files.some(({ path, digest }) => path === file.path && digest === file.digest);
+    last.files.push(...spec.files.filter(isNew));
+    last.reads.push(...spec.reads);
+    last.error ??= spec.error;
     for (const { path, digest } of spec.writes) this.#saved.set(path, (this.#saved.get(path) ?? new Set()).add(digest));
   }
 
@@ -54,7 +60,11 @@ export class EvidenceWatcher {
     const due = [];
     for (const source of sources) {
       const why = hasNewSettings ? "the config has changed" : await this.#whyStale(source, settings, signal);
-      if (why) due.push({ source, why });
+      if (!why) continue;
+      due.push({ source, why });
+      // It may leave no record, as when --grep passes over all its tests.
+      const own = { use: "spec", path: source.id, digest: await this.#digestOf(settings, source.id) } as const;
+      this.#last.set(source.id, { spec: { reads: [], files: [own] } });
     }
     return due;
   }

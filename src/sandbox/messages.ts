@@ -13,6 +13,24 @@ const stored = z.custom<Json>((value) => value !== undefined);
 export const EVENT_NAMES = ["dialog", "popup", "download", "response", "console", "pageerror"] as const;
 export type EventName = typeof EVENT_NAMES[number];
 
+const title = z.string().max(2000).transform((text) => text.toWellFormed());
+const annotation = z.object({ type: title, description: z.string().optional() });
+const declaredTest = z.object({
+  titles: z.array(title),
+  tags: z.array(title),
+  annotations: z.array(annotation),
+  at: stack,
+  isOnly: z.boolean(),
+  retries: id.nullable(),
+  /** Tests with one number run in order, in one process. */
+  chain: id,
+  /** Tests with one number are retried together. */
+  unit: id,
+});
+
+export type Annotation = z.infer<typeof annotation>;
+export type DeclaredTest = z.infer<typeof declaredTest>;
+
 /** A script is not trusted, so all that it sends is checked. */
 export const scriptMessageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("call"), id, on: stored, member: z.string(), args: stored, at: stack }),
@@ -23,6 +41,14 @@ export const scriptMessageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("image"), data: z.string(), mimeType: z.string() }),
   z.object({ type: z.literal("passed"), value: stored }),
   z.object({ type: z.literal("failed"), error: failure }),
+  // The rest are a module's.
+  z.object({ type: z.literal("loaded"), tests: z.array(declaredTest), usesTest: z.boolean() }),
+  z.object({ type: z.literal("isScript") }),
+  z.object({ type: z.literal("skipped") }),
+  z.object({ type: z.literal("deadline"), limitMs: z.number(), leftMs: z.number().nullable() }),
+  z.object({ type: z.literal("within"), titles: z.array(title) }),
+  z.object({ type: z.literal("annotations"), annotations: z.array(annotation) }),
+  z.object({ type: z.literal("cannotRun"), tests: z.array(z.array(title)) }),
 ]);
 
 export type ScriptMessage = z.infer<typeof scriptMessageSchema>;
@@ -47,16 +73,45 @@ export interface Vocabulary {
   events: readonly string[];
 }
 
+/** A spec file, and what it sees before it has a tab. */
+export interface Source {
+  code: string;
+  params: Record<string, unknown>;
+  secrets: [name: string, value: string][];
+}
+
+export interface ScriptOrder extends Source {
+  type: "run";
+}
+
+export interface TestOrder {
+  type: "test";
+  id: string;
+  /** Its titles, joined as in its id. */
+  title: string;
+  /** Of the test that this process runs next. The hooks of any suite that it is not in run now. */
+  nextTitle: string | undefined;
+  file: string;
+  line: number | undefined;
+  timeoutMs: number;
+  retry: number;
+  repeatEachIndex: number;
+  workerIndex: number;
+  parallelIndex: number;
+  outputDir: string;
+}
+
+export interface GivenTab {
+  state: TabState;
+  endpoint: string;
+  vocabulary: Vocabulary;
+}
+
 export type HostMessage =
-  | {
-    type: "run";
-    code: string;
-    params: Record<string, unknown>;
-    secrets: [name: string, value: string][];
-    state: TabState;
-    endpoint: string;
-    vocabulary: Vocabulary;
-  }
+  | (ScriptOrder & GivenTab)
+  | ({ type: "load"; fullyParallel: boolean } & Source)
+  | (TestOrder & GivenTab)
+  | { type: "timedOut" }
   | { type: "state"; state: TabState }
   | { type: "result"; id: number; value?: Json; error?: { name: string; message: string } }
   | { type: "invoke"; id: number; fn: number; args: Json }

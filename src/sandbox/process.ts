@@ -60,7 +60,7 @@ export class SandboxProcess implements AsyncDisposable {
   }
 
   send(message: HostMessage): void {
-    if (message.type === "run") this.#memoryCheck ??= setInterval(() => this.#checkMemory(), MEMORY_CHECK_MS);
+    if ("code" in message) this.#memoryCheck ??= setInterval(() => this.#checkMemory(), MEMORY_CHECK_MS);
     this.#input.write(new TextEncoder().encode(`${JSON.stringify(message)}\n`)).catch(() => {});
   }
 

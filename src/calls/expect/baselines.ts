@@ -7,7 +7,7 @@ import { isInside, realPath } from "../../base/workspace.ts";
 import { identify } from "../../base/digest.ts";
 import { STDIN_ID } from "../../evidence/file_evidence.ts";
 import { policyForFile } from "../../evidence/gates.ts";
-import type { SpecRecord } from "../../evidence/record.ts";
+import { type SpecRecord, unrepeatedId } from "../../evidence/record.ts";
 import { writeAtomically } from "../../evidence/run_folder.ts";
 import type { SpecContext } from "../definition.ts";
 
@@ -30,7 +30,7 @@ function splitId(id: string): { file: string; title?: string } {
 function nextName(record: SpecRecord): string {
   const number = (unnamedCounts.get(record) ?? 0) + 1;
   unnamedCounts.set(record, number);
-  const { title } = splitId(record.id);
+  const { title } = splitId(unrepeatedId(record));
   if (title === undefined) return `screenshot-${number}.png`;
   // Titles that differ only in punctuation, in case or at their end must not share a baseline.
   const words = [...title.replace(/[^\p{L}\p{N}]+/gu, "-")].slice(0, TITLE_CHARS).join("").replace(/^-|-$/g, "");
@@ -48,7 +48,7 @@ export function baselineFor({ workspace, recorder, baselines }: SpecContext, giv
   if (name.split("/").some((part) => /^(\.|$)|[\\\p{Cc}]/u.test(part))) {
     throw refuse("it must stay in the spec's folder of baselines, and no part of it may start with a dot");
   }
-  const { file } = splitId(recorder.record.id);
+  const { file } = splitId(unrepeatedId(recorder.record));
   const folder = baselines.folder === undefined
     ? workspace.absolute(`${file}-snapshots`)
     : join(baselines.folder, `${file.replaceAll("../", "__/")}-snapshots`);

@@ -6,6 +6,8 @@ import type { Matcher } from "./matcher.ts";
 import { PAGE_MATCHERS } from "./page_matchers.ts";
 import { RETRYING_CALLS } from "./retrying.ts";
 import { toHaveScreenshot } from "./screenshot_matcher.ts";
+import { assetText } from "../../base/assets.ts";
+import type { Supplies } from "../../sandbox/child/expect/wire.ts";
 
 function callsOf(matchers: Record<string, Matcher>): Record<string, Call> {
   return Object.fromEntries(
@@ -22,3 +24,7 @@ export const EXPECT_CALLS = {
   frame: callsOf(PAGE_MATCHERS),
   global: RETRYING_CALLS,
 };
+
+export function expectSupplies(timeout: number): Supplies {
+  return { source: assetText("sandbox_matchers.js"), timeout };
+}

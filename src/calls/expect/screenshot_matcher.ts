@@ -15,6 +15,7 @@ import { options } from "../parameters.ts";
 import { PICTURE_OPTIONS, toFraming } from "../picture_options.ts";
 import { type Baseline, baselineFor, readBaseline, writeBaseline } from "./baselines.ts";
 import { announce, type Matcher, VERB } from "./matcher.ts";
+import { isInCi } from "../../base/ci.ts";
 
 const PAUSES_MS = [100, 250, 500, 1000];
 const PNG_START = [0x89, 0x50, 0x4e, 0x47];
@@ -37,10 +38,6 @@ interface Sighting {
   /** With the baseline, if there is one. */
   comparison?: Comparison;
   verdict: "holds" | "stable" | "changing";
-}
-
-function isInCi(): boolean {
-  return !/^(|0|false)$/i.test(Deno.env.get("CI") ?? "");
 }
 
 function isWholePng(bytes: Uint8Array): boolean {
@@ -106,9 +103,8 @@ async function compare(context: CallContext, baseline: Baseline, given: Options,
   const { recorder, workspace, baselines, step } = context;
   const details = announce(context, "toHaveScreenshot", isNot);
   const { name, path } = baseline;
-  const mayWrite = !isNot && !isInCi();
+  const mayWrite = !isNot && (baselines.update || !isInCi());
   const mayReplace = mayWrite && baselines.update;
-  const howToUpdate = isInCi() ? `${UPDATE} where CI is not set` : UPDATE;
 
   // The input is the baseline as the call leaves it, so that a run which wrote one can still be verified.
   let bytes = await readBaseline(context, baseline);
@@ -117,7 +113,7 @@ async function compare(context: CallContext, baseline: Baseline, given: Options,
   const expected = bytes && isWholePng(bytes) ? toPicture(bytes) : undefined;
   if (bytes && !expected && !mayReplace) {
     throw new TabspecError(`its baseline ${quote(path)} is not a whole PNG file`, {
-      next: `Restore it, as with git lfs pull, or ${howToUpdate}`,
+      next: `Restore it, as with git lfs pull, or ${UPDATE}`,
     });
   }
 
@@ -159,11 +155,11 @@ async function compare(context: CallContext, baseline: Baseline, given: Options,
     throw new TabspecError(`there is no baseline, and none is written ${isNot ? "for .not" : "while CI is set"}`, {
       next: isNot
         ? "Make it with toHaveScreenshot() under the same name"
-        : `On ${Deno.build.os} with the ${baselines.driver} driver, ${howToUpdate}, and commit the file`,
+        : `On ${Deno.build.os} with the ${baselines.driver} driver, ${UPDATE}, and commit the file`,
     });
   }
   if (isNot) throw new TabspecError("the picture is the same as its baseline");
-  throw new TabspecError(describeDifference(expected, sighting), { next: `If the change is meant, ${howToUpdate}` });
+  throw new TabspecError(describeDifference(expected, sighting), { next: `If the change is meant, ${UPDATE}` });
 }
 
 export const toHaveScreenshot: Matcher = (_, isNot) => ({

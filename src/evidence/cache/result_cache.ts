@@ -82,12 +82,8 @@ export class ResultCache {
     return digestOfJson({ id, code, files, params, settings, environment, tabspec: VERSION });
   }
 
-  /** Puts the stored result into `folder` and gives its record, or says why there is none. */
-  async restore(
-    key: string,
-    folder: RunFolder,
-    write: (path: string, bytes: Uint8Array) => Promise<void>,
-  ): Promise<SpecRecord | string> {
+  /** The stored result if all its evidence holds, or why there is none. */
+  async find(key: string): Promise<SpecRecord | string> {
     const stored = await this.#store.get("specs", key, specRecordSchema);
     if (!stored) return "no result is stored for this spec, its imports, params and settings, and these versions";
     // The bundle's files are in the key. The rest are hashed now, since an earlier spec of this run may have written one.
@@ -99,14 +95,17 @@ export class ResultCache {
     const [stale] = await staleFiles(others, memoize((path: string) => currentDigest(this.workspace, path)));
     if (stale) return `${stale.path} ${stale.change}`;
     const blobs = await Promise.all(blobsOf(stored).map(({ digest }) => this.#store.readBlob(digest)));
-    if (blobs.includes(undefined)) return "the stored result is damaged";
+    return blobs.includes(undefined) ? "the stored result is damaged" : stored;
+  }
 
-    try {
-      for (const { path, digest } of stored.writes) await write(path, (await this.#store.readBlob(digest))!);
-    } catch (error) {
-      return messageOf(error);
-    }
-    for (const bytes of blobs) folder.put(bytes!);
+  /** Puts a result that was found into `folder`, and saves its files again. */
+  async restore(
+    stored: SpecRecord,
+    folder: RunFolder,
+    write: (path: string, bytes: Uint8Array) => Promise<void>,
+  ): Promise<SpecRecord> {
+    for (const { path, digest } of stored.writes) await write(path, (await this.#store.readBlob(digest))!);
+    for (const { digest } of blobsOf(stored)) folder.put((await this.#store.readBlob(digest))!);
     const spec = this.#relocate(stored, folder);
     for (const shot of spec.screenshots) {
       if (shot.file) shot.file = await folder.namePicture(shot.digest, basename(shot.file));

@@ -26,7 +26,7 @@ export function hideInSource(source: Uint8Array, record: SpecRecord, typed: Type
   if (!typed.size) return source;
   const binary = toBinary(source);
   const lines = binary.split("\n");
-  for (const [line, text] of typedIn(record.id, record, typed)) {
+  for (const [line, text] of typedIn(record.file ?? record.id, record, typed)) {
     if (lines[line - 1]) lines[line - 1] = hideLiteral(lines[line - 1]!, utf8(text));
   }
   return lines.join("\n") === binary ? source : fromBinary(lines.join("\n"));

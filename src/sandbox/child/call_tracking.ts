@@ -80,10 +80,16 @@ for (const name of ["race", "any"] as const) {
   });
 }
 
+export function forgetCalls(): void {
+  unaccounted.clear();
+}
+
 /** The error for the first call that the script, now at its end, has left behind. */
 export function findAbandonedCall(): Error | undefined {
   for (const call of unaccounted) {
     if (call.isOptional && (call.isAwaited || call.hasCallback)) continue;
+    // These take effect at once, so Playwright's users seldom await them.
+    if (call.isSettled && !call.error && /\.(route|unroute|addInitScript)$/.test(call.name)) continue;
     const isIgnored = !call.isAwaited && !call.hasCallback;
     const lines = [
       isIgnored

@@ -95,14 +95,19 @@ export class Host {
     return fromStored(stored, (_, remote) => this.adopt(remote as Remote));
   }
 
-  onResult({ id, value, error }: Extract<HostMessage, { type: "result" }>): void {
+  onMessage(message: HostMessage): void {
+    if (message.type === "result") this.#onResult(message);
+    else if (message.type === "invoke") this.#onInvoke(message);
+  }
+
+  #onResult({ id, value, error }: Extract<HostMessage, { type: "result" }>): void {
     const pending = this.#pending.get(id);
     this.#pending.delete(id);
     if (error) pending?.reject(failAt(pending.site, error.name, error.message));
     else pending?.resolve(this.decode(value));
   }
 
-  async onInvoke({ id, fn, args }: Extract<HostMessage, { type: "invoke" }>): Promise<void> {
+  async #onInvoke({ id, fn, args }: Extract<HostMessage, { type: "invoke" }>): Promise<void> {
     try {
       const callback = this.#callbacks[fn]!;
       const invoke = () => callback(...this.decode(args) as unknown[]);

@@ -1,6 +1,6 @@
 /** The objects that a script sees. Each forwards its calls to the host, where all behaviour lives. */
 import type { EventName, HostMessage, ObjectKind, Receiver, Remote, TabState, Vocabulary } from "../messages.ts";
-import { Host, receivers } from "./host.ts";
+import { type Host, receivers } from "./host.ts";
 import { Listeners } from "./listeners.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
 import { closedObject } from "./unknown_member.ts";
@@ -20,20 +20,33 @@ function toBuffer(value: unknown): unknown {
 }
 
 export class ScriptObjects {
-  readonly host: Host = new Host((remote) => this.adopt(remote));
+  /** Set when their test has ended. The next test's tab has the same number, and must not get their calls. */
+  isOver = false;
   readonly #states = new Map<number, TabState>();
   readonly #listeners = new Map<number, Listeners>();
   /** So that the same tab or frame is the same object. */
   readonly #known = new Map<string, object>();
   #isConnected = true;
 
-  constructor(readonly vocabulary: Vocabulary) {}
+  constructor(readonly host: Host, readonly vocabulary: Vocabulary) {}
+
+  #call(...call: Parameters<Host["call"]>): Promise<unknown> {
+    if (!this.isOver) return this.host.call(...call);
+    return Promise.reject(
+      new Error(`Cannot call ${call[1]}: its tab was closed when its test ended\nNext: Use this test's own page`),
+    );
+  }
+
+  onMessage(message: HostMessage): void {
+    if (message.type === "state") this.onState(message.state);
+    else if (message.type === "event") this.#onEvent(message);
+  }
 
   onState(state: TabState): void {
     this.#states.set(state.tab, state);
   }
 
-  onEvent({ id, tab, event, value }: Extract<HostMessage, { type: "event" }>): void {
+  #onEvent({ id, tab, event, value }: Extract<HostMessage, { type: "event" }>): void {
     const decoded = this.host.decode(value);
     if (id === undefined) this.#listenersOf(tab).emit(event, decoded);
     else this.#listenersOf(tab).askAbout(decoded as never, id);
@@ -103,7 +116,7 @@ export class ScriptObjects {
     for (const member of this.vocabulary.members[kind]) {
       const [name, inner] = member.split(".") as [string, string?];
       const forward: Method = (...args) =>
-        this.host.call(receiver, member, args, GIVES_BUFFER.has(member) ? toBuffer : undefined);
+        this.#call(receiver, member, args, GIVES_BUFFER.has(member) ? toBuffer : undefined);
       if (inner) (groups[name] ??= {})[inner] = forward;
       else if (!Object.hasOwn(members, name)) members[name] = forward;
     }
@@ -127,7 +140,7 @@ export class ScriptObjects {
       ...this.#refiners(receiver),
       setTimeout: (timeout: number) => this.#locator({ ...receiver, timeout }),
       all: () =>
-        this.host.call(
+        this.#call(
           receiver,
           "count",
           [],
@@ -144,9 +157,9 @@ export class ScriptObjects {
 
   /** A promise of a handle that can also be used at once, as in `tab.ref("e5").click()`. */
   #eagerHandle(receiver: Receiver, member: string, args: unknown[]): Promise<unknown> {
-    const promise = this.host.call(receiver, member, args);
+    const promise = this.#call(receiver, member, args);
     for (const name of this.vocabulary.members.handle) {
-      const value: Method = (...rest) => this.host.call(promise, name, rest);
+      const value: Method = (...rest) => this.#call(promise, name, rest);
       Object.defineProperty(promise, name, { value });
     }
     return promise;
@@ -196,7 +209,7 @@ export class ScriptObjects {
     // Handlers seldom await these, and need not: a failure still floats, and fails the spec.
     const deciding = ["fulfill", "abort", "continue", "fallback"].map((member) => [
       member,
-      (...args: unknown[]) => this.host.call({ kind, id }, member, args).catch((error) => Promise.reject(error)),
+      (...args: unknown[]) => this.#call({ kind, id }, member, args).catch((error) => Promise.reject(error)),
     ]);
     return this.#object(kind, { kind, id }, { ...Object.fromEntries(deciding), request: () => makeRequest(request) });
   }

@@ -1,6 +1,8 @@
 /** The names that every script can use. */
-import type { HostMessage } from "../messages.ts";
+import type { GivenTab, Source } from "../messages.ts";
 import { ASSERTS } from "./assertions.ts";
+import { makeExpect } from "./expect/mod.ts";
+import type { Host } from "./host.ts";
 import type { ScriptObjects } from "./objects.ts";
 import { display } from "./output.ts";
 
@@ -19,19 +21,26 @@ function secretNamed(name: unknown, secrets: Map<string, string>): string {
   );
 }
 
-export function makeScope(objects: ScriptObjects, run: Extract<HostMessage, { type: "run" }>): Record<string, unknown> {
-  const global = (member: string) => (...args: unknown[]) => objects.host.call({ kind: "global" }, member, args);
-  const { tab } = run.state;
+/** Those that need no tab. */
+export function commonScope(host: Host, { params, secrets }: Source): Record<string, unknown> {
+  const global = (member: string) => (...args: unknown[]) => host.call({ kind: "global" }, member, args);
+  const assert = ASSERTS["node:assert/strict"];
+  return {
+    assert,
+    expect: makeExpect(host),
+    wait: global("wait"),
+    display,
+    console: Object.assign(console, { assert }),
+    read: Object.assign(global("read"), { json: global("read.json"), bytes: global("read.bytes") }),
+    params,
+    secret: (name: unknown) => secretNamed(name, new Map(secrets)),
+  };
+}
+
+export function tabScope(objects: ScriptObjects, { state: { tab }, endpoint }: GivenTab): Record<string, unknown> {
   return {
     tab: objects.adopt({ kind: "tab", tab }),
     page: objects.adopt({ kind: "page", tab }),
-    browser: objects.browser(run.endpoint),
-    assert: ASSERTS["node:assert/strict"],
-    wait: global("wait"),
-    display,
-    console,
-    read: Object.assign(global("read"), { json: global("read.json"), bytes: global("read.bytes") }),
-    params: run.params,
-    secret: (name: unknown) => secretNamed(name, new Map(run.secrets)),
+    browser: objects.browser(endpoint),
   };
 }

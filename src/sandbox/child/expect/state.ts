@@ -9,14 +9,18 @@ export class ExpectState {
    *
    * @param thrown What ended it, if anything did.
    */
-  failure(...thrown: [unknown] | []): unknown {
+  failure(...thrown: unknown[]): unknown {
     const all = [...this.softErrors, ...thrown];
     if (all.length <= 1) return all[0];
     const entries = all.map((error, i) => {
       const text = error instanceof Error ? error.message : `The script threw ${Deno.inspect(error)}`;
       return `${i + 1}) ${text.replace(/\n(?=.)/g, "\n   ")}`;
     });
-    return failAt(this.softErrors[0]!, "Error", [`The spec has ${all.length} failures`, ...entries].join("\n\n"));
+    return failAt(
+      all.find((error) => error instanceof Error) ?? new Error(),
+      "Error",
+      [`The spec has ${all.length} failures`, ...entries].join("\n\n"),
+    );
   }
 }
 

@@ -1,0 +1,20 @@
+import { Progress } from "../base/progress.ts";
+import { type Bundle, bundleSpec } from "../sandbox/bundle/mod.ts";
+import type { Settings } from "./settings.ts";
+
+/** Fetching a package for the first time is not the spec's time. */
+const BUNDLE_TIMEOUT_MS = 120_000;
+
+export async function bundleFor(
+  id: string,
+  bytes: Uint8Array,
+  { workspace, permissions }: Settings,
+  signal: AbortSignal,
+): Promise<Bundle> {
+  using progress = new Progress(signal, BUNDLE_TIMEOUT_MS);
+  return await bundleSpec({ name: id, bytes }, {
+    workspace,
+    importHosts: permissions.import ?? [],
+    signal: progress.signal,
+  });
+}

@@ -1,0 +1,116 @@
+/** Takes one job through the cache, its specs and their retries. */
+import type { SpecRecord } from "../evidence/record.ts";
+import { loadFile } from "./plan/discover.ts";
+import { groupBy, isSkipped, type Job, type PlannedSpec } from "./plan/job.ts";
+import type { ModuleProcess } from "./plan/module_process.ts";
+import { recordUnrun, type RunServices, runSpec } from "./run_spec.ts";
+
+export interface JobListener {
+  onStart(id: string): void;
+  onEnd(spec: SpecRecord): Promise<void>;
+  /** Whether no more specs may begin. */
+  isStopped(): boolean;
+}
+
+function hasFailed({ status }: SpecRecord): boolean {
+  return status === "failed" || status === "timedOut";
+}
+
+function withAttempts(goes: SpecRecord[]): SpecRecord {
+  const [last, attempts] = [goes.at(-1)!, goes.slice(0, -1)];
+  const isFlaky = last.status === "passed" && attempts.some(hasFailed);
+  // A test that skips itself on a retry has still failed.
+  const failure = last.status === "skipped" ? attempts.findLast(hasFailed) : undefined;
+  if (failure) return withAttempts(goes.slice(0, goes.indexOf(failure) + 1));
+  return { ...last, ...attempts.length && { attempts }, ...isFlaky && { flaky: true } };
+}
+
+class JobRun {
+  /** The module's process, while its state is that which the tests so far have left. */
+  #process: ModuleProcess | undefined;
+  /** Why each of these specs cannot run. */
+  readonly #blocked = new Map<PlannedSpec, string>();
+  readonly #runnable: PlannedSpec[];
+
+  constructor(
+    readonly job: Job,
+    readonly services: RunServices,
+    readonly listener: JobListener,
+    readonly worker: number,
+  ) {
+    this.#runnable = job.filter((spec) => !isSkipped(spec));
+  }
+
+  async run(): Promise<void> {
+    const { job, services: { cache, modules }, listener } = this;
+    const first = job[0]!;
+    const loaded = cache && !first.failure ? first.loaded ??= await loadFile(first.source, modules) : undefined;
+    const lookup = loaded && await cache!.lookUp(this.#runnable.map(({ id }) => id), loaded.bundle);
+    try {
+      for (const unit of groupBy(job, ({ test }) => test?.unit)) {
+        if (listener.isStopped()) break;
+        const hits = lookup && "hits" in lookup ? lookup.hits : undefined;
+        if (hits) unit.forEach(({ id }) => listener.onStart(id));
+        const records = hits ?? await this.#runUnit(unit);
+        for (const spec of unit) {
+          const record = records.get(spec.id);
+          if (record && lookup && "finish" in lookup) await lookup.finish(record);
+          const reason = this.#blocked.get(spec);
+          if (record || reason || isSkipped(spec)) {
+            await listener.onEnd(record ?? await recordUnrun(spec, this.services, "skipped", reason));
+          }
+        }
+      }
+    } finally {
+      if (this.#process) modules.giveBack(this.#process, first.repeat);
+    }
+  }
+
+  /** A serial group is retried as a whole, and any other test alone. */
+  async #runUnit(unit: PlannedSpec[]): Promise<Map<string, SpecRecord>> {
+    const specs = unit.filter((spec) => !isSkipped(spec) && !this.#blocked.has(spec));
+    const retries = specs[0]?.failure ? 0 : specs[0]?.test?.retries ?? this.services.settings.retries ?? 0;
+    const goes = new Map<string, SpecRecord[]>();
+    for (let retry = 0, isOver = !specs.length; !isOver; retry++) {
+      const stopped = await this.#runOnce(specs, retry, goes);
+      isOver = !stopped || retry >= retries || this.listener.isStopped();
+      if (isOver) stopped?.forEach((reason, spec) => this.#blocked.set(spec, reason));
+    }
+    return new Map([...goes].map(([id, records]) => [id, withAttempts(records)]));
+  }
+
+  /** @returns If a spec failed, the specs that this keeps from running. */
+  async #runOnce(
+    specs: PlannedSpec[],
+    retry: number,
+    goes: Map<string, SpecRecord[]>,
+  ): Promise<Map<PlannedSpec, string> | undefined> {
+    const { services, listener, worker } = this;
+    for (const [i, spec] of specs.entries()) {
+      if (services.signal.aborted) return undefined;
+      if (!goes.has(spec.id)) listener.onStart(spec.id);
+      const process = spec.test &&
+        (this.#process ??= services.modules.take(spec.loaded!.bundle, retry ? -1 : spec.repeat));
+      const next = this.#runnable.slice(this.#runnable.indexOf(spec) + 1).find((later) => !this.#blocked.has(later));
+      const { record, cannotRun = [] } = await runSpec(spec, services, { process, retry, next, worker });
+      goes.set(spec.id, [...goes.get(spec.id) ?? [], record]);
+      if (process && (hasFailed(record) || process.sandbox.death)) {
+        services.modules.end(process);
+        this.#process = undefined;
+      }
+      if (!hasFailed(record)) continue;
+      const broken = this.#runnable.filter(({ test }) => cannotRun.includes(test?.titles.join(" > ") ?? ""));
+      return new Map([
+        ...broken.map((each): [PlannedSpec, string] => [each, "a beforeAll hook failed"]),
+        ...specs.slice(i + 1).map((
+          each,
+        ): [PlannedSpec, string] => [each, "an earlier test of its serial group failed"]),
+      ]);
+    }
+  }
+}
+
+/** @param worker Which of the run's workers this is, from 0. */
+export function runJob(job: Job, services: RunServices, listener: JobListener, worker: number): Promise<void> {
+  return new JobRun(job, services, listener, worker).run();
+}

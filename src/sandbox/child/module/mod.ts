@@ -1,0 +1,165 @@
+import type { HostMessage } from "../../messages.ts";
+import { send } from "../channel.ts";
+import { sendFailure } from "../failure.ts";
+import { Host } from "../host.ts";
+import { ScriptObjects } from "../objects.ts";
+import { evaluateBundle, type Program } from "../program.ts";
+import { commonScope, tabScope } from "../scope.ts";
+import { captureSite, failAt } from "../stack.ts";
+import { nextTurn } from "../turn.ts";
+import { builtInFixtures, type Stage } from "./built_in_fixtures.ts";
+import { extendPool } from "./fixtures.ts";
+import { describeTests, newSuite, type Test, testsOf, titlesOf } from "./suite.ts";
+import { makeTest, mergeTests, type Registry } from "./test_api.ts";
+import { RunningTest, type TestOrder } from "./test_info.ts";
+import { TestRunner } from "./test_runner.ts";
+
+const TAB_NAMES = ["tab", "page", "browser"] as const;
+/** What Playwright exports besides. */
+const LACKING = [
+  "chromium",
+  "firefox",
+  "webkit",
+  "devices",
+  "request",
+  "selectors",
+  "defineConfig",
+  "mergeExpects",
+  "errors",
+];
+
+function lacking(name: string): unknown {
+  const refuse = () => {
+    throw failAt(
+      captureSite(),
+      "UnsupportedError",
+      `Cannot use ${name}: tabspec does not have it\nNext: See docs/playwright.md`,
+    );
+  };
+  return new Proxy(refuse, { get: refuse });
+}
+
+/** A file that may declare tests. It is loaded without a tab, and is then given one for each test. */
+export class Module implements Program {
+  readonly #host: Host = new Host((remote) => this.#objects!.adopt(remote));
+  readonly #root = newSuite({
+    title: "",
+    parent: undefined,
+    site: captureSite(),
+    tags: [],
+    annotations: [],
+    isOnly: false,
+  });
+  readonly #runner = new TestRunner();
+  readonly #tests = new Map<string, Test>();
+  readonly #registry: Registry;
+  readonly #scope: Record<string, unknown>;
+  #objects: ScriptObjects | undefined;
+  #tabScope: Record<string, unknown> = {};
+
+  constructor(readonly order: Extract<HostMessage, { type: "load" }>) {
+    this.#scope = commonScope(this.#host, order);
+    this.#registry = { suite: this.#root, running: undefined, expect: this.#scope.expect };
+    this.#load().catch((error) => sendFailure(error));
+  }
+
+  /** A file that wants a tab while it loads is a script after all. */
+  #offerTab<Target extends object>(target: Target): Target {
+    for (const name of TAB_NAMES) {
+      Object.defineProperty(target, name, {
+        enumerable: true,
+        configurable: true,
+        get: () => {
+          if (this.#registry.running) return this.#stage.object(name);
+          if (!this.#root.entries.length) send({ type: "isScript" });
+          throw new Error(
+            `Cannot use ${name} outside a test\nNext: Take it as a fixture: test("…", async ({ ${name} }) => …)`,
+          );
+        },
+      });
+    }
+    return target;
+  }
+
+  readonly #stage: Stage = {
+    object: (name) => {
+      if (name === "browser" || !this.#runner.isInSharedHook) return this.#tabScope[name];
+      throw new Error(
+        `Cannot use ${name} in beforeAll or afterAll: each test has a tab of its own\nNext: Use beforeEach or afterEach`,
+      );
+    },
+  };
+
+  async #load(): Promise<void> {
+    const registry = this.#registry;
+    const pool = extendPool(new Map(), builtInFixtures(this.#stage), captureSite());
+    const test = makeTest(registry, pool);
+    let usesTest = false;
+    // As in Playwright, the default export is `test` too.
+    const ours = this.#offerTab(Object.defineProperties(
+      makeTest(registry, pool),
+      Object.getOwnPropertyDescriptors({
+        ...this.#scope,
+        ...Object.fromEntries(LACKING.map((name) => [name, lacking(name)])),
+        mergeTests: (...tests: object[]) => mergeTests(registry, pool, tests),
+        get test() {
+          usesTest = true;
+          return test;
+        },
+      }),
+    ));
+    this.#offerTab(Object.assign(globalThis, this.#scope));
+    await (await evaluateBundle(this.order.code, this.#host, ours))(this.#offerTab({ ...this.#scope }));
+    await nextTurn();
+    registry.suite = undefined;
+    for (const declared of testsOf(this.#root)) {
+      const title = titlesOf(declared).join(" > ");
+      if (this.#tests.has(title)) {
+        throw failAt(
+          declared.site,
+          "Error",
+          `Two tests have the title ${JSON.stringify(title)}\nNext: Give each its own`,
+        );
+      }
+      this.#tests.set(title, declared);
+    }
+    send({ type: "loaded", usesTest }, { tests: JSON.stringify(describeTests(this.#root, this.order.fullyParallel)) });
+  }
+
+  async #runTest(order: TestOrder): Promise<void> {
+    const test = this.#tests.get(order.title);
+    if (!test) {
+      return sendFailure(
+        new Error("The file did not declare this test when it was loaded again\nNext: Keep titles the same each time"),
+      );
+    }
+    const objects = this.#objects = new ScriptObjects(this.#host, order.vocabulary);
+    objects.onState(order.state);
+    this.#tabScope = tabScope(objects, order);
+    const readBytes = (path: string) => this.#host.call({ kind: "global" }, "read.bytes", [path]);
+    const running = this.#registry.running = new RunningTest(test, order, readBytes);
+    await this.#runner.run(running, order.nextTitle === undefined ? undefined : this.#tests.get(order.nextTitle));
+    objects.isOver = true;
+    this.#registry.running = undefined;
+  }
+
+  onUncaught(thrown: unknown, remark = ""): void {
+    if (this.#registry.suite) return sendFailure(thrown, remark);
+    if (thrown instanceof Error) thrown.message += remark;
+    this.#runner.interrupt(thrown);
+  }
+
+  onExit(error: Error): void {
+    sendFailure(error);
+  }
+
+  onMessage(message: HostMessage): void {
+    if (message.type === "test") return void this.#runTest(message).catch((error) => sendFailure(error));
+    if (message.type === "timedOut" && this.#registry.running) {
+      this.#registry.running.isTimedOut = true;
+      return this.#runner.interrupt(new Error("The test timed out"));
+    }
+    this.#host.onMessage(message);
+    this.#objects?.onMessage(message);
+  }
+}

@@ -1,0 +1,151 @@
+/** Runs a module's tests one after another, with their hooks and fixtures in Playwright's order. */
+import { findAbandonedCall, forgetCalls } from "../call_tracking.ts";
+import { send } from "../channel.ts";
+import { expectState, resetExpectState } from "../expect/state.ts";
+import { sendFailure } from "../failure.ts";
+import { failAt } from "../stack.ts";
+import { nextTurn } from "../turn.ts";
+import { FixtureRunner, overridePool, type Pool } from "./fixtures.ts";
+import { type HookKind, type Suite, suitesOf, type Test, testsOf, titlesOf } from "./suite.ts";
+import { type RunningTest, Skip } from "./test_info.ts";
+
+export class TestRunner {
+  /** Whether a beforeAll or afterAll hook is running, which has no tab. */
+  isInSharedHook = false;
+  readonly #fixtures = new FixtureRunner();
+  /** The suites whose beforeAll hooks have run, outermost first. */
+  readonly #entered: Suite[] = [];
+  /** Suites whose beforeAll hook has skipped them, with its reason. */
+  readonly #skipped = new Map<Suite, string | undefined>();
+  #interruption: PromiseWithResolvers<never> | undefined;
+  #strayErrors: unknown[] = [];
+
+  /** Ends the part that is running, as an error that nobody caught does. Between tests it waits for the next. */
+  interrupt(error: unknown): void {
+    if (this.#interruption) this.#interruption.reject(error);
+    else this.#strayErrors.push(error);
+    this.#interruption = undefined;
+  }
+
+  /** @param next The test that this process will run next, if this one passes. */
+  async run(running: RunningTest, next: Test | undefined): Promise<void> {
+    resetExpectState();
+    forgetCalls();
+    const { test } = running;
+    const suites = suitesOf(test);
+    let pool: Pool = test.pool;
+    let brokenSuite: Suite | undefined;
+    let hasBegun = false;
+
+    await this.#attempt(running, async () => {
+      if (this.#strayErrors.length) throw this.#strayErrors.splice(0)[0];
+      for (const { fixtures, site } of suites.flatMap(({ uses }) => uses)) {
+        pool = overridePool(pool, test.pool, fixtures, site);
+      }
+      await this.#fixtures.setUpAutomatic("worker", pool, running.info);
+      for (const suite of suites) {
+        for (const { kind, condition, description, site } of suite.modifiers) {
+          running.modify(kind, [await this.#fixtures.call(condition, site, pool, running.info), description]);
+        }
+        if (this.#skipped.has(suite)) running.modify("skip", [true, this.#skipped.get(suite)]);
+        brokenSuite = suite;
+        await this.#enter(suite, running, pool);
+        brokenSuite = undefined;
+      }
+      hasBegun = true;
+      await this.#fixtures.setUpAutomatic("test", pool, running.info);
+      for (const hook of suites.flatMap((suite) => this.#hooks(suite, "beforeEach", running, pool))) await hook();
+      await this.#fixtures.call(test.body, test.site, pool, running.info);
+    });
+    if (brokenSuite && running.status === "skipped") {
+      this.#skipped.set(brokenSuite, running.annotations.at(-1)?.description);
+    }
+
+    const afterEach = hasBegun
+      ? suites.toReversed().flatMap((suite) => this.#hooks(suite, "afterEach", running, pool))
+      : [];
+    if (afterEach.length) running.restartClock();
+    await this.#attemptEach(running, afterEach);
+    await this.#attemptEach(running, this.#fixtures.takeTearDowns("test"));
+    await this.#attempt(running, async () => {
+      await nextTurn();
+      const abandoned = running.status === "passed" && findAbandonedCall();
+      if (abandoned) throw abandoned;
+    });
+    // After a failure the process is not used again.
+    await this.#leave(running, pool, running.status === running.expectedStatus ? next : undefined);
+    report(running, running.errors.length ? brokenSuite : undefined);
+  }
+
+  #hooks(suite: Suite, wanted: HookKind, { info }: RunningTest, pool: Pool): (() => Promise<unknown>)[] {
+    return suite.hooks.filter(({ kind }) => kind === wanted).map(({ body, site }) => () =>
+      this.#fixtures.call(body, site, pool, info)
+    );
+  }
+
+  /** Each has its own time, and its own copy of any fixture. */
+  #sharedHooks(suite: Suite, kind: HookKind, running: RunningTest, pool: Pool): (() => Promise<void>)[] {
+    return this.#hooks(suite, kind, running, pool).map((hook) => async () => {
+      running.restartClock(true);
+      this.isInSharedHook = true;
+      try {
+        await hook();
+      } finally {
+        this.isInSharedHook = false;
+        for (const tearDown of this.#fixtures.takeTearDowns("test")) await tearDown();
+        running.restartClock();
+      }
+    });
+  }
+
+  async #enter(suite: Suite, running: RunningTest, pool: Pool): Promise<void> {
+    if (this.#entered.includes(suite)) return;
+    this.#entered.push(suite);
+    for (const hook of this.#sharedHooks(suite, "beforeAll", running, pool)) await hook();
+  }
+
+  async #leave(running: RunningTest, pool: Pool, next: Test | undefined): Promise<void> {
+    const staying = next ? suitesOf(next) : [];
+    while (this.#entered.length && !staying.includes(this.#entered.at(-1)!)) {
+      await this.#attemptEach(running, this.#sharedHooks(this.#entered.pop()!, "afterAll", running, pool));
+    }
+    if (!next) await this.#attemptEach(running, this.#fixtures.takeTearDowns("worker"));
+  }
+
+  async #attemptEach(running: RunningTest, works: (() => Promise<unknown>)[]): Promise<void> {
+    for (const work of works) await this.#attempt(running, work);
+  }
+
+  async #attempt(running: RunningTest, work: () => Promise<unknown>): Promise<void> {
+    const interruption = this.#interruption = Promise.withResolvers<never>();
+    // Not Promise.race, which would excuse the calls under way from being awaited.
+    await new Promise((resolve, reject) => {
+      interruption.promise.catch(reject);
+      work().then(resolve, reject);
+    }).catch((error) => error instanceof Skip || running.errors.push(error));
+    this.#interruption = undefined;
+  }
+}
+
+/** @param brokenSuite Its beforeAll hook failed, so its other tests cannot run. */
+function report(running: RunningTest, brokenSuite: Suite | undefined): void {
+  const { status, expectedStatus, errors, annotations, test } = running;
+  running.isOver = true;
+  if (annotations.length) {
+    const plain = annotations.map(({ type, description }) => ({
+      type: `${type}`,
+      ...description !== undefined && { description: `${description}` },
+    }));
+    send({ type: "annotations", annotations: plain });
+  }
+  if (status === expectedStatus) {
+    return status === "skipped"
+      ? send({ type: "skipped" })
+      : send({ type: "passed" }, { value: '{"$type":"undefined","value":null}' });
+  }
+  if (brokenSuite) send({ type: "cannotRun", tests: testsOf(brokenSuite).map(titlesOf) });
+  if (status === "passed") {
+    errors.push(failAt(test.site, "Error", "The test is marked to fail, but it passed\nNext: Remove test.fail"));
+  }
+  sendFailure(expectState().failure(...errors));
+}
