@@ -6,7 +6,9 @@ import { createProject, specFiles } from "../support/project.ts";
 const IMPORT = 'import { expect, test } from "tabspec";';
 
 function statuses({ record }) {
-  return Object.fromEntries(record.specs.map(({ id, status, flaky }) => [id.replace(/^specs\/|\.spec\.ts/g, ""), flaky ? "flaky" : status]));
+  return Object.fromEntries(
+    record.specs.map(({ id, status, flaky }) => [id.replace(/^specs\/|\.spec\.ts/g, ""), flaky ? "flaky" : status]),
+  );
 }
 
 Deno.test("a module that goes wrong fails alone, and a script stays a script", async () => {

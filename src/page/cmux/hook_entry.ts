@@ -15,6 +15,7 @@ export default function install(): Hook {
   const reporter: Reporter = {
     frame: hub?.idOf(self) ?? "",
     post: (line) => hub?.post(line),
+    whenHeard: (onHeard) => hub?.whenHeard(onHeard),
     beforeRead(flush) {
       if (hub) hub.flushers[hub.flushers.length] = flush;
     },

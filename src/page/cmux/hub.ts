@@ -53,6 +53,10 @@ export class Hub {
     quietly(() => this.#mailbox.post(line));
   }
 
+  whenHeard(onHeard: () => void): void {
+    this.#mailbox.whenHeard(onHeard);
+  }
+
   idOf(view: Window): string {
     for (let i = 0; i < this.#frames.length; i++) if (this.#frames[i]!.view === view) return this.#frames[i]!.id;
     const id = `${this.#frameKey}f${this.#frames.length}`;
@@ -147,6 +151,8 @@ export class Hub {
 export interface Reporter {
   frame: string;
   post(line: Line): void;
+  /** Calls back once the driver has all that has been posted. */
+  whenHeard(onHeard: () => void): void;
   /** `flush` is called before the log is read. */
   beforeRead(flush: () => void): void;
   /** Set once requests are to be held. */

@@ -24,6 +24,7 @@ export function newId(): string {
 
 export class Mailbox {
   #streams: Stream[] = [];
+  #waiting: { length: number; onHeard(): void }[] = [];
 
   constructor(readonly onPost: () => void) {}
 
@@ -59,6 +60,12 @@ export class Mailbox {
     this.onPost();
   }
 
+  /** Calls back once the driver has confirmed all that has been posted so far. */
+  whenHeard(onHeard: () => void): void {
+    const { start, text } = this.#streams[this.#streams.length - 1]!;
+    this.#waiting[this.#waiting.length] = { length: start + text.length, onHeard };
+  }
+
   /** @returns What lies past `cursors`, as JSON. */
   read(cursors: Cursors): string {
     for (let i = 0; i < this.#streams.length; i++) {
@@ -67,6 +74,12 @@ export class Mailbox {
       if (!(confirmed > 0)) continue;
       stream.text = apply(slice, stream.text, [confirmed]);
       stream.start += confirmed;
+    }
+    const waiting = this.#waiting;
+    this.#waiting = [];
+    for (let i = 0; i < waiting.length; i++) {
+      if (waiting[i]!.length <= cursors[this.doc]!) waiting[i]!.onHeard();
+      else this.#waiting[this.#waiting.length] = waiting[i]!;
     }
     return this.#unread(MAIL_CHARS);
   }

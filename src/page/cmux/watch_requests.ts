@@ -7,6 +7,8 @@ import type { Arrived, Headers } from "./wire.ts";
 
 /** A page that navigates as soon as it has the headers would cut our copy off, so its response waits this long for it. */
 const HEAD_START_MS = 25;
+/** What is logged as the page leaves for another site can be lost. So a whole body may wait this long for the driver. */
+const HANDOVER_MS = 400;
 
 const Native = { Request, Response, Uint8Array, Promise, TextDecoder, TextEncoder, URL, setTimeout, parse: JSON.parse };
 const { clone: cloneResponse } = Response.prototype;
@@ -80,9 +82,13 @@ function watchFetch(reporter: Reporter): void {
     post({ type: "response", id, url, status, statusText, headers });
     if (!status) post({ type: "body", id, body: { missing: "lost", reason: "pages cannot read an opaque response" } });
     if (!status || headers["content-type"]?.includes("event-stream")) return response;
-    await new Native.Promise(async (resolve) => {
-      apply(Native.setTimeout, self, [resolve, HEAD_START_MS]);
-      resolve(post({ type: "body", id, body: await readAll(apply(cloneResponse, response, [])) }));
+    await new Native.Promise<void>(async (resolve) => {
+      let isWhole = false;
+      apply(Native.setTimeout, self, [() => isWhole || headers["content-length"] || resolve(), HEAD_START_MS]);
+      apply(Native.setTimeout, self, [resolve, HANDOVER_MS]);
+      post({ type: "body", id, body: await readAll(apply(cloneResponse, response, [])) });
+      isWhole = true;
+      reporter.whenHeard(resolve);
     });
     return response;
   }
