@@ -113,6 +113,13 @@ Deno.test("a web server that cannot be used", async (t) => {
       assertNoStackTrace(result.output);
     });
   }
+  await t.step("is not started for --list", async () => {
+    project.write({ "tabspec.json": { webServer: { command: "touch started", url } } });
+    const result = await cli(project, ["run", "--list"]);
+    assertExit(result, 0);
+    assert.match(result.stdout, /specs\/a.spec.ts/);
+    assert(!project.has("started"));
+  });
   await t.step("is not started if one is reused", async () => {
     const webServer = { command: "touch started", url: running.origin, reuseExistingServer: true };
     project.write({ "tabspec.json": { webServer } });

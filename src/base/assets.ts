@@ -10,6 +10,7 @@ export type Asset =
   | "page_agent.js"
   | "page_fixed.js"
   | "page_gate.js"
+  | "page_uncached.js"
   | "page_extract.js"
   | "page_evaluate.js"
   | `page_cmux_${"hook" | "watch" | "hold" | "courier" | "tools"}.js`

@@ -1,5 +1,5 @@
 import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
-import { assetText } from "../../base/assets.ts";
+import { type Asset, assetText } from "../../base/assets.ts";
 import type { BrowserContext } from "./context.ts";
 import { AGENT_WORLD } from "./worlds.ts";
 
@@ -13,16 +13,14 @@ export function prepareDocuments(
   context: BrowserContext,
   hasDocument: boolean,
 ): Promise<unknown>[] {
+  const ours: Asset[] = context.chromium.borrowed ? ["page_gate.js", "page_uncached.js"] : ["page_gate.js"];
   return [
     session.send("Page.enable"),
     session.send("Page.setLifecycleEventsEnabled", { enabled: true }),
     ...context.options.initScripts.map((source) =>
       session.send("Page.addScriptToEvaluateOnNewDocument", { source, runImmediately: hasDocument })
     ),
-    session.send("Page.addScriptToEvaluateOnNewDocument", {
-      source: `${assetText("page_gate.js")}()`,
-      worldName: AGENT_WORLD,
-    }),
+    ...ours.map((name) => session.send("Page.addScriptToEvaluateOnNewDocument", { source: `${assetText(name)}()`, worldName: AGENT_WORLD })),
     session.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
   ];
 }

@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { cpSync } from "node:fs";
+import { cli, runSpecs } from "../support/cli.ts";
+import { assertExit, assertNoStackTrace } from "../support/expect.ts";
+import { createProject, specFiles } from "../support/project.ts";
+import { readRunFolder } from "../support/run_folder.ts";
+
+Deno.test("merge", async (t) => {
+  using project = createProject({
+    "tabspec.json": { site: "public" },
+    "public/index.html": "<h1>Shop</h1>",
+    "../.git/HEAD": "",
+    ...specFiles({
+      a: `await tab.goto("/"); await tab.screenshot({ silent: true });`,
+      b: `import { test } from "tabspec";
+        test("wobbles", { tag: "@slow" }, ({}, { retry }) => { if (!retry) throw new Error("too early"); });
+        test("breaks", () => { throw new Error("for good"); });
+        test("waits", () => test.skip(true, "no stock"));`,
+    }),
+  });
+  const whole = await runSpecs(project, ["--retries", "1"]);
+  // With more shards than files, one is empty.
+  for (const i of [1, 2, 3]) await cli(project, ["run", "--retries", "1", "--shard", `${i}/3`, "--out", `got/${i}/run`]);
+
+  await t.step("gives the unsharded run, which verifies, and reports it", async () => {
+    const args = ["merge", "got", "--out", "merged", "--reporter", "github", "--reporter", "junit=junit.xml"];
+    const result = await cli(project, args, { env: { GITHUB_STEP_SUMMARY: project.path("summary.md") } });
+    assertExit(result, 1);
+    const { record, ids } = readRunFolder(project.path("merged"));
+    assert.deepEqual([record.digest, ids, record.shard], [whole.record.digest, whole.ids, undefined]);
+    assertExit(await cli(project, ["verify", "merged"]), 0);
+    assert.match(result.stdout, /^::error file=work\/specs\/b.spec.ts,line=3,.*for good.*\n::warning .*@slow::too early/);
+    assert.match(result.stderr, /skipped: no stock[^]*1 passed, 1 failed, 1 flaky, 1 skipped/);
+    assert.match(project.read("junit.xml"), /<rerunFailure message="for good"/);
+    assert.match(project.read("summary.md"), /^### tabspec: 1 passed, 1 failed/);
+  });
+
+  const [one, two, three] = [1, 2, 3].map((i) => `got/${i}/run`);
+  const altered = (name, change) => {
+    cpSync(project.path(one), project.path(name), { recursive: true });
+    const { record } = readRunFolder(project.path(name));
+    change(record);
+    project.write({ [`${name}/run.json`]: record });
+    return [name, two, three];
+  };
+  const refusals = [
+    [[one, three], 2, /shard 2\/3 is missing/],
+    [["got", two], 2, /shard 2\/3 is repeated/],
+    [["got", project.out], 2, /it is not a shard/],
+    [altered("suite", (run) => run.shard.suite = run.digest), 2, /different suites/],
+    [altered("driver", (run) => run.driver = "cmux"), 2, /different drivers/],
+    [altered("short", (run) => run.specs.pop()), 1, /it is damaged/],
+  ];
+  for (const [paths, code, message] of refusals) {
+    await t.step(`refuses: ${message.source}`, async () => {
+      const result = await cli(project, ["merge", ...paths, "--out", "refused"]);
+      assertExit(result, code);
+      assert.match(result.stderr, message);
+      assertNoStackTrace(result.output);
+      assert(!project.has("refused"));
+    });
+  }
+});
