@@ -20,7 +20,9 @@ Deno.test("merge", async (t) => {
   });
   const whole = await runSpecs(project, ["--retries", "1"]);
   // With more shards than files, one is empty.
-  for (const i of [1, 2, 3]) await cli(project, ["run", "--retries", "1", "--shard", `${i}/3`, "--out", `got/${i}/run`]);
+  for (const i of [1, 2, 3]) {
+    await cli(project, ["run", "--retries", "1", "--shard", `${i}/3`, "--out", `got/${i}/run`]);
+  }
 
   await t.step("gives the unsharded run, which verifies, and reports it", async () => {
     const args = ["merge", "got", "--out", "merged", "--reporter", "github", "--reporter", "junit=junit.xml"];
@@ -29,7 +31,10 @@ Deno.test("merge", async (t) => {
     const { record, ids } = readRunFolder(project.path("merged"));
     assert.deepEqual([record.digest, ids, record.shard], [whole.record.digest, whole.ids, undefined]);
     assertExit(await cli(project, ["verify", "merged"]), 0);
-    assert.match(result.stdout, /^::error file=work\/specs\/b.spec.ts,line=3,.*for good.*\n::warning .*@slow::too early/);
+    assert.match(
+      result.stdout,
+      /^::error file=work\/specs\/b.spec.ts,line=3,.*for good.*\n::warning .*@slow::too early/,
+    );
     assert.match(result.stderr, /skipped: no stock[^]*1 passed, 1 failed, 1 flaky, 1 skipped/);
     assert.match(project.read("junit.xml"), /<rerunFailure message="for good"/);
     assert.match(project.read("summary.md"), /^### tabspec: 1 passed, 1 failed/);

@@ -20,7 +20,9 @@ export function prepareDocuments(
     ...context.options.initScripts.map((source) =>
       session.send("Page.addScriptToEvaluateOnNewDocument", { source, runImmediately: hasDocument })
     ),
-    ...ours.map((name) => session.send("Page.addScriptToEvaluateOnNewDocument", { source: `${assetText(name)}()`, worldName: AGENT_WORLD })),
+    ...ours.map((name) =>
+      session.send("Page.addScriptToEvaluateOnNewDocument", { source: `${assetText(name)}()`, worldName: AGENT_WORLD })
+    ),
     session.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
   ];
 }
