@@ -7,7 +7,7 @@ const products: Product[] = await (await listing).json();
 
 const herbs = products.filter((product) => product.kind === "Herb");
 for (const herb of herbs) await tab.click(`text/Add ${herb.name}`);
-assert.deepEqual(JSON.parse(await tab.localStorage.getItem("basket")), ["Basil", "Dill"]);
+assert.deepEqual(JSON.parse(await tab.localStorage.getItem("basket") ?? "[]"), ["Basil", "Dill"]);
 
 await tab.reload();
 await tab.waitForText(`2 in the basket, ${priceOf(herbs)}`);

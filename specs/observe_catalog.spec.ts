@@ -6,13 +6,16 @@ const { elements } = await tab.observe();
 const soldOut = elements.filter((element) => element.states.includes("disabled"));
 assert.deepEqual(soldOut.map((element) => element.name), ["Radish is sold out"]);
 
-const search = await tab.id(elements.find((element) => element.role === "searchbox").id);
+const searchbox = elements.find((element) => element.role === "searchbox");
+assert(searchbox, "the page has a search box");
+const search = await tab.id(searchbox.id);
 await search.fill("flower");
 assert.equal(await tab.count("#products li"), 2);
 
 // The same page as an outline, in which each ref is a selector.
 const outline = await tab.ariaSnapshot("#products");
 display(outline);
-const [, ref] = outline.match(/button "Add Sunflower".*\[ref=(e\d+)\]/);
+const ref = outline.match(/button "Add Sunflower".*\[ref=(e\d+)\]/)?.[1];
+assert(ref, "the outline has the button");
 await tab.click(ref);
 assert.equal(await tab.text("#basket"), "1 in the basket, €2.75");

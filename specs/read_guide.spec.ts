@@ -12,8 +12,12 @@ await tab.screenshot({ selector: "#calendar" });
 
 // This function runs in the page, so what it needs from the script comes in as arguments.
 const calendar = await tab.evaluate(
-  (selector) => [...document.querySelectorAll(selector)].map((row) => [...row.cells].map((cell) => cell.textContent)),
+  (selector) =>
+    [...document.querySelectorAll<HTMLTableRowElement>(selector)].map((row) =>
+      [...row.cells].map((cell) => cell.textContent)
+    ),
   "#calendar tbody tr",
 );
 assert.deepEqual(calendar[0], ["April", "Sow indoors"]);
+// @ts-expect-error: TypeScript does not know a top-level return.
 return Object.fromEntries(calendar);

@@ -15,4 +15,5 @@ assert.equal((await response.json()).email, account.email);
 
 await tab.waitForText(`Signed in as ${account.email}`);
 assert((await tab.cookies()).some((cookie) => cookie.name === "session"), "signing in starts a session");
+// @ts-expect-error: TypeScript does not know a top-level return.
 return await tab.title();

@@ -10,6 +10,7 @@ await tab.click("text/Export as JSON");
 const download = await tab.waitForDownload();
 assert.equal(download.suggestedFilename(), "stock.json");
 
-const stock = await download.json();
+const stock = await download.json<{ product: string; packets: number }[]>();
 assert.deepEqual(stock.map(({ product, packets }) => `${product},${packets}`), lines);
+// @ts-expect-error: TypeScript does not know a top-level return.
 return stock;

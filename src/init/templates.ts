@@ -12,7 +12,9 @@ const CONFIG = `{
 }
 `;
 
-const SPEC = `// This page needs no server. Once tabspec.json names your site, start with: await tab.goto("/");
+const SPEC = `import type {} from "tabspec"; // Lets an editor complete tab, page and expect.
+
+// This page needs no server. Once tabspec.json names your site, start with: await tab.goto("/");
 const html = \`<label>Name <input id="who"></label>
 <button onclick="greeting.textContent = 'Hello, ' + who.value">Greet</button>
 <p id="greeting" role="status"></p>\`;

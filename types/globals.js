@@ -1,0 +1,2 @@
+// Only types: `tabspec run` supplies the globals themselves.
+export {};

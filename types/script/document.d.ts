@@ -1,0 +1,105 @@
+/** Calls about one document, which tabs and frames both have. */
+import type { Boxed, PageFunction, Truthy } from "../evaluation.d.ts";
+import type { Predicate } from "../events.d.ts";
+import type { Finding } from "../finding.d.ts";
+import type { KeyOptions } from "../input.d.ts";
+import type { Response } from "../network.d.ts";
+import type { LoadState, NavigationOptions, Pattern, Point, Selector, TimeOptions, Viewport } from "../values.d.ts";
+import type { ElementCalls, Handle, ScriptLocator, Searching, SnapshotOptions } from "./elements.d.ts";
+
+export interface ObservedElement {
+  /** For `tab.id(n)`. */
+  id: number;
+  role: string;
+  name: string;
+  value?: string;
+  /** Such as `checked` and `disabled`. */
+  states: string[];
+}
+
+export interface Observation {
+  url: string;
+  title: string;
+  viewport: Viewport;
+  scroll: { x: number; y: number; width: number; height: number; scrollWidth: number; scrollHeight: number };
+  elements: ObservedElement[];
+}
+
+export interface PollingOptions extends TimeOptions {
+  /** Milliseconds between tries. */
+  polling?: number | "raf" | "mutation";
+}
+
+export interface DocumentCalls extends ElementCalls<[selector: Selector]>, Searching {
+  /** As of the latest call or event. */
+  url(): string;
+  title(): Promise<string>;
+  /** The whole document's HTML. */
+  content(): Promise<string>;
+  /** Lists the interactive elements, or with `includeAll` also headings, landmarks and content. */
+  observe(options?: TimeOptions & { includeAll?: boolean; viewportOnly?: boolean }): Promise<Observation>;
+  /** The accessibility tree as YAML. Each `[ref=eN]` in it is a selector. */
+  ariaSnapshot(selector?: Selector | null, options?: SnapshotOptions): Promise<string>;
+  ariaSnapshot(options: SnapshotOptions): Promise<string>;
+  /** The page's main content, by default as Markdown. Fails when there is none. */
+  extract(format?: "markdown" | "text", options?: TimeOptions): Promise<string>;
+  /** Runs `fn` in the page. It sees none of the spec's variables: pass those as `args`. */
+  evaluate<Result, Args extends unknown[] = unknown[]>(
+    fn: PageFunction<Args, Result>,
+    ...args: Args
+  ): Promise<Awaited<Result>>;
+
+  /** Takes a key or a chord: `Enter`, `a`, `Shift+Tab`, `ControlOrMeta+a`. */
+  press(key: string, options?: KeyOptions & { selector?: Selector }): Promise<void>;
+  press(selector: Selector, key: string, options?: KeyOptions): Promise<void>;
+  drag(from: Selector | Point, to: Selector | Point, options?: TimeOptions): Promise<void>;
+  dragAndDrop: this["drag"];
+  /** Scrolls the page, or the element of `selector`, by that many pixels. */
+  scroll(dx: number, dy: number, options?: TimeOptions & { selector?: Selector }): Promise<void>;
+
+  /** The element that `observe()` gave this id. */
+  id(id: number | `${number}`): Promise<Handle>;
+  /** The element that `ariaSnapshot()` gave this ref, such as `e5`. */
+  ref(ref: string): Promise<Handle>;
+  /** Finds a frame by its name, its `<iframe>` or its URL. */
+  frame(which: Selector | { name?: string; url?: Pattern }, options?: TimeOptions): Promise<ScriptFrame>;
+
+  waitForFrame(url: Pattern | Predicate<ScriptFrame>, options?: TimeOptions): Promise<ScriptFrame>;
+  /** Waits for visible text. */
+  waitForText(text: Pattern, options?: TimeOptions & { selector?: Selector }): Promise<void>;
+  /** Gives the URL. A string is a part of it, or with `*` a glob. */
+  waitForUrl(url: Pattern | Predicate<string>, options?: NavigationOptions): Promise<string>;
+  waitForURL: this["waitForUrl"];
+  /** Reloads and `pushState` count. */
+  waitForNavigation(options?: NavigationOptions): Promise<Response | null>;
+  waitForLoadState(state?: LoadState, options?: TimeOptions): Promise<void>;
+  /** A pause. Prefer waiting for something. */
+  waitForTimeout(ms: number): Promise<void>;
+}
+
+/** `waitForFunction` as puppeteer has it. */
+export interface BoxedWaiting {
+  /** Runs `fn` in the page until it gives a truthy value. */
+  waitForFunction<Result, Args extends unknown[] = unknown[]>(
+    fn: PageFunction<Args, Result>,
+    options?: PollingOptions | null,
+    ...args: Args
+  ): Promise<Boxed<Truthy<Result>>>;
+}
+
+/** `waitForFunction` as `tab` has it. */
+export interface PlainWaiting {
+  /** Runs `fn` in the page until it gives a truthy value, and gives that. */
+  waitForFunction<Result, Args extends unknown[] = unknown[]>(
+    fn: PageFunction<Args, Result>,
+    options?: PollingOptions | null,
+    ...args: Args
+  ): Promise<Truthy<Result>>;
+}
+
+export interface ScriptFrame extends DocumentCalls, Finding<ScriptLocator>, BoxedWaiting {
+  name(): string;
+  isDetached(): boolean;
+  childFrames(): ScriptFrame[];
+  parentFrame(): ScriptFrame | null;
+}

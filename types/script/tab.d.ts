@@ -1,0 +1,106 @@
+/** `tab`, and `page` and `browser` as a script has them. */
+import type { AnsweredDialog, ConsoleMessage, Dialog, Download, Listening, Predicate } from "../events.d.ts";
+import type { Finding } from "../finding.d.ts";
+import type { Keyboard, Mouse } from "../input.d.ts";
+import type { Response, Routing } from "../network.d.ts";
+import type {
+  Cookie,
+  NavigationOptions,
+  NewCookie,
+  OneOrMany,
+  Pattern,
+  Size,
+  TimeOptions,
+  Typed,
+  Viewport,
+} from "../values.d.ts";
+import type { BoxedWaiting, DocumentCalls, PlainWaiting, ScriptFrame } from "./document.d.ts";
+import type { Displaying, PendingHandle, Picturing, ScriptLocator, TabLocator } from "./elements.d.ts";
+
+/** The current page's `localStorage` or `sessionStorage`. */
+export interface WebStorage {
+  getItem(key: Typed): Promise<string | null>;
+  setItem(key: Typed, value: Typed): Promise<void>;
+  removeItem(key: Typed): Promise<void>;
+  clear(): Promise<void>;
+  all(): Promise<Record<string, string>>;
+}
+
+/** What a listener gets for each event. */
+export interface TabEvents<Popup> {
+  dialog: Dialog;
+  popup: Popup;
+  download: Download;
+  response: Response;
+  console: ConsoleMessage;
+  pageerror: Error;
+}
+
+type TabArrivals<Popup> = Omit<TabEvents<Popup>, "dialog"> & { dialog: AnsweredDialog };
+
+/** What `tab` and a script's `page` share. `Reached` is what a navigation gives. */
+interface TabCalls<Popup, Reached> extends DocumentCalls, Routing, Listening<TabEvents<Popup>, TabArrivals<Popup>> {
+  /** A relative URL goes to the base URL. An HTTP error status is still a page. */
+  goto(url: string, options?: NavigationOptions): Promise<Reached>;
+  back(options?: NavigationOptions): Promise<Reached>;
+  goBack: this["back"];
+  forward(options?: NavigationOptions): Promise<Reached>;
+  goForward: this["forward"];
+  reload(options?: NavigationOptions): Promise<Reached>;
+
+  /** As of the latest call or event. */
+  viewport(): Viewport;
+  setViewport(viewport: Size & { deviceScaleFactor?: number }): Promise<void>;
+  setViewportSize: this["setViewport"];
+  readyInfo(): Promise<{ url: string; title: string; viewport: Viewport; targetId: string }>;
+  /** Closes a popup. The spec's own tab closes when the spec ends. */
+  close(): Promise<void>;
+  isClosed(): boolean;
+  frames(): ScriptFrame[];
+  mainFrame(): ScriptFrame;
+
+  /** The element that `observe()` gave this id. */
+  id(id: number | `${number}`): PendingHandle;
+  /** The element that `ariaSnapshot()` gave this ref, such as `e5`. */
+  ref(ref: string): PendingHandle;
+  readonly keyboard: Keyboard;
+  readonly mouse: Mouse;
+
+  /** May be set up before its action, or awaited straight after it. A string is a part of the URL, or with `*` a glob. */
+  waitForResponse(url: Pattern | Predicate<Response>, options?: TimeOptions): Promise<Response>;
+  waitForNetworkIdle(options?: TimeOptions): Promise<void>;
+  waitForPopup(options?: TimeOptions): Promise<Popup>;
+  waitForDownload(options?: TimeOptions): Promise<Download>;
+  waitForDialog(options?: TimeOptions): Promise<AnsweredDialog>;
+  /** Those answered so far. */
+  dialogs(): Promise<AnsweredDialog[]>;
+  /** How later dialogs are answered. By default they are dismissed. */
+  setDialogPolicy(action: "accept" | "dismiss", options?: TimeOptions & { promptText?: string }): Promise<void>;
+
+  /** By default for the current page, else the base URL. */
+  cookies(...urls: OneOrMany<string>[]): Promise<Cookie[]>;
+  setCookie(...cookies: OneOrMany<NewCookie>[]): Promise<void>;
+  deleteCookie(...cookies: OneOrMany<string | Partial<NewCookie> & { name: string }>[]): Promise<void>;
+  clearCookies(): Promise<void>;
+  readonly localStorage: WebStorage;
+  readonly sessionStorage: WebStorage;
+}
+
+/** A browser tab. A selector takes its first match. */
+export interface Tab extends TabCalls<Tab, void>, Finding<TabLocator>, PlainWaiting, Displaying {}
+
+/** A script's `page`: the same tab in puppeteer's words. */
+export interface ScriptPage
+  extends TabCalls<ScriptPage, Response | null>, Finding<ScriptLocator>, BoxedWaiting, Picturing {}
+
+export interface ScriptBrowser {
+  pages(): Promise<ScriptPage[]>;
+  version(): Promise<string>;
+  /** A name such as `headless://<id>`, not an address. */
+  wsEndpoint(): string;
+  readonly connected: boolean;
+  isConnected(): boolean;
+  /** Ends only the script's own view of the browser. */
+  disconnect(): Promise<void>;
+  close: this["disconnect"];
+}
