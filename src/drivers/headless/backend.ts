@@ -17,6 +17,8 @@ interface Running {
 export class HeadlessBackend implements Backend {
   readonly name = "headless";
   readonly canIntercept = true;
+  /** How often it has written to a browser that it launched. Commands that go out together count once. */
+  roundTrips = 0;
   #sinkhole: Sinkhole | undefined;
   #running: Promise<Running> | undefined;
   readonly #leftovers: PromiseLike<unknown>[] = [];
@@ -55,7 +57,7 @@ export class HeadlessBackend implements Backend {
   async #launch(): Promise<Running> {
     const chromium = "url" in this.options
       ? await (await import("./connect.ts")).connectChromium(this.options)
-      : await launchChromium(this.options);
+      : await launchChromium(this.options, () => this.roundTrips++);
     const { connection } = chromium;
     const contexts = new Map<string, BrowserContext>();
     connection.on(CDPSessionEvent.Disconnected, () => {

@@ -107,7 +107,10 @@ function launchFailure(path: string, cause: string, output: string): Environment
 }
 
 /** @throws {EnvironmentError} */
-export async function launchChromium({ path, headed, sandbox, isConfined }: LaunchOptions): Promise<Chromium> {
+export async function launchChromium(
+  { path, headed, sandbox, isConfined }: LaunchOptions,
+  onWrite?: () => void,
+): Promise<Chromium> {
   const executable = (await findBrowser({ path, headed })).path;
   await using owned = new AsyncDisposableStack();
   const folder = owned.adopt(makeScratchFolder("browser"), removeQuietly);
@@ -138,7 +141,7 @@ export async function launchChromium({ path, headed, sandbox, isConfined }: Laun
   let output = "";
   child.stderr!.on("data", (chunk) => output = (output + chunk).slice(-KEPT_OUTPUT_CHARS));
 
-  const transport = new BatchingTransport(child.stdio[3] as Writable, child.stdio[4] as Readable);
+  const transport = new BatchingTransport(child.stdio[3] as Writable, child.stdio[4] as Readable, onWrite);
   // No timeout of its own: every call has a deadline above.
   const connection = new Connection("", transport, 0, 0);
   ended.then(() => transport.onclose?.());

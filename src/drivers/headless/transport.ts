@@ -5,7 +5,7 @@ import { PipeTransport } from "puppeteer-core/internal/node/PipeTransport.js";
 export class BatchingTransport extends PipeTransport {
   #unsent = "";
 
-  constructor(readonly toBrowser: Writable, fromBrowser: Readable) {
+  constructor(readonly toBrowser: Writable, fromBrowser: Readable, readonly onWrite?: () => void) {
     super(toBrowser, fromBrowser);
   }
 
@@ -17,5 +17,6 @@ export class BatchingTransport extends PipeTransport {
   #flush(): void {
     this.toBrowser.write(this.#unsent);
     this.#unsent = "";
+    this.onWrite?.();
   }
 }
