@@ -61,9 +61,15 @@ Deno.test("the same specs get the same verdicts from Playwright Test and from ta
       const isCmux = target.name !== "headless";
       // Those that need what cmux lacks say so, and those without a page would show nothing new there.
       const chosen = isCmux ? ["--grep-invert", "@headless|(order|statuses)\\.spec\\.ts(?! > tabs)"] : [];
-      const { record } = await runSpecs(project, ["--workers", "3", ...chosen, ...target.args, ...host?.args ?? []], {
-        cwd: ROOT,
-      });
+      // Where views share one selection, a test that types must run alone.
+      const workers = target.serialGroups ? "1" : "3";
+      const { record } = await runSpecs(
+        project,
+        ["--workers", workers, ...chosen, ...target.args, ...host?.args ?? []],
+        {
+          cwd: ROOT,
+        },
+      );
       const ours = record.specs.map(({ id, status, flaky, error }) => (
         { id, verdict: flaky ? "flaky" : status === "failed" ? "fails" : status, detail: error?.message }
       ));

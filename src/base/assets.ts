@@ -9,6 +9,7 @@ export type Asset =
   | `report_${"app" | "style"}.js`
   | "page_agent.js"
   | "page_fixed.js"
+  | "page_seed.js"
   | "page_gate.js"
   | "page_uncached.js"
   | "page_extract.js"

@@ -2,9 +2,9 @@
 import * as z from "zod";
 import { explain, messageOf, type SourcePosition, TabspecError } from "../base/errors.ts";
 import { fromStored, type Json } from "../base/value_codec.ts";
-import type { Dialog } from "../page/dialog_policy.ts";
+import type { Dialog, DialogAnswer } from "../page/dialog_policy.ts";
 import { SUPPLIES_CALL } from "../sandbox/child/expect/wire.ts";
-import type { EventName, HostMessage, ScriptMessage, Stack } from "../sandbox/messages.ts";
+import type { Dialect, EventName, HostMessage, ScriptMessage, Stack } from "../sandbox/messages.ts";
 import { unsupported } from "../tab/capabilities.ts";
 import { ScriptFunction } from "../tab/page_function.ts";
 import type { Tab } from "../tab/tab.ts";
@@ -15,6 +15,7 @@ import { expectSupplies } from "./expect/mod.ts";
 import { RETRYING_CALLS } from "./expect/retrying.ts";
 import { performCall } from "./perform.ts";
 import { receiverSchema, ScriptObject, settingSchema } from "./receivers.ts";
+import { PageListeners } from "./playwright/page_listeners.ts";
 
 const functionSchema = z.object({ source: z.string(), id: z.number() });
 const dialogAnswerSchema = z.object({ accepted: z.boolean(), promptText: z.string().optional() }).optional();
@@ -44,7 +45,12 @@ export class Bridge {
   readonly #innerCalls = new Map<number, InnerCalls>();
   #nextQuestion = 0;
 
-  constructor(readonly spec: SpecContext, readonly options: BridgeOptions) {}
+  readonly #pageListeners: PageListeners;
+
+  constructor(readonly spec: SpecContext, readonly options: BridgeOptions) {
+    spec.remotes.settings.baseUrl = spec.network.baseUrl;
+    this.#pageListeners = new PageListeners(spec.remotes, options, (...about) => this.#askAbout(...about));
+  }
 
   /** Makes `tab` known to the script, and keeps it so. */
   adopt(tab: Tab): void {
@@ -108,7 +114,7 @@ export class Bridge {
         const request = {
           receiver,
           member,
-          args: z.array(z.unknown()).parse(this.#decode(args)),
+          args: z.array(z.unknown()).parse(this.#decode(args, receiver)),
           position: locate(at),
           awaited,
           signal,
@@ -132,19 +138,21 @@ export class Bridge {
     siblings?.add(ended);
   }
 
-  #onListen({ tab: id, event, isOn, at }: Extract<ScriptMessage, { type: "listen" }>): void {
-    if (isOn) this.#listening.add(`${id} ${event}`);
-    else this.#listening.delete(`${id} ${event}`);
-    const askScript = async (dialog: Dialog) => {
-      const value = this.spec.remotes.forScript(dialog);
-      return dialogAnswerSchema.parse(
-        fromStored(await this.#ask((question) => ({ type: "event", id: question, tab: id, event, value }))),
-      );
-    };
+  async #askAbout(dialog: Dialog, tab: number, { playwright }: Dialect): Promise<DialogAnswer | undefined> {
+    const value = this.spec.remotes.forScript(dialog);
+    const answer = await this.#ask((id) => ({ type: "event", id, tab, event: "dialog", value, playwright }));
+    return dialogAnswerSchema.parse(fromStored(answer));
+  }
+
+  #onListen(message: Extract<ScriptMessage, { type: "listen" }>): void {
+    const { tab: id, event, isOn, at } = message;
     try {
+      if (message.playwright) return this.#pageListeners.update(message);
+      if (isOn) this.#listening.add(`${id} ${event}`);
+      else this.#listening.delete(`${id} ${event}`);
       const { driver } = this.spec.remotes.tab(id);
       if (event === "popup" && driver.lacks.has("popups")) throw unsupported("popups");
-      if (event === "dialog") driver.handleDialogs(isOn ? askScript : undefined);
+      if (event === "dialog") driver.handleDialogs(isOn ? (dialog) => this.#askAbout(dialog, id, {}) : undefined);
     } catch (error) {
       const next = error instanceof TabspecError ? error.next : undefined;
       this.options.fail(new TabspecError(`Cannot listen for "${event}": ${messageOf(error)}`, { next }), at);
@@ -163,13 +171,13 @@ export class Bridge {
     for (const question of this.#questions.values()) question.resolve(undefined);
   }
 
-  #decode(stored: Json): unknown {
+  #decode(stored: Json, dialect?: Dialect): unknown {
     return fromStored(stored, (type, value) => {
       if (type === "receiver") return new ScriptObject(receiverSchema.parse(value));
       const { source, id: fn } = functionSchema.parse(value);
       return new ScriptFunction(
         source,
-        (...args) => this.#ask((id) => ({ type: "invoke", id, fn, args: this.spec.remotes.forScript(args) })),
+        (...args) => this.#ask((id) => ({ type: "invoke", id, fn, args: this.spec.remotes.forScript(args, dialect) })),
       );
     });
   }

@@ -12,6 +12,7 @@ import type { Tab } from "../tab/tab.ts";
 import type { Target } from "../tab/target.ts";
 import type { Remotes } from "./remotes.ts";
 import type { SpecNetwork } from "../network/spec_network.ts";
+import type { Json } from "../base/value_codec.ts";
 
 /** What the calls of one spec share. */
 export interface SpecContext {
@@ -54,6 +55,9 @@ export interface CallContext extends SpecContext {
   awaited: Promise<void>;
   /** `page` speaks puppeteer's dialect where the two differ. */
   dialect: "tab" | "page";
+  /** It is made on a module's `page`, or on something reached through that. */
+  isPlaywright: boolean;
+  receiver: Receiver;
   receiverKind: Receiver["kind"];
   /** How messages name the target. */
   label: string;
@@ -86,6 +90,8 @@ export interface Call {
   /** Puts arguments that came in another common shape into this one. */
   rearrange?(args: unknown[]): unknown[];
   isStep?: false;
+  /** Takes credentials out of an argument or the result, for the record. */
+  conceal?(recorded: Json): Json;
   run(context: CallContext, args: Record<string, unknown>): unknown;
 }
 

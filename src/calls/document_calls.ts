@@ -9,7 +9,8 @@ import { ariaSnapshot, extract, observe } from "../tab/observation.ts";
 import { ScriptFunction } from "../tab/page_function.ts";
 import { matchesUrl, type UrlPattern } from "../tab/url_match.ts";
 import { type Call, call, type CallContext } from "./definition.ts";
-import { findElement, snapshotOptions, toPageArguments } from "./element_calls.ts";
+import { snapshotOptions } from "./element_calls.ts";
+import { findElement, toPageArguments } from "./element_evaluation.ts";
 import { narrow } from "./locators.ts";
 import {
   anything,
@@ -26,6 +27,7 @@ import {
 } from "./parameters.ts";
 import type { ScriptObject } from "./receivers.ts";
 import { Handed } from "./remotes.ts";
+import { drag as dragBetween } from "../tab/drag.ts";
 
 const FRAME_MS = 16;
 
@@ -59,7 +61,7 @@ const end = z.union([selector, point], "expected a selector, a handle or { x, y 
 const drag = call("action", "drag", { from: end, to: end, options: onlyTime }, (context, { from, to }) => {
   const toEnd = (given: z.output<typeof end>) =>
     typeof given === "object" && "x" in given ? given : within(context, given);
-  return actions.drag(context.tab, context.progress, toEnd(from), toEnd(to));
+  return dragBetween(context.tab, context.progress, toEnd(from), toEnd(to));
 });
 
 const waitForUrl = call("wait", "wait for the URL", {
@@ -164,6 +166,7 @@ export const DOCUMENT_CALLS: Record<string, Call> = {
         frameId: context.frameId,
         code: fn,
         args: await toPageArguments(context, args),
+        isPlaywright: context.isPlaywright,
       }),
   ),
 
@@ -249,8 +252,8 @@ export const DOCUMENT_CALLS: Record<string, Call> = {
     ),
     "...args": anything,
   }, async (context, { fn, options: { polling }, args }) => {
-    const { tab, progress, frameId, dialect } = context;
-    const pageCall = { frameId, code: fn, args: await toPageArguments(context, args) };
+    const { tab, progress, frameId, dialect, isPlaywright } = context;
+    const pageCall = { frameId, code: fn, args: await toPageArguments(context, args), isPlaywright };
     const value = await waitForFunction(tab, progress, pageCall, typeof polling === "string" ? FRAME_MS : polling);
     return dialect === "page" ? new Handed({ kind: "boxed", value }, value) : value;
   }),

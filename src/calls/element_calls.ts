@@ -1,42 +1,28 @@
 /** Calls about one element. A tab or frame takes a selector first; a handle or locator is its own target. */
 import * as z from "zod";
-import { TabspecError } from "../base/errors.ts";
 import type { ElementState } from "../page/protocol.ts";
 import type { Reader } from "../page/readers.ts";
 import * as actions from "../tab/actions.ts";
 import { toViewportBox } from "../tab/capture.ts";
-import { ElementArgument, evaluate } from "../tab/evaluation.ts";
 import { ariaSnapshot } from "../tab/observation.ts";
-import type { ScriptFunction } from "../tab/page_function.ts";
 import type { ElementRef } from "../tab/target.ts";
 import { type Call, call, type CallContext } from "./definition.ts";
 import { readUploads } from "./files.ts";
-import { narrow, placeOf } from "./locators.ts";
-import {
-  anything,
-  button,
-  code,
-  flag,
-  milliseconds,
-  onlyTime,
-  options,
-  point,
-  selector,
-  several,
-  text,
-} from "./parameters.ts";
-import { ScriptObject } from "./receivers.ts";
+import { narrow } from "./locators.ts";
+import { button, flag, milliseconds, onlyTime, options, point, selector, several, text } from "./parameters.ts";
 import type { Handed } from "./remotes.ts";
 import { screenshot } from "./screenshots.ts";
+import { drag } from "../tab/drag.ts";
+import { evaluating } from "./element_evaluation.ts";
 
-const AIMING = { force: flag, position: point.optional() };
+export const AIMING = { force: flag, position: point.optional() };
 const modifiers = z.array(z.enum(["Alt", "Control", "Meta", "Shift", "ControlOrMeta"])).optional();
 const count = z.number().int().min(1).max(10).optional();
 const PRESSING = { ...AIMING, modifiers, button, delay: milliseconds.optional() };
 export const keyOptions = options({ delay: milliseconds.optional() });
 export const snapshotOptions = options({ depth: z.number().int().positive().optional(), boxes: flag });
 
-const choice = z.union([
+export const choice = z.union([
   text,
   z.strictObject({ value: z.string().optional(), label: z.string().optional(), index: z.number().optional() })
     .refine((keys) => Object.keys(keys).length > 0),
@@ -44,51 +30,6 @@ const choice = z.union([
 
 function handOut({ remotes, tab, label }: CallContext, element: ElementRef, suffix = ""): Handed {
   return remotes.handElement(tab, element, label + suffix);
-}
-
-/** The arguments of a page function, with handles and locators turned into their elements. */
-export async function toPageArguments(context: CallContext, args: unknown[]): Promise<unknown[]> {
-  const convert = async (value: unknown): Promise<unknown> => {
-    if (value instanceof ScriptObject) {
-      const { tab, target } = placeOf(context.remotes, value.receiver);
-      if (tab !== context.tab || !target.steps.length) {
-        throw new TabspecError("only this tab's handles can be passed to its page");
-      }
-      return new ElementArgument(await findElement({ ...context, target }));
-    }
-    if (Array.isArray(value)) {
-      return value.some((item) => typeof item === "object") ? Promise.all(value.map(convert)) : value;
-    }
-    if (typeof value !== "object" || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
-    return Object.fromEntries(
-      await Promise.all(Object.entries(value).map(async ([key, part]) => [key, await convert(part)])),
-    );
-  };
-  return await convert(args) as unknown[];
-}
-
-export async function findElement({ tab, progress, target }: CallContext): Promise<ElementRef> {
-  const { frameId, value } = await tab.elements.on(progress, target, "waitForState", "attached");
-  return { frameId, key: value! };
-}
-
-async function evaluateOn(context: CallContext, which: "first" | "all", fn: ScriptFunction | string, args: unknown[]) {
-  const { tab, progress, target } = context;
-  const { frameId, value } = which === "all"
-    ? await tab.elements.on(progress, target, "keys")
-    : await tab.elements.on(progress, target, "waitForState", "attached");
-  const wrap = (key: string) => new ElementArgument({ frameId, key });
-  const subject = Array.isArray(value) ? value.map(wrap) : wrap(value!);
-  return evaluate(tab, progress, { frameId, code: fn, args: [subject, ...await toPageArguments(context, args)] });
-}
-
-function evaluating(which: "first" | "all"): Call {
-  return call(
-    "action",
-    "evaluate on",
-    { fn: code, "...args": anything },
-    (context, { fn, args }) => evaluateOn(context, which, fn, args),
-  );
 }
 
 function reading(verb: string, reader: Reader): Call {
@@ -125,7 +66,8 @@ const type = call(
   "action",
   "type into",
   { text, options: keyOptions },
-  ({ tab, progress, target }, { text, options }) => actions.type(tab, progress, target, text, options.delay),
+  ({ tab, progress, target, isPlaywright }, { text, options }) =>
+    actions.type(tab, progress, target, text, { delay: options.delay, atCaret: isPlaywright }),
 );
 const select = call(
   "action",
@@ -153,7 +95,7 @@ const stateOptions = options({
   state: z.enum(["attached", "detached", "visible", "hidden"]).optional(),
 });
 
-function waiting(byDefault: (context: CallContext) => ElementState): Call {
+export function waiting(byDefault: (context: CallContext) => ElementState): Call {
   return call("wait", "wait for", { options: stateOptions }, async (context, { options }) => {
     const state = options.state ?? (options.hidden ? "hidden" : options.visible ? "visible" : byDefault(context));
     const { frameId, value } = await context.tab.elements.on(context.progress, context.target, "waitForState", state);
@@ -280,11 +222,11 @@ const OWN_CALLS: Record<string, Call> = {
   ),
   dragTo: call("action", "drag", { to: selector, options: onlyTime }, (context, { to }) => {
     const { tab, progress, target, remotes, frameId } = context;
-    return actions.drag(
+    return drag(
       tab,
       progress,
       target,
-      narrow(remotes, { tab, target: { frameId, steps: [], strict: false } }, to),
+      narrow(remotes, { ...context, target: { frameId, steps: [], strict: false } }, to),
     );
   }),
   ariaSnapshot: call(

@@ -13,6 +13,7 @@ import type { Remotes } from "./remotes.ts";
 export interface Place {
   tab: Tab;
   target: Target;
+  isPlaywright: boolean;
 }
 
 interface Refiner {
@@ -82,6 +83,9 @@ export const REFINERS: Record<"any" | "locator", Record<string, Refiner>> = {
     getByTestId: refiner({ text: pattern }, ({ text }) => [{ by: "testId", text }]),
   },
   locator: {
+    contentFrame: refiner({}, () => [{ by: "enterFrame" }]),
+    owner: refiner({}, () => []),
+    describe: refiner({ description: z.string() }, () => []),
     first: refiner({}, () => [{ by: "nth", index: 0 }]),
     last: refiner({}, () => [{ by: "nth", index: -1 }]),
     nth: refiner({ index: z.number().int() }, ({ index }) => [{ by: "nth", index }]),
@@ -92,42 +96,49 @@ export const REFINERS: Record<"any" | "locator", Record<string, Refiner>> = {
 };
 
 function placeOfLocator(remotes: Remotes, { base, chain }: Extract<Receiver, { kind: "locator" }>): Place {
-  const { tab, target } = placeOf(remotes, base);
+  const { tab, target, isPlaywright } = placeOf(remotes, base);
   const steps = [...target.steps];
   const inner = ({ receiver }: ScriptObject) => legsOf(placeOf(remotes, receiver).target).at(-1)!;
   for (const { member, args } of chain) {
     const found = Object.values(REFINERS).find((group) => Object.hasOwn(group, member))?.[member];
     if (!found) throw new TabspecError(`a locator has no ${member}`);
-    const added = found.steps(parseArguments(member, found.parameters, args) as never, inner);
+    const added = found.steps(parseArguments(member, found.parameters, args) as never, inner).map((step) => {
+      if (step.by === "testId") return { ...step, attribute: remotes.settings.testIdAttribute };
+      return step.by === "selector" && isPlaywright ? { ...step, isPlain: true } : step;
+    });
+    if (member === "owner" && steps.pop()?.by !== "enterFrame") {
+      throw new TabspecError("only a frame locator has an owner");
+    }
     // frameLocator("iframe").first() picks among the frames.
     const picksFrame = steps.at(-1)?.by === "enterFrame" && added[0]?.by === "nth";
     steps.splice(picksFrame ? -1 : steps.length, 0, ...added);
   }
-  return {
-    tab,
-    target: { frameId: target.frameId, steps, strict: chain.some(({ member }) => member.startsWith("getBy")) },
-  };
+  const strict = isPlaywright || chain.some(({ member }) => member.startsWith("getBy"));
+  return { tab, target: { frameId: target.frameId, steps, strict }, isPlaywright };
 }
 
 /** The tab and the target that a receiver stands for. Those that have none get the spec's own document. */
 export function placeOf(remotes: Remotes, receiver: Receiver): Place {
   if (receiver.kind === "locator") return placeOfLocator(remotes, receiver);
+  const isPlaywright = !!receiver.playwright;
   if (receiver.kind === "handle") {
     const handle = remotes.handle(receiver.id);
     if (handle.isDisposed) throw new TabspecError("the handle has been disposed", { next: "Find the element again" });
-    return { tab: handle.tab, target: targetOf(handle) };
+    return { tab: handle.tab, target: targetOf(handle), isPlaywright };
   }
   const tab = remotes.tab("tab" in receiver ? receiver.tab : 0);
   return {
     tab,
     target: { frameId: receiver.kind === "frame" ? receiver.frameId : tab.mainFrame.id, steps: [], strict: false },
+    isPlaywright,
   };
 }
 
 /** What `chosen` means when it is given to a call on `scope`. */
 export function narrow(remotes: Remotes, scope: Place, chosen: string | ScriptObject): Target {
   if (typeof chosen === "string") {
-    return { ...scope.target, steps: [...scope.target.steps, { by: "selector", selector: chosen }] };
+    const step = { by: "selector", selector: chosen, ...scope.isPlaywright && { isPlain: true } } as const;
+    return { ...scope.target, steps: [...scope.target.steps, step] };
   }
   const { tab, target } = placeOf(remotes, chosen.receiver);
   if (!target.steps.length) {

@@ -11,7 +11,7 @@ import { narrow, placeOf } from "./locators.ts";
 import { selector } from "./parameters.ts";
 import { ScriptObject } from "./receivers.ts";
 import { Typing } from "./typing.ts";
-import { MEMBERS } from "./vocabulary.ts";
+import { memberOf } from "./vocabulary.ts";
 
 export interface CallRequest {
   receiver: Receiver;
@@ -25,7 +25,15 @@ export interface CallRequest {
 
 /** Readers that mean the whole page when they are given no selector. */
 const DEFAULT_SELECTORS: Record<string, string> = { text: "body", html: "html" };
-const WITHOUT_TAB = new Set<Receiver["kind"]>(["global", "browser", "response", "download", "route"]);
+const WITHOUT_TAB = new Set<Receiver["kind"]>([
+  "global",
+  "browser",
+  "response",
+  "download",
+  "route",
+  "context",
+  "request",
+]);
 
 function dialectOf(receiver: Receiver): "tab" | "page" {
   if (receiver.kind === "locator") return dialectOf(receiver.base);
@@ -34,13 +42,16 @@ function dialectOf(receiver: Receiver): "tab" | "page" {
 
 function startProgress(
   { kind }: Call,
-  { receiver, signal }: CallRequest,
+  { receiver, member, signal }: CallRequest,
   options: unknown,
-  actionTimeoutMs: number,
+  { actionTimeoutMs, remotes: { settings } }: SpecContext,
+  tab: Tab,
 ): Progress {
   const { timeout, timeoutMs } = (options ?? {}) as { timeout?: number; timeoutMs?: number };
   const asked = timeout ?? timeoutMs ?? (receiver.kind === "locator" ? receiver.timeout : undefined);
   if (asked !== undefined) return new Progress(signal, asked || undefined);
+  const preset = settings.timeoutFor(receiver, tab, member);
+  if (preset !== undefined) return new Progress(signal, preset || undefined);
   return new Progress(signal, kind === "action" || kind === "read" ? actionTimeoutMs || undefined : undefined, true);
 }
 
@@ -57,17 +68,19 @@ function splitTrailingTime({ parameters }: Call, args: unknown[]): [unknown[], u
 export async function performCall(spec: SpecContext, request: CallRequest): Promise<Json> {
   const { remotes, recorder, gates } = spec;
   const { receiver, member } = request;
-  const name = receiver.kind === "global" ? member : `${receiver.kind}.${member}`;
-  const found = MEMBERS[receiver.kind].get(member);
+  const name = receiver.kind === "global" ? member : `${receiver.kind}.${member.replace(/^internal\./, "")}`;
+  const found = memberOf(receiver, member);
   if (!found) throw new TabspecError(`Cannot call ${name}: there is no such call`);
   const { call, takesSelector } = found;
 
+  const forRecord = (value: unknown) =>
+    call.conceal && recorder.redactor.byDefault ? call.conceal(remotes.forRecord(value)) : remotes.forRecord(value);
   const on = remotes.describe(receiver);
   const isAction = call.kind.endsWith("action");
   const step = call.isStep === false ? undefined : recorder.beginStep({
     call: name,
     on,
-    args: request.args.map((arg) => remotes.forRecord(arg)),
+    args: request.args.map(forRecord),
     position: request.position,
     isAction,
   });
@@ -99,7 +112,7 @@ export async function performCall(spec: SpecContext, request: CallRequest): Prom
 
     const place = member === "dispose" ? placeOf(remotes, { kind: "global" }) : placeOf(remotes, receiver);
     tab = WITHOUT_TAB.has(receiver.kind) ? undefined : place.tab;
-    progress = cleanup.use(startProgress(call, request, args.options ?? trailingTime, spec.actionTimeoutMs));
+    progress = cleanup.use(startProgress(call, request, args.options ?? trailingTime, spec, place.tab));
     if (tab && member !== "close") {
       const { closed } = tab;
       closed.throwIfAborted();
@@ -107,6 +120,11 @@ export async function performCall(spec: SpecContext, request: CallRequest): Prom
       closed.addEventListener("abort", abort);
       cleanup.defer(() => closed.removeEventListener("abort", abort));
     }
+    if (receiver.playwright && tab === remotes.tabs[0] && remotes.settings.isClosed && member !== "close") {
+      throw new TabspecError("the page has been closed");
+    }
+    // Something that is on its way to the browser, such as the answer for a dialog, must get there first.
+    if (remotes.settings.pending && call.kind !== "wait") await progress.race(remotes.settings.pending);
     if (isAction) place.tab.clock.beginAction();
 
     const target = takesSelector ? narrow(remotes, place, args.selector as string | ScriptObject) : place.target;
@@ -117,6 +135,8 @@ export async function performCall(spec: SpecContext, request: CallRequest): Prom
       step: step?.index,
       awaited: request.awaited,
       dialect: dialectOf(receiver),
+      isPlaywright: place.isPlaywright,
+      receiver,
       receiverKind: receiver.kind,
       label,
       tab: place.tab,
@@ -128,8 +148,8 @@ export async function performCall(spec: SpecContext, request: CallRequest): Prom
       if (!(progress.isInputSent && tab?.closed.aborted && !tab.hasCrashed)) throw error;
     });
     const result = gates.isEmpty ? done : await gates.review({ name, args: admitted }, done);
-    step?.end({ result: remotes.forRecord(result ?? null), matches: progress.matches });
-    return remotes.forScript(result);
+    step?.end({ result: forRecord(result ?? null), matches: progress.matches });
+    return remotes.forScript(result, receiver);
   } catch (error) {
     // A dying browser fails the call a moment before it says why.
     await Promise.resolve();

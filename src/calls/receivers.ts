@@ -4,13 +4,15 @@ import type { CallSetting } from "../sandbox/child/expect/wire.ts";
 import type { Receiver } from "../sandbox/messages.ts";
 
 const id = z.number().int();
+const dialect = z.object({ playwright: z.literal(true).optional() });
 
 export const receiverSchema: z.ZodType<Receiver> = z.discriminatedUnion("kind", [
-  z.object({ kind: z.enum(["global", "browser"]) }),
-  z.object({ kind: z.enum(["tab", "page"]), tab: id }),
-  z.object({ kind: z.literal("frame"), tab: id, frameId: z.string() }),
-  z.object({ kind: z.enum(["handle", "response", "download", "route"]), id }),
-  z.object({
+  dialect.extend({ kind: z.enum(["global", "browser", "context"]) }),
+  dialect.extend({ kind: z.literal("request"), jar: id }),
+  dialect.extend({ kind: z.enum(["tab", "page"]), tab: id }),
+  dialect.extend({ kind: z.literal("frame"), tab: id, frameId: z.string() }),
+  dialect.extend({ kind: z.enum(["handle", "response", "download", "route"]), id }),
+  dialect.extend({
     kind: z.literal("locator"),
     base: z.lazy(() => receiverSchema),
     chain: z.array(z.object({ member: z.string(), args: z.array(z.unknown()) })),

@@ -3,7 +3,7 @@ import { explain, TabspecError } from "../base/errors.ts";
 import { attemptWithin } from "../base/progress.ts";
 import { clip } from "../base/text.ts";
 import { type Json, toStored } from "../base/value_codec.ts";
-import type { Receiver, Remote, TabState } from "../sandbox/messages.ts";
+import type { Dialect, Receiver, Remote, RequestFacts, TabState } from "../sandbox/messages.ts";
 import { unsupported } from "../tab/capabilities.ts";
 import type { Download, Exchange } from "../tab/driver.ts";
 import { ScriptFunction } from "../tab/page_function.ts";
@@ -12,6 +12,7 @@ import type { ElementRef } from "../tab/target.ts";
 import { ScriptObject } from "./receivers.ts";
 import type { Decision } from "../network/traffic_control.ts";
 import type { HeldRequest } from "../tab/interception.ts";
+import { PageSettings } from "./playwright/page_settings.ts";
 
 /** A host object in a call's result. */
 export class Handed {
@@ -39,6 +40,7 @@ function lookUp<T>(items: readonly T[], id: number): T {
 
 export class Remotes {
   readonly tabs: Tab[] = [];
+  readonly settings: PageSettings = new PageSettings();
   readonly #handles: Handle[] = [];
   readonly #exchanges: Exchange[] = [];
   readonly #downloads: Download[] = [];
@@ -52,7 +54,13 @@ export class Remotes {
 
   stateOf(tab: Tab): TabState {
     const frames = tab.driver.frames().map(({ id, parentId, name, url }) => ({ id, parentId, name, url }));
-    return { tab: this.tabs.indexOf(tab), frames, viewport: tab.driver.viewport(), isClosed: tab.closed.aborted };
+    return {
+      tab: this.tabs.indexOf(tab),
+      frames,
+      viewport: tab.driver.viewport(),
+      isClosed: tab.closed.aborted,
+      baseUrl: this.settings.baseUrl,
+    };
   }
 
   handTab(tab: Tab, kind: "tab" | "page"): Handed {
@@ -69,17 +77,24 @@ export class Remotes {
     return new Handed({ kind: "handle", id: this.#handles.push({ ...element, tab, label }) - 1 }, label);
   }
 
-  async handResponse(exchange: Exchange): Promise<Handed> {
+  async #factsOf(exchange: Exchange): Promise<RequestFacts & { id: number }> {
     const { method, url, type: resourceType, requestHeaders: headers } = exchange;
     const sent = exchange.requestBody && await attemptWithin(2000, () => exchange.requestBody!);
     const body = sent && "bytes" in sent ? sent.bytes : undefined;
+    return { url, method, headers, resourceType, body, id: this.#exchanges.push(exchange) - 1 };
+  }
+
+  async handRequest(exchange: Exchange, failure?: string): Promise<Handed> {
+    const request = { ...await this.#factsOf(exchange), failure };
+    return new Handed({ kind: "request", request }, { method: request.method, url: request.url });
+  }
+
+  async handResponse(exchange: Exchange): Promise<Handed> {
+    const request = await this.#factsOf(exchange);
+    const { id, method, url } = request;
     const unseen = exchange.beganAt ? explain(unsupported("documentResponses")) : undefined;
-    const facts = { url, ...exchange.response!, unseen, request: { url, method, headers, resourceType, body } };
-    return new Handed({ kind: "response", id: this.#exchanges.push(exchange) - 1, facts }, {
-      method,
-      url,
-      status: facts.status,
-    });
+    const facts = { url, ...exchange.response!, unseen, request };
+    return new Handed({ kind: "response", id, facts }, { method, url, status: facts.status });
   }
 
   /** A route handler's two arguments. */
@@ -131,8 +146,9 @@ export class Remotes {
     return `{ ${Object.entries(value).map(([key, part]) => `${key}: ${this.show(part)}`).join(", ")} }`;
   }
 
-  forScript(value: unknown): Json {
-    return toStored(value, (part) => part instanceof Handed ? { type: "remote", value: part.remote } : undefined);
+  forScript(value: unknown, { playwright }: Dialect = {}): Json {
+    const mark = (remote: Remote) => playwright ? { ...remote, playwright } : remote;
+    return toStored(value, (part) => part instanceof Handed ? { type: "remote", value: mark(part.remote) } : undefined);
   }
 
   forRecord(value: unknown): Json {

@@ -1,26 +1,41 @@
 /** Requests that we make for a script, outside the page. They are recorded, replayed and confined like the page's own. */
 import { messageOf, TabspecError } from "../base/errors.ts";
-import type { Body, Exchange } from "../tab/driver.ts";
+import type { Body, Cookie, Exchange } from "../tab/driver.ts";
 import { type HeldRequest, MAX_REDIRECTS, redirectOf } from "../tab/interception.ts";
 import { loadFailure } from "../tab/load_failure.ts";
 import type { CallContext } from "./definition.ts";
 import type { Handed } from "./remotes.ts";
 
-async function withCookies({ tab, progress }: CallContext, request: HeldRequest): Promise<HeldRequest> {
-  if (request.headers.cookie) return request;
+export interface CookieStore {
+  cookiesFor(url: string): Promise<Cookie[]>;
+  /** @param header Set-Cookie values, one on each line. */
+  keep?(url: string, header: string): Promise<void>;
+}
+
+export function browserCookies({ tab, progress }: CallContext): CookieStore {
   // cmux keeps the cookies of other sites to itself.
-  const cookies = await tab.driver.cookies(progress, [request.url]).catch(() => []);
-  const cookie = cookies.map(({ name, value }) => `${name}=${value}`).join("; ");
+  return { cookiesFor: (url) => tab.driver.cookies(progress, [url]).catch(() => []) };
+}
+
+async function withCookies(store: CookieStore, request: HeldRequest): Promise<HeldRequest> {
+  if (request.headers.cookie) return request;
+  const cookie = (await store.cookiesFor(request.url)).map(({ name, value }) => `${name}=${value}`).join("; ");
   return cookie ? { ...request, headers: { ...request.headers, cookie } } : request;
 }
 
-export async function fetchForScript(context: CallContext, first: HeldRequest): Promise<Handed> {
+/** @param maxRedirects With 0, a redirect is the answer. */
+export async function fetchForScript(
+  context: CallContext,
+  first: HeldRequest,
+  store: CookieStore = browserCookies(context),
+  maxRedirects = MAX_REDIRECTS,
+): Promise<Handed> {
   const { network: { control, scriptTraffic }, progress, remotes } = context;
   progress.obstacle = {
     reason: "the server has not answered",
     next: "Check that the server is running and responsive",
   };
-  for (let request = first, hops = 0; hops <= MAX_REDIRECTS; hops++) {
+  for (let request = first, hops = 0; hops <= maxRedirects; hops++) {
     const { method, url, headers, body: sent } = request;
     const { promise: body, resolve: finish } = Promise.withResolvers<Body>();
     const requestBody = sent && Promise.resolve({ bytes: sent });
@@ -35,7 +50,7 @@ export async function fetchForScript(context: CallContext, first: HeldRequest): 
       body,
     };
     scriptTraffic.emit("request", exchange);
-    const { reply, isReplayed } = await control.fetch(await withCookies(context, request), progress.signal).catch(
+    const { reply, isReplayed } = await control.fetch(await withCookies(store, request), progress.signal).catch(
       (error) => {
         finish({ missing: "failed", reason: messageOf(error) });
         progress.signal.throwIfAborted();
@@ -51,7 +66,8 @@ export async function fetchForScript(context: CallContext, first: HeldRequest): 
     };
     scriptTraffic.emit("response", exchange);
     finish({ bytes: reply.body });
-    const next = redirectOf(request, reply);
+    if (reply.headers["set-cookie"]) await store.keep?.(url, reply.headers["set-cookie"]);
+    const next = maxRedirects > 0 && redirectOf(request, reply);
     if (!next) return await remotes.handResponse(exchange);
     request = next;
   }

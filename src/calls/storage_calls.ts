@@ -9,7 +9,7 @@ import { type Call, call, type CallContext } from "./definition.ts";
 import { several, text } from "./parameters.ts";
 import { resolveUrl } from "./urls.ts";
 
-const cookie = z.strictObject({
+export const cookie = z.strictObject({
   name: z.string(),
   value: text,
   url: z.string().optional(),
@@ -27,7 +27,7 @@ const cookieKey = z.preprocess(
 
 function siteUrl(context: CallContext, given?: string): string {
   const url = given === undefined
-    ? [context.tab.mainFrame.url, context.network.baseUrl].find((url) => url?.startsWith("http"))
+    ? [context.tab.mainFrame.url, context.remotes.settings.baseUrl].find((url) => url?.startsWith("http"))
     : resolveUrl(context, given).href;
   if (url) return url;
   throw new TabspecError("the tab is on no site, and there is no base URL", {
@@ -35,7 +35,7 @@ function siteUrl(context: CallContext, given?: string): string {
   });
 }
 
-async function cookiesFor(context: CallContext, urls: string[]): Promise<Cookie[]> {
+export async function cookiesFor(context: CallContext, urls: string[] | "all"): Promise<Cookie[]> {
   const found = await context.tab.driver.cookies(context.progress, urls);
   const order = ({ name, domain, path }: Cookie) => `${name} ${domain} ${path}`;
   return found.sort((a, b) => order(a) < order(b) ? -1 : 1);

@@ -141,6 +141,13 @@ export const TAB_CALLS: Record<string, Call> = {
           mouse.click(onScreen(context.tab, { x, y }), { ...options, count: options.count ?? options.clickCount }),
       ),
   ),
+  "mouse.dblclick": call(
+    "action",
+    "double-click",
+    { ...XY, options: options({ button, delay: milliseconds.optional() }) },
+    (context, { x, y, options }) =>
+      input(context, ({ mouse }) => mouse.click(onScreen(context.tab, { x, y }), { ...options, count: 2 })),
+  ),
   "mouse.wheel": {
     ...call("action", "turn the wheel", {
       delta: z.strictObject({ deltaX: z.number().default(0), deltaY: z.number().default(0) }),

@@ -6,7 +6,7 @@ import { checkFileUrl } from "./files.ts";
 const WEB_SCHEMES = ["http:", "https:", "data:", "blob:"];
 
 /** Where a script's URL leads. @throws {TabspecError} If it is malformed, or out of a script's bounds. */
-export function resolveUrl({ network: { baseUrl }, workspace, tab }: CallContext, text: string): URL {
+export function resolveUrl({ remotes: { settings: { baseUrl } }, workspace, tab }: CallContext, text: string): URL {
   const bareHost = /^(localhost|127\.0\.0\.1|\[::1\]|[\w-]+(\.[\w-]+)+):\d+(\/|$)/.test(text) && `http://${text}`;
   const current = /^(https?|file):/.test(tab.mainFrame.url) ? tab.mainFrame.url : undefined;
   const url = URL.parse(bareHost || text, baseUrl ?? current);

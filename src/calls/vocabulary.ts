@@ -1,6 +1,7 @@
 /** Which object has which calls. */
-import { EVENT_NAMES, type Receiver, type Vocabulary } from "../sandbox/messages.ts";
-import type { Call } from "./definition.ts";
+import { EVENT_NAMES, PAGE_EVENT_NAMES, type Receiver, type Vocabulary } from "../sandbox/messages.ts";
+import { type Member, members } from "./members.ts";
+import { PLAYWRIGHT_MEMBERS } from "./playwright/mod.ts";
 import { DOCUMENT_CALLS } from "./document_calls.ts";
 import { ELEMENT_CALLS, HANDLE_CALLS, LOCATOR_CALLS, SCOPED_CALLS } from "./element_calls.ts";
 import { DOWNLOAD_CALLS, EVENT_CALLS, RESPONSE_CALLS } from "./event_calls.ts";
@@ -9,18 +10,6 @@ import { REFINERS } from "./locators.ts";
 import { STORAGE_CALLS } from "./storage_calls.ts";
 import { BROWSER_CALLS, GLOBAL_CALLS, TAB_CALLS } from "./tab_calls.ts";
 import { ROUTE_CALLS, ROUTING_CALLS } from "./route_calls.ts";
-
-export interface Member {
-  call: Call;
-  /** Its first argument says which element is meant. */
-  takesSelector: boolean;
-}
-
-function members(withSelector: Record<string, Call>, without: Record<string, Call>): Map<string, Member> {
-  const entries = (calls: Record<string, Call>, takesSelector: boolean) =>
-    Object.entries(calls).map(([name, call]): [string, Member] => [name, { call, takesSelector }]);
-  return new Map([...entries(withSelector, true), ...entries(without, false)]);
-}
 
 const onDocument = { ...ELEMENT_CALLS, ...SCOPED_CALLS };
 const tab = members(onDocument, {
@@ -42,27 +31,49 @@ export const MEMBERS: Record<Receiver["kind"], Map<string, Member>> = {
   download: members({}, DOWNLOAD_CALLS),
   route: members({}, ROUTE_CALLS),
   browser: members({}, BROWSER_CALLS),
+  context: new Map(),
+  request: new Map(),
   global: members({}, { ...GLOBAL_CALLS, ...EXPECT_CALLS.global }),
 };
 
-/** Matchers are reached through `expect` alone. */
-const namesOf = (kind: Receiver["kind"]) => [...MEMBERS[kind].keys()].filter((name) => !name.startsWith("expect."));
+export function memberOf({ kind, playwright }: Receiver, name: string): Member | undefined {
+  return (playwright && PLAYWRIGHT_MEMBERS[kind] || MEMBERS[kind]).get(name);
+}
+
+/** Matchers are reached through `expect` alone, and internal calls through our own objects. */
+function namesIn(table: Partial<typeof MEMBERS>, kind: Receiver["kind"]): string[] {
+  return [...(table[kind] ?? MEMBERS[kind]).keys()].filter((name) => !/^(expect|internal)\./.test(name));
+}
+
+function objectsOf(table: Partial<typeof MEMBERS>): Vocabulary["members"] {
+  return {
+    tab: namesIn(table, "tab"),
+    frame: namesIn(table, "frame"),
+    handle: namesIn(table, "handle"),
+    locator: namesIn(table, "locator"),
+    response: namesIn(table, "response"),
+    download: namesIn(table, "download"),
+    route: namesIn(table, "route"),
+    browser: namesIn(table, "browser"),
+  };
+}
 
 const VOCABULARY: Vocabulary = {
-  members: {
-    tab: namesOf("tab"),
-    frame: namesOf("frame"),
-    handle: namesOf("handle"),
-    locator: namesOf("locator"),
-    response: namesOf("response"),
-    download: namesOf("download"),
-    route: namesOf("route"),
-    browser: namesOf("browser"),
-  },
+  members: objectsOf(MEMBERS),
   refiners: { any: Object.keys(REFINERS.any), locator: Object.keys(REFINERS.locator) },
   events: EVENT_NAMES,
 };
 
-export function vocabularyFor(_form: "script" | "module"): Vocabulary {
-  return VOCABULARY;
+const PLAYWRIGHT: Vocabulary["playwright"] = {
+  members: {
+    ...objectsOf(PLAYWRIGHT_MEMBERS),
+    tab: namesIn(PLAYWRIGHT_MEMBERS, "page"),
+    context: namesIn(PLAYWRIGHT_MEMBERS, "context"),
+    request: namesIn(PLAYWRIGHT_MEMBERS, "request"),
+  },
+  events: PAGE_EVENT_NAMES,
+};
+
+export function vocabularyFor(form: "script" | "module"): Vocabulary {
+  return form === "module" ? { ...VOCABULARY, playwright: PLAYWRIGHT } : VOCABULARY;
 }

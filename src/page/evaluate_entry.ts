@@ -23,22 +23,34 @@ function listen(): void {
 }
 listen();
 
-function refuseNodes(value: object, place: () => string): undefined {
-  if (apply(toString, value, []) === "[object Window]") throw new UncarriableError(`${place()} is a window`);
+function kindOf(value: object): "Window" | "Node" | undefined {
+  if (apply(toString, value, []) === "[object Window]") return "Window";
   if (!("nodeType" in value)) return;
   try {
     apply(nodeType, value, []);
+    return "Node";
   } catch {
     return;
   }
-  throw new UncarriableError(`${place()} is a DOM node`);
+}
+
+function refuseNodes(value: object, place: () => string): undefined {
+  const kind = kindOf(value);
+  if (kind) throw new UncarriableError(`${place()} is a ${kind === "Node" ? "DOM node" : "window"}`);
+}
+
+/** Playwright's specs often return a node or a function without meaning to, as in `() => parent.appendChild(child)`. */
+function nameNodes(value: object): { type: string; value: unknown } | undefined {
+  if (typeof value === "function") return { type: "name", value: undefined };
+  const kind = kindOf(value);
+  return kind && { type: "name", value: `ref: <${kind}>` };
 }
 
 /** @returns An `Evaluation` as JSON. */
 export default async function evaluate(
   fn: (...args: unknown[]) => unknown,
   encodedArgs: string,
-  options: { token: string; elementCount: number; onlyTruthy: boolean },
+  options: { token: string; elementCount: number; onlyTruthy: boolean; namesNodes?: boolean },
 ): Promise<string> {
   const elements = lent[options.token] ?? [];
   delete lent[options.token];
@@ -62,7 +74,7 @@ export default async function evaluate(
   }
   if (options.onlyTruthy && !result) return '{"kind":"falsy"}';
   try {
-    return `{"kind":"value","value":${encodeValue(result, refuseNodes, "result")}}`;
+    return `{"kind":"value","value":${encodeValue(result, options.namesNodes ? nameNodes : refuseNodes, "result")}}`;
   } catch (error) {
     // A wait is content with any truthy value, such as an element.
     if (options.onlyTruthy) return '{"kind":"value","value":true}';

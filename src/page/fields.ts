@@ -176,8 +176,12 @@ function moveCaretToEnd(field: TextField): void {
   else if (field.selectionStart !== length) field.setSelectionRange(length, length);
 }
 
-/** Focuses the element and puts the caret after its content. */
-export function prepareType(target: Element, hasText: boolean): { password?: PasswordField } {
+/**
+ * Focuses the element and puts the caret after its content.
+ *
+ * @param atCaret As in Playwright, the caret stays, or goes to the start of an input that had no focus.
+ */
+export function prepareType(target: Element, hasText: boolean, atCaret = false): { password?: PasswordField } {
   const element = controlOf(target);
   if (element instanceof HTMLInputElement && element.type in PICKED_INPUTS) {
     throw new Refusal(
@@ -189,10 +193,15 @@ export function prepareType(target: Element, hasText: boolean): { password?: Pas
   const isEditable = isTextField(element) || (element as HTMLElement).isContentEditable;
   if (!isEditable && !listensForKeys) throw notEditable(element);
   requireWritable(element);
+  const hadFocus = focusedElement() === element;
   const focused = focus(element);
-  const restore = isTextField(element) ? () => moveCaretToEnd(element) : undefined;
+  const restore = isTextField(element) && !atCaret ? () => moveCaretToEnd(element) : undefined;
   if (restore) restore();
-  else if (isEditable) {
+  else if (atCaret) {
+    if (!hadFocus && element instanceof HTMLInputElement && element.selectionStart !== null) {
+      element.setSelectionRange(0, 0);
+    }
+  } else if (isEditable) {
     getSelection()?.selectAllChildren(element);
     getSelection()?.collapseToEnd();
   }
@@ -202,13 +211,13 @@ export function prepareType(target: Element, hasText: boolean): { password?: Pas
 
 export type OptionChoice = string | { value?: string; label?: string; index?: number };
 
-export async function selectOptions(target: Element, choices: OptionChoice[]): Promise<string[]> {
+export async function selectOptions(target: Element, choices: OptionChoice[], force = false): Promise<string[]> {
   const select = controlOf(target);
   if (!(select instanceof HTMLSelectElement)) {
     const next = "For a custom dropdown, click it and then click the option";
     throw wrongKind(select, "a <select>", (inner) => inner.localName === "select", next);
   }
-  requireVisible(select);
+  if (!force) requireVisible(select);
   requireEnabled(select);
   if (choices.length !== 1 && !select.multiple) throw new Refusal(`it takes one value, not ${choices.length}`);
 

@@ -18,6 +18,7 @@ import { snapshot, type SnapshotOptions } from "./snapshot.ts";
 import { conceal, rewind, still, type Stilling, unstill } from "./stilling.ts";
 import { type StorageArea, type StorageCall, useStorage } from "./storage.ts";
 import { shownText } from "./text_engine.ts";
+import { dispatchEvent, selectText, setContent } from "./scripted.ts";
 
 function rootOf(find: Resolver, query: Query | undefined): Element {
   const root = query ? find.one(query) : document.body ?? document.documentElement;
@@ -118,10 +119,16 @@ export const operations = {
   focus: (find: Resolver, query: Query) => void fields.focus(find.one(query)),
   blur: (find: Resolver, query: Query) => (controlOf(find.one(query)) as HTMLElement).blur(),
   prepareFill: (find: Resolver, query: Query, value: string) => fields.prepareFill(find.one(query), value),
-  prepareType: (find: Resolver, query: Query, hasText: boolean) => fields.prepareType(find.one(query), hasText),
+  prepareType: (find: Resolver, query: Query, hasText: boolean, atCaret?: boolean) =>
+    fields.prepareType(find.one(query), hasText, atCaret),
   preparePress: (find: Resolver, query: Query) => void arm("keyboard", [fields.focus(find.one(query))]),
-  select: (find: Resolver, query: Query, choices: fields.OptionChoice[]) =>
-    fields.selectOptions(find.one(query), choices),
+  select: (find: Resolver, query: Query, choices: fields.OptionChoice[], force?: boolean) =>
+    fields.selectOptions(find.one(query), choices, force),
+  dispatchEvent: (find: Resolver, query: Query, type: string, init: EventInit) =>
+    dispatchEvent(find.one(query), type, init),
+  selectText: (find: Resolver, query: Query) => selectText(find.one(query)),
+  setContent: (_: Resolver, html: string) => setContent(html),
+  readyState: (_: Resolver) => document.readyState,
   setFiles: (find: Resolver, query: Query, uploads: fields.Upload[]) => fields.setFiles(find.one(query), uploads),
 
   async scrollIntoView(find: Resolver, query: Query) {

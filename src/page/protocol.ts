@@ -54,10 +54,12 @@ export interface FilterOptions {
 }
 
 export type QueryStep =
-  | { by: "selector"; selector: string }
+  /** A plain one is Playwright's, without the forms that we add. */
+  | { by: "selector"; selector: string; isPlain?: boolean }
+  | { by: "testId"; text: TextPattern; attribute?: string }
   | { by: "handle"; key: string }
   | { by: "role"; role: string; options: RoleOptions }
-  | { by: "text" | "label" | "placeholder" | "altText" | "title" | "testId"; text: TextPattern; exact?: boolean }
+  | { by: "text" | "label" | "placeholder" | "altText" | "title"; text: TextPattern; exact?: boolean }
   | { by: "filter"; options: FilterOptions }
   | { by: "and" | "or"; other: QueryStep[] }
   | { by: "nth"; index: number };

@@ -61,7 +61,7 @@ function compileFilter({ hasText, hasNotText, has, hasNot, visible }: FilterOpti
 function compileStep(step: QueryStep): string | string[] {
   switch (step.by) {
     case "selector":
-      return compileSelector(step.selector);
+      return step.isPlain ? step.selector : compileSelector(step.selector);
     case "handle":
       return `own-handle=${step.key}`;
     case "role":
@@ -71,7 +71,7 @@ function compileStep(step: QueryStep): string | string[] {
         ...includingHidden && { includeHidden: true },
       });
     case "testId":
-      return getByTestIdSelector(TEST_ID, step.text);
+      return getByTestIdSelector(step.attribute ?? TEST_ID, step.text);
     case "filter":
       return compileFilter(step.options);
     case "and":
@@ -105,7 +105,9 @@ export function queryAll(steps: QueryStep[], includeHidden = false): Element[] {
     const cause = (error as Error).message.split("\n")[0]!.replace(/^Failed to execute '\w+' on '\w+': /, "");
     throw new Refusal(
       `the selector is not valid (${cause})`,
-      'Use CSS, or a form such as "text/Sign in", "aria/Email" or "xpath///h1"',
+      steps.some((step) => "isPlain" in step)
+        ? 'Use CSS, "text=Sign in", "//h1", or a locator such as getByRole()'
+        : 'Use CSS, or a form such as "text/Sign in", "aria/Email" or "xpath///h1"',
     );
   } finally {
     includingHidden = false;

@@ -12,6 +12,22 @@ const stored = z.custom<Json>((value) => value !== undefined);
 
 export const EVENT_NAMES = ["dialog", "popup", "download", "response", "console", "pageerror"] as const;
 export type EventName = typeof EVENT_NAMES[number];
+export const PAGE_EVENT_NAMES = [
+  ...EVENT_NAMES,
+  "request",
+  "requestfinished",
+  "requestfailed",
+  "domcontentloaded",
+  "load",
+  "framenavigated",
+  "close",
+] as const;
+export type PageEventName = typeof PAGE_EVENT_NAMES[number];
+
+/** Marks a module's `page`, and all that is reached through it. */
+export interface Dialect {
+  playwright?: true;
+}
 
 const title = z.string().max(2000).transform((text) => text.toWellFormed());
 const annotation = z.object({ type: title, description: z.string().optional() });
@@ -36,7 +52,16 @@ export const scriptMessageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("call"), id, on: stored, member: z.string(), args: stored, at: stack }),
   z.object({ type: z.literal("awaited"), id }),
   z.object({ type: z.literal("return"), id, value: stored.optional(), error: z.string().optional() }),
-  z.object({ type: z.literal("listen"), tab: id, event: z.enum(EVENT_NAMES), isOn: z.boolean(), at: stack }),
+  z.object({
+    type: z.literal("listen"),
+    tab: id,
+    event: z.enum(PAGE_EVENT_NAMES),
+    isOn: z.boolean(),
+    at: stack,
+    playwright: z.literal(true).optional(),
+    /** Of all the dialog listeners that there now are. */
+    sources: z.array(z.string()).optional(),
+  }),
   z.object({ type: z.literal("text"), text: z.string() }),
   z.object({ type: z.literal("image"), data: z.string(), mimeType: z.string() }),
   z.object({ type: z.literal("passed"), value: stored }),
@@ -61,6 +86,7 @@ export interface TabState {
   frames: readonly FrameInfo[];
   viewport: Viewport;
   isClosed: boolean;
+  baseUrl?: string;
 }
 
 export type ObjectKind = "tab" | "frame" | "handle" | "locator" | "response" | "download" | "route" | "browser";
@@ -71,6 +97,8 @@ export interface Vocabulary {
   /** Members that make a locator from what they are called on. */
   refiners: Record<"any" | "locator", string[]>;
   events: readonly string[];
+  /** Only for a module. */
+  playwright?: { members: Record<ObjectKind | "context" | "request", string[]>; events: readonly string[] };
 }
 
 /** A spec file, and what it sees before it has a tab. */
@@ -116,15 +144,20 @@ export type HostMessage =
   | { type: "result"; id: number; value?: Json; error?: { name: string; message: string } }
   | { type: "invoke"; id: number; fn: number; args: Json }
   /** With an id, the host waits for the listeners. */
-  | { type: "event"; id?: number; tab: number; event: EventName; value: Json };
+  | ({ type: "event"; id?: number; tab: number; event: PageEventName; value: Json } & Dialect);
 
 /** What a call is made on. */
 export type Receiver =
-  | { kind: "global" | "browser" }
-  | { kind: "tab" | "page"; tab: number }
-  | { kind: "frame"; tab: number; frameId: string }
-  | { kind: "handle" | "response" | "download" | "route"; id: number }
-  | { kind: "locator"; base: Receiver; chain: { member: string; args: unknown[] }[]; timeout?: number };
+  & Dialect
+  & (
+    | { kind: "global" | "browser" | "context" }
+    /** Jar 0 is the browser's own. */
+    | { kind: "request"; jar: number }
+    | { kind: "tab" | "page"; tab: number }
+    | { kind: "frame"; tab: number; frameId: string }
+    | { kind: "handle" | "response" | "download" | "route"; id: number }
+    | { kind: "locator"; base: Receiver; chain: { member: string; args: unknown[] }[]; timeout?: number }
+  );
 
 export interface ResponseFacts {
   url: string;
@@ -143,17 +176,23 @@ export interface RequestFacts {
   headers: Record<string, string>;
   resourceType: string;
   body?: Uint8Array;
+  /** Its exchange, unless it is still held by a route. */
+  id?: number;
+  failure?: string;
 }
 
 /** An object of the host's, as it is handed to a script. */
 export type Remote =
-  | { kind: "tab" | "page"; tab: number }
-  | { kind: "frame"; tab: number; frameId: string }
-  | { kind: "handle"; id: number }
-  | { kind: "response"; id: number; facts: ResponseFacts }
-  | { kind: "download"; id: number; url: string; filename: string }
-  | { kind: "route"; id: number; request: RequestFacts }
-  | { kind: "request"; request: RequestFacts }
-  | { kind: "url"; href: string }
-  | { kind: "console"; level: string; text: string }
-  | { kind: "boxed"; value: unknown };
+  & Dialect
+  & (
+    | { kind: "tab" | "page"; tab: number }
+    | { kind: "frame"; tab: number; frameId: string }
+    | { kind: "handle"; id: number }
+    | { kind: "response"; id: number; facts: ResponseFacts }
+    | { kind: "download"; id: number; url: string; filename: string }
+    | { kind: "route"; id: number; request: RequestFacts }
+    | { kind: "request"; request: RequestFacts }
+    | { kind: "url"; href: string }
+    | { kind: "console"; level: string; text: string }
+    | { kind: "boxed"; value: unknown }
+  );

@@ -8,7 +8,6 @@ import type { AimOptions } from "../page/pointer.ts";
 import type { Point } from "../page/protocol.ts";
 import { unsupported } from "./capabilities.ts";
 import { type Located, Retry } from "./elements.ts";
-import { pause } from "./keyboard.ts";
 import type { ClickOptions } from "./mouse.ts";
 import { afterInput, beforeInput, focusedPassword, passwordAt } from "./password_input.ts";
 import type { Tab } from "./tab.ts";
@@ -16,12 +15,7 @@ import type { Target } from "./target.ts";
 
 /** How long an application may take to show a toggle's new state. */
 const TOGGLE_PATIENCE_MS = 1000;
-/** Libraries that sort by dragging look at the pointer on a timer, commonly every 50 ms. */
-const DRAG_DWELL_MS = 70;
 const DISARM_PATIENCE_MS = 500;
-const DRAG_STEPS = 5;
-/** Far enough for browsers and libraries to see a drag begin. */
-const DRAG_THRESHOLD_PX = 6;
 
 export interface PointerOptions extends ClickOptions {
   modifiers?: string[];
@@ -35,7 +29,7 @@ function following<T>(tab: Tab, progress: Progress, frameId: string, action: () 
 }
 
 /** @throws {Retry} If the page changed after the readiness check, and nothing reached it. */
-async function deliver(
+export async function deliver(
   tab: Tab,
   progress: Progress,
   frameId: string,
@@ -96,7 +90,7 @@ export function sendInput(tab: Tab, progress: Progress, events: () => InputEvent
   );
 }
 
-function aimOptions(
+export function aimOptions(
   tab: Tab,
   at: Located,
   count: number,
@@ -125,7 +119,7 @@ async function toViewport(
   return point;
 }
 
-async function aim(tab: Tab, progress: Progress, at: Located, options: AimOptions): Promise<Point> {
+export async function aim(tab: Tab, progress: Progress, at: Located, options: AimOptions): Promise<Point> {
   const point = await tab.elements.once(progress, at.frameId, "aim", at.query, options);
   return toViewport(tab, progress, at.frameId, point, options.force);
 }
@@ -199,10 +193,16 @@ export function fill(tab: Tab, progress: Progress, target: Target, value: string
   });
 }
 
-export function type(tab: Tab, progress: Progress, target: Target, text: string, delayMs?: number): Promise<void> {
+export function type(
+  tab: Tab,
+  progress: Progress,
+  target: Target,
+  text: string,
+  { delay, atCaret }: { delay?: number; atCaret?: boolean },
+): Promise<void> {
   return act(tab, progress, target, async ({ frameId, query }) => {
-    const { password } = await tab.elements.once(progress, frameId, "prepareType", query, text !== "");
-    await deliver(tab, progress, frameId, tab.keyboard.type(text, delayMs), password);
+    const { password } = await tab.elements.once(progress, frameId, "prepareType", query, text !== "", atCaret);
+    await deliver(tab, progress, frameId, tab.keyboard.type(text, delay), password);
   });
 }
 
@@ -215,13 +215,19 @@ export function press(tab: Tab, progress: Progress, target: Target, chord: strin
   });
 }
 
-export function select(tab: Tab, progress: Progress, target: Target, choices: OptionChoice[]): Promise<string[]> {
+export function select(
+  tab: Tab,
+  progress: Progress,
+  target: Target,
+  choices: OptionChoice[],
+  force?: boolean,
+): Promise<string[]> {
   return act(
     tab,
     progress,
     target,
     ({ frameId, query }) =>
-      following(tab, progress, frameId, () => tab.elements.once(progress, frameId, "select", query, choices)),
+      following(tab, progress, frameId, () => tab.elements.once(progress, frameId, "select", query, choices, force)),
   );
 }
 
@@ -235,40 +241,16 @@ export function upload(tab: Tab, progress: Progress, target: Target, files: Uplo
   );
 }
 
-export function setFocus(tab: Tab, progress: Progress, target: Target, how: "focus" | "blur"): Promise<void> {
-  return act(tab, progress, target, ({ frameId, query }) => tab.elements.once(progress, frameId, how, query));
+export function dispatchEvent(tab: Tab, progress: Progress, target: Target, type: string, init: object): Promise<void> {
+  return act(
+    tab,
+    progress,
+    target,
+    ({ frameId, query }) =>
+      following(tab, progress, frameId, () => tab.elements.once(progress, frameId, "dispatchEvent", query, type, init)),
+  );
 }
 
-export async function drag(tab: Tab, progress: Progress, from: Target | Point, to: Target | Point): Promise<void> {
-  const pointOf = (end: Target | Point, options: PointerOptions = {}) => {
-    if (!("steps" in end)) return onScreen(tab, end);
-    return tab.elements.retryAt(
-      progress,
-      end,
-      (at, count) => aim(tab, progress, at, aimOptions(tab, at, count, "hover", options)),
-    );
-  };
-  const send = (events: InputEvent[], on = progress) => tab.link.input(on, tab.mainFrame.id, events);
-
-  await tab.inputTurns.take(progress, async () => {
-    // Before anything is picked up, make sure that there is somewhere to put it.
-    await pointOf(to);
-    const start = await pointOf(from);
-    try {
-      const nudged = { x: start.x + DRAG_THRESHOLD_PX, y: start.y + DRAG_THRESHOLD_PX };
-      await send([...tab.mouse.move(start), tab.mouse.down(), ...tab.mouse.move(nudged, 2), ...pause(DRAG_DWELL_MS)]);
-      // What is being dragged may cover the destination.
-      const end = await pointOf(to, { force: true });
-      await send([
-        ...tab.mouse.move(end, DRAG_STEPS),
-        ...pause(DRAG_DWELL_MS),
-        ...tab.mouse.move(end),
-        ...pause(DRAG_DWELL_MS),
-      ]);
-    } catch (error) {
-      await attemptWithin(500, (release) => send([tab.mouse.up()], release));
-      throw error;
-    }
-    await deliver(tab, progress, tab.mainFrame.id, [tab.mouse.up()]);
-  });
+export function setFocus(tab: Tab, progress: Progress, target: Target, how: "focus" | "blur"): Promise<void> {
+  return act(tab, progress, target, ({ frameId, query }) => tab.elements.once(progress, frameId, how, query));
 }

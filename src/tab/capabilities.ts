@@ -39,7 +39,8 @@ export const CMUX_LIMITS = {
     name: "dialog handlers",
     where: "always",
     reason: "a dialog must be answered inside the page, before the script can be asked",
-    instead: "Call setDialogPolicy() before the action, and dialogs() after it",
+    instead:
+      "Call tab.setDialogPolicy() before the action, and tab.dialogs() after it. On a module's page, a handler may give one fixed answer",
   },
   popups: {
     name: "popups",
@@ -88,6 +89,12 @@ export const CMUX_LIMITS = {
     where: "always",
     reason: "the profile may be the user's own",
     instead: "Go to that site first",
+  },
+  emulation: {
+    name: "locale, time zone, user agent, media and extra headers",
+    where: "always",
+    reason: "it has no methods that set them",
+    instead: "Use the headless driver for such specs",
   },
   scaleFactor: {
     name: "deviceScaleFactor",

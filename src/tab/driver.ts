@@ -14,6 +14,20 @@ export interface Viewport {
   deviceScaleFactor: number;
 }
 
+/** What pages are told of their surroundings. What is left out stays as it is, and null goes back to the default. */
+export interface Emulation {
+  locale?: string;
+  timezoneId?: string;
+  userAgent?: string;
+  colorScheme?: "light" | "dark" | "no-preference" | null;
+  reducedMotion?: "reduce" | "no-preference" | null;
+  media?: "screen" | "print" | null;
+  extraHTTPHeaders?: Record<string, string>;
+}
+
+/** One tab, or all the tabs of its spec, later popups included. */
+export type Reach = "tab" | "spec";
+
 export interface FrameInfo {
   id: string;
   /** Absent for the main frame. */
@@ -118,6 +132,10 @@ export interface Driver extends AsyncDisposable {
   viewport(): Viewport;
   setViewport(progress: Progress, viewport: Viewport): Promise<void>;
 
+  emulate(progress: Progress, emulation: Emulation, reach: Reach): Promise<void>;
+  /** Runs statements in the page's world of each later document, before its own scripts. */
+  addInitScript(progress: Progress, source: string, reach: Reach): Promise<void>;
+
   /** Resolves once the main frame has committed. Rejects if the page could not be fetched, or history has no entry. */
   navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void>;
 
@@ -134,7 +152,9 @@ export interface Driver extends AsyncDisposable {
   /** While set, `handler` is asked first. Its undefined leaves the dialog to the policy. */
   handleDialogs(handler: ((dialog: Dialog) => Promise<DialogAnswer | undefined>) | undefined): void;
 
-  cookies(progress: Progress, urls: readonly string[]): Promise<Cookie[]>;
+  /** For a driver that limits cookie calls to the spec's sites. */
+  onBaseUrl?(url: string): void;
+  cookies(progress: Progress, urls: readonly string[] | "all"): Promise<Cookie[]>;
   setCookies(progress: Progress, cookies: readonly NewCookie[]): Promise<void>;
   deleteCookies(progress: Progress, cookies: readonly Cookie[] | "all"): Promise<void>;
 

@@ -161,7 +161,7 @@ export class Elements {
   }
 
   #startFrame({ frameId, steps: [first] }: Target): string {
-    const ref = first?.by === "selector" ? leadingRef(first.selector) : undefined;
+    const ref = first?.by === "selector" && !first.isPlain ? leadingRef(first.selector) : undefined;
     if (ref === undefined) return frameId;
     const home = this.#refFrames[ref];
     if (home) return home;

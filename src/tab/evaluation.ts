@@ -17,11 +17,13 @@ export interface PageCall {
   frameId: string;
   code: ScriptFunction | string;
   args: unknown[];
+  /** A node in the result is named rather than refused, and a throw ends a wait. */
+  isPlaywright?: boolean;
 }
 
 let nextToken = 0;
 
-function prepare(tab: Tab, progress: Progress, { frameId, code, args }: PageCall, onlyTruthy: boolean) {
+function prepare(tab: Tab, progress: Progress, { frameId, code, args, isPlaywright }: PageCall, onlyTruthy: boolean) {
   const fn = toPageFunction(code);
   const keys: string[] = [];
   const encodedArgs = encodeValue(args, (value, place) => {
@@ -42,6 +44,7 @@ function prepare(tab: Tab, progress: Progress, { frameId, code, args }: PageCall
         token,
         elementCount: keys.length,
         onlyTruthy,
+        namesNodes: isPlaywright,
       });
       if (answer.kind !== "notLent") return answer;
     }
@@ -74,7 +77,7 @@ export async function evaluate(tab: Tab, progress: Progress, call: PageCall): Pr
       next: "Return plain data, such as element.textContent. To return nothing, put the function's body in braces",
     });
   }
-  return answer.kind === "value" ? fromStored(answer.value) : undefined;
+  return answer.kind === "value" ? fromStored(answer.value, (_, name) => name) : undefined;
 }
 
 export function waitForFunction(
@@ -86,7 +89,11 @@ export function waitForFunction(
   const run = prepare(tab, progress, call, true);
   return tab.elements.retry(progress, async () => {
     const answer = await run();
-    if (answer.kind === "value") return fromStored(answer.value);
+    if (answer.kind === "value") return fromStored(answer.value, (_, name) => name);
+    if (answer.kind === "threw" && call.isPlaywright) {
+      const { reason, next } = explainThrow(answer);
+      throw new TabspecError(reason, { next });
+    }
     // What it reads may not exist yet, so a throw is no reason to stop.
     progress.obstacle = answer.kind === "threw" ? explainThrow(answer) : { reason: "it still gives a falsy value" };
     progress.log(progress.obstacle.reason);

@@ -69,6 +69,11 @@ export class Navigation {
     return this.#driver.frames()[0]!.id;
   }
 
+  /** The URLs of the documents that its frames have had. */
+  get visited(): string[] {
+    return this.#commits.all.map(({ item }) => item.url);
+  }
+
   /** The URL that the main frame is on its way to, if any. */
   get destination(): string | undefined {
     return this.#pending.get(this.#mainId);
@@ -116,7 +121,10 @@ export class Navigation {
       reason: "the page has not navigated",
       next: "If the page changes in place, wait for an element or a response instead. goto() has already waited",
     };
-    const commit = await this.#commits.wait(progress, { ...wait, matches: (commit) => commit.frameId === frameId });
+    const commit = await this.#commits.wait(progress, {
+      ...wait,
+      matches: (commit) => commit.frameId === frameId && (wait.matches?.(commit) ?? true),
+    });
     if (commit.error) throw new TabspecError(`${commit.url} did not load: ${commit.error}`);
     await this.waitForState(progress, frameId, state);
     return commit.sameDocument || frameId !== this.#mainId ? undefined : this.#traffic.document;

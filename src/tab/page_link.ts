@@ -68,7 +68,7 @@ export class PageLink {
     frameId: string,
     fn: string,
     encodedArgs: string,
-    options: { token: string; elementCount: number; onlyTruthy: boolean },
+    options: { token: string; elementCount: number; onlyTruthy: boolean; namesNodes?: boolean },
   ): Promise<Evaluation> {
     const call = `((${fn}\n), ${JSON.stringify(encodedArgs)}, ${JSON.stringify(options)})`;
     return JSON.parse(await this.#run(progress, EVALUATE, frameId, call));

@@ -1,8 +1,8 @@
-import { Changes } from "../base/emitter.ts";
+import { Changes, Emitter } from "../base/emitter.ts";
 import type { Progress } from "../base/progress.ts";
 import { clip } from "../base/text.ts";
 import { type ActionClock, type Arrival, Arrivals, type Wait } from "./arrivals.ts";
-import type { Driver, Exchange } from "./driver.ts";
+import type { Body, Driver, Exchange } from "./driver.ts";
 
 const IDLE_MS = 500;
 const MAX_LISTED = 8;
@@ -23,6 +23,7 @@ function describe({ method, url, response }: Exchange): string {
 export class Traffic {
   /** The response that brought the main frame's latest document. */
   document: Exchange | undefined;
+  readonly events: Emitter<{ ended: { exchange: Exchange; body: Body } }> = new Emitter();
   readonly #responses: Arrivals<Exchange>;
   readonly #inFlight = new Map<Exchange, Arrival<Exchange>>();
   readonly #changes = new Changes();
@@ -33,7 +34,8 @@ export class Traffic {
       if (exchange.type === "preflight" || exchange.byBrowser) return;
       this.#inFlight.set(exchange, this.#responses.begin(exchange));
       this.#changes.notify();
-      exchange.body.then(() => {
+      exchange.body.then((body) => {
+        this.events.emit("ended", { exchange, body });
         this.#inFlight.delete(exchange);
         this.#changes.notify();
       });
@@ -48,6 +50,11 @@ export class Traffic {
 
   get #busy(): Exchange[] {
     return [...this.#inFlight.keys()].filter((exchange) => !isEndless(exchange));
+  }
+
+  /** Waits until `exchange` has a response, or has ended without one. */
+  waitForAnswer(progress: Progress, exchange: Exchange): Promise<void> {
+    return progress.until(this.#changes, () => !!exchange.response || !this.#inFlight.has(exchange));
   }
 
   /** Lists what is still loading, for a failure's log. */

@@ -19,7 +19,7 @@ export const PAGE_MATCHERS: Record<string, Matcher> = {
   ),
   toHaveURL: matcher(
     { expected: patternOrPredicate, options: caseOptions },
-    ({ tab, progress, frameId, network: { baseUrl } }, { expected, options: { ignoreCase } }) => {
+    ({ tab, progress, frameId, remotes: { settings: { baseUrl } } }, { expected, options: { ignoreCase } }) => {
       const wanted = typeof expected === "string" ? URL.parse(expected, baseUrl)?.href ?? expected : expected;
       return {
         expected: wanted instanceof ScriptFunction ? `a URL that satisfies ${wanted.source}` : show(wanted),

@@ -49,7 +49,10 @@ export class CookieJar {
     return cookies.map((cookie) => ({ ...cookie, expires: cookie.expires ?? -1 }));
   }
 
-  async list(progress: Progress, urls: readonly string[]): Promise<Cookie[]> {
+  async list(progress: Progress, urls: readonly string[] | "all"): Promise<Cookie[]> {
+    if (urls === "all") {
+      return (await this.#all(progress)).filter(({ domain }) => this.#hosts.some((host) => isFor(host, domain)));
+    }
     const wanted = urls.map((url) => new URL(url));
     const foreign = wanted.find(({ hostname }) => !this.#hosts.includes(hostname));
     if (foreign) throw unsupported("otherSitesCookies", `the tab is not on ${foreign.hostname}`);

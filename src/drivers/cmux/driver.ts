@@ -12,6 +12,7 @@ import {
   DocumentGoneError,
   type Driver,
   type DriverEvents,
+  type Emulation,
   type Exchange,
   FrameGoneError,
   type FrameInfo,
@@ -27,7 +28,7 @@ import { CookieJar } from "./cookies.ts";
 import { Navigator } from "./navigator.ts";
 import { PageTools } from "./page_tools.ts";
 import { PageTraffic } from "./page_traffic.ts";
-import { holdScript, hookScripts, policyScript } from "./scripts.ts";
+import { holdScript, hookScripts, laterScript, policyScript } from "./scripts.ts";
 import { anyResult, hasCode, type Surface } from "./surface.ts";
 import type { Interceptor } from "../../tab/interception.ts";
 import { decideHeld } from "./held_requests.ts";
@@ -59,6 +60,7 @@ export class CmuxDriver implements Driver {
   readonly #cookies: CookieJar;
   #channel!: PageChannel;
   #viewport: Viewport;
+  #baseUrl: string | undefined;
   /** The latest surface that we asked for. Its reply may still be on its way when the tab is closed. */
   #opening: Promise<Surface> | undefined;
   #disposal: Promise<void> | undefined;
@@ -66,7 +68,10 @@ export class CmuxDriver implements Driver {
 
   private constructor(readonly source: SurfaceSource, readonly options: TabOptions) {
     this.#viewport = options.viewport;
-    this.#cookies = new CookieJar(() => this.#channel.surface, () => [this.frames()[0]!.url, options.baseUrl ?? ""]);
+    this.#cookies = new CookieJar(
+      () => this.#channel.surface,
+      () => [this.frames()[0]!.url, this.#baseUrl ?? options.baseUrl ?? ""],
+    );
     this.#traffic.servedOrigin = options.servesBaseUrl ? new URL(options.baseUrl!).origin : undefined;
     if (!source.isIsolated) this.lacks.add("isolation");
   }
@@ -254,7 +259,21 @@ export class CmuxDriver implements Driver {
     if (handler) throw unsupported("dialogHandlers");
   }
 
-  cookies(progress: Progress, urls: readonly string[]): Promise<Cookie[]> {
+  emulate(_: Progress, emulation: Emulation): Promise<void> {
+    throw unsupported("emulation", `the spec asks for ${Object.keys(emulation).join(", ")}`);
+  }
+
+  async addInitScript(progress: Progress, source: string): Promise<void> {
+    const { exempt, script } = laterScript(source);
+    await this.#channel.inline(progress, exempt);
+    await this.#channel.addStartScripts(progress, [script]);
+  }
+
+  onBaseUrl(url: string): void {
+    this.#baseUrl = url;
+  }
+
+  cookies(progress: Progress, urls: readonly string[] | "all"): Promise<Cookie[]> {
     return this.#cookies.list(progress, urls);
   }
 

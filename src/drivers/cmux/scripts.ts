@@ -40,3 +40,12 @@ export function visitScript(visit: Visit, job: string | undefined, canIsolate: b
 export function toolsScript(isInstalled: boolean): string {
   return isInstalled ? TOOLS_GLOBAL : `(self.${TOOLS_GLOBAL} ??= ${assetText("page_cmux_tools.js")})`;
 }
+
+/** cmux also runs a new start script at once. The document that has run `exempt` passes it over. */
+export function laterScript(source: string): { exempt: string; script: string } {
+  const mark = `${HUB}[${JSON.stringify(crypto.randomUUID())}]`;
+  return {
+    exempt: `void (${mark} = true)`,
+    script: `void (self === top && ${mark} || (() => { try {\n${source}\n} catch (error) { reportError(error); } })())`,
+  };
+}

@@ -7,12 +7,14 @@ import { Downloads } from "./downloads.ts";
 import { HeadlessDriver } from "./driver.ts";
 import type { Chromium } from "./launch.ts";
 import type { Interceptor } from "../../tab/interception.ts";
+import { Surroundings } from "./surroundings.ts";
 
 const CLOSE_PATIENCE_MS = 3000;
 
 /** One spec's share of the browser: its tab, that tab's popups, and storage that nothing else sees. */
 export class BrowserContext {
   readonly downloads: Downloads;
+  readonly surroundings: Surroundings = new Surroundings();
   dialogPolicy: DialogPolicy = {};
   /** Set once a `file:` page is opened, since only such a page can ask for files. */
   guardsFiles = false;

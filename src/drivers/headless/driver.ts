@@ -1,7 +1,7 @@
 import type { Protocol } from "puppeteer-core";
 import { type CDPSession, CDPSessionEvent } from "puppeteer-core/internal/api/CDPSession.js";
 import { Emitter } from "../../base/emitter.ts";
-import { messageOf, TabspecError, UnsupportedError } from "../../base/errors.ts";
+import { messageOf, UnsupportedError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
 import {
@@ -20,10 +20,12 @@ import {
   type Download,
   type Driver,
   type DriverEvents,
+  type Emulation,
   FrameGoneError,
   type FrameInfo,
   type NewCookie,
   type PageScript,
+  type Reach,
   type Viewport,
 } from "../../tab/driver.ts";
 import { watchConsole } from "./console.ts";
@@ -36,6 +38,8 @@ import { Worlds } from "./worlds.ts";
 import type { Answer, Interceptor } from "../../tab/interception.ts";
 import { release, toHeldRequest } from "./interception.ts";
 import { prepareDocuments } from "./documents.ts";
+import { Surroundings } from "./surroundings.ts";
+import { deleteCookies, readCookies, writeCookies } from "./cookies.ts";
 
 const WORKERS: Protocol.Target.SetAutoAttachRequest = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 const ignore = () => {};
@@ -49,6 +53,7 @@ export class HeadlessDriver implements Driver {
   readonly #frames: FrameTracker;
   readonly #worlds: Worlds;
   readonly #network: NetworkWatcher;
+  readonly #surroundings: Surroundings;
   #viewport: Viewport;
   #dialogHandler: ((dialog: Dialog) => Promise<DialogAnswer | undefined>) | undefined;
   /** Its own, and those of its workers. */
@@ -64,6 +69,7 @@ export class HeadlessDriver implements Driver {
   ) {
     this.endpoint = `headless://${targetId}`;
     this.#viewport = opener?.viewport() ?? context.options.viewport;
+    this.#surroundings = new Surroundings(context.surroundings);
     this.#frames = new FrameTracker(session, targetId, this.events);
     this.#worlds = new Worlds(session, this.#frames);
     this.#network = new NetworkWatcher(this.events, targetId);
@@ -78,6 +84,7 @@ export class HeadlessDriver implements Driver {
 
     this.ready = Promise.all([
       ...prepareDocuments(session, context, !!opener),
+      ...this.#surroundings.prepare(session, !!opener),
       this.#applyViewport(this.#viewport),
       ...this.#record(session),
     ]);
@@ -99,7 +106,8 @@ export class HeadlessDriver implements Driver {
       if (targetInfo.type === "iframe") {
         this.#frames.watch(worker);
         this.#worlds.watch(worker);
-        Promise.all(prepareDocuments(worker, this.context, false)).catch(ignore);
+        Promise.all([...prepareDocuments(worker, this.context, false), ...this.#surroundings.prepare(worker, false)])
+          .catch(ignore);
       }
       await this.recordWorker(worker);
     });
@@ -141,6 +149,23 @@ export class HeadlessDriver implements Driver {
     return this.session.send("Emulation.setDeviceMetricsOverride", { ...viewport, mobile: false });
   }
 
+  #reached(reach: Reach): HeadlessDriver[] {
+    return reach === "tab" ? [this] : this.context.tabs.filter((tab) => !tab.#isClosed);
+  }
+
+  async emulate(progress: Progress, emulation: Emulation, reach: Reach): Promise<void> {
+    (reach === "tab" ? this.#surroundings : this.context.surroundings).update(emulation);
+    const sent = this.#reached(reach).flatMap((tab) =>
+      [...tab.#frames.sessions].flatMap((each) => tab.#surroundings.emulateIn(each))
+    );
+    await progress.race(Promise.all(sent));
+  }
+
+  async addInitScript(progress: Progress, source: string, reach: Reach): Promise<void> {
+    const sessions = this.#reached(reach).flatMap((tab) => [...tab.#frames.sessions]);
+    await progress.race((reach === "tab" ? this.#surroundings : this.context.surroundings).addScript(source, sessions));
+  }
+
   async navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void> {
     if (typeof to === "string") return goInHistory(progress, this.session, this.#frames, to);
     if (to.protocol === "file:") {
@@ -159,8 +184,9 @@ export class HeadlessDriver implements Driver {
   }
 
   async #holdEverywhere(progress: Progress): Promise<void> {
-    const open = this.context.tabs.filter((tab) => !tab.#isClosed);
-    await progress.race(Promise.all(open.flatMap((tab) => [...tab.#sessions].map((session) => tab.#hold(session)))));
+    await progress.race(
+      Promise.all(this.#reached("spec").flatMap((tab) => [...tab.#sessions].map((session) => tab.#hold(session)))),
+    );
   }
 
   async #hold(session: CDPSession): Promise<void> {
@@ -253,31 +279,16 @@ export class HeadlessDriver implements Driver {
     this.#frames.drop(frameId);
   }
 
-  async cookies(progress: Progress, urls: readonly string[]): Promise<Cookie[]> {
-    const { cookies } = await progress.race(this.session.send("Network.getCookies", { urls: [...urls] }));
-    return cookies.map(({ name, value, domain, path, expires, secure, httpOnly, sameSite }) => (
-      { name, value, domain, path, expires, secure, httpOnly, ...sameSite && { sameSite } }
-    ));
+  cookies(progress: Progress, urls: readonly string[] | "all"): Promise<Cookie[]> {
+    return progress.race(readCookies(this, urls));
   }
 
-  async setCookies(progress: Progress, cookies: readonly NewCookie[]): Promise<void> {
-    for (const cookie of cookies) {
-      const { success } = await progress.race(
-        this.session.send("Network.setCookie", cookie).catch(() => ({ success: false })),
-      );
-      if (!success) {
-        throw new TabspecError(`the browser refused the cookie "${cookie.name}"`, {
-          next: "Check its name, value and attributes",
-        });
-      }
-    }
+  setCookies(progress: Progress, cookies: readonly NewCookie[]): Promise<void> {
+    return progress.race(writeCookies(this, cookies));
   }
 
-  async deleteCookies(progress: Progress, cookies: readonly Cookie[] | "all"): Promise<void> {
-    const deletions = cookies === "all"
-      ? [this.context.chromium.connection.send("Storage.clearCookies", { browserContextId: this.context.id })]
-      : cookies.map(({ name, domain, path }) => this.session.send("Network.deleteCookies", { name, domain, path }));
-    await progress.race(Promise.all(deletions));
+  deleteCookies(progress: Progress, cookies: readonly Cookie[] | "all"): Promise<void> {
+    return progress.race(deleteCookies(this, cookies));
   }
 
   abandonTransfers(): Promise<void> {

@@ -1,11 +1,13 @@
 /** A script's event listeners. */
 import { encodeValue } from "../../base/value_codec.ts";
 import type { Dialog, DialogAnswer } from "../../page/dialog_policy.ts";
-import type { EventName } from "../messages.ts";
+import type { Dialect, PageEventName as EventName } from "../messages.ts";
 import { send } from "./channel.ts";
 import { captureSite, stackOf } from "./stack.ts";
 import { nextTurn } from "./turn.ts";
 import { closedObject } from "./unknown_member.ts";
+
+const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (fn: unknown) => string;
 
 type Listener = (value: unknown) => unknown;
 
@@ -13,26 +15,52 @@ export class Listeners {
   /** For each event, its listeners and whether each is for one time only. */
   readonly #byEvent = new Map<string, Map<Listener, boolean>>();
 
-  constructor(readonly tab: number, readonly known: readonly string[]) {}
+  constructor(readonly tab: number, readonly known: readonly string[], readonly dialect: Dialect) {}
+
+  /** The host hears of the first listener and the last, and of each that may change a dialog's answer. */
+  #announce(event: EventName, isEdge: boolean): void {
+    const listeners = [...this.#byEvent.get(event)!.keys()];
+    const { playwright } = this.dialect;
+    const sources = playwright && event === "dialog" ? listeners.map(sourceOf) : undefined;
+    if (!isEdge && !sources) return;
+    const message = {
+      type: "listen",
+      tab: this.tab,
+      event,
+      isOn: listeners.length > 0,
+      at: stackOf(captureSite()),
+    } as const;
+    send({ ...message, ...playwright && { playwright }, ...sources && { sources } });
+  }
 
   add(event: EventName, listener: Listener, once: boolean): void {
     if (!this.known.includes(event)) {
       throw new TypeError(
-        `Cannot listen for "${event}": there is no such event\nNext: Use one of ${this.known.join(", ")}`,
+        `Cannot listen for "${event}": there is no such event\nNext: Use ${
+          `${event}` === "filechooser"
+            ? "setInputFiles() on the file input, even if it is hidden"
+            : `one of ${this.known.join(", ")}`
+        }`,
       );
     }
     if (typeof listener !== "function") {
       throw new TypeError(`Cannot listen for "${event}": the listener is not a function`);
     }
     const listeners = this.#byEvent.get(event) ?? new Map();
-    if (!listeners.size) send({ type: "listen", tab: this.tab, event, isOn: true, at: stackOf(captureSite()) });
     this.#byEvent.set(event, listeners.set(listener, once));
+    this.#announce(event, listeners.size === 1);
   }
 
   remove(event: EventName, listener: Listener): void {
     const listeners = this.#byEvent.get(event);
-    if (listeners?.delete(listener) && !listeners.size) {
-      send({ type: "listen", tab: this.tab, event, isOn: false, at: [] });
+    if (listeners?.delete(listener)) this.#announce(event, !listeners.size);
+  }
+
+  removeAll(only?: EventName): void {
+    for (const [event, listeners] of this.#byEvent) {
+      if ((only ?? event) === event) {
+        for (const listener of listeners.keys()) this.remove(event as EventName, listener);
+      }
     }
   }
 
@@ -44,8 +72,9 @@ export class Listeners {
     }));
   }
 
-  /** Lets the listeners answer a dialog. If they do not, the host's policy does. */
+  /** Lets the listeners answer a dialog. If they do not, the host's policy does, except on a module's page. */
   async askAbout({ type, message, defaultValue }: Dialog, id: number): Promise<void> {
+    const staysOpen = this.dialect.playwright && this.#byEvent.get("dialog")?.size;
     let isAnswered = false;
     const reply = (answer?: DialogAnswer) => {
       if (isAnswered) {
@@ -67,6 +96,6 @@ export class Listeners {
     );
     // A listener may have passed the dialog on by resolving a promise.
     await nextTurn();
-    if (!isAnswered) reply();
+    if (!isAnswered && !staysOpen) reply();
   }
 }

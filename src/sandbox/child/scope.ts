@@ -40,7 +40,7 @@ export function commonScope(host: Host, { params, secrets }: Source): Record<str
 export function tabScope(objects: ScriptObjects, { state: { tab }, endpoint }: GivenTab): Record<string, unknown> {
   return {
     tab: objects.adopt({ kind: "tab", tab }),
-    page: objects.adopt({ kind: "page", tab }),
+    page: objects.adopt({ kind: "page", tab, ...objects.vocabulary.playwright && { playwright: true } }),
     browser: objects.browser(endpoint),
   };
 }

@@ -1,5 +1,6 @@
 /** Makes a misspelt or missing member fail at once, with the call that was meant. */
 import { suggest } from "../../base/suggest.ts";
+import type { Dialect } from "../messages.ts";
 
 /** What the language and common libraries look for on any object. */
 const PROBES = /^(then|toJSON|length|inspect|href|nodeType|tagName|asymmetricMatch|hasAttribute|\$\$typeof|_.*|@@.*)$/;
@@ -37,19 +38,46 @@ const INSTEAD: Record<string, string> = {
   setContent: 'goto("data:text/html,…"), or a file with --site',
 };
 
+const OWN_PAGE = "the test's own page. For another user, write another test with its own storageState";
+
+/** For what Playwright has and a module's page lacks. */
+const INSTEAD_OF_PLAYWRIGHTS: Record<string, string> = {
+  newPage: OWN_PAGE,
+  newContext: OWN_PAGE,
+  routeFromHAR: "--replay <dir>",
+  evaluateHandle: "locator.elementHandle() for an element, or evaluate() for data",
+  getProperty: "evaluate((element) => element.property)",
+  tap: "click()",
+  clock: '"clock" in tabspec.json, or addInitScript()',
+  exposeFunction: 'console.log() in the page, and page.on("console")',
+  exposeBinding: 'console.log() in the page, and page.on("console")',
+  addScriptTag: "addInitScript({ path }) or evaluate()",
+  addStyleTag: "evaluate(), or the style option of screenshot()",
+  addLocatorHandler: "a step that dismisses the overlay",
+  setOffline: 'route("**", (route) => route.abort())',
+  createReadStream: "path(), and read() that",
+  pause: "--headed",
+  tracing: "tabspec report, which shows each step",
+};
+
 export function isProbe(key: string): boolean {
   return PROBES.test(key);
 }
 
 /** An object with `members`, on which reading any other name throws. */
-export function closedObject<Members extends object>(name: string, members: Members): Members {
+export function closedObject<Members extends object>(
+  name: string,
+  members: Members,
+  { playwright }: Dialect = {},
+): Members {
   const fallback = new Proxy({}, {
     get(target, key, receiver) {
       if (typeof key === "symbol" || key in target || isProbe(key)) return Reflect.get(target, key, receiver);
       const known = Object.getOwnPropertyNames(members);
       const meant = suggest(key, known);
-      const advice = Object.hasOwn(INSTEAD, key)
-        ? `Use ${INSTEAD[key]}`
+      const instead = playwright || key === "newContext" ? INSTEAD_OF_PLAYWRIGHTS : INSTEAD;
+      const advice = Object.hasOwn(instead, key)
+        ? `Use ${instead[key]}`
         : meant
         ? `Did you mean ${name}.${meant}?`
         : `Use one of ${known.sort().join(", ")}`;

@@ -82,10 +82,15 @@ export class Module implements Program {
   }
 
   readonly #stage: Stage = {
+    objects: () => this.#objects!,
+    order: () => this.#registry.running!.order,
     object: (name) => {
-      if (name === "browser" || !this.#runner.isInSharedHook) return this.#tabScope[name];
+      if (name === "browser" || !this.#runner.isInSharedHook) {
+        return name === "context" ? this.#objects!.context() : this.#tabScope[name];
+      }
       throw new Error(
-        `Cannot use ${name} in beforeAll or afterAll: each test has a tab of its own\nNext: Use beforeEach or afterEach`,
+        "Cannot use page, tab or context in beforeAll or afterAll: each test has a tab of its own\n" +
+          "Next: Use beforeEach or afterEach, or the request fixture",
       );
     },
   };

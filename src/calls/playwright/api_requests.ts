@@ -1,0 +1,134 @@
+/** The `request` fixture, which has cookies of its own, and `page.request`, which shares the browser's. */
+import * as z from "zod";
+import { TabspecError } from "../../base/errors.ts";
+import { type Call, call, type CallContext } from "../definition.ts";
+import { flag, options } from "../parameters.ts";
+import { headers } from "../route_calls.ts";
+import { browserCookies, type CookieStore, fetchForScript } from "../script_fetch.ts";
+import { concealHeaders, concealState } from "./conceal.ts";
+import { headersOf, useOptions } from "./context.ts";
+import { filePayload } from "./elements.ts";
+import { hasExpired, parseCookies, RequestJar } from "./request_jar.ts";
+import { browserState, loadState, plantCookies, savingState } from "./storage_state.ts";
+
+const field = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+const fields = z.record(z.string(), field);
+const fetchOptions = options({
+  method: z.string().optional(),
+  params: z.union([z.string(), fields]).optional(),
+  headers: headers.optional(),
+  data: z.unknown().optional(),
+  form: fields.optional(),
+  multipart: z.record(z.string(), z.union([field, filePayload])).optional(),
+  failOnStatusCode: flag,
+  maxRedirects: z.number().int().nonnegative().optional(),
+});
+type FetchOptions = z.output<typeof fetchOptions>;
+
+/** Undefined for `page.request`. */
+function jarOf({ receiver, remotes: { settings: { jars } }, network }: CallContext): RequestJar | undefined {
+  if (receiver.kind !== "request" || !receiver.jar) return undefined;
+  if (!jars.has(receiver.jar)) jars.set(receiver.jar, Object.assign(new RequestJar(), { baseUrl: network.baseUrl }));
+  return jars.get(receiver.jar);
+}
+
+function sharedCookies(context: CallContext): CookieStore {
+  return {
+    ...browserCookies(context),
+    async keep(url, header) {
+      const cookies = parseCookies(url, header);
+      await plantCookies(context, cookies.filter((cookie) => !hasExpired(cookie)));
+      await context.tab.driver.deleteCookies(context.progress, cookies.filter(hasExpired));
+    },
+  };
+}
+
+function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+async function bodyOf(
+  { data, form, multipart }: FetchOptions,
+  declared?: string,
+): Promise<{ body: Uint8Array; type: string } | undefined> {
+  if ([data, form, multipart].filter((one) => one !== undefined).length > 1) {
+    throw new TabspecError("it takes only one of data, form and multipart");
+  }
+  const encoded = (text: string, type: string) => ({ body: new TextEncoder().encode(text), type });
+  if (form) return encoded(`${new URLSearchParams(form)}`, "application/x-www-form-urlencoded");
+  if (multipart) {
+    const parts = new FormData();
+    for (const [name, part] of Object.entries(multipart)) {
+      parts.set(
+        name,
+        typeof part === "string" ? part : new File([new Uint8Array(part.buffer)], part.name, { type: part.mimeType }),
+      );
+    }
+    const whole = new Response(parts);
+    return { type: whole.headers.get("content-type")!, body: await whole.bytes() };
+  }
+  if (data === undefined) return undefined;
+  if (data instanceof Uint8Array) return { body: data, type: "application/octet-stream" };
+  const isVerbatim = typeof data === "string" && (declared !== "application/json" || isJson(data));
+  return isVerbatim ? encoded(data, "application/octet-stream") : encoded(JSON.stringify(data), "application/json");
+}
+
+function fetching(method?: string): Call {
+  const send = call(
+    "long action",
+    method ?? "fetch",
+    { url: z.string(), options: fetchOptions },
+    async (context, { url: given, options }) => {
+      const jar = jarOf(context);
+      const { baseUrl, headers: preset } = jar ?? context.remotes.settings;
+      const url = URL.parse(given, baseUrl);
+      if (!url) throw new TabspecError("it is not a whole URL", { next: "Write one, or set a base URL" });
+      for (const [name, value] of new URLSearchParams(options.params)) url.searchParams.append(name, value);
+      const asked = { ...preset, ...options.headers };
+      const content = await bodyOf(options, asked["content-type"]);
+      const request = {
+        method: method ?? options.method?.toUpperCase() ?? "GET",
+        url: context.network.destinationOf(url).href,
+        type: "api",
+        headers: { ...content && { "content-type": content.type }, ...asked },
+        body: content?.body,
+      };
+      if (content && /^(GET|HEAD)$/.test(request.method)) {
+        throw new TabspecError(`tabspec cannot send a body with ${request.method}`, { next: "Use params" });
+      }
+      const response = await fetchForScript(context, request, jar ?? sharedCookies(context), options.maxRedirects);
+      const status = response.remote.kind === "response" ? response.remote.facts.status : 0;
+      if (options.failOnStatusCode && status >= 400) {
+        throw new TabspecError(
+          `the server answered with status ${status}`,
+        );
+      }
+      return response;
+    },
+  );
+  return { ...send, conceal: concealHeaders };
+}
+
+const use = call("wait", "apply test.use", { use: useOptions }, async (context, { use }) => {
+  const jar = jarOf(context)!;
+  jar.baseUrl = use.baseURL ?? jar.baseUrl;
+  jar.headers = headersOf(use);
+  if (!use.storageState) return;
+  const { cookies, origins } = await loadState(context, use.storageState);
+  jar.add(cookies);
+  jar.origins = origins;
+});
+
+export const ON_REQUEST: Record<string, Call> = {
+  ...Object.fromEntries(
+    ["get", "head", "post", "put", "patch", "delete"].map((name) => [name, fetching(name.toUpperCase())]),
+  ),
+  fetch: fetching(),
+  storageState: savingState((context) => jarOf(context) ?? browserState(context)),
+  "internal.use": { ...use, conceal: concealState },
+};

@@ -1,0 +1,160 @@
+/** Saving cookies and localStorage, and starting a test with them. */
+import * as z from "zod";
+import { assetText } from "../../base/assets.ts";
+import { messageOf, TabspecError } from "../../base/errors.ts";
+import { Progress } from "../../base/progress.ts";
+import { decodeText, quote } from "../../base/text.ts";
+import { describeLimit, unsupported } from "../../tab/capabilities.ts";
+import type { Cookie, NewCookie } from "../../tab/driver.ts";
+import { type Call, call, type CallContext } from "../definition.ts";
+import { checkWritable, readFile, writeFile } from "../files.ts";
+import { options } from "../parameters.ts";
+import { cookiesFor } from "../storage_calls.ts";
+import { concealState } from "./conceal.ts";
+
+/** Stands in a file for the origin of `--site`, whose port differs from spec to spec. */
+const SITE = "{base}";
+const UNDO_PATIENCE_MS = 10_000;
+
+const stateSchema = z.object({
+  cookies: z.array(z.object({
+    name: z.string(),
+    value: z.string(),
+    domain: z.string(),
+    path: z.string().default("/"),
+    expires: z.number().default(-1),
+    secure: z.boolean().default(false),
+    httpOnly: z.boolean().optional(),
+    sameSite: z.enum(["Strict", "Lax", "None"]).optional(),
+  })).default([]),
+  origins: z.array(z.strictObject({
+    origin: z.string(),
+    localStorage: z.array(z.object({ name: z.string(), value: z.string() })),
+  })).default([]),
+});
+type State = z.output<typeof stateSchema>;
+
+export const stateOrPath = z.union([z.string(), stateSchema], "expected a path or { cookies, origins }");
+
+function siteOrigin({ network }: CallContext): string | undefined {
+  return network.plan.site && new URL(network.baseUrl!).origin;
+}
+
+export async function loadState(context: CallContext, given: z.output<typeof stateOrPath>): Promise<State> {
+  let state = given;
+  if (typeof state === "string") {
+    const text = decodeText(await readFile(context, state, "read"));
+    try {
+      state = stateSchema.parse(JSON.parse(text));
+    } catch {
+      // The parser's own message would quote the credentials.
+      throw new TabspecError(`${quote(`${given}`)} is not a storage state of cookies and localStorage`, {
+        next: "Save one with context.storageState({ path })",
+      });
+    }
+  }
+  const here = (origin: string) => origin === SITE ? context.network.baseUrl ?? origin : origin;
+  const origins = state.origins.map(({ origin, localStorage }) => {
+    const url = URL.parse(here(origin));
+    if (!url) throw new TabspecError(`the storage state's origin ${quote(origin)} is not a URL`);
+    return { origin: context.network.destinationOf(url).origin, localStorage };
+  });
+  return { ...state, origins };
+}
+
+/** For cookies that a server chose. Where the driver lacks their attributes, the record says that they go without. */
+export async function plantCookies(
+  { tab: { driver }, progress, recorder }: CallContext,
+  cookies: NewCookie[],
+): Promise<void> {
+  if (!driver.lacks.has("cookieAttributes")) return driver.setCookies(progress, cookies);
+  for (const { name, httpOnly, sameSite = "Lax" } of cookies) {
+    if (httpOnly || sameSite !== "Lax") {
+      recorder.note(`The cookie "${name}" lost its attributes. ${describeLimit("cookieAttributes")}`);
+    }
+  }
+  await driver.setCookies(progress, cookies.map((cookie) => ({ ...cookie, httpOnly: undefined, sameSite: undefined })));
+}
+
+async function seed(context: CallContext, { origin, localStorage }: State["origins"][number]): Promise<void> {
+  const { tab, progress, network, remotes } = context;
+  if (tab.driver.lacks.has("isolation") && origin !== URL.parse(network.servedUrl ?? "")?.origin) {
+    throw unsupported("isolation", `the localStorage of ${origin} may be the user's own`);
+  }
+  const token = crypto.randomUUID();
+  const script = (...items: unknown[]) =>
+    `${assetText("page_seed.js")}(...${JSON.stringify([token, origin, ...items])})`;
+  await tab.driver.addInitScript(progress, script(localStorage), "spec");
+
+  let isSeeded = false;
+  const watch = ({ events }: typeof tab.driver) => {
+    events.on("popup", watch);
+    events.on("navigated", ({ url, error }) => {
+      if (isSeeded || error || URL.parse(url)?.origin !== origin) return;
+      isSeeded = true;
+      remotes.settings.queue(async () => {
+        using later = new Progress(tab.closed, UNDO_PATIENCE_MS);
+        await tab.driver.addInitScript(later, script(), "spec");
+      }, (cause) => {
+        if (!tab.closed.aborted) {
+          network.fail(new TabspecError(`Cannot finish applying storageState: ${messageOf(cause)}`));
+        }
+      });
+    });
+  };
+  watch(tab.driver);
+}
+
+export async function applyState(context: CallContext, { cookies, origins }: State): Promise<void> {
+  await plantCookies(context, cookies);
+  for (const each of origins) if (each.localStorage.length) await seed(context, each);
+  context.remotes.settings.seeded = origins;
+}
+
+export function withAllFields({ httpOnly = false, sameSite = "Lax", ...cookie }: Cookie): Cookie {
+  const { name, value, domain, path, expires, secure } = cookie;
+  return { name, value, domain, path, expires, httpOnly, secure, sameSite };
+}
+
+export async function browserState(context: CallContext): Promise<State> {
+  const { remotes, progress, recorder } = context;
+  const read = new Map<string, State["origins"][number]["localStorage"]>();
+  const originOf = (url: string) => url.startsWith("http") ? [new URL(url).origin] : [];
+  for (const tab of remotes.tabs.filter(({ closed }) => !closed.aborted)) {
+    await tab.driver.refresh(progress);
+    const [own] = originOf(tab.mainFrame.url);
+    if (!own || read.has(own)) continue;
+    const items = await tab.elements.inFrame(progress, tab.mainFrame.id, "storage", "localStorage", "all");
+    read.set(own, Object.entries(items ?? {}).map(([name, value]) => ({ name, value })));
+  }
+  const visited = new Set(remotes.tabs.flatMap(({ navigation }) => navigation.visited.flatMap(originOf)));
+  for (const origin of visited.difference(read)) {
+    recorder.note(`The storage state lacks the localStorage of ${origin}, since no page is on it now`);
+  }
+  const untouched = remotes.settings.seeded.filter(({ origin }) => !visited.has(origin));
+  const origins = [...[...read].map(([origin, localStorage]) => ({ origin, localStorage })), ...untouched];
+  return {
+    cookies: await cookiesFor(context, "all"),
+    origins: origins.filter(({ localStorage }) => localStorage.length),
+  };
+}
+
+export function savingState(stateOf: (context: CallContext) => State | Promise<State>): Call {
+  const save = call(
+    "read",
+    "save the storage state",
+    { options: options({ path: z.string().optional() }) },
+    async (context, { options: { path } }) => {
+      const { cookies, origins } = await stateOf(context);
+      const state = { cookies: cookies.map(withAllFields), origins };
+      if (path === undefined) return state;
+      const portable = origins.map((each) => each.origin === siteOrigin(context) ? { ...each, origin: SITE } : each);
+      const text = JSON.stringify({ ...state, origins: portable }, null, 2);
+      await writeFile(checkWritable(context.workspace, path), new TextEncoder().encode(text));
+      // The record keeps no copy, so the cache could not put the file back.
+      context.recorder.record.unrepeatable ??= "it saves a storage state";
+      return state;
+    },
+  );
+  return { ...save, conceal: concealState };
+}
