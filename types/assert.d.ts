@@ -37,3 +37,6 @@ export interface Assert {
   readonly strict: Assert;
   readonly AssertionError: new (options: Partial<AssertionError>) => AssertionError;
 }
+
+// Without this, a declaration file exports its private names too.
+export {};

@@ -27,3 +27,6 @@ export interface Boxed<Value> {
   jsonValue(): Promise<Value>;
   dispose(): Promise<void>;
 }
+
+// Without this, a declaration file exports its private names too.
+export {};

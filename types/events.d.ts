@@ -1,10 +1,9 @@
 /** What happens to a tab. */
-import type { Body } from "./network.d.ts";
 import type { TimeOptions } from "./values.d.ts";
 
 export type DialogType = "alert" | "confirm" | "prompt" | "beforeunload";
 
-/** An open dialog. If its listeners do not answer it, the dialog policy does. */
+/** An open dialog. Unanswered, it falls to the dialog policy in a script, and stays open on a module's page. */
 export interface Dialog {
   type(): DialogType;
   message(): string;
@@ -17,13 +16,6 @@ export interface AnsweredDialog {
   type: DialogType;
   message: string;
   accepted: boolean;
-}
-
-export interface Download extends Body {
-  url(): string;
-  suggestedFilename(): string;
-  /** Writes it to a file in the workspace. */
-  saveAs(path: string, options?: TimeOptions): Promise<void>;
 }
 
 export interface ConsoleMessage {

@@ -58,6 +58,7 @@ export interface Mouse {
   down(options?: ButtonOptions): Promise<void>;
   up(options?: ButtonOptions): Promise<void>;
   click(x: number, y: number, options?: ButtonOptions & { count?: number; delay?: number }): Promise<void>;
+  dblclick(x: number, y: number, options?: TimeOptions & { button?: MouseButton; delay?: number }): Promise<void>;
   wheel(deltaX: number, deltaY: number): Promise<void>;
   wheel(delta: { deltaX?: number; deltaY?: number }): Promise<void>;
 }

@@ -1,41 +1,46 @@
-/** Requests, responses and routes. */
+/** What requests, responses and routes have in both forms. */
 import type { Bytes, ParsedJson, Pattern, TimeOptions, Typed } from "./values.d.ts";
 
-export interface Request {
-  url(): string;
-  method(): string;
-  /** Their names are in lower case. */
+/** Header names are in lower case. */
+interface WithHeaders {
   headers(): Record<string, string>;
   allHeaders(): Promise<Record<string, string>>;
   headerValue(name: string): Promise<string | null>;
+  headersArray(): { name: string; value: string }[];
+}
+
+export interface CommonRequest extends WithHeaders {
+  url(): string;
+  method(): string;
   /** Such as `document`, `fetch` or `image`. */
   resourceType(): string;
   isNavigationRequest(): boolean;
-  postData(): string | undefined;
   postDataBuffer(): Bytes | null;
   /** The body as JSON, or the fields of a form. */
   postDataJSON<Value = ParsedJson>(): Value;
 }
 
 /** Each of these waits until the whole body has arrived. */
-export interface Body {
+export interface BodyReaders {
   text(options?: TimeOptions): Promise<string>;
   json<Value = ParsedJson>(options?: TimeOptions): Promise<Value>;
-  bytes(options?: TimeOptions): Promise<Uint8Array>;
   body(options?: TimeOptions): Promise<Bytes>;
-  buffer(options?: TimeOptions): Promise<Bytes>;
 }
 
-export interface Response extends Body {
+export interface CommonResponse extends WithHeaders, BodyReaders {
   url(): string;
   status(): number;
   statusText(): string;
   /** Whether the status is from 200 to 299. */
   ok(): boolean;
-  /** Their names are in lower case. */
-  headers(): Record<string, string>;
   fromServiceWorker(): boolean;
-  request(): Request;
+}
+
+export interface CommonDownload {
+  url(): string;
+  suggestedFilename(): string;
+  /** Writes it to a file in the workspace. */
+  saveAs(path: string, options?: TimeOptions): Promise<void>;
 }
 
 /** An answer to a request. It takes at most one of `body`, `json` and `path`. */
@@ -48,7 +53,7 @@ export interface Stub {
   /** A file in the workspace. */
   path?: string;
   /** What `route.fetch()` gave. It supplies whatever is left out. */
-  response?: Pick<Response, "status" | "headers" | "body">;
+  response?: CommonResponse;
 }
 
 export interface RequestChanges extends TimeOptions {
@@ -65,8 +70,8 @@ export type AbortCode =
   | ("addressunreachable" | "blockedbyclient" | "blockedbyresponse");
 
 /** A request that is held until one of `fulfill`, `abort`, `continue` and `fallback` is called. */
-export interface Route {
-  request(): Request;
+export interface CommonRoute<Sent, Fetched> {
+  request(): Sent;
   fulfill(response?: Stub): Promise<void>;
   abort(code?: AbortCode): Promise<void>;
   /** Sends it to the network. */
@@ -74,19 +79,18 @@ export interface Route {
   /** Passes it to the routes that were added earlier. */
   fallback(changes?: RequestChanges): Promise<void>;
   /** Makes the request, and leaves the route undecided. */
-  fetch(changes?: RequestChanges): Promise<Response>;
+  fetch(changes?: RequestChanges): Promise<Fetched>;
 }
 
 export type RoutePattern = Pattern | ((url: URL) => boolean);
-export type RouteHandler = (route: Route, request: Request) => unknown;
 
-export interface Routing {
+/** `Handler` decides about each request. `Fixed` is an answer that may stand in its place. */
+export interface Routing<Handler, Fixed = never> {
   /** Answers matching requests for the rest of the spec. Later routes are asked first. */
-  route(
-    url: RoutePattern,
-    handler: RouteHandler | Stub | "abort",
-    options?: TimeOptions & { times?: number },
-  ): Promise<void>;
-  unroute(url: RoutePattern, handler?: RouteHandler): Promise<void>;
+  route(url: RoutePattern, handler: Handler | Fixed, options?: TimeOptions & { times?: number }): Promise<void>;
+  unroute(url: RoutePattern, handler?: Handler): Promise<void>;
   unrouteAll(options?: TimeOptions & { behavior?: "default" | "ignoreErrors" }): Promise<void>;
 }
+
+// Without this, a declaration file exports its private names too.
+export {};

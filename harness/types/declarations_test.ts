@@ -16,12 +16,13 @@ const NODE16 = { ...OPTIONS, module: "node16" };
 const BUNDLER = { ...OPTIONS, module: "esnext", moduleResolution: "bundler" };
 const CASES = sourcesIn("harness/types/cases", "cases");
 
-/** These run under Playwright too, so they import it, and leave their helpers' parameters and variables untyped. */
+/** These run under Playwright too, so they import it. */
 const PLAYWRIGHT_SPECS = Object.fromEntries(
   Object.entries(sourcesIn("fixtures/playwright/specs", "playwright"))
     .map(([name, text]) => [name, text.replaceAll('"@playwright/test"', '"tabspec"')]),
 );
-const UNTYPED = /^playwright\/.* error TS70(05|06|31|34):/;
+/** They leave their own helpers and the page's globals untyped, and use Node's modules. None of that is ours to type. */
+const UNTYPED = /^playwright\/.* error (TS70(05|06|31|34):|TS2339: .* type 'Window & |TS2307: .* 'node:)/;
 
 Deno.test("under node16, the examples check, wrong uses do not, and the members are those of a real run", async () => {
   using project = installedProject({

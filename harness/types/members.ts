@@ -7,6 +7,7 @@ import { runSpecs } from "../support/cli.ts";
 import { assertExit } from "../support/expect.ts";
 import { createProject } from "../support/project.ts";
 import { sourcesIn } from "./installed.ts";
+import { builtInFixtures } from "../../src/sandbox/child/module/built_in_fixtures.ts";
 
 /** A type, and the names that it must have. */
 type Listing = [type: string, names: readonly string[]];
@@ -21,10 +22,22 @@ const TYPES: Record<"script" | "module", Record<string, string[]>> = {
     frame: ["T.ScriptFrame"],
     handle: ["T.Handle"],
     locator: ["T.ScriptLocator", "T.TabLocator"],
+    response: ["T.ScriptResponse"],
+    download: ["T.ScriptDownload"],
+    route: ["T.ScriptRoute"],
+    browser: ["T.ScriptBrowser"],
+  },
+  module: {
+    tab: ["T.Page"],
+    frame: ["T.Frame"],
+    handle: ["T.ElementHandle"],
+    locator: ["T.Locator"],
     response: ["T.Response"],
     download: ["T.Download"],
     route: ["T.Route"],
     browser: ["T.ScriptBrowser"],
+    context: ["T.BrowserContext"],
+    request: ["T.APIRequestContext"],
   },
 };
 
@@ -63,7 +76,8 @@ function listingsOfMatchers(): Listing[] {
 /** So that a new kind of object, or one that the probes miss, cannot go undeclared. */
 function assertCoversVocabularies(listings: Listing[]): void {
   for (const [form, types] of Object.entries(TYPES)) {
-    for (const [kind, members] of Object.entries(vocabularyFor(form).members)) {
+    const vocabulary = vocabularyFor(form);
+    for (const [kind, members] of Object.entries((vocabulary.playwright ?? vocabulary).members)) {
       assert(types[kind] || !members.length, `No type is named for a ${form}'s ${kind}`);
       for (const type of types[kind] ?? []) {
         const seen = listings.find(([listed]) => listed === type)?.[1] ?? [];
@@ -77,7 +91,10 @@ function assertCoversVocabularies(listings: Listing[]): void {
 export async function membersSource(): Promise<string> {
   const listings = await listingsOfRun();
   assertCoversVocabularies(listings);
-  listings.push(...listingsOfMatchers(), ["T.TabEvents<T.Tab>", vocabularyFor("script").events]);
+  listings.push(...listingsOfMatchers(), ["T.TabEvents<T.Tab>", vocabularyFor("script").events], [
+    "(T.BuiltInFixtures & T.BuiltInWorkerFixtures)",
+    Object.keys(builtInFixtures({} as never)),
+  ], ["T.PageEvents", vocabularyFor("module").playwright!.events]);
   const checks = listings.flatMap(([type, names]) => {
     const [label, real] = [JSON.stringify(type), names.map((name) => JSON.stringify(name)).join(" | ")];
     return [

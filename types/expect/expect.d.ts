@@ -104,3 +104,6 @@ interface ExpectFunction<Custom> extends InvertibleMatchers {
 
 /** `Custom` holds the matchers that `extend` has added. */
 export type Expect<Custom = unknown> = ExpectFunction<Custom> & CustomAsymmetric<Custom>;
+
+// Without this, a declaration file exports its private names too.
+export {};

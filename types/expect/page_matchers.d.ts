@@ -84,3 +84,6 @@ export interface FunctionMatchers {
   /** Calls the function until it does not throw, by default for as long as the spec has left. */
   toPass(options?: RetryOptions): Promise<void>;
 }
+
+// Without this, a declaration file exports its private names too.
+export {};

@@ -49,3 +49,6 @@ export interface InvertibleMatchers {
   stringContaining(part: string): AsymmetricMatcher;
   stringMatching(pattern: Pattern): AsymmetricMatcher;
 }
+
+// Without this, a declaration file exports its private names too.
+export {};

@@ -1,14 +1,20 @@
 /** The fixtures and options that every test can ask for. */
-import type { ScriptBrowser, ScriptPage, Tab } from "../script/tab.d.ts";
+import type { ScriptBrowser, Tab } from "../script/tab.d.ts";
+import type { APIRequestContext } from "./api_requests.d.ts";
+import type { BrowserContext, UseOptions } from "./context.d.ts";
+import type { Page } from "./page.d.ts";
 
-export interface BuiltInFixtures {
-  page: ScriptPage;
+export interface BuiltInFixtures extends UseOptions {
+  page: Page;
   /** The same tab as `page`, with the script form's calls. */
   tab: Tab;
+  context: BrowserContext;
+  /** It has cookies of its own. */
+  request: APIRequestContext;
   browser: ScriptBrowser;
 }
 
 export interface BuiltInWorkerFixtures {
-  /** Always `chromium`. The others are listed so that conditions written for Playwright check. */
+  /** `webkit` on cmux. Never `firefox`, which is listed so that conditions written for Playwright check. */
   browserName: "chromium" | "firefox" | "webkit";
 }

@@ -51,3 +51,6 @@ export type UntypedFixtures<Names extends string, Base> = {
     | ForTest<Name extends keyof Base ? Base[Name] : unknown, Base & Record<string, unknown>>
     | [ForTest<unknown, Base & Record<string, unknown>>, FixtureOptions & { scope?: "test" | "worker" }];
 };
+
+// Without this, a declaration file exports its private names too.
+export {};

@@ -93,3 +93,6 @@ export interface TestType<Each = BuiltInFixtures, Shared = BuiltInWorkerFixtures
 export type MergedTests<Tests, Each = BuiltInFixtures, Shared = BuiltInWorkerFixtures> = Tests extends
   [TestType<infer MoreEach, infer MoreShared>, ...infer Rest] ? MergedTests<Rest, Each & MoreEach, Shared & MoreShared>
   : TestType<Each, Shared>;
+
+// Without this, a declaration file exports its private names too.
+export {};

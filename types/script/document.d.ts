@@ -3,9 +3,9 @@ import type { Boxed, PageFunction, Truthy } from "../evaluation.d.ts";
 import type { Predicate } from "../events.d.ts";
 import type { Finding } from "../finding.d.ts";
 import type { KeyOptions } from "../input.d.ts";
-import type { Response } from "../network.d.ts";
 import type { LoadState, NavigationOptions, Pattern, Point, Selector, TimeOptions, Viewport } from "../values.d.ts";
 import type { ElementCalls, Handle, ScriptLocator, Searching, SnapshotOptions } from "./elements.d.ts";
+import type { ScriptResponse } from "./traffic.d.ts";
 
 export interface ObservedElement {
   /** For `tab.id(n)`. */
@@ -71,7 +71,7 @@ export interface DocumentCalls extends ElementCalls<[selector: Selector]>, Searc
   waitForUrl(url: Pattern | Predicate<string>, options?: NavigationOptions): Promise<string>;
   waitForURL: this["waitForUrl"];
   /** Reloads and `pushState` count. */
-  waitForNavigation(options?: NavigationOptions): Promise<Response | null>;
+  waitForNavigation(options?: NavigationOptions): Promise<ScriptResponse | null>;
   waitForLoadState(state?: LoadState, options?: TimeOptions): Promise<void>;
   /** A pause. Prefer waiting for something. */
   waitForTimeout(ms: number): Promise<void>;

@@ -133,6 +133,11 @@ export interface PendingHandle extends Promise<Handle>, Omit<Handle, keyof Findi
 interface LocatorCalls<Self> extends OwnCalls, Finding<Self>, Narrowing<Self> {
   /** Gives a locator whose calls have this many milliseconds. */
   setTimeout(ms: number): Self;
+  /** Looks inside this `<iframe>`. */
+  contentFrame(): Self;
+  /** The `<iframe>` that this locator looks inside. */
+  owner(): Self;
+  describe(description: string): Self;
   waitHandle(options?: PresenceOptions): Promise<Handle>;
   waitHandle(options: StateOptions): Promise<Handle | null>;
   elementHandle: this["waitHandle"];
@@ -150,3 +155,6 @@ export interface ScriptLocator extends LocatorCalls<ScriptLocator>, Picturing {}
 
 /** A locator that was made from `tab`, and so takes screenshots as `tab` does. */
 export interface TabLocator extends LocatorCalls<TabLocator>, Displaying {}
+
+// Without this, a declaration file exports its private names too.
+export {};

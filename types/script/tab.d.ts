@@ -1,8 +1,8 @@
 /** `tab`, and `page` and `browser` as a script has them. */
-import type { AnsweredDialog, ConsoleMessage, Dialog, Download, Listening, Predicate } from "../events.d.ts";
+import type { AnsweredDialog, ConsoleMessage, Dialog, Listening, Predicate } from "../events.d.ts";
 import type { Finding } from "../finding.d.ts";
 import type { Keyboard, Mouse } from "../input.d.ts";
-import type { Response, Routing } from "../network.d.ts";
+import type { Routing, Stub } from "../network.d.ts";
 import type {
   Cookie,
   NavigationOptions,
@@ -16,6 +16,7 @@ import type {
 } from "../values.d.ts";
 import type { BoxedWaiting, DocumentCalls, PlainWaiting, ScriptFrame } from "./document.d.ts";
 import type { Displaying, PendingHandle, Picturing, ScriptLocator, TabLocator } from "./elements.d.ts";
+import type { ScriptDownload, ScriptResponse, ScriptRouteHandler } from "./traffic.d.ts";
 
 /** The current page's `localStorage` or `sessionStorage`. */
 export interface WebStorage {
@@ -30,8 +31,8 @@ export interface WebStorage {
 export interface TabEvents<Popup> {
   dialog: Dialog;
   popup: Popup;
-  download: Download;
-  response: Response;
+  download: ScriptDownload;
+  response: ScriptResponse;
   console: ConsoleMessage;
   pageerror: Error;
 }
@@ -39,7 +40,8 @@ export interface TabEvents<Popup> {
 type TabArrivals<Popup> = Omit<TabEvents<Popup>, "dialog"> & { dialog: AnsweredDialog };
 
 /** What `tab` and a script's `page` share. `Reached` is what a navigation gives. */
-interface TabCalls<Popup, Reached> extends DocumentCalls, Routing, Listening<TabEvents<Popup>, TabArrivals<Popup>> {
+interface TabCalls<Popup, Reached>
+  extends DocumentCalls, Routing<ScriptRouteHandler, Stub | "abort">, Listening<TabEvents<Popup>, TabArrivals<Popup>> {
   /** A relative URL goes to the base URL. An HTTP error status is still a page. */
   goto(url: string, options?: NavigationOptions): Promise<Reached>;
   back(options?: NavigationOptions): Promise<Reached>;
@@ -67,10 +69,10 @@ interface TabCalls<Popup, Reached> extends DocumentCalls, Routing, Listening<Tab
   readonly mouse: Mouse;
 
   /** May be set up before its action, or awaited straight after it. A string is a part of the URL, or with `*` a glob. */
-  waitForResponse(url: Pattern | Predicate<Response>, options?: TimeOptions): Promise<Response>;
+  waitForResponse(url: Pattern | Predicate<ScriptResponse>, options?: TimeOptions): Promise<ScriptResponse>;
   waitForNetworkIdle(options?: TimeOptions): Promise<void>;
   waitForPopup(options?: TimeOptions): Promise<Popup>;
-  waitForDownload(options?: TimeOptions): Promise<Download>;
+  waitForDownload(options?: TimeOptions): Promise<ScriptDownload>;
   waitForDialog(options?: TimeOptions): Promise<AnsweredDialog>;
   /** Those answered so far. */
   dialogs(): Promise<AnsweredDialog[]>;
@@ -91,7 +93,7 @@ export interface Tab extends TabCalls<Tab, void>, Finding<TabLocator>, PlainWait
 
 /** A script's `page`: the same tab in puppeteer's words. */
 export interface ScriptPage
-  extends TabCalls<ScriptPage, Response | null>, Finding<ScriptLocator>, BoxedWaiting, Picturing {}
+  extends TabCalls<ScriptPage, ScriptResponse | null>, Finding<ScriptLocator>, BoxedWaiting, Picturing {}
 
 export interface ScriptBrowser {
   pages(): Promise<ScriptPage[]>;
@@ -104,3 +106,6 @@ export interface ScriptBrowser {
   disconnect(): Promise<void>;
   close: this["disconnect"];
 }
+
+// Without this, a declaration file exports its private names too.
+export {};

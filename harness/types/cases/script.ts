@@ -1,4 +1,4 @@
-import type { Handle, Response, Scope, Screenshot, Tab } from "tabspec";
+import type { Handle, Scope, Screenshot, ScriptResponse, Tab } from "tabspec";
 import { is } from "./same.ts";
 
 declare module "tabspec" {
@@ -8,7 +8,7 @@ declare module "tabspec" {
 }
 
 is<void>()(await tab.goto("/", { waitUntil: "networkidle0" }));
-is<Response | null>()(await page.goto("/"));
+is<ScriptResponse | null>()(await page.goto("/"));
 is<Tab>()(await tab.waitForEvent("popup"));
 is<Handle>()(await tab.waitFor("a", { visible: true }));
 is<Handle | null>()(await tab.waitFor("a", { state: "detached" }));

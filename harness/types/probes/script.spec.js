@@ -15,12 +15,12 @@ export default async (scope) => {
   list("T.Assert", assert, ["length", "name", "prototype", "CallTracker", "Assert"]);
 
   await tab.route("/index.html", (route) => {
-    list("T.Route", route);
+    list("T.ScriptRoute", route);
     return route.continue();
   });
   const response = await page.goto("/index.html");
-  list("T.Response", response);
-  list("T.Request", response.request());
+  list("T.ScriptResponse", response);
+  list("T.ScriptRequest", response.request());
   list("T.ScriptFrame", tab.mainFrame());
   list("T.ScriptLocator", page.locator("a"));
   list("T.TabLocator", tab.locator("a"));
@@ -38,5 +38,5 @@ export default async (scope) => {
   await tab.click("button");
   list("T.AnsweredDialog", await tab.waitForDialog());
   await tab.click("a");
-  list("T.Download", await tab.waitForDownload());
+  list("T.ScriptDownload", await tab.waitForDownload());
 };

@@ -1,0 +1,38 @@
+/** HTTP requests that a test makes itself. */
+import type { TimeOptions } from "../values.d.ts";
+import type { BrowserContext } from "./context.d.ts";
+import type { FilePayload } from "./elements.d.ts";
+import type { Response } from "./traffic.d.ts";
+
+type Field = string | number | boolean;
+
+/** It takes at most one of `data`, `form` and `multipart`. */
+export interface FetchOptions extends TimeOptions {
+  /** Added to the URL's query. */
+  params?: string | Record<string, Field>;
+  headers?: Record<string, string>;
+  /** Anything but text and bytes is sent as JSON. */
+  data?: unknown;
+  form?: Record<string, Field>;
+  multipart?: Record<string, Field | FilePayload>;
+  /** Fails on a status of 400 or more. */
+  failOnStatusCode?: boolean;
+  maxRedirects?: number;
+}
+
+export type APIResponse = Response;
+
+/** A relative URL goes to the base URL. */
+export interface APIRequestContext {
+  get(url: string, options?: FetchOptions): Promise<APIResponse>;
+  head(url: string, options?: FetchOptions): Promise<APIResponse>;
+  post(url: string, options?: FetchOptions): Promise<APIResponse>;
+  put(url: string, options?: FetchOptions): Promise<APIResponse>;
+  patch(url: string, options?: FetchOptions): Promise<APIResponse>;
+  delete(url: string, options?: FetchOptions): Promise<APIResponse>;
+  fetch(url: string, options?: FetchOptions & { method?: string }): Promise<APIResponse>;
+  storageState: BrowserContext["storageState"];
+}
+
+// Without this, a declaration file exports its private names too.
+export {};

@@ -1,0 +1,145 @@
+/** Locators and handles in Playwright's dialect. */
+import type { InPage } from "../evaluation.d.ts";
+import type { Finding, Narrowing } from "../finding.d.ts";
+import type { AimOptions, Choice, ClickOptions, DoubleClickOptions, HoverOptions, KeyOptions } from "../input.d.ts";
+import type { ScreenshotOptions } from "../pictures.d.ts";
+import type { SnapshotOptions } from "../script/elements.d.ts";
+import type { Box, Bytes, ElementState, Located, OneOrMany, Point, TimeOptions, Typed } from "../values.d.ts";
+import type { Frame, Page } from "./page.d.ts";
+
+/** Runs in the page, on an element or a list of them. */
+type OnElement<Subject, Arg, Result> = string | ((subject: Subject, arg: InPage<Arg>) => Result);
+
+export interface FilePayload {
+  name: string;
+  mimeType: string;
+  buffer: Uint8Array;
+}
+
+export interface ForceOptions extends TimeOptions {
+  force?: boolean;
+}
+
+export interface DragOptions extends ForceOptions {
+  sourcePosition?: Point;
+  targetPosition?: Point;
+}
+
+/** Calls about one element. A page or frame takes the selector `At` first, and the options `More` besides. */
+export interface Acting<At extends unknown[], More = unknown> {
+  /** Waits until the element is visible, enabled, still and not covered, then clicks it. */
+  click(...args: [...At, options?: ClickOptions & More]): Promise<void>;
+  dblclick(...args: [...At, options?: DoubleClickOptions & More]): Promise<void>;
+  hover(...args: [...At, options?: HoverOptions & More]): Promise<void>;
+  focus(...args: [...At, options?: TimeOptions & More]): Promise<void>;
+  check(...args: [...At, options?: AimOptions & More]): Promise<void>;
+  uncheck(...args: [...At, options?: AimOptions & More]): Promise<void>;
+  setChecked(...args: [...At, checked: boolean, options?: AimOptions & More]): Promise<void>;
+  /** Replaces the content of a field or rich editor. */
+  fill(...args: [...At, value: Typed, options?: ForceOptions & More]): Promise<void>;
+  /** Types key by key. */
+  type(...args: [...At, text: Typed, options?: KeyOptions & More]): Promise<void>;
+  /** Takes a key or a chord: `Enter`, `a`, `Shift+Tab`, `ControlOrMeta+a`. */
+  press(...args: [...At, key: string, options?: KeyOptions & More]): Promise<void>;
+  /** Gives the values that are then selected. */
+  selectOption(...args: [...At, values: OneOrMany<Choice> | null, options?: ForceOptions & More]): Promise<string[]>;
+  /** A path is from the workspace. */
+  setInputFiles(...args: [...At, files: OneOrMany<string | FilePayload>, options?: TimeOptions & More]): Promise<void>;
+  /** `init` must be plain data. */
+  dispatchEvent(...args: [...At, type: string, init?: object, options?: TimeOptions & More]): Promise<void>;
+
+  innerText(...args: [...At, options?: TimeOptions & More]): Promise<string>;
+  textContent(...args: [...At, options?: TimeOptions & More]): Promise<string>;
+  innerHTML(...args: [...At, options?: TimeOptions & More]): Promise<string>;
+  inputValue(...args: [...At, options?: TimeOptions & More]): Promise<string>;
+  getAttribute(...args: [...At, name: string, options?: TimeOptions & More]): Promise<string | null>;
+  isChecked(...args: [...At, options?: TimeOptions & More]): Promise<boolean>;
+  isEnabled(...args: [...At, options?: TimeOptions & More]): Promise<boolean>;
+  isDisabled(...args: [...At, options?: TimeOptions & More]): Promise<boolean>;
+  isEditable(...args: [...At, options?: TimeOptions & More]): Promise<boolean>;
+  /** Answers at once. */
+  isVisible(...args: [...At, options?: TimeOptions & More]): Promise<boolean>;
+  /** Answers at once. */
+  isHidden(...args: [...At, options?: TimeOptions & More]): Promise<boolean>;
+}
+
+/** Calls that look for a selector inside a page, a frame or a handle. */
+export interface Querying<More = unknown> {
+  /** The first match, without waiting. */
+  $(selector: string): Promise<ElementHandle | null>;
+  $$(selector: string): Promise<ElementHandle[]>;
+  $eval<Result, Arg = unknown, Subject extends Element = HTMLElement>(
+    selector: string,
+    fn: OnElement<Subject, Arg, Result>,
+    arg?: Arg,
+  ): Promise<Awaited<Result>>;
+  $$eval<Result, Arg = unknown, Subject extends Element = HTMLElement>(
+    selector: string,
+    fn: OnElement<Subject[], Arg, Result>,
+    arg?: Arg,
+  ): Promise<Awaited<Result>>;
+  /** By default until it is visible. */
+  waitForSelector(
+    selector: string,
+    options?: TimeOptions & More & { state?: "attached" | "visible" },
+  ): Promise<ElementHandle>;
+  waitForSelector(
+    selector: string,
+    options: TimeOptions & More & { state?: ElementState },
+  ): Promise<ElementHandle | null>;
+}
+
+interface OwnCalls extends Acting<[]> {
+  /** Runs `fn` in the page, on the element. */
+  evaluate<Result, Arg = unknown, Subject extends Element = HTMLElement>(
+    fn: OnElement<Subject, Arg, Result>,
+    arg?: Arg,
+    options?: TimeOptions,
+  ): Promise<Awaited<Result>>;
+  boundingBox(options?: TimeOptions): Promise<Box | null>;
+  screenshot(options?: ScreenshotOptions): Promise<Bytes>;
+  scrollIntoViewIfNeeded(options?: TimeOptions): Promise<void>;
+  selectText(options?: TimeOptions): Promise<void>;
+}
+
+/** One element. It stays bound to its node, and is stale once that has left the page. */
+export interface ElementHandle extends OwnCalls, Querying, Finding<Locator, FrameLocator> {
+  /** The document in this `<iframe>`. */
+  contentFrame(): Promise<Frame>;
+  dispose(): Promise<void>;
+}
+
+/** Finds its element anew at each call, and fails when it matches several. */
+export interface Locator extends OwnCalls, Finding<Locator, FrameLocator>, Narrowing<Locator> {
+  blur(options?: TimeOptions): Promise<void>;
+  clear(options?: ForceOptions): Promise<void>;
+  pressSequentially: this["type"];
+  dragTo(target: Located, options?: DragOptions): Promise<void>;
+  /** By default until it is visible. */
+  waitFor(options?: TimeOptions & { state?: ElementState }): Promise<void>;
+  count(): Promise<number>;
+  allTextContents(): Promise<string[]>;
+  allInnerTexts(): Promise<string[]>;
+  /** Runs `fn` in the page, on the list of matches. */
+  evaluateAll<Result, Arg = unknown, Subject extends Element = HTMLElement>(
+    fn: OnElement<Subject[], Arg, Result>,
+    arg?: Arg,
+  ): Promise<Awaited<Result>>;
+  /** The accessibility tree as YAML. */
+  ariaSnapshot(options?: SnapshotOptions): Promise<string>;
+  elementHandle(options?: TimeOptions): Promise<ElementHandle>;
+  elementHandles(): Promise<ElementHandle[]>;
+  /** Looks inside this `<iframe>`. */
+  contentFrame(): FrameLocator;
+  describe(description: string): Locator;
+  page(): Page;
+}
+
+export interface FrameLocator
+  extends Finding<Locator, FrameLocator>, Pick<Narrowing<FrameLocator>, "first" | "last" | "nth"> {
+  /** The `<iframe>` itself. */
+  owner(): Locator;
+}
+
+// Without this, a declaration file exports its private names too.
+export {};
