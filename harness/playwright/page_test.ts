@@ -60,6 +60,15 @@ const SPECS = {
       await expect(page.waitForEvent("filechooser")).rejects.toThrow(/setInputFiles/);
       await expect(page.click("p", { trial: true })).rejects.toThrow(/has no "trial"/);
     });
+    test("unanswered", async ({ page, browserName }) => {
+      test.skip(browserName === "webkit", "cmux answers in the page");
+      await page.goto("/");
+      const opened = page.waitForEvent("dialog");
+      const clicked = page.click("button", { timeout: 0 });
+      const dialog = await opened;
+      await expect(page.textContent("p", { timeout: 600 })).rejects.toThrow(/a prompt dialog is still open/);
+      await Promise.all([dialog.dismiss(), clicked]);
+    });
     test("prompt", async ({ page }) => {
       await page.goto("/");
       page.on("dialog", (dialog) => dialog.accept(dialog.message()));
@@ -87,8 +96,28 @@ for (const target of selectTargets().filter(({ name }) => name !== "chromium-hos
     const isCmux = !!target.setUp && target.name !== "connected";
     assertPassed(test("lacks", "names"));
     assert.equal(test("lacks", "names").displays[0].text, isCmux ? "webkit" : "chromium");
-    if (!isCmux) return ["prompt", "locale"].forEach((title) => assertPassed(test("lacks", title)));
+    if (!isCmux) return ["unanswered", "prompt", "locale"].forEach((title) => assertPassed(test("lacks", title)));
     assertFailed(test("lacks", "prompt"), /with accept\("Who\?"\), after accept\(""\) was applied/);
     assertFailed(test("lacks", "locale"), /cmux does not support locale/);
   });
 }
+
+Deno.test("without profiles, a storage state leaves the user's localStorage alone", async () => {
+  const [target] = selectTargets("chromium-host-0.64");
+  const seeding = (origin) =>
+    `${IMPORT}
+    test.use({ storageState: ({ baseURL }, use) => use({ origins: [{ origin: ${origin}, localStorage: [{ name: "a", value: "1" }] }] }) });
+    test("seeds", async ({ page }) => {
+      await page.goto("/");
+      expect(await page.evaluate("localStorage.a")).toBe("1");
+    });`;
+  await using server = startServer(ROUTES);
+  using project = createProject({
+    ...specFiles({ ours: seeding("baseURL"), theirs: seeding(JSON.stringify(server.origin)) }),
+    "site/index.html": "<p>Home</p>",
+  });
+  await using host = await target.setUp(project);
+  const run = await runSpecs(project, ["--site", "site", ...target.args, ...host.args]);
+  assertPassed(run.spec("specs/ours.spec.ts > seeds"));
+  assertFailed(run.spec("specs/theirs.spec.ts > seeds"), /may be the user's own/);
+});

@@ -22,6 +22,10 @@ async function obstacleOf(progress: Progress, tab: Tab | undefined): Promise<Obs
         next: "Check that the server is responsive",
       };
     }
+    const dialog = tab.dialogs.all.find(({ readyAt }) => !readyAt)?.item;
+    if (dialog) {
+      return { reason: `a ${dialog.type} dialog is still open`, next: "Have its listener call accept() or dismiss()" };
+    }
     if (!await tab.isResponsive()) {
       return { reason: "the page is not responding", next: "A script on the page is probably stuck in a loop" };
     }

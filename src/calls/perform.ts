@@ -35,6 +35,11 @@ const WITHOUT_TAB = new Set<Receiver["kind"]>([
   "request",
 ]);
 
+function nameOf({ receiver: { kind }, member }: CallRequest): string {
+  if (member === "internal.use") return "test.use";
+  return kind === "global" ? member : `${kind}.${member}`;
+}
+
 function dialectOf(receiver: Receiver): "tab" | "page" {
   if (receiver.kind === "locator") return dialectOf(receiver.base);
   return receiver.kind === "tab" ? "tab" : "page";
@@ -68,7 +73,7 @@ function splitTrailingTime({ parameters }: Call, args: unknown[]): [unknown[], u
 export async function performCall(spec: SpecContext, request: CallRequest): Promise<Json> {
   const { remotes, recorder, gates } = spec;
   const { receiver, member } = request;
-  const name = receiver.kind === "global" ? member : `${receiver.kind}.${member.replace(/^internal\./, "")}`;
+  const name = nameOf(request);
   const found = memberOf(receiver, member);
   if (!found) throw new TabspecError(`Cannot call ${name}: there is no such call`);
   const { call, takesSelector } = found;

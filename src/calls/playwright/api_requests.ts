@@ -114,7 +114,7 @@ function fetching(method?: string): Call {
   return { ...send, conceal: concealHeaders };
 }
 
-const use = call("wait", "apply test.use", { use: useOptions }, async (context, { use }) => {
+const use = call("wait", "apply test.use", { options: useOptions }, async (context, { options: use }) => {
   const jar = jarOf(context)!;
   jar.baseUrl = use.baseURL ?? jar.baseUrl;
   jar.headers = headersOf(use);

@@ -48,7 +48,7 @@ async function emulate(context: CallContext, given: Emulation): Promise<void> {
   if (changes.length) await context.tab.driver.emulate(context.progress, Object.fromEntries(changes), reachOf(context));
 }
 
-const use = call("wait", "apply test.use", { use: useOptions }, async (context, { use }) => {
+const use = call("wait", "apply test.use", { options: useOptions }, async (context, { options: use }) => {
   const { tab: { driver }, progress, network, remotes: { settings } } = context;
   const {
     baseURL,
