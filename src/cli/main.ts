@@ -21,6 +21,10 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<(args: string[
     summary: "Run specs on both drivers, and compare",
     load: async () => (await import("./parity_command.ts")).parityCommand,
   },
+  bench: {
+    summary: "Time the backends, or your specs on them",
+    load: async () => (await import("./bench_command.ts")).benchCommand,
+  },
   report: {
     summary: "Write a run's HTML report",
     load: async () => (await import("./report_command.ts")).reportCommand,
@@ -76,8 +80,33 @@ function exitCodeFor(error: unknown): number {
   return error instanceof UsageError ? EXIT_USAGE : EXIT_ENVIRONMENT;
 }
 
-addEventListener("unhandledrejection", (event) => Deno.exit(exitCodeFor(event.reason)));
-addEventListener("error", (event) => Deno.exit(exitCodeFor(event.error)));
-const code = await dispatch(Deno.args).catch(exitCodeFor);
+/** The arguments are searched rather than parsed, since the error may be that they do not parse. */
+async function withoutSecrets(error: unknown): Promise<unknown> {
+  const names = Deno.args.flatMap((arg, i) => (arg === "--secret" ? Deno.args[i + 1] : /^--secret=(.+)/.exec(arg)?.[1]) ?? []);
+  if (!names.length || error instanceof HelpRequest) return error;
+  const { redactError, redactorFor } = await import("../runner/redaction.ts");
+  const secrets = names.filter((name) => {
+    try {
+      return !!redactorFor({ secrets: [name], redact: true });
+    } catch {
+      // One that is missing or too short must not leave the others in view.
+      return false;
+    }
+  });
+  return redactError(error, redactorFor({ secrets, redact: true }));
+}
+
+let crashing: Promise<never> | undefined;
+
+function crash(event: Event, error: unknown): void {
+  // Deno would print the error as it is, before the redaction has loaded.
+  event.preventDefault();
+  crashing ??= withoutSecrets(error).then(exitCodeFor, () => EXIT_ENVIRONMENT).then(Deno.exit);
+}
+
+addEventListener("unhandledrejection", (event) => crash(event, event.reason));
+addEventListener("error", (event) => crash(event, event.error));
+const code = await dispatch(Deno.args).catch(async (error) => exitCodeFor(await withoutSecrets(error)));
 await removeScratchFolders();
+await crashing;
 Deno.exit(code);

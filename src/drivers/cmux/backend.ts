@@ -1,9 +1,10 @@
+import * as z from "zod";
 import { EnvironmentError, messageOf, UsageError } from "../../base/errors.ts";
 import { attemptWithin, Progress } from "../../base/progress.ts";
 import type { Backend, Driver, TabOptions } from "../../tab/driver.ts";
 import { CmuxDriver } from "./driver.ts";
 import { probe, type Traits } from "./probe.ts";
-import { type CmuxClient, CmuxError, connectCmux } from "./socket/mod.ts";
+import { type CmuxClient, CmuxError, connectCmux, type Meter } from "./socket/mod.ts";
 import { anyResult, Surface } from "./surface.ts";
 
 const PROBE_TIMEOUT_MS = 20_000;
@@ -27,16 +28,24 @@ export class CmuxBackend implements Backend {
   readonly #tabs = new Set<Promise<Driver>>();
   readonly #tidying = new Set<Promise<unknown>>();
 
-  constructor(readonly socket: string | undefined) {}
+  constructor(readonly socket: string | undefined, readonly meter?: Meter) {}
 
   async version(): Promise<string> {
     const { userAgent } = (await this.#connect()).traits;
     return `cmux (${/Chrome\/[\d.]+/.exec(userAgent) ?? /AppleWebKit\/[\d.]+/.exec(userAgent) ?? "unknown engine"})`;
   }
 
+  /** The bundle identifier of the program behind the socket, if it tells. */
+  async identify(): Promise<string | undefined> {
+    const { client } = await this.#connect();
+    const identity = z.object({ bundle_identifier: z.string() });
+    const ask = (progress: Progress) => client.request(progress, "system.identify", {}, identity).catch(() => undefined);
+    return (await attemptWithin(PROBE_TIMEOUT_MS, ask))?.bundle_identifier;
+  }
+
   #connect(): Promise<{ client: CmuxClient; traits: Traits }> {
     return this.#connected ??= (async () => {
-      const client = await connectCmux({ socket: this.socket });
+      const client = await connectCmux({ socket: this.socket, meter: this.meter });
       using progress = new Progress(undefined, PROBE_TIMEOUT_MS);
       try {
         return { client, traits: await probe(progress, client) };

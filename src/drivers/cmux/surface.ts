@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { EnvironmentError } from "../../base/errors.ts";
 import { attemptWithin, Progress } from "../../base/progress.ts";
-import { type CmuxClient, CmuxError } from "./socket/mod.ts";
+import { type CmuxClient, CmuxError, type RequestOptions } from "./socket/mod.ts";
 
 const OPEN_PATIENCE_MS = 20_000;
 const CLOSE_PATIENCE_MS = 5000;
@@ -46,8 +46,8 @@ export class Surface implements AsyncDisposable {
     });
   }
 
-  request<T>(progress: Progress, method: string, params: object, result: z.ZodType<T>, repeatable = false): Promise<T> {
-    return this.client.request(progress, method, { ...params, surface_id: this.id }, result, { repeatable });
+  request<T>(progress: Progress, method: string, params: object, result: z.ZodType<T>, repeatable = false, options?: RequestOptions): Promise<T> {
+    return this.client.request(progress, method, { ...params, surface_id: this.id }, result, { repeatable, ...options });
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -6,6 +6,14 @@ import type { Access } from "./access.ts";
 import { browserDisabled, CmuxError, LostReplyError, NotSentError, withAdvice } from "./errors.ts";
 import { type Limits, Pool } from "./pool.ts";
 import { encodeRequest, type Request } from "./wire.ts";
+import type { Meter } from "./meter.ts";
+
+export interface RequestOptions {
+  /** Sending it twice does no harm, so it may be sent again after a lost reply. */
+  repeatable?: boolean;
+  /** It only waits for the page's events, so a meter counts it apart. */
+  isStanding?: boolean;
+}
 
 export interface CmuxClient extends AsyncDisposable {
   /** The socket's path or host:port. */
@@ -16,7 +24,6 @@ export interface CmuxClient extends AsyncDisposable {
   /**
    * Calls `method`. Requests run side by side, and only `progress` limits the wait for a reply.
    *
-   * @param options `repeatable`: sending it twice does no harm, so it may be sent again after a lost reply.
    * @throws {CmuxError | LostReplyError | EnvironmentError}
    */
   request<T>(
@@ -24,7 +31,7 @@ export interface CmuxClient extends AsyncDisposable {
     method: string,
     params: Record<string, unknown>,
     result: z.ZodType<T>,
-    options?: { repeatable?: boolean },
+    options?: RequestOptions,
   ): Promise<T>;
 }
 
@@ -64,7 +71,7 @@ export class PooledClient implements CmuxClient {
   readonly #pool: Pool;
   readonly #busyMs: number;
 
-  constructor(access: Access, limits: Limits) {
+  constructor(access: Access, limits: Limits, readonly meter?: Meter) {
     this.address = access.address;
     this.isRelay = access.isRelay;
     this.maxRequestBytes = access.isRelay ? MAX_RELAY_REQUEST_BYTES : MAX_LOCAL_REQUEST_BYTES;
@@ -77,14 +84,14 @@ export class PooledClient implements CmuxClient {
     method: string,
     params: Record<string, unknown>,
     result: z.ZodType<T>,
-    { repeatable = false }: { repeatable?: boolean } = {},
+    options: RequestOptions = {},
   ): Promise<T> {
     const request = encodeRequest(method, params);
     if (request.line.length > this.maxRequestBytes) {
       const limit = `${this.isRelay ? "the relay" : "cmux"} takes at most ${this.maxRequestBytes}`;
       throw new TabspecError(`Cannot send ${method}: it has ${request.line.length} bytes, and ${limit}`);
     }
-    const answer = await this.#deliver(progress, request, repeatable);
+    const answer = await this.#deliver(progress, request, options);
     if (saysBrowserDisabled(answer)) throw browserDisabled();
     const parsed = result.safeParse(answer);
     if (parsed.success) return parsed.data;
@@ -95,10 +102,12 @@ export class PooledClient implements CmuxClient {
     });
   }
 
-  async #deliver(progress: Progress, request: Request, repeatable: boolean): Promise<unknown> {
+  async #deliver(progress: Progress, request: Request, options: RequestOptions): Promise<unknown> {
+ const { repeatable = false, isStanding = false } = options;
     for (let resends = 0, waitedMs = 0;;) {
       try {
-        return await this.#pool.send(progress, request);
+        const reply = this.#pool.send(progress, request);
+return await (this.meter?.count(reply, isStanding) ?? reply);
       } catch (error) {
         if (maySendAgain(error, repeatable) && resends++ < MAX_RESENDS) continue;
         if (!(error instanceof CmuxError)) throw error;

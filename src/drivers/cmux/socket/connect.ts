@@ -6,10 +6,12 @@ import { type CmuxClient, PooledClient } from "./client.ts";
 import { defaultAddresses, type Env, givenAddress } from "./discovery.ts";
 import { ADVICE, NoCmuxError } from "./errors.ts";
 import { LIMITS, type Limits, silence } from "./pool.ts";
+import type { Meter } from "./meter.ts";
 
 export interface ConnectOptions {
   /** A path, or a relay's host:port. */
   socket?: string;
+  meter?: Meter;
   /** Replaces the process's environment, `HOME` included. */
   env?: Env;
   /** For tests: stands for `/tmp`. */
@@ -31,13 +33,13 @@ export async function connectCmux(options: ConnectOptions = {}): Promise<CmuxCli
   const env = options.env ?? Deno.env.toObject();
   const limits = { ...LIMITS, ...options.limits };
   const given = givenAddress(options.socket, env);
-  if (given !== undefined) return await connectTo(given, env, limits);
+  if (given !== undefined) return await connectTo(given, env, limits, options.meter);
 
   const places = { home: env.HOME, tmp: options.tmp ?? "/tmp", uid: options.uid ?? Deno.uid() };
   const log: string[] = [];
   for await (const address of defaultAddresses(places, (line) => log.push(line))) {
     try {
-      return await connectTo(address, env, limits);
+      return await connectTo(address, env, limits, options.meter);
     } catch (error) {
       if (!(error instanceof NoCmuxError)) throw error;
       log.push(`${address}: nothing listens`);
@@ -46,8 +48,8 @@ export async function connectCmux(options: ConnectOptions = {}): Promise<CmuxCli
   throw new NoCmuxError("Cannot find cmux: nothing listens at any of its usual sockets", { log, next: ADVICE.start });
 }
 
-async function connectTo(address: string, env: Env, limits: Limits): Promise<CmuxClient> {
-  const client = new PooledClient(await findAccess(address, env), limits);
+async function connectTo(address: string, env: Env, limits: Limits, meter?: Meter): Promise<CmuxClient> {
+  const client = new PooledClient(await findAccess(address, env), limits, meter);
   using progress = new Progress(undefined, limits.connectMs);
   try {
     await client.request(progress, "system.ping", {}, PONG, { repeatable: true });
