@@ -52,7 +52,12 @@ export function drawChart(result: BenchResult): string {
   const parts = [
     text(MARGIN, y, "tabspec bench", "title"),
     text(MARGIN, y += ROW, describeHardware(result.hardware), "soft"),
-    text(MARGIN, y += ROW, "Bars are medians and whiskers reach p95. Shorter is faster. Each operation has its own scale.", "soft"),
+    text(
+      MARGIN,
+      y += ROW,
+      "Bars are medians and whiskers reach p95. Shorter is faster. Each operation has its own scale.",
+      "soft",
+    ),
   ];
   y += ROW / 2;
   for (const [index, backend] of result.backends.entries()) {

@@ -48,7 +48,12 @@ export function identifySocket(bundle: string | undefined, version: string): Ide
   return { id: "socket", kind: "unidentified", label: "an unidentified server of cmux's protocol", version };
 }
 
-async function startBrowser(name: BackendName, kind: BrowserKind, settings: Settings, named?: FoundBrowser): Promise<Running> {
+async function startBrowser(
+  name: BackendName,
+  kind: BrowserKind,
+  settings: Settings,
+  named?: FoundBrowser,
+): Promise<Running> {
   const path = named?.kind === kind ? named.path : browserPlaces(kind, thisMachine()).find(isExecutable);
   const label = kind === "shell" ? "Chromium's headless shell" : "full Chrome or Chromium, headless";
   if (!path) {
@@ -88,7 +93,8 @@ async function startCmux(name: BackendName, settings: Settings, engine?: "chromi
   return {
     backend,
     meter,
-    identify: async () => engine ? { id: name, kind: "host", label, version } : identifySocket(await backend.identify(), version),
+    identify: async () =>
+      engine ? { id: name, kind: "host", label, version } : identifySocket(await backend.identify(), version),
     [Symbol.asyncDispose]: () => resources.disposeAsync(),
   };
 }

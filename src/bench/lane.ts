@@ -13,6 +13,8 @@ export interface Operation {
   name: string;
   /** It takes long, and so gets fewer samples. */
   isSlow?: boolean;
+  /** Warming it up before each series would take too long. */
+  isWarmedOnce?: boolean;
   roundTripsVary?: boolean;
   /** Runs before a series of samples. */
   prepare?(lane: Lane, progress: Progress): Promise<void>;

@@ -1,7 +1,7 @@
 /** The built-in operations. Each goes through the same `Tab` as a spec's call, and is checked once the clock has stopped. */
 import { TabspecError } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
-import { clip } from "../base/text.ts";
+import { clip, quote } from "../base/text.ts";
 import { click, fill } from "../tab/actions.ts";
 import { capture } from "../tab/capture.ts";
 import type { Exchange } from "../tab/driver.ts";
@@ -15,9 +15,18 @@ import { payloadFor } from "./pages.ts";
 import type { Sample } from "./result.ts";
 
 export const OPERATION_NAMES = [
-  "launch", "open", "navigate", "evaluate", "click", "fill", "observe-100", "observe-10000", "screenshot", "response",
+  "launch",
+  "open",
+  "navigate",
+  "evaluate",
+  "click",
+  "fill",
+  "observe-100",
+  "observe-10000",
+  "screenshot",
+  "response",
 ] as const;
-type OperationName = typeof OPERATION_NAMES[number];
+export type OperationName = typeof OPERATION_NAMES[number];
 
 const COLORS = ["#ff0000", "#00ff00", "#0000ff", "#ffff00", "#00ffff", "#ff00ff"];
 
@@ -48,7 +57,8 @@ type Unnamed = Omit<Operation, "name">;
 
 function onPage(url: string, sample: TabSample): Unnamed {
   return {
-    prepare: async (lane, progress) => void await (await lane.tab(progress)).navigation.go(progress, new URL(url), "load"),
+    prepare: async (lane, progress) =>
+      void await (await lane.tab(progress)).navigation.go(progress, new URL(url), "load"),
     sample: async (lane, progress, turn) => sample(await lane.tab(progress), lane, progress, turn),
   };
 }
@@ -65,12 +75,14 @@ function observing(origin: string, count: number): Unnamed {
 const launching: Unnamed = {
   isSlow: true,
   roundTripsVary: true,
-  async sample(lane, progress) {
+  isWarmedOnce: true,
+  async sample(lane) {
     await lane[Symbol.asyncDispose]();
     const start = performance.now();
-    const { meter } = await lane.running();
+    const { meter, backend } = await lane.running();
     const sample = sampleSince(start, meter, { roundTrips: 0 });
-    check("a sum in its first tab", await inPage(await lane.tab(progress), progress, "1 + 1"), 2);
+    const version = await backend.version();
+    if (!/\/\d/.test(version)) throw new TabspecError(`Wrong result: the browser's version is ${quote(version)}`);
     return sample;
   },
 };
@@ -109,7 +121,8 @@ const capturing: TabSample = async (tab, lane, progress, turn) => {
   const color = COLORS[turn % COLORS.length];
   await inPage(tab, progress, `document.body.style.background = "${color}"`);
   const [sample, { png, width }] = await lane.time(() => capture(tab, progress, "viewport"));
-  check("the picture's being as wide as the viewport", width >= tab.driver.viewport().width, true);
+  // A pane on a dense display gives more pixels than the viewport has.
+  check("the picture's width", width, Math.max(width, tab.driver.viewport().width));
   check("the picture's colour", await cornerColor(png), color);
   return sample;
 };
@@ -134,7 +147,10 @@ export function builtInOperations(names: readonly OperationName[], origin: strin
   const form = `${origin}/form`;
   const navigating: TabSample = async (tab, lane, progress, turn) => {
     const [sample] = await lane.time(() => tab.navigation.go(progress, new URL(`${form}?turn=${turn}`), "load"));
-    check("the page", await inPage(tab, progress, "[document.title, document.readyState]"), [`Page ${turn}`, "complete"]);
+    check("the page", await inPage(tab, progress, "[document.title, document.readyState]"), [
+      `Page ${turn}`,
+      "complete",
+    ]);
     return sample;
   };
   const all: Record<OperationName, Unnamed> = {
@@ -145,7 +161,7 @@ export function builtInOperations(names: readonly OperationName[], origin: strin
     "click": onPage(form, clicking),
     "fill": onPage(form, filling),
     "observe-100": observing(origin, 100),
-    "observe-10000": { ...observing(origin, 10_000), isSlow: true },
+    "observe-10000": { ...observing(origin, 10_000), isSlow: true, isWarmedOnce: true },
     "screenshot": onPage(form, capturing),
     "response": { ...onPage(form, fetching), roundTripsVary: true },
   };

@@ -5,10 +5,14 @@ const FORM = `<label>Name <input id="name"></label>
 <button id="load" onclick="fetch('/data?turn=' + this.dataset.turn).then((response) => response.text())">Load</button>`;
 
 const PAYLOAD_ITEMS = 500;
+const ROW_LENGTH = 10;
 
 /** About 16 KiB of JSON. */
 export function payloadFor(turn: number): string {
-  return JSON.stringify({ turn, items: Array.from({ length: PAYLOAD_ITEMS }, (_, id) => ({ id, name: `Item number ${id}` })) });
+  return JSON.stringify({
+    turn,
+    items: Array.from({ length: PAYLOAD_ITEMS }, (_, id) => ({ id, name: `Item number ${id}` })),
+  });
 }
 
 function respond({ pathname, searchParams }: URL): Response {
@@ -16,11 +20,14 @@ function respond({ pathname, searchParams }: URL): Response {
     new Response(body, { headers: { "content-type": type, "cache-control": "no-store" } });
   const turn = Number(searchParams.get("turn"));
   const page = (body: string) =>
-    send(`<!doctype html><title>Page ${turn}</title><link rel="icon" href="data:,">${body}`, "text/html; charset=utf-8");
+    send(
+      `<!doctype html><title>Page ${turn}</title><link rel="icon" href="data:,">${body}`,
+      "text/html; charset=utf-8",
+    );
   if (pathname === "/form") return page(FORM);
   if (pathname === "/data") return send(payloadFor(turn), "application/json");
   const length = Number(/^\/buttons\/(\d{1,5})$/.exec(pathname)?.[1]);
-  if (length) return page(Array.from({ length }, (_, i) => `<button>Item ${i}</button>`).join("\n"));
+  if (length) return page(Array.from({ length }, (_, i) => `${i % ROW_LENGTH ? "" : "<p>"}<button>Item ${i}</button>`).join(""));
   return new Response("Not found", { status: 404 });
 }
 

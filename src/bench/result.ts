@@ -86,5 +86,7 @@ export function readResult(path: string): BenchResult {
   if (format !== BENCH_FORMAT) throw refuse(`it has format ${format}, and this tabspec reads format ${BENCH_FORMAT}`);
   const parsed = benchResult.safeParse(json);
   if (parsed.success) return parsed.data;
-  throw refuse(`it is not a result of tabspec bench (see ${parsed.error.issues[0]!.path.join(".") || "its top level"})`);
+  throw refuse(
+    `it is not a result of tabspec bench (see ${parsed.error.issues[0]!.path.join(".") || "its top level"})`,
+  );
 }

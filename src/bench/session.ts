@@ -57,10 +57,16 @@ export class Session implements AsyncDisposable {
       return;
     }
     onProgress(`Warming up ${identity.id}`);
-    const cells = operations.map((operation): Cell => ({ operation, lane, backend: identity.id, samples: [], turns: 0 }));
+    const cells = operations.map((operation): Cell => ({
+      operation,
+      lane,
+      backend: identity.id,
+      samples: [],
+      turns: 0,
+    }));
     this.#cells.push(...cells);
     const round = (async () => {
-      for (const cell of cells) await this.#warmUp(cell);
+      for (const cell of cells) await this.#warmUp(cell, true);
     })();
     const peak = contender.isOurs ? await peakMemoryMiB(Deno.pid, round) : await round;
     this.backends.push({ ...identity, peakMemoryMiB: peak ? Math.max(0, Math.round(peak - before)) : null });
@@ -73,11 +79,14 @@ export class Session implements AsyncDisposable {
       const cells = this.#cells.filter((cell) => cell.operation === operation && wanted(operation.name, cell.backend));
       if (!cells.length) continue;
       this.options.onProgress(`Timing ${operation.name}`);
-      for (const cell of cells) await this.#warmUp(cell);
+      for (const cell of cells) await this.#warmUp(cell, false);
       const count = this.options.samples ?? DEFAULT_SAMPLES[operation.isSlow ? "slow" : "quick"];
       for (let round = 0; round < count; round++) {
         for (const cell of cells) {
-          await this.#attempt(cell, async (progress) => cell.samples.push(await operation.sample(cell.lane, progress, ++cell.turns)));
+          await this.#attempt(
+            cell,
+            async (progress) => cell.samples.push(await operation.sample(cell.lane, progress, ++cell.turns)),
+          );
         }
         // Each backend has its turn at going first.
         cells.push(cells.shift()!);
@@ -85,13 +94,11 @@ export class Session implements AsyncDisposable {
     }
   }
 
-  #warmUp(cell: Cell): Promise<void> {
+  #warmUp(cell: Cell, isFirst: boolean): Promise<void> {
     const { operation, lane } = cell;
     return this.#attempt(cell, async (progress) => {
-      // Starting the backend in the first place was its warm-up.
-      if (operation.name === "launch") return void await lane.tab(progress);
       await operation.prepare?.(lane, progress);
-      await operation.sample(lane, progress, ++cell.turns);
+      if (isFirst || !operation.isWarmedOnce) await operation.sample(lane, progress, ++cell.turns);
     });
   }
 

@@ -82,7 +82,9 @@ function exitCodeFor(error: unknown): number {
 
 /** The arguments are searched rather than parsed, since the error may be that they do not parse. */
 async function withoutSecrets(error: unknown): Promise<unknown> {
-  const names = Deno.args.flatMap((arg, i) => (arg === "--secret" ? Deno.args[i + 1] : /^--secret=(.+)/.exec(arg)?.[1]) ?? []);
+  const names = Deno.args.flatMap((arg, i) =>
+    (arg === "--secret" ? Deno.args[i + 1] : /^--secret=(.+)/.exec(arg)?.[1]) ?? []
+  );
   if (!names.length || error instanceof HelpRequest) return error;
   const { redactError, redactorFor } = await import("../runner/redaction.ts");
   const secrets = names.filter((name) => {

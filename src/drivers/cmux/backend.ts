@@ -39,7 +39,8 @@ export class CmuxBackend implements Backend {
   async identify(): Promise<string | undefined> {
     const { client } = await this.#connect();
     const identity = z.object({ bundle_identifier: z.string() });
-    const ask = (progress: Progress) => client.request(progress, "system.identify", {}, identity).catch(() => undefined);
+    const ask = (progress: Progress) =>
+      client.request(progress, "system.identify", {}, identity).catch(() => undefined);
     return (await attemptWithin(PROBE_TIMEOUT_MS, ask))?.bundle_identifier;
   }
 

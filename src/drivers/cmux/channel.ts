@@ -244,7 +244,7 @@ export class PageChannel implements Disposable {
   async #visit(progress: Progress, visit: Partial<Visit> & { waitMs: number }, job?: string): Promise<Reply> {
     const script = visitScript({ ticket: "", ...visit, cursors: this.#inbox.cursors }, job, this.canIsolate);
     const options = { isStanding: visit.waitMs === LISTEN_MS };
-const { value } = await this.surface.request(progress, "browser.eval", { script }, evalResult, !job, options)
+    const { value } = await this.surface.request(progress, "browser.eval", { script }, evalResult, !job, options)
       .catch((error) => this.#rethrow(error));
     const reply = replySchema.parse(JSON.parse(value));
     if (reply.mail) this.#receive(reply.mail);

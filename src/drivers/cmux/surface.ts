@@ -46,8 +46,18 @@ export class Surface implements AsyncDisposable {
     });
   }
 
-  request<T>(progress: Progress, method: string, params: object, result: z.ZodType<T>, repeatable = false, options?: RequestOptions): Promise<T> {
-    return this.client.request(progress, method, { ...params, surface_id: this.id }, result, { repeatable, ...options });
+  request<T>(
+    progress: Progress,
+    method: string,
+    params: object,
+    result: z.ZodType<T>,
+    repeatable = false,
+    options?: RequestOptions,
+  ): Promise<T> {
+    return this.client.request(progress, method, { ...params, surface_id: this.id }, result, {
+      repeatable,
+      ...options,
+    });
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -103,11 +103,11 @@ export class PooledClient implements CmuxClient {
   }
 
   async #deliver(progress: Progress, request: Request, options: RequestOptions): Promise<unknown> {
- const { repeatable = false, isStanding = false } = options;
+    const { repeatable = false, isStanding = false } = options;
     for (let resends = 0, waitedMs = 0;;) {
       try {
         const reply = this.#pool.send(progress, request);
-return await (this.meter?.count(reply, isStanding) ?? reply);
+        return await (this.meter?.count(reply, isStanding) ?? reply);
       } catch (error) {
         if (maySendAgain(error, repeatable) && resends++ < MAX_RESENDS) continue;
         if (!(error instanceof CmuxError)) throw error;
