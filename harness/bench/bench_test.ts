@@ -7,7 +7,9 @@ import { createProject, specFiles } from "../support/project.ts";
 
 /** No test may find the cmux of whoever runs it. */
 function bench(project, args, env = {}) {
-  return cli(project, ["bench", ...args], { env: { CMUX_SOCKET_PATH: `${project.tmp}/none`, CMUX_SOCKET: "", ...env } });
+  return cli(project, ["bench", ...args], {
+    env: { CMUX_SOCKET_PATH: `${project.tmp}/none`, CMUX_SOCKET: "", ...env },
+  });
 }
 
 Deno.test("bench saves samples and a chart, and fails on more round trips than its baseline", async () => {
@@ -25,7 +27,10 @@ Deno.test("bench saves samples and a chart, and fails on more round trips than i
   project.write({ "old.json": saved });
   const second = await bench(project, [...args, "--baseline", "old.json"]);
   assertExit(second, 1);
-  assert.match(second.stdout, /other hardware \(Another CPU.*\nRegression: evaluate on shell: round trips rose from 0 to 1\n1 regression/);
+  assert.match(
+    second.stdout,
+    /other hardware \(Another CPU.*\nRegression: evaluate on shell: round trips rose from 0 to 1\n1 regression/,
+  );
 });
 
 Deno.test("bench on a cmux socket", async (t) => {
@@ -70,7 +75,10 @@ Deno.test("bench times the user's specs, and not one that fails", async () => {
   const result = await bench(project, args, { TOKEN: "hunter2-hunter2" });
   assertExit(result, 1);
   const { timings, failures } = JSON.parse(result.stdout);
-  assert.deepEqual(timings.map(({ operation, roundTrips }) => [operation, roundTrips > 0]), [["specs/good.spec.ts", true]]);
+  assert.deepEqual(timings.map(({ operation, roundTrips }) => [operation, roundTrips > 0]), [[
+    "specs/good.spec.ts",
+    true,
+  ]]);
   assert.match(failures[0].message, /specs\/bad.spec.ts: .*no luck with/);
   assert.doesNotMatch(result.output, /hunter2/);
 });

@@ -2,7 +2,10 @@ import assert from "node:assert/strict";
 import { compare } from "./baseline.ts";
 import { type BenchResult, summarize } from "./result.ts";
 
-function resultOf(times: number[], { roundTrips = 2, roundTripsVary = false, id = "shell", cores = 2 } = {}): BenchResult {
+function resultOf(
+  times: number[],
+  { roundTrips = 2, roundTripsVary = false, id = "shell", cores = 2 } = {},
+): BenchResult {
   const samples = times.map((ms) => ({ ms, roundTrips }));
   return {
     format: 1,
@@ -39,5 +42,8 @@ Deno.test("one more round trip is a regression, unless the count depends on timi
 Deno.test("other hardware and other backends are said so", () => {
   const { compared, warnings } = compare(resultOf(USUAL, { id: "cmux", cores: 8 }), resultOf(USUAL));
   assert.equal(compared, 0);
-  assert.match(warnings.join("\n"), /other hardware .*8 cores.*\n.*lacks the backend shell.*\n.*also has the backend cmux/);
+  assert.match(
+    warnings.join("\n"),
+    /other hardware .*8 cores.*\n.*lacks the backend shell.*\n.*also has the backend cmux/,
+  );
 });

@@ -27,7 +27,9 @@ function respond({ pathname, searchParams }: URL): Response {
   if (pathname === "/form") return page(FORM);
   if (pathname === "/data") return send(payloadFor(turn), "application/json");
   const length = Number(/^\/buttons\/(\d{1,5})$/.exec(pathname)?.[1]);
-  if (length) return page(Array.from({ length }, (_, i) => `${i % ROW_LENGTH ? "" : "<p>"}<button>Item ${i}</button>`).join(""));
+  if (length) {
+    return page(Array.from({ length }, (_, i) => `${i % ROW_LENGTH ? "" : "<p>"}<button>Item ${i}</button>`).join(""));
+  }
   return new Response("Not found", { status: 404 });
 }
 
