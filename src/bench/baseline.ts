@@ -6,6 +6,7 @@ import { describeHardware, describeMs } from "./wording.ts";
 /** Samples of one run agree better than two runs do, so their spread alone would be too strict. */
 const FLOOR = { share: 0.5, ms: 0.2 };
 const ERRORS_ALLOWED = 3;
+const BUSIER_RATIO = 1.25;
 const VARYING_TRIPS_SHARE = 0.25;
 
 export interface Regression {
@@ -22,14 +23,22 @@ export interface Comparison {
   warnings: string[];
 }
 
-function slowdown(before: Timing, now: Timing): string | undefined {
-  const [old, current] = [before.samples.map(({ ms }) => ms), now.samples.map(({ ms }) => ms)];
+/** How many times slower the machine itself was, where that is beyond doubt. Otherwise 1. */
+function machineSlowdown(before: Timing, now: Timing): number {
+  const pace = ({ samples }: Timing) =>
+    samples.reduce((sum, { referenceMs }) => sum + (referenceMs ?? NaN), 0) / samples.length;
+  const ratio = pace(now) / pace(before);
+  return ratio > BUSIER_RATIO ? ratio : 1;
+}
+
+function slowdown(before: Timing, now: Timing, scale: number): string | undefined {
+  const [old, current] = [before.samples.map(({ ms }) => ms * scale), now.samples.map(({ ms }) => ms)];
   const floor = (ms: number) => Math.max(ms * FLOOR.share, FLOOR.ms);
   const [was, is, best] = [median(old), median(current), Math.min(...old)];
   const noise = Math.max(floor(was), ERRORS_ALLOWED * Math.hypot(errorOfMedian(old), errorOfMedian(current)));
   // A busy machine delays most samples, and slower code all of them.
   if (is <= was + noise || Math.min(...current) <= best + floor(best)) return undefined;
-  return `${describeMs(was)} became ${describeMs(is)}, and noise explains up to ${describeMs(was + noise)}`;
+  return `${describeMs(was / scale)} became ${describeMs(is)}, and noise explains up to ${describeMs(was + noise)}`;
 }
 
 function extraTrips(before: Timing, now: Timing): string | undefined {
@@ -69,9 +78,14 @@ export function compare(baseline: BenchResult, result: BenchResult): Comparison 
       continue;
     }
     comparison.compared++;
-    for (const [measure, judge] of [["time", slowdown], ["roundTrips", extraTrips]] as const) {
-      const message = judge(before, now);
-      if (message) comparison.regressions.push({ operation, backend, measure, message });
+    const scale = machineSlowdown(before, now);
+    const [time, roundTrips] = [slowdown(before, now, scale), extraTrips(before, now)];
+    if (time) comparison.regressions.push({ operation, backend, measure: "time", message: time });
+    if (roundTrips) comparison.regressions.push({ operation, backend, measure: "roundTrips", message: roundTrips });
+    if (!time && slowdown(before, now, 1)) {
+      comparison.warnings.push(
+        `The time of ${operation} on ${backend} rose, but the machine itself was ${scale.toFixed(1)} times as slow`,
+      );
     }
   }
   return comparison;

@@ -4,9 +4,9 @@ import { type BenchResult, summarize } from "./result.ts";
 
 function resultOf(
   times: number[],
-  { roundTrips = 2, roundTripsVary = false, id = "shell", cores = 2 } = {},
+  { roundTrips = 2, roundTripsVary = false, id = "shell", cores = 2, referenceMs = 10 } = {},
 ): BenchResult {
-  const samples = times.map((ms) => ({ ms, roundTrips }));
+  const samples = times.map((ms) => ({ ms, roundTrips, referenceMs }));
   return {
     format: 1,
     tabspec: "0",
@@ -46,4 +46,12 @@ Deno.test("other hardware and other backends are said so", () => {
     warnings.join("\n"),
     /other hardware .*8 cores.*\n.*lacks the backend shell.*\n.*also has the backend cmux/,
   );
+});
+
+Deno.test("a machine that is slower throughout explains as much, and no more", () => {
+  const busy = (factor: number) => resultOf(USUAL.map((ms) => ms * factor), { referenceMs: 25 });
+  const { regressions, warnings } = compare(resultOf(USUAL), busy(2.5));
+  assert.deepEqual(regressions, []);
+  assert.match(warnings.join(), /the machine itself was 2.5 times as slow/);
+  assert.deepEqual(found(resultOf(USUAL), busy(5)), ["time"]);
 });

@@ -64,10 +64,10 @@ function onPage(url: string, sample: TabSample): Unnamed {
 }
 
 function observing(origin: string, count: number): Unnamed {
-  return onPage(`${origin}/buttons/${count}`, async (tab, lane, progress) => {
+  return onPage(`${origin}/links/${count}`, async (tab, lane, progress) => {
     const [sample, { elements }] = await lane.time(() => observe(tab, progress, tab.mainFrame.id, {}));
     check("the number of elements", elements.length, count);
-    elements.forEach(({ role, name }, i) => check(`element ${i}`, [role, name], ["button", `Item ${i}`]));
+    elements.forEach(({ role, name }, i) => check(`element ${i}`, [role, name], ["link", `Item ${i}`]));
     return sample;
   });
 }

@@ -26,9 +26,9 @@ function respond({ pathname, searchParams }: URL): Response {
     );
   if (pathname === "/form") return page(FORM);
   if (pathname === "/data") return send(payloadFor(turn), "application/json");
-  const length = Number(/^\/buttons\/(\d{1,5})$/.exec(pathname)?.[1]);
+  const length = Number(/^\/links\/(\d{1,5})$/.exec(pathname)?.[1]);
   if (length) {
-    return page(Array.from({ length }, (_, i) => `${i % ROW_LENGTH ? "" : "<p>"}<button>Item ${i}</button>`).join(""));
+    return page(Array.from({ length }, (_, i) => `${i % ROW_LENGTH ? "" : "<p>"}<a href="#">Item ${i}</a> `).join(""));
   }
   return new Response("Not found", { status: 404 });
 }

@@ -9,7 +9,13 @@ import { median, quantile } from "./statistics.ts";
 export const BENCH_FORMAT = 1;
 
 const amount = z.number().nonnegative();
-const sample = z.object({ ms: amount, roundTrips: amount, standingRequests: amount.optional() });
+const sample = z.object({
+  ms: amount,
+  roundTrips: amount,
+  standingRequests: amount.optional(),
+  /** What a fixed piece of work took in the same round. */
+  referenceMs: z.number().positive().optional(),
+});
 const hardware = z.object({ os: z.string(), arch: z.string(), cpu: z.string(), cores: amount, memoryGiB: amount });
 
 const backend = z.object({

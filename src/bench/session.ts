@@ -6,6 +6,7 @@ import type { Contender } from "./contenders.ts";
 import { Lane, type Operation } from "./lane.ts";
 import { peakMemoryMiB, treeMemoryMiB } from "./memory.ts";
 import { type BackendRecord, BENCH_FORMAT, type BenchResult, type Sample, summarize, thisHardware } from "./result.ts";
+import { timeReferenceWork } from "./pace.ts";
 
 export const DEFAULT_SAMPLES = { quick: 10, slow: 3 };
 
@@ -82,10 +83,12 @@ export class Session implements AsyncDisposable {
       for (const cell of cells) await this.#warmUp(cell, false);
       const count = this.options.samples ?? DEFAULT_SAMPLES[operation.isSlow ? "slow" : "quick"];
       for (let round = 0; round < count; round++) {
+        const referenceMs = timeReferenceWork();
         for (const cell of cells) {
           await this.#attempt(
             cell,
-            async (progress) => cell.samples.push(await operation.sample(cell.lane, progress, ++cell.turns)),
+            async (progress) =>
+              cell.samples.push({ ...await operation.sample(cell.lane, progress, ++cell.turns), referenceMs }),
           );
         }
         // Each backend has its turn at going first.
