@@ -61,7 +61,8 @@ export function listReporter(output: Output): Reporter {
         .filter(Boolean).join(", ");
       print(`  ${paint(style, mark)} ${inertLine(spec.id)} ${paint("dim", `(${remark})`)}`);
       for (const [i, attempt] of (spec.attempts ?? []).entries()) {
-        print(paint("dim", `      Attempt ${i + 1} ${LOOKS[attempt.status].word}: ${inertLine(headlineOf(attempt))}`));
+        const cause = attempt.error ? `: ${inertLine(headlineOf(attempt))}` : "";
+        print(paint("dim", `      Attempt ${i + 1} ${LOOKS[attempt.status].word}${cause}`));
       }
       const shown = outputOf(spec);
       if (shown) print(paint("dim", indent(shown, 6)));

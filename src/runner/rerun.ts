@@ -47,6 +47,7 @@ function recordedConfig(record: RunRecord, config: Config, redactor: Redactor): 
     ...kept,
     driver,
     params,
+    retries: specs.reduce((most, { attempts = [] }) => Math.max(most, attempts.length), 0),
     repeatEach: specs.reduce((most, { repeat = 1 }) => Math.max(most, repeat), 1),
     baseUrl: settings.site ? undefined : baseUrl && restoreText(baseUrl, redactor),
   };

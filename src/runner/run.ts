@@ -144,6 +144,7 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
       ? recordUnrun(spec, services, "interrupted")
       : recordUnrun(spec, services, "skipped", `the run stopped after ${plural(settings.maxFailures!, "failure")}`);
   const specs = await Promise.all(planned.map((spec) => records.get(spec.id) ?? neverRan(spec)));
+  for (const spec of specs) if (spec.status === "skipped" && !records.has(spec.id)) report({ type: "specEnd", spec });
   const run: RunRecord = {
     format: RUN_FORMAT,
     driver: backend.name,

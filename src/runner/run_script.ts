@@ -46,11 +46,13 @@ type Ending =
   | { status: "failed"; failure: ScriptFailure }
   | { status: "crashed" | "timedOut" | "interrupted"; cause: Error };
 
-function stuckScript(timeoutMs: number, hasCalled: boolean): TimeoutError {
+function stuckScript(timeoutMs: number, hasCalled: boolean, isTest: boolean): TimeoutError {
   return new TimeoutError(
     `The spec timed out after ${timeoutMs} ms, ${hasCalled ? "some time after this call" : "before its first call"}`,
     {
-      next: "Look for a loop without an end or a promise that never settles. If the spec is just long, raise --timeout",
+      next: isTest
+        ? "Look in the test, its hooks and its fixtures for a loop without an end or a promise that never settles. If it is just long, call test.setTimeout"
+        : "Look for a loop without an end or a promise that never settles. If the spec is just long, raise --timeout",
     },
   );
 }
@@ -194,7 +196,7 @@ class Execution {
     if (!("cause" in ending)) return ending;
     if (ending.status === "interrupted") return { status: "interrupted" };
     const fallback = ending.cause instanceof SpecOutOfTime
-      ? stuckScript(ending.cause.limitMs, lastAt.length > 0)
+      ? stuckScript(ending.cause.limitMs, lastAt.length > 0, order.type === "test")
       : new TabspecError(`The spec did not finish: ${ending.cause.message}`);
     return failed(ending.status === "timedOut" ? "timedOut" : "failed", toFailure(explanation ?? fallback, at));
   }

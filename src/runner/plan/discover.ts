@@ -13,7 +13,8 @@ const HEAD = /^(?:\s+|```.*\n|\/\/.*\n|\/\*[^]*?\*\/|import\b[^"']*["'][^"'\n]*[
 
 /** Whether it is worth loading the file without a tab to find out. Most scripts are spared that. */
 function mayDeclareTests(text: string): boolean {
-  return /\b(import|require)\b/.test(text) && /test|\bit\b|describe|async\s*\(\s*\{/i.test(text);
+  return /\b(import|require)\b/.test(text) &&
+    /test|describe|\(\s*\{[^{}]*\}[\s\w,]*\)\s*=>|["'`],\s*(async\s*)?\(/i.test(text);
 }
 
 /** Waits only until the imports have arrived, so that a script's early work can still begin. */

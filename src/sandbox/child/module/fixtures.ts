@@ -105,7 +105,7 @@ export class FixtureRunner {
     info: unknown,
     path: Fixture[],
   ) {
-    const refuse = (text: string) => failAt(asker.site, "Error", text);
+    const refuse = (text: string) => failAt(asker.site, "FixtureError", text);
     let names: string[];
     try {
       names = typeof fn === "function" ? parameterNames(fn) : [];

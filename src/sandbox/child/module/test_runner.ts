@@ -73,7 +73,7 @@ export class TestRunner {
       if (abandoned) throw abandoned;
     });
     // After a failure the process is not used again.
-    await this.#leave(running, pool, running.status === running.expectedStatus ? next : undefined);
+    await this.#leave(running, pool, isAsExpected(running) ? next : undefined);
     report(running, running.errors.length ? brokenSuite : undefined);
   }
 
@@ -127,9 +127,18 @@ export class TestRunner {
   }
 }
 
+/** A test that is meant to fail has not shown that it does, if it was we who could not run it. */
+function isAsExpected({ status, expectedStatus, errors }: RunningTest): boolean {
+  const isOurs = (error: unknown) =>
+    error instanceof Error &&
+    (/^(Fixture|Unsupported|NotAwaited)Error$/.test(error.name) ||
+      error.message.includes("is not a function or property of"));
+  return status === expectedStatus && !errors.some(isOurs);
+}
+
 /** @param brokenSuite Its beforeAll hook failed, so its other tests cannot run. */
 function report(running: RunningTest, brokenSuite: Suite | undefined): void {
-  const { status, expectedStatus, errors, annotations, test } = running;
+  const { status, errors, annotations, test } = running;
   running.isOver = true;
   if (annotations.length) {
     const plain = annotations.map(({ type, description }) => ({
@@ -138,7 +147,7 @@ function report(running: RunningTest, brokenSuite: Suite | undefined): void {
     }));
     send({ type: "annotations", annotations: plain });
   }
-  if (status === expectedStatus) {
+  if (isAsExpected(running)) {
     return status === "skipped"
       ? send({ type: "skipped" })
       : send({ type: "passed" }, { value: '{"$type":"undefined","value":null}' });
