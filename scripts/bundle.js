@@ -14,13 +14,22 @@ const prefixBuiltins = {
   },
 };
 
+/** puppeteer makes a new logger for every protocol message, whether or not anyone listens. */
+const silencePuppeteer = {
+  name: "silence-puppeteer",
+  setup(bundler) {
+    const contents = "export const debug = () => () => {};";
+    bundler.onLoad({ filter: /puppeteer-core\/.*\/common\/Debug\.js$/ }, () => ({ contents }));
+  },
+};
+
 const forDeno = {
   format: "esm",
   platform: "node",
   target: "esnext",
   // ES builds shake better, and some UMD builds hide their requires from a bundler.
   mainFields: ["module", "main"],
-  plugins: [prefixBuiltins],
+  plugins: [prefixBuiltins, silencePuppeteer],
   // CommonJS dependencies require built-ins. Unlike createRequire, this costs nothing until used and needs no permission.
   banner: {
     js: "const require = (id) => process.getBuiltinModule(id) ?? " +

@@ -80,6 +80,8 @@ function exitCodeFor(error: unknown): number {
   return error instanceof UsageError ? EXIT_USAGE : EXIT_ENVIRONMENT;
 }
 
+// Users never see our stacks, and puppeteer takes one for every command.
+if (!Deno.env.get("TABSPEC_DEBUG")) Error.stackTraceLimit = 0;
 /** The arguments are searched rather than parsed, since the error may be that they do not parse. */
 async function withoutSecrets(error: unknown): Promise<unknown> {
   const names = Deno.args.flatMap((arg, i) =>

@@ -1,5 +1,5 @@
 /** The runs that go under `.tabspec/runs/` when no `--out` is given. */
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { isRunning, removeQuietly } from "../base/cleanup.ts";
 
 /** The time, so that names sort by age, and the process that wrote it. */
@@ -39,16 +39,39 @@ function sizeOf(path: string): number {
   }
 }
 
+/** The sizes of finished runs, which would otherwise be added up anew after every run. Without it, they are. */
+const SIZES_FILE = "run-sizes.json";
+const SIZES_FORMAT = 1;
+
+function readSizes(path: string): Record<string, number> {
+  try {
+    const { format, sizes } = JSON.parse(Deno.readTextFileSync(path));
+    return format === SIZES_FORMAT ? { ...sizes } : {};
+  } catch {
+    return {};
+  }
+}
+
 /** Removes the oldest runs beyond the limits. The newest stays, and so does one that another process is writing. */
 export async function pruneRuns(
   workspaceRoot: string,
   { count, bytes }: { count: number; bytes: number },
 ): Promise<void> {
+  const sizesPath = join(workspaceRoot, ".tabspec", SIZES_FILE);
+  const known = readSizes(sizesPath);
+  const sizes: Record<string, number> = {};
   let total = 0;
   for (const [age, folder] of (await listRuns(workspaceRoot)).entries()) {
-    if (age < count && total <= bytes) total += sizeOf(folder);
+    const name = basename(folder);
+    const isFinished = name in known || sizeOf(join(folder, "run.json")) > 0;
+    if (age < count && total <= bytes) {
+      const size = Number(known[name]) || sizeOf(folder);
+      total += size;
+      if (isFinished) sizes[name] = size;
+    }
     if (age === 0 || (age < count && total <= bytes)) continue;
     const pid = Number(/\d+$/.exec(folder)![0]);
-    if (pid === Deno.pid || !isRunning(pid) || sizeOf(join(folder, "run.json"))) await removeQuietly(folder);
+    if (pid === Deno.pid || !isRunning(pid) || isFinished) await removeQuietly(folder);
   }
+  await Deno.writeTextFile(sizesPath, JSON.stringify({ format: SIZES_FORMAT, sizes })).catch(() => {});
 }

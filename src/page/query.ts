@@ -27,7 +27,16 @@ const BY_TEXT = {
   title: getByTitleSelector,
 };
 
+/** Tags, ids and classes, which mean to the browser what they do to the engine. Starting the engine takes milliseconds. */
+const PLAIN_CSS = /^[#.]?[a-z][\w-]*(?:(?:[#.]|(?: > | )[#.]?)[a-z][\w-]*)*$/i;
+
 let includingHidden = false;
+
+function hasShadowRoots(): boolean {
+  const all = document.querySelectorAll("*");
+  for (let i = 0; i < all.length; i++) if (all[i]!.shadowRoot) return true;
+  return false;
+}
 
 function queryXPath(root: Node, path: string): Element[] {
   const relative = path.startsWith("/") && root !== document ? `.${path}` : path;
@@ -36,16 +45,22 @@ function queryXPath(root: Node, path: string): Element[] {
   return nodes.flatMap((node) => isElement(node) ? [node] : node.parentElement ? [node.parentElement] : []);
 }
 
-export const engine: Ivya = Ivya.create({
+// Its helpers read these too, with or without an engine.
+Object.assign(Ivya.options, {
   browser: /Chrome\//.test(navigator.userAgent) ? "chromium" : "webkit",
   testIdAttribute: TEST_ID,
 });
-engine._engines
-  .set("own-text", { queryAll: (root, body: string) => queryText(root, JSON.parse(body), includingHidden) })
-  .set("own-aria", { queryAll: (root, body: string) => queryAria(root, JSON.parse(body), includingHidden) })
-  .set("own-xpath", { queryAll: (root, body: string) => queryXPath(root, JSON.parse(body)) })
-  .set("own-ref", { queryAll: (_, body: string) => [elementByRef(Number(body))] })
-  .set("own-handle", { queryAll: (_, body: string) => [elementByKey(body)] });
+
+function makeEngine(): Ivya {
+  const engine = Ivya.create(Ivya.options);
+  engine._engines
+    .set("own-text", { queryAll: (root, body: string) => queryText(root, JSON.parse(body), includingHidden) })
+    .set("own-aria", { queryAll: (root, body: string) => queryAria(root, JSON.parse(body), includingHidden) })
+    .set("own-xpath", { queryAll: (root, body: string) => queryXPath(root, JSON.parse(body)) })
+    .set("own-ref", { queryAll: (_, body: string) => [elementByRef(Number(body))] })
+    .set("own-handle", { queryAll: (_, body: string) => [elementByKey(body)] });
+  return engine;
+}
 
 function compileFilter({ hasText, hasNotText, has, hasNot, visible }: FilterOptions): string[] {
   const text = (pattern: TextPattern) => getByTextSelector(pattern, { exact: false }).replace("internal:text=", "");
@@ -88,6 +103,7 @@ function compile(steps: QueryStep[]): string {
   return steps.flatMap(compileStep).join(" >> ");
 }
 
+let engine: Ivya | undefined;
 const parsed = new Map<string, ParsedSelector>();
 
 /**
@@ -98,6 +114,8 @@ export function queryAll(steps: QueryStep[], includeHidden = false): Element[] {
   includingHidden = includeHidden;
   try {
     const selector = compile(steps);
+    if (PLAIN_CSS.test(selector) && !hasShadowRoots()) return [...document.querySelectorAll(selector)];
+    engine ??= makeEngine();
     if (!parsed.has(selector)) parsed.set(selector, engine.parseSelector(selector));
     return engine.querySelectorAll(parsed.get(selector)!, document);
   } catch (error) {

@@ -27,6 +27,7 @@ import type { Settings } from "./settings.ts";
 import type { SpecCache } from "./spec_cache.ts";
 import { contextOf } from "./spec_context.ts";
 import { addEvidence, drain, openTab, settle } from "./spec_tab.ts";
+import { prepareForImages } from "../tab/images.ts";
 
 export interface RunServices {
   settings: Settings;
@@ -79,6 +80,7 @@ async function loadBundle(
   recorder.noteSource(bytes);
   const bundle = loaded?.bundle ?? await bundleFor(source.id, bytes, settings, signal);
   noteFiles(recorder, { bytes, bundle });
+  if (settings.speculate && /\btab\.screenshot\(/.test(bundle.code)) prepareForImages();
   return bundle;
 }
 

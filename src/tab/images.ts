@@ -13,6 +13,11 @@ async function loadSharp() {
   return sharp;
 }
 
+/** Loads the library now, while there is something else to wait for. */
+export function prepareForImages(): void {
+  loadSharp().catch(() => {});
+}
+
 export async function convertImage(
   png: Uint8Array,
   format: "png" | "jpeg" | "webp",

@@ -88,7 +88,9 @@ export class Host {
         begin(receivers.get(ready as object) ?? ready, rest)
       )
       : begin(on, args);
-    return track({ name, site, onAwaited: () => send({ type: "awaited", id }) }, recover ? work.catch(recover) : work);
+    // Only a wait cares, and each message wakes the host.
+    const onAwaited = member.startsWith("waitFor") ? () => send({ type: "awaited", id }) : undefined;
+    return track({ name, site, onAwaited }, recover ? work.catch(recover) : work);
   }
 
   decode(stored: Json | undefined): unknown {
