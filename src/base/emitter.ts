@@ -9,6 +9,12 @@ export class Emitter<Events> {
     return () => listeners.delete(listener);
   }
 
+  /** Passes on the events that `other` has listeners for now. @returns A function that ends that. */
+  relayTo(other: Emitter<Events>): () => void {
+    const stops = [...other.#listeners.keys()].map((name) => this.on(name, (event) => other.emit(name, event)));
+    return () => stops.forEach((stop) => stop());
+  }
+
   has(name: keyof Events): boolean {
     return !!this.#listeners.get(name)?.size;
   }

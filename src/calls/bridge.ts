@@ -77,11 +77,12 @@ export class Bridge {
     });
   }
 
-  onMessage(message: Extract<ScriptMessage, { type: "call" | "awaited" | "return" | "listen" }>): void {
+  /** Takes those of a script's messages that are about calls and listeners. */
+  take(message: ScriptMessage): void {
     if (message.type === "call") this.#onCall(message);
     else if (message.type === "awaited") this.running.get(message.id)?.onAwaited();
     else if (message.type === "listen") this.#onListen(message);
-    else {
+    else if (message.type === "return") {
       const question = this.#questions.get(message.id);
       this.#questions.delete(message.id);
       if (message.error === undefined) question?.resolve(message.value);
@@ -109,7 +110,7 @@ export class Bridge {
     };
     const perform = async () => {
       try {
-        if (siblings && signal.aborted) throw new TabspecError(`Cannot call ${member}: ${messageOf(signal.reason)}`);
+        if (signal.aborted) throw new TabspecError(`Cannot call ${member}: ${messageOf(signal.reason)}`);
         const receiver = receiverSchema.parse(this.#decode(on));
         const request = {
           receiver,

@@ -13,6 +13,7 @@ import type { Target } from "../tab/target.ts";
 import type { Remotes } from "./remotes.ts";
 import type { SpecNetwork } from "../network/spec_network.ts";
 import type { Json } from "../base/value_codec.ts";
+import type { Tools } from "./tool_calls.ts";
 
 /** What the calls of one spec share. */
 export interface SpecContext {
@@ -25,6 +26,7 @@ export interface SpecContext {
   approvals: Readonly<Record<string, Policy>>;
   earlyReads: EarlyReads;
   network: SpecNetwork;
+  tools?: Tools;
   screenshotDir: string | undefined;
   /** Where `toHaveScreenshot` keeps its baselines, and how it treats them. */
   baselines: {

@@ -10,6 +10,7 @@ import { REFINERS } from "./locators.ts";
 import { STORAGE_CALLS } from "./storage_calls.ts";
 import { BROWSER_CALLS, GLOBAL_CALLS, TAB_CALLS } from "./tab_calls.ts";
 import { ROUTE_CALLS, ROUTING_CALLS } from "./route_calls.ts";
+import { toolCall } from "./tool_calls.ts";
 
 const onDocument = { ...ELEMENT_CALLS, ...SCOPED_CALLS };
 const tab = members(onDocument, {
@@ -37,6 +38,9 @@ export const MEMBERS: Record<Receiver["kind"], Map<string, Member>> = {
 };
 
 export function memberOf({ kind, playwright }: Receiver, name: string): Member | undefined {
+  if (kind === "global" && name.startsWith("tool.")) {
+    return { call: toolCall(name.slice("tool.".length)), takesSelector: false };
+  }
   return (playwright && PLAYWRIGHT_MEMBERS[kind] || MEMBERS[kind]).get(name);
 }
 

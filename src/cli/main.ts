@@ -37,6 +37,11 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<(args: string[
     summary: "Write a config, a first spec and a CI workflow",
     load: async () => (await import("./init_command.ts")).initCommand,
   },
+  serve: {
+    summary: "Serve runs, threads and tools over HTTP",
+    load: async () => (await import("./serve_command.ts")).serveCommand,
+  },
+  mcp: { summary: "Serve agents over MCP on stdio", load: async () => (await import("./mcp_command.ts")).mcpCommand },
   install: {
     summary: "Find or get a browser",
     load: async () => (await import("./install_command.ts")).installCommand,

@@ -9,8 +9,12 @@ function runsFolder(workspaceRoot: string): string {
   return join(workspaceRoot, ".tabspec", "runs");
 }
 
+let lastTime = 0;
+
 export function newRunFolder(workspaceRoot: string): string {
-  return join(runsFolder(workspaceRoot), `${new Date().toISOString().replace(/[:.]/g, "-")}-${Deno.pid}`);
+  // One process may begin two runs within a millisecond.
+  lastTime = Math.max(Date.now(), lastTime + 1);
+  return join(runsFolder(workspaceRoot), `${new Date(lastTime).toISOString().replace(/[:.]/g, "-")}-${Deno.pid}`);
 }
 
 export async function entriesOf(folder: string): Promise<Deno.DirEntry[]> {
@@ -52,7 +56,7 @@ function readSizes(path: string): Record<string, number> {
   }
 }
 
-/** Removes the oldest runs beyond the limits. The newest stays, and so does one that another process is writing. */
+/** Removes the oldest runs beyond the limits. The newest stays, and so does one that is being written. */
 export async function pruneRuns(
   workspaceRoot: string,
   { count, bytes }: { count: number; bytes: number },
@@ -71,7 +75,7 @@ export async function pruneRuns(
     }
     if (age === 0 || (age < count && total <= bytes)) continue;
     const pid = Number(/\d+$/.exec(folder)![0]);
-    if (pid === Deno.pid || !isRunning(pid) || isFinished) await removeQuietly(folder);
+    if (isFinished || !isRunning(pid)) await removeQuietly(folder);
   }
   await Deno.writeTextFile(sizesPath, JSON.stringify({ format: SIZES_FORMAT, sizes })).catch(() => {});
 }

@@ -90,6 +90,11 @@ export class SpecNetwork implements AsyncDisposable {
     return siteSource(site, ({ path, found }) => recorder.noteFile("served", path, found));
   }
 
+  /** Those requests, in the shape in which a recorder watches a tab. */
+  get scriptSource(): Pick<Driver, "events" | "lacks" | "frames"> {
+    return { events: this.scriptTraffic, lacks: new Set(), frames: () => [] };
+  }
+
   /** The base URL, if a server of ours stands there. */
   get servedUrl(): string | undefined {
     return this.#server && this.baseUrl;

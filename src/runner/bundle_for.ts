@@ -10,11 +10,13 @@ export async function bundleFor(
   bytes: Uint8Array,
   { workspace, permissions }: Settings,
   signal: AbortSignal,
+  { keepsVariables = false } = {},
 ): Promise<Bundle> {
   using progress = new Progress(signal, BUNDLE_TIMEOUT_MS);
   return await bundleSpec({ name: id, bytes }, {
     workspace,
     importHosts: permissions.import ?? [],
     signal: progress.signal,
+    keepsVariables,
   });
 }

@@ -17,7 +17,11 @@ export interface Turn {
   worker: number;
 }
 
-export function scriptOrder({ code }: Bundle, { redactor }: Recorder, { params }: Settings): ScriptOrder {
+export function scriptOrder(
+  { code }: Bundle,
+  { redactor }: Recorder,
+  { params }: Pick<Settings, "params">,
+): ScriptOrder {
   return { type: "run", code, params, secrets: [...redactor.secrets] };
 }
 

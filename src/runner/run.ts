@@ -1,9 +1,7 @@
 /** Schedules specs over workers, and tells reporters as it goes. */
 import { MiB } from "../base/limits.ts";
-import { VERSION } from "../base/version.ts";
-import { digestRun } from "../evidence/digests.ts";
 import { Gates } from "../evidence/gates.ts";
-import { RUN_FORMAT, type RunRecord, type SpecRecord, statusOfRun } from "../evidence/record.ts";
+import type { RunRecord, SpecRecord } from "../evidence/record.ts";
 import { RunFolder } from "../evidence/run_folder.ts";
 import { pruneRuns } from "../evidence/runs_store.ts";
 import type { SpeculationSettings } from "../evidence/speculation/host.ts";
@@ -24,6 +22,8 @@ import type { Job, PlannedSpec } from "./plan/job.ts";
 import { planRun } from "./plan/mod.ts";
 import { ModulePool } from "./plan/module_pool.ts";
 import { type JobListener, runJob } from "./run_job.ts";
+import type { Tools } from "../calls/tool_calls.ts";
+import { runRecordOf } from "./run_record.ts";
 
 export interface RunOptions {
   settings: Settings;
@@ -34,11 +34,12 @@ export interface RunOptions {
   /** If given, only the specs with these ids run. */
   ids?: ReadonlySet<string>;
   gates?: Gates;
+  tools?: Tools;
   /** Read live. What it leaves unset comes from the settings. */
   speculation?: Omit<SpeculationSettings, "approvals">;
 }
 
-function liveSpeculation({ settings, speculation }: RunOptions): SpeculationSettings {
+export function liveSpeculation(settings: Settings, speculation: RunOptions["speculation"]): SpeculationSettings {
   return {
     get enabled() {
       return speculation?.enabled ?? settings.speculate;
@@ -96,7 +97,7 @@ async function work(
 
 async function schedule(sources: SpecSource[], options: RunOptions): Promise<RunRecord> {
   const { settings, backend, report, gates = new Gates() } = options;
-  const [startedAt, start] = [new Date().toISOString(), performance.now()];
+  const startedAt = new Date();
   const stop = new AbortController();
   const signal = AbortSignal.any([options.signal, stop.signal]);
   const recordings = settings.replay ? new Recordings(settings.replay, settings.workspace) : undefined;
@@ -114,7 +115,7 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
     const tracked = work.then(done, done);
     cleanups.add(tracked);
   };
-  const speculation = liveSpeculation(options);
+  const speculation = liveSpeculation(settings, options.speculation);
   const services: RunServices = {
     settings,
     backend,
@@ -123,6 +124,7 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
     cache,
     recordings,
     modules,
+    tools: options.tools,
     speculation,
     signal,
     later,
@@ -145,17 +147,7 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
       : recordUnrun(spec, services, "skipped", `the run stopped after ${plural(settings.maxFailures!, "failure")}`);
   const specs = await Promise.all(planned.map((spec) => records.get(spec.id) ?? neverRan(spec)));
   for (const spec of specs) if (spec.status === "skipped" && !records.has(spec.id)) report({ type: "specEnd", spec });
-  const run: RunRecord = {
-    format: RUN_FORMAT,
-    driver: backend.name,
-    status: statusOfRun(specs),
-    digest: digestRun(specs),
-    startedAt,
-    durationMs: Math.round(performance.now() - start),
-    versions: { tabspec: VERSION, browser },
-    shard,
-    specs,
-  };
+  const run = runRecordOf(specs, { driver: backend.name, startedAt, browser, shard });
   const isOfWorkspace = !options.ids && sources.some(({ id }) => id !== STDIN_ID);
   await Promise.all([
     folder.finish(run),

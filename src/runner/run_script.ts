@@ -2,22 +2,21 @@
 import { TabspecError, TimeoutError } from "../base/errors.ts";
 import { attemptWithin } from "../base/progress.ts";
 import type { Json } from "../base/value_codec.ts";
-import { Bridge } from "../calls/bridge.ts";
-import type { SpecContext } from "../calls/definition.ts";
 import { SpecOutOfTime } from "../calls/failure.ts";
 import { vocabularyFor } from "../calls/vocabulary.ts";
 import type { SpecErrorRecord, SpecStatus } from "../evidence/record.ts";
 import type { Bundle } from "../sandbox/bundle/mod.ts";
 import type { ScriptFailure, ScriptMessage, ScriptOrder, TestOrder } from "../sandbox/messages.ts";
-import type { SandboxProcess } from "../sandbox/process.ts";
-import type { Tab } from "../tab/tab.ts";
-import { scriptErrorRecord, toFailure, userPositions } from "./error_record.ts";
+import { scriptErrorRecord, toFailure } from "./error_record.ts";
+import type { ScriptLink } from "./script_link.ts";
 import { settle } from "./spec_tab.ts";
 
 /** How long calls that were cut off get to explain themselves. */
 const WIND_DOWN_MS = 1700;
 /** How long the hooks after a test get, once it has timed out. */
 const LAST_HOOKS_MS = 1500;
+/** A script that does not answer a stop in this time is in a loop. */
+const STOP_PATIENCE_MS = 1000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface ScriptOutcome {
@@ -30,9 +29,7 @@ export interface ScriptOutcome {
 
 export interface ScriptRun {
   bundle: Bundle;
-  sandbox: SandboxProcess;
-  tab: Tab;
-  context: SpecContext;
+  link: ScriptLink;
   order: ScriptOrder | TestOrder;
   timeoutMs: number;
   /** Interrupts the script. */
@@ -61,23 +58,12 @@ class Execution {
   readonly #ending = Promise.withResolvers<Ending>();
   /** Resolves when the process says that it is done, or is gone. */
   readonly #done = Promise.withResolvers<void>();
-  readonly #bridge: Bridge;
-  #calls = new AbortController();
+  readonly #stopped = Promise.withResolvers<true>();
   #timer: ReturnType<typeof setTimeout> | undefined;
   #cannotRun: string[] | undefined;
   #isOver = false;
 
-  constructor(readonly run: ScriptRun) {
-    const { sandbox, bundle, context, tab } = run;
-    this.#bridge = new Bridge(context, {
-      // The process may have gone on to another test.
-      send: (message) => this.#isOver || sandbox.send(message),
-      locate: (at) => userPositions(bundle, at)[0],
-      fail: (error, at) => this.#end({ status: "failed", failure: toFailure(error, at) }),
-      signal: () => this.#calls.signal,
-    });
-    this.#bridge.adopt(tab);
-  }
+  constructor(readonly run: ScriptRun) {}
 
   #end(ending: Ending): void {
     this.#ending.resolve(ending);
@@ -92,12 +78,12 @@ class Execution {
   /** The process stays meanwhile, since its routes may have requests to answer. */
   async #pass(value: Json): Promise<void> {
     clearTimeout(this.#timer);
-    await settle(this.run.context.remotes.tabs, this.run.signal);
+    await settle(this.run.link.context.remotes.tabs, this.run.signal);
     this.#end({ status: "passed", value });
   }
 
   #onMessage(message: ScriptMessage): void {
-    const { recorder } = this.run.context;
+    const { recorder } = this.run.link.context;
     if (["passed", "failed", "skipped"].includes(message.type)) this.#done.resolve();
     switch (message.type) {
       case "passed":
@@ -108,12 +94,10 @@ class Execution {
         return recorder.displayText(message.text);
       case "image":
         return recorder.displayImage(message.data, message.mimeType);
-      case "call":
-      case "awaited":
-      case "return":
-      case "listen":
-        return this.#bridge.onMessage(message);
+      case "stopped":
+        return this.#stopped.resolve(true);
     }
+    this.run.link.bridge.take(message);
     // A script has no say in its own time or status.
     if (this.run.order.type !== "test") return;
     if (message.type === "skipped") this.#end({ status: "skipped" });
@@ -124,9 +108,8 @@ class Execution {
   }
 
   #listen(cleanup: DisposableStack): void {
-    const { sandbox, tab, context, signal, fault } = this.run;
-    const failNow = (error: TabspecError) =>
-      this.#end({ status: "failed", failure: toFailure(error, this.#bridge.lastAt) });
+    const { link: { sandbox, tab, context, bridge }, signal, fault } = this.run;
+    const failNow = (error: TabspecError) => this.#end({ status: "failed", failure: toFailure(error, bridge.lastAt) });
     const onAbort = (aborted: AbortSignal, listener: () => void) => {
       aborted.addEventListener("abort", listener);
       cleanup.defer(() => aborted.removeEventListener("abort", listener));
@@ -150,10 +133,8 @@ class Execution {
 
   /** Stops the calls under way. @returns The error of the last, if it explains itself in time. */
   async #cutOffCalls(cause: Error): Promise<TabspecError | undefined> {
-    const cutOff = [...this.#bridge.running.values()];
-    const calls = this.#calls;
-    this.#calls = new AbortController();
-    calls.abort(cause);
+    const cutOff = [...this.run.link.bridge.running.values()];
+    this.run.link.abortCalls(cause);
     return cutOff.length
       ? (await attemptWithin(WIND_DOWN_MS, () => Promise.all(cutOff.map(({ ended }) => ended))))?.at(-1)
       : undefined;
@@ -161,13 +142,40 @@ class Execution {
 
   /** As in Playwright, afterEach hooks and fixtures still get to clean up. */
   async #letHooksRun(): Promise<void> {
-    this.run.sandbox.send({ type: "timedOut" });
-    await attemptWithin(LAST_HOOKS_MS, () => this.#done.promise, this.run.signal);
+    const { link, signal } = this.run;
+    link.allowCalls();
+    await attemptWithin(LAST_HOOKS_MS, () => this.#done.promise, signal);
+    link.abortCalls(new TabspecError("the spec ended first"));
+  }
+
+  /** Ends the calls, and the process unless it has more to run. @returns What the last call was waiting for. */
+  async #windDown(ending: Ending): Promise<TabspecError | undefined> {
+    const { link, order } = this.run;
+    const { sandbox } = link;
+    const isKept = order.type === "run" && order.isOneOfMany;
+    const hasHooksLeft = order.type === "test" && ending.status === "timedOut";
+    // First, so that the script does not hear of its calls' end and go on from there.
+    if (isKept || hasHooksLeft) sandbox.send({ type: isKept ? "stop" : "timedOut" });
+    const explaining = this.#cutOffCalls("cause" in ending ? ending.cause : new TabspecError("the spec ended first"));
+    if (hasHooksLeft) await this.#letHooksRun();
+    this.#isOver = true;
+    if (isKept) {
+      if (!sandbox.death && !await attemptWithin(STOP_PATIENCE_MS, () => this.#stopped.promise)) sandbox.kill();
+      return await explaining.finally(() => link.allowCalls());
+    }
+    link.isCut = true;
+    if (order.type !== "test" || "failure" in ending || "cause" in ending) sandbox.kill();
+    link.bridge.close();
+    return await explaining;
   }
 
   async finish(): Promise<ScriptOutcome> {
-    const { bundle, sandbox, tab, context, order, timeoutMs } = this.run;
+    const { bundle, link, order, timeoutMs } = this.run;
+    const { sandbox, tab, context, bridge } = link;
     using cleanup = new DisposableStack();
+    bridge.lastAt = [];
+    link.running = { bundle, fail: (error, at) => this.#end({ status: "failed", failure: toFailure(error, at) }) };
+    cleanup.defer(() => link.running = undefined);
     this.#listen(cleanup);
     this.#setDeadline(timeoutMs, timeoutMs);
     sandbox.send({
@@ -177,20 +185,16 @@ class Execution {
       vocabulary: vocabularyFor(context.form),
     });
     const ending = await this.#ending.promise;
-
-    const { lastAt } = this.#bridge;
-    const at = [...this.#bridge.running.values()].at(-1)?.at ?? lastAt;
-    const hooks = order.type === "test" && ending.status === "timedOut" ? this.#letHooksRun() : undefined;
-    const explaining = this.#cutOffCalls("cause" in ending ? ending.cause : new TabspecError("the spec ended first"));
-    await hooks;
-    this.#isOver = true;
-    if (order.type !== "test" || "failure" in ending || "cause" in ending) sandbox.kill();
-    this.#calls.abort(new TabspecError("the spec ended first"));
-    this.#bridge.close();
-    const explanation = await explaining;
+    const { lastAt } = bridge;
+    const at = [...bridge.running.values()].at(-1)?.at ?? lastAt;
+    const explanation = await this.#windDown(ending);
 
     const failed = (status: SpecStatus, failure: ScriptFailure) => (
-      { status, error: scriptErrorRecord(failure, bundle, context.workspace), cannotRun: this.#cannotRun }
+      {
+        status,
+        error: scriptErrorRecord(failure, bundle, context.workspace),
+        ...this.#cannotRun && { cannotRun: this.#cannotRun },
+      }
     );
     if ("failure" in ending) return failed("failed", ending.failure);
     if (!("cause" in ending)) return ending;

@@ -13,7 +13,7 @@ import { SpeculationHost, type SpeculationSettings } from "../evidence/speculati
 import type { Recordings } from "../network/har/recordings.ts";
 import { SpecNetwork } from "../network/spec_network.ts";
 import { type Bundle, BundleError } from "../sandbox/bundle/mod.ts";
-import type { Backend } from "../tab/driver.ts";
+import type { Backend, Driver } from "../tab/driver.ts";
 import { bundleFor } from "./bundle_for.ts";
 import { errorRecord } from "./error_record.ts";
 import { scriptOrder, testOrder, type Turn } from "./orders.ts";
@@ -26,8 +26,10 @@ import { runScript, type ScriptOutcome } from "./run_script.ts";
 import type { Settings } from "./settings.ts";
 import type { SpecCache } from "./spec_cache.ts";
 import { contextOf } from "./spec_context.ts";
-import { addEvidence, drain, openTab, settle } from "./spec_tab.ts";
+import { addEvidence, describeTab, drain, openTab, settle } from "./spec_tab.ts";
 import { prepareForImages } from "../tab/images.ts";
+import type { Tools } from "../calls/tool_calls.ts";
+import { ScriptLink } from "./script_link.ts";
 
 export interface RunServices {
   settings: Settings;
@@ -38,6 +40,7 @@ export interface RunServices {
   cache: SpecCache | undefined;
   recordings: Recordings | undefined;
   modules: ModulePool;
+  tools?: Tools;
   signal: AbortSignal;
   /** Takes clean-up that the next spec need not wait for. */
   later(work: PromiseLike<unknown>): void;
@@ -96,7 +99,7 @@ async function joinModule(process: ModuleProcess, recorder: Recorder): Promise<S
   return loading.kind === "failed" ? { status: "failed", error: loading.error } : undefined;
 }
 
-function failedToStart(thrown: unknown): ScriptOutcome {
+export function failedToStart(thrown: unknown): ScriptOutcome {
   const error = thrown instanceof TabspecError
     ? thrown
     : new TabspecError(`Cannot start the spec: ${messageOf(thrown)}`);
@@ -107,10 +110,10 @@ function failedToStart(thrown: unknown): ScriptOutcome {
   return { status: "failed", error: errorRecord({ name: error.name, message: explain(error) }, positions, source) };
 }
 
-function networkFor(
+export function networkFor(
   recorder: Recorder,
-  { settings, backend, recordings }: RunServices,
-  fault: AbortController,
+  { settings, backend, recordings }: Pick<RunServices, "settings" | "backend" | "recordings">,
+  fail: (error: TabspecError) => void,
 ): SpecNetwork {
   const recording = recordings?.find(unrepeatedId(recorder.record));
   if (recording?.isShared) recorder.note(`It has no recording of its own, so all of ${recording.name} was used`);
@@ -121,11 +124,11 @@ function networkFor(
     isRecorded: !!settings.record,
     canIntercept: backend.canIntercept,
   };
-  return new SpecNetwork(plan, recorder, (error) => fault.abort(error));
+  return new SpecNetwork(plan, recorder, fail);
 }
 
-async function contextFor(
-  { settings, backend, gates }: RunServices,
+export async function contextFor(
+  { settings, backend, gates, tools }: Pick<RunServices, "settings" | "backend" | "gates" | "tools">,
   parts: Pick<SpecContext, "recorder" | "earlyReads" | "network" | "form">,
 ): Promise<SpecContext> {
   const { workspace, approvals, screenshotDir, snapshotDir, updateSnapshots, screenshotTolerance, actionTimeout } =
@@ -134,6 +137,7 @@ async function contextFor(
     ...parts,
     workspace,
     remotes: new Remotes(),
+    tools,
     gates,
     approvals,
     screenshotDir,
@@ -167,9 +171,13 @@ export async function runSpec(
   const fault = new AbortController();
   /** The script's process boots while the tab opens. */
   const launch = () => {
-    const network = owned.use(networkFor(recorder, services, fault));
+    const network = owned.use(networkFor(recorder, services, (error) => fault.abort(error)));
     const sandbox = turn.process?.sandbox ?? owned.use(startSandbox(settings));
-    return openTab(services, network, owned).then((tab) => ({ sandbox, tab, network }));
+    const onOpen = (driver: Driver) => {
+      describeTab(settings, network, driver);
+      for (const source of [driver, network.scriptSource]) recorder.watch(source);
+    };
+    return openTab({ ...services, onOpen }, network, owned).then((tab) => ({ sandbox, tab, network }));
   };
   try {
     const early = !spec.failure && speculation.authorizeLaunch().ok ? launch() : undefined;
@@ -189,9 +197,7 @@ export async function runSpec(
     const order = spec.test ? testOrder(spec, turn, settings) : scriptOrder(bundle, recorder, settings);
     const outcome = await runScript({
       bundle,
-      sandbox,
-      tab,
-      context,
+      link: new ScriptLink(sandbox, context, tab),
       order,
       timeoutMs: settings.timeout,
       signal,

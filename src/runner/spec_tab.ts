@@ -9,7 +9,7 @@ import type { SpecNetwork } from "../network/spec_network.ts";
 import { ActionClock } from "../tab/arrivals.ts";
 import { describeLimit } from "../tab/capabilities.ts";
 import { capture } from "../tab/capture.ts";
-import type { Backend, Driver } from "../tab/driver.ts";
+import type { Backend, Driver, TabOptions } from "../tab/driver.ts";
 import { ariaSnapshot } from "../tab/observation.ts";
 import { Tab } from "../tab/tab.ts";
 import type { Settings } from "./settings.ts";
@@ -21,9 +21,12 @@ const DRAIN_MS = 500;
 const EVIDENCE_MS = 5000;
 const SNAPSHOT_CHARS = 64 * 1024;
 
-function describeTab(driver: Driver, hasSite: boolean, recorder: Recorder): void {
+/** Puts what the tab is like, and what it can see, into the record. */
+export function describeTab(settings: Settings, { recorder, baseUrl, servedUrl }: SpecNetwork, driver: Driver): void {
   const { lacks } = driver;
-  const others = !lacks.has("documentResponses") ? "full" : hasSite ? "site" : "urls";
+  recorder.record.baseUrl = baseUrl;
+  recorder.record.context.placeholders = placeholdersFor(settings, baseUrl, driver);
+  const others = !lacks.has("documentResponses") ? "full" : servedUrl ? "site" : "urls";
   recorder.record.coverage = {
     fetch: lacks.has("hiddenTraffic") ? "page" : "full",
     documents: others,
@@ -48,16 +51,25 @@ function watchForPageErrors(driver: Driver, allowed: readonly string[], fail: (e
   });
 }
 
+interface TabRequest extends Pick<TabOptions, "surface"> {
+  settings: Settings;
+  backend: Backend;
+  signal: AbortSignal;
+  /** Called before anything is done in the tab. */
+  onOpen?(driver: Driver): void;
+}
+
 /** @param owned Gets the tab, also if it is disposed of before the tab is there. */
 export async function openTab(
-  { settings, backend, signal }: { settings: Settings; backend: Backend; signal: AbortSignal },
+  { settings, backend, signal, surface, onOpen }: TabRequest,
   network: SpecNetwork,
   owned: AsyncDisposableStack,
 ): Promise<Tab> {
-  const { recorder, baseUrl } = network;
+  const { recorder } = network;
   using progress = new Progress(signal, OPEN_TIMEOUT_MS);
   const opening = backend.open(progress, {
     ...network.tabOptions,
+    surface,
     viewport: settings.viewport,
     initScripts: initScriptsFor(settings),
     checkFileUrl: (url) => checkFileUrl(settings.workspace, url, recorder),
@@ -68,11 +80,7 @@ export async function openTab(
     const driver = await opening;
     const tab = new Tab(driver, new ActionClock());
     if (recorder.isClosed) return tab;
-    recorder.record.baseUrl = baseUrl;
-    recorder.record.context.placeholders = placeholdersFor(settings, baseUrl, driver);
-    recorder.watch(driver);
-    recorder.watch({ events: network.scriptTraffic, lacks: new Set(), frames: () => [] });
-    describeTab(driver, !!network.servedUrl, recorder);
+    onOpen?.(driver);
     const { failOnPageError } = settings;
     if (failOnPageError) {
       watchForPageErrors(driver, failOnPageError === true ? [] : failOnPageError.allow, network.fail);

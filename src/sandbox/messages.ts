@@ -66,6 +66,7 @@ export const scriptMessageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("image"), data: z.string(), mimeType: z.string() }),
   z.object({ type: z.literal("passed"), value: stored }),
   z.object({ type: z.literal("failed"), error: failure }),
+  z.object({ type: z.literal("stopped") }),
   // The rest are a module's.
   z.object({ type: z.literal("loaded"), tests: z.array(declaredTest), usesTest: z.boolean() }),
   z.object({ type: z.literal("isScript") }),
@@ -110,6 +111,8 @@ export interface Source {
 
 export interface ScriptOrder extends Source {
   type: "run";
+  /** More scripts will follow in this process, and see its variables. */
+  isOneOfMany?: boolean;
 }
 
 export interface TestOrder {
@@ -140,6 +143,8 @@ export type HostMessage =
   | ({ type: "load"; fullyParallel: boolean } & Source)
   | (TestOrder & GivenTab)
   | { type: "timedOut" }
+  /** Abandons whatever the script still waits for. The answer is `stopped`. */
+  | { type: "stop" }
   | { type: "state"; state: TabState }
   | { type: "result"; id: number; value?: Json; error?: { name: string; message: string } }
   | { type: "invoke"; id: number; fn: number; args: Json }

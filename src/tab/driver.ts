@@ -164,6 +164,8 @@ export interface Driver extends AsyncDisposable {
    * @param refuse Hears of a request that the driver could neither hold nor let go.
    */
   intercept(progress: Progress, interceptor: Interceptor, refuse: (error: TabspecError) => void): Promise<void>;
+  /** Ends a loop in the page and a navigation that is under way, where the browser can. */
+  interruptPage?(progress: Progress): Promise<void>;
   /** Hears from our site server, for a driver that cannot see such traffic itself. */
   onServed?(exchange: Exchange): void;
   /** Ends the record of traffic: bodies that are still on their way resolve as incomplete. */
@@ -174,6 +176,8 @@ export interface TabOptions {
   baseUrl: string | undefined;
   /** Whether that is our own site server. */
   servesBaseUrl: boolean;
+  /** A cmux surface of the user's to work in, which is left open. */
+  surface?: string;
   /** If given, no connection of any kind may be made to another host. */
   reachableHosts?: readonly string[];
   viewport: Viewport;

@@ -108,6 +108,11 @@ export class Tab {
     return answer !== undefined;
   }
 
+  async interruptPage(progress: Progress): Promise<void> {
+    await this.driver.interruptPage?.(progress);
+    this.#stuckAt = -Infinity;
+  }
+
   /** Waits until what the page has begun, and can finish, has been heard of and is finished. */
   async settle(progress: Progress): Promise<void> {
     if (this.#isKnownStuck) return;

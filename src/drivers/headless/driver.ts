@@ -291,6 +291,12 @@ export class HeadlessDriver implements Driver {
     return progress.race(deleteCookies(this, cookies));
   }
 
+  async interruptPage(progress: Progress): Promise<void> {
+    await progress.race(
+      Promise.all([this.session.send("Page.stopLoading"), this.session.send("Runtime.terminateExecution")]),
+    );
+  }
+
   abandonTransfers(): Promise<void> {
     this.#network.abandon("the spec ended first");
     this.context.downloads.abandon();

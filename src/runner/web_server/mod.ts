@@ -8,6 +8,7 @@ import type { WebServer } from "./web_server.ts";
 export class WebServers implements AsyncDisposable {
   #running: WebServer[] = [];
   #choice: string | undefined;
+  #starting: Promise<void> = Promise.resolve();
 
   /** @param say Gets what a person should know, and is no error. */
   constructor(readonly say: (text: string) => void = () => {}) {}
@@ -18,12 +19,7 @@ export class WebServers implements AsyncDisposable {
    * @throws {EnvironmentError} If one does not come up, or the run failed and one has died.
    */
   async during(settings: Settings, signal: AbortSignal, run: () => Promise<RunRecord>): Promise<RunRecord> {
-    try {
-      await this.#start(settings, signal);
-    } catch (error) {
-      await this[Symbol.asyncDispose]();
-      if (!signal.aborted) throw error;
-    }
+    await this.ensure(settings, signal);
     const record = await run();
     if (record.status === "interrupted") return record;
     for (const server of this.#running) {
@@ -33,6 +29,16 @@ export class WebServers implements AsyncDisposable {
       if (remark) this.say(`\n${remark}`);
     }
     return record;
+  }
+
+  /** Starts those that are not up. Callers take turns. @throws {EnvironmentError} */
+  ensure(settings: Settings, signal: AbortSignal): Promise<void> {
+    const start = () =>
+      this.#start(settings, signal).catch(async (error) => {
+        await this[Symbol.asyncDispose]();
+        if (!signal.aborted) throw error;
+      });
+    return this.#starting = this.#starting.then(start, start);
   }
 
   async #start(settings: Settings, signal: AbortSignal): Promise<void> {

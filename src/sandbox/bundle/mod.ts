@@ -22,7 +22,7 @@ export async function bundleSpec(spec: { name: string; bytes: Uint8Array }, opti
   const source = { name: spec.name, text: decodeText(spec.bytes) };
   const file = { path: spec.name, ...identify(spec.bytes) };
   const script = parseScript(source);
-  const wrapped = wrapScript(script);
+  const wrapped = wrapScript(script, options.keepsVariables);
 
   const body = wrapped.asBody();
   const code = body && eraseTypes(body.text, script);

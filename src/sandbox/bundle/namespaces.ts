@@ -29,7 +29,7 @@ export function isTypeOnly(node: Node): boolean {
 }
 
 /** The names that a declaration or a pattern binds. */
-function namesOf(node: Node | null): string[] {
+export function namesOf(node: Node | null): string[] {
   switch (node?.type) {
     case "Identifier":
       return [node.name];

@@ -6,6 +6,8 @@ export interface BundleOptions {
   /** Hosts from `permissions.import`: `host`, `host:port` or `*.host`. */
   importHosts: readonly string[];
   signal?: AbortSignal;
+  /** Has the script offer its top-level variables to `__tabspec.keep`, for the scripts that follow it. */
+  keepsVariables?: boolean;
 }
 
 export interface Bundle {

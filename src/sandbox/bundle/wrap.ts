@@ -1,6 +1,6 @@
 import type { ExportDefaultDeclaration, Identifier, ImportDeclaration, Node, StringLiteral } from "@babel/types";
 import { errorAt } from "./bundle_error.ts";
-import { isTypeOnly, lowerNamespace } from "./namespaces.ts";
+import { isTypeOnly, lowerNamespace, namesOf } from "./namespaces.ts";
 import { type Script, spanOf } from "./parse.ts";
 import { protect } from "./protect.ts";
 import { applyEdits, type Edit, type Piece, Rewrite } from "./rewrite.ts";
@@ -31,11 +31,12 @@ export interface WrappedScript {
  *
  * @throws {BundleError} If the script would do nothing.
  */
-export function wrapScript(script: Script): WrappedScript {
+export function wrapScript(script: Script, keepsVariables = false): WrappedScript {
   const { source, program, code } = script;
   const parts: Parts = { edits: [], imports: [], reexports: [] };
   for (const statement of program.body) takeApart(statement, script, parts);
-  if (!parts.main && !program.body.some(doesSomething)) {
+  const accessors = keepsVariables ? program.body.flatMap(accessorsFor) : [];
+  if (!parts.main && !accessors.length && !program.body.some(doesSomething)) {
     const declares = program.body.some((statement) => statement.type !== "EmptyStatement");
     throw errorAt(source, spanOf(program.body[0] ?? program).start, {
       message: `Cannot run ${source.name}: ${declares ? "it only declares things" : "it has no statements"}`,
@@ -45,7 +46,7 @@ export function wrapScript(script: Script): WrappedScript {
     });
   }
 
-  const uncalled = parts.main ? undefined : findUncalledMain(script);
+  const uncalled = parts.main || keepsVariables ? undefined : findUncalledMain(script);
   if (uncalled) {
     throw errorAt(source, spanOf(uncalled).start, {
       message: `Cannot run ${source.name}: ${uncalled.name}() is never called`,
@@ -61,7 +62,9 @@ export function wrapScript(script: Script): WrappedScript {
   const assemble = (imports: Piece[]) =>
     new Rewrite(source, [
       ...imports,
-      "__tabspec.register(async function (__scope) {\n",
+      `__tabspec.register(async function (__scope) {${
+        accessors.length ? `__tabspec.keep({${[...new Set(accessors)].join()}});` : ""
+      }\n`,
       ...applyEdits(code, [...parts.edits, ...edits]),
       `\n;${callMain}});\n`,
     ]);
@@ -75,6 +78,18 @@ export function wrapScript(script: Script): WrappedScript {
       return lines.every((line) => line !== undefined) ? assemble(lines) : undefined;
     },
   };
+}
+
+function accessorsFor(statement: Node): string[] {
+  const node = statement.type === "ExportNamedDeclaration" ? statement.declaration : statement;
+  if (!node || isTypeOnly(node) || !/^(Variable|Function|Class|TSEnum)Declaration$/.test(node.type)) return [];
+  const isFixed = node.type === "VariableDeclaration"
+    ? node.kind !== "let" && node.kind !== "var"
+    : "const" in node && node.const;
+  if (isFixed && node.type === "TSEnumDeclaration") return [];
+  return namesOf(node).flatMap((
+    name,
+  ) => [`get ${name}(){return ${name}}`, ...isFixed ? [] : [`set ${name}(__v){${name}=__v}`]]);
 }
 
 function takeApart(node: Node, script: Script, parts: Parts): void {

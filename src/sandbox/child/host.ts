@@ -97,6 +97,11 @@ export class Host {
     return fromStored(stored, (_, remote) => this.adopt(remote as Remote));
   }
 
+  /** The calls under way will never settle, so whatever awaits them goes no further. */
+  dropCalls(): void {
+    this.#pending.clear();
+  }
+
   onMessage(message: HostMessage): void {
     if (message.type === "result") this.#onResult(message);
     else if (message.type === "invoke") this.#onInvoke(message);

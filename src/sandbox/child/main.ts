@@ -30,7 +30,7 @@ addEventListener("unload", () => {
 });
 
 await listen((message) => {
-  if (message.type === "run") program = new Script(message);
+  if (message.type === "run") (program instanceof Script ? program : program = new Script(message)).start(message);
   else if (message.type === "load") program = new Module(message);
   else program?.onMessage(message);
 });

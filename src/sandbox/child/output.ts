@@ -26,6 +26,10 @@ function toText(value: unknown): string {
   }
 }
 
+export function resetOutputLimit(): void {
+  sent = 0;
+}
+
 export function display(...values: unknown[]): void {
   for (const value of values) {
     const isPlain = typeof value === "object" && value !== null && Object.hasOwn(value, "type") &&

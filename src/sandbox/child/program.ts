@@ -4,7 +4,8 @@ import { ASSERTS } from "./assertions.ts";
 import { fetchLibraryFor } from "./expect/library.ts";
 import type { Host } from "./host.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
-import { BUNDLE_NAME } from "./stack.ts";
+import { nextBundleName } from "./stack.ts";
+import { offerVariables } from "./variables.ts";
 
 export interface Program {
   onMessage(message: HostMessage): void;
@@ -35,9 +36,12 @@ export async function evaluateBundle(code: string, host: Host, ours: object): Pr
     return found;
   };
   await fetchLibraryFor(code, host);
-  await evaluateGlobally(`(async function (__tabspec) { "use strict";\n${code}\n})\n//# sourceURL=${BUNDLE_NAME}`)({
-    register: (found: Main) => main = found,
-    builtin,
-  });
+  await evaluateGlobally(`(async function (__tabspec) { "use strict";\n${code}\n})\n//# sourceURL=${nextBundleName()}`)(
+    {
+      register: (found: Main) => main = found,
+      builtin,
+      keep: offerVariables,
+    },
+  );
   return main!;
 }

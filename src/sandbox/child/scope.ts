@@ -33,6 +33,9 @@ export function commonScope(host: Host, { params, secrets }: Source): Record<str
     console: Object.assign(console, { assert }),
     read: Object.assign(global("read"), { json: global("read.json"), bytes: global("read.bytes") }),
     params,
+    tool: new Proxy({}, {
+      get: (_, name) => typeof name === "string" && name !== "then" ? global(`tool.${name}`) : undefined,
+    }),
     secret: (name: unknown) => secretNamed(name, new Map(secrets)),
   };
 }

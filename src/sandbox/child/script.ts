@@ -1,49 +1,71 @@
 import type { HostMessage } from "../messages.ts";
-import { findAbandonedCall } from "./call_tracking.ts";
+import { findAbandonedCall, forgetCalls } from "./call_tracking.ts";
 import { send } from "./channel.ts";
-import { expectState } from "./expect/state.ts";
+import { expectState, resetExpectState } from "./expect/state.ts";
 import { sendFailure } from "./failure.ts";
 import { Host } from "./host.ts";
 import { ScriptObjects } from "./objects.ts";
-import { encodeResult } from "./output.ts";
+import { encodeResult, resetOutputLimit } from "./output.ts";
 import { evaluateBundle, type Program, refuseTestRunner } from "./program.ts";
 import { commonScope, tabScope } from "./scope.ts";
-import { timersDrained } from "./timers.ts";
+import { stopTimers, timersDrained } from "./timers.ts";
 import { nextTurn } from "./turn.ts";
+import { keepVariables } from "./variables.ts";
 
-/** A spec in the script form. It passes when its top level has run to the end. */
+type Order = Extract<HostMessage, { type: "run" }>;
+
+/** Runs a spec in the script form, or a session's scripts in turn. One passes when its top level has run to the end. */
 export class Script implements Program {
   readonly #host: Host = new Host((remote) => this.#objects.adopt(remote));
   readonly #objects: ScriptObjects;
-  #hasEnded = false;
+  #scope: Record<string, unknown> = {};
+  /** Absent once it has ended. */
+  #running: Order | undefined;
 
-  constructor(order: Extract<HostMessage, { type: "run" }>) {
-    this.#objects = new ScriptObjects(this.#host, order.vocabulary);
-    this.#objects.onState(order.state);
-    this.#run(order).catch((error) => this.onUncaught(error));
+  constructor({ vocabulary }: Order) {
+    this.#objects = new ScriptObjects(this.#host, vocabulary);
   }
 
-  async #run(order: Extract<HostMessage, { type: "run" }>): Promise<void> {
-    const scope = { ...commonScope(this.#host, order), ...tabScope(this.#objects, order) };
+  start(order: Order): void {
+    this.#running = order;
+    resetExpectState();
+    resetOutputLimit();
+    forgetCalls();
+    this.#objects.onState(order.state);
+    this.#run(order).catch((error) => this.#running === order && this.onUncaught(error));
+  }
+
+  async #run(order: Order): Promise<void> {
+    const scope = this.#scope = { ...commonScope(this.#host, order), ...tabScope(this.#objects, order) };
     Object.assign(globalThis, scope);
     const main = await evaluateBundle(order.code, this.#host, { ...scope, test: refuseTestRunner });
     const value = encodeResult(await main(scope));
     // A rejection on the last line is reported only once the event loop turns.
     for (let timers: Promise<void> | undefined;; await timers) {
       await nextTurn();
+      if (this.#running !== order) return;
       const abandoned = findAbandonedCall();
       if (abandoned) throw abandoned;
       if (!(timers = timersDrained())) break;
     }
     if (Deno.exitCode) throw new Error(`The script set its exit code to ${Deno.exitCode}`);
     if (expectState().softErrors.length) return this.#fail(expectState().failure());
-    if (!this.#hasEnded) send({ type: "passed" }, { value });
-    this.#hasEnded = true;
+    send({ type: "passed" }, { value });
+    this.#running = undefined;
   }
 
   #fail(thrown: unknown, remark?: string): void {
-    if (!this.#hasEnded) sendFailure(thrown, remark);
-    this.#hasEnded = true;
+    if (this.#running) sendFailure(thrown, remark);
+    this.#running = undefined;
+  }
+
+  #stop(): void {
+    this.#running = undefined;
+    this.#host.dropCalls();
+    stopTimers();
+    Deno.exitCode = 0;
+    keepVariables(Object.keys(this.#scope));
+    send({ type: "stopped" });
   }
 
   onUncaught(thrown: unknown, remark?: string): void {
@@ -55,6 +77,7 @@ export class Script implements Program {
   }
 
   onMessage(message: HostMessage): void {
+    if (message.type === "stop") return this.#stop();
     this.#host.onMessage(message);
     this.#objects.onMessage(message);
   }

@@ -1,21 +1,27 @@
 /** Finds the script's own lines in stack traces. */
 import type { Stack } from "../messages.ts";
 
-export const BUNDLE_NAME = "tabspec-bundle.js";
 /** The line that opens the function around the bundle. */
 const WRAPPER_LINES = 1;
-const FRAME = /tabspec-bundle\.js(?:, <anonymous>)?:(\d+):(\d+)/g;
+const FRAME = /tabspec-bundle-(\d+)\.js(?:, <anonymous>)?:(\d+):(\d+)/g;
 const MAX_FRAMES = 12;
 const NativeError = Error;
 
 Error.stackTraceLimit = 40;
+
+let bundles = 0;
+
+/** Only the latest bundle's lines count. An earlier script's functions may still be called, but its text is gone. */
+export function nextBundleName(): string {
+  return `tabspec-bundle-${++bundles}.js`;
+}
 
 export function stackOf(error: unknown): Stack {
   const text = (error as Error | undefined)?.stack;
   const stack: Stack = [];
   FRAME.lastIndex = 0;
   for (let frame; typeof text === "string" && stack.length < MAX_FRAMES && (frame = FRAME.exec(text));) {
-    stack[stack.length] = [+frame[1]! - WRAPPER_LINES, +frame[2]!];
+    if (+frame[1]! === bundles) stack[stack.length] = [+frame[2]! - WRAPPER_LINES, +frame[3]!];
   }
   return stack;
 }

@@ -1,9 +1,12 @@
 /** Knows which of a script's timers have yet to fire. As in Node, a script is not over until they have. */
 const pending = new Map<unknown, () => boolean>();
+/** Every timer that may yet fire, the excused and intervals too. */
+const live = new Set<unknown>();
 let onDrained: (() => void) | undefined;
 
 function forget(timer: unknown): void {
   for (const known of pending.keys()) if (known === timer || Number(known) === timer) pending.delete(known);
+  live.delete(timer);
   if (!pending.size) onDrained?.();
 }
 
@@ -32,7 +35,13 @@ export function trackTimers(): void {
       forget(timer);
       callback(...args);
     }, ...rest);
+    live.add(timer);
     pending.set(timer, () => timer.hasRef?.() ?? true);
+    return timer;
+  });
+  wrapLazily<Start>("setInterval", (original) => (...args) => {
+    const timer = original(...args);
+    live.add(timer);
     return timer;
   });
   wrapLazily<(timer: unknown) => void>("clearTimeout", (original) => (timer) => {
@@ -50,4 +59,9 @@ export function excuseTimers(): void {
 export function timersDrained(): Promise<void> | undefined {
   for (const [timer, isWanted] of pending) if (!isWanted()) pending.delete(timer);
   return pending.size ? new Promise((resolve) => onDrained = resolve) : undefined;
+}
+
+export function stopTimers(): void {
+  onDrained = undefined;
+  for (const timer of live) clearTimeout(timer as number);
 }

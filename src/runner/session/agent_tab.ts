@@ -1,0 +1,84 @@
+/** The library's tab, for an agent that explores a page in several short scripts. */
+import { UsageError } from "../../base/errors.ts";
+import type { Tools } from "../../calls/tool_calls.ts";
+import { passedOrThrow } from "./errors.ts";
+import type { ScriptResult } from "./result.ts";
+import type { TabSession } from "./tab_session.ts";
+import type { Workbench } from "./workbench.ts";
+
+export interface RunScriptOptions {
+  code: string;
+  /** By default, the config's `timeout`. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  /** JSON values. They add to the config's. */
+  params?: Record<string, unknown>;
+  tools?: Tools;
+}
+
+const OPTIONS = ["code", "timeoutMs", "signal", "params", "tools"];
+const sessions = new WeakMap<AgentTab, TabSession>();
+
+export class AgentTab implements AsyncDisposable {
+  readonly #workbench: Workbench;
+
+  constructor(workbench: Workbench, session: TabSession) {
+    this.#workbench = workbench;
+    sessions.set(this, session);
+  }
+
+  /** `headless://<id>` or `cmux://<surface>`. */
+  get endpoint(): string {
+    return sessions.get(this)!.tab.driver.endpoint;
+  }
+
+  get url(): string {
+    return sessions.get(this)!.tab.mainFrame.url;
+  }
+
+  /** The run folder, which has a record for each script once the tab is closed. */
+  get folder(): string {
+    return sessions.get(this)!.folder.path;
+  }
+
+  get isClosed(): boolean {
+    return sessions.get(this)!.isClosed;
+  }
+
+  /** Aborts any script, and ends the browser. A surface that was attached to stays open. */
+  close(): Promise<void> {
+    return this.#workbench[Symbol.asyncDispose]();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}
+
+function problemWith(options: RunScriptOptions): string | undefined {
+  const { code, timeoutMs = 1, tools = {} } = options;
+  const foreign = Object.keys(options).find((key) => !OPTIONS.includes(key));
+  if (foreign) return `there is no option "${foreign}"`;
+  if (typeof code !== "string") return "code is not a string";
+  if (!(typeof timeoutMs === "number" && timeoutMs > 0 && timeoutMs < 2 ** 31)) {
+    return "timeoutMs is not a positive number of milliseconds";
+  }
+  const notCallable = Object.keys(tools).find((name) => typeof tools[name] !== "function");
+  return notCallable && `the tool "${notCallable}" is not a function`;
+}
+
+/**
+ * Runs a script on `tab`, after any that is running there. The page and top-level variables stay for the next.
+ *
+ * @throws {ScriptTimeoutError} @throws {ScriptAbortError} @throws {ScriptError}
+ */
+export async function runScript(tab: AgentTab, options: RunScriptOptions): Promise<ScriptResult> {
+  const session = sessions.get(tab);
+  const problem = session ? problemWith(Object(options)) : "its first argument is not a tab from openTab()";
+  if (problem) {
+    throw new UsageError(`Cannot call runScript: ${problem}`, {
+      next: `Call runScript(tab, { ${OPTIONS.join(", ")} })`,
+    });
+  }
+  return passedOrThrow(await session!.run(options));
+}

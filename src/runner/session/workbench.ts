@@ -1,0 +1,106 @@
+/** What a program that stays running keeps warm: the config, the browser and the user's web servers. */
+import { join } from "node:path";
+import { UsageError } from "../../base/errors.ts";
+import { MiB } from "../../base/limits.ts";
+import { createBackend } from "../../drivers/backends.ts";
+import { Gates } from "../../evidence/gates.ts";
+import type { RunRecord } from "../../evidence/record.ts";
+import { newRunFolder, pruneRuns } from "../../evidence/runs_store.ts";
+import type { EarlyReads } from "../../evidence/speculation/early_reads.ts";
+import type { Backend } from "../../tab/driver.ts";
+import { type Config, loadConfig } from "../config.ts";
+import { findSpecs } from "../find_specs.ts";
+import { liveSpeculation, type RunOptions, runSpecs } from "../run.ts";
+import { resolveSettings, type Settings } from "../settings.ts";
+import { WebServers } from "../web_server/mod.ts";
+import { startEarlyReads, TabSession } from "./tab_session.ts";
+
+export interface WorkbenchOptions extends Pick<RunOptions, "gates" | "speculation"> {
+  cwd: string;
+  /** They win over `tabspec.json`. */
+  flags: Config;
+}
+
+export interface SpecsRequest extends Partial<Pick<RunOptions, "report" | "signal" | "tools">> {
+  /** Relative to the workspace. By default, the config's. */
+  paths?: string[];
+  /** For this run alone. */
+  overrides?: Partial<Pick<Settings, "params" | "grep" | "timeout" | "retries" | "cache">>;
+}
+
+export class Workbench implements AsyncDisposable {
+  readonly gates: Gates;
+  readonly #servers = new WebServers();
+  readonly #sessions = new Set<TabSession>();
+  #runs = 0;
+
+  private constructor(readonly settings: Settings, readonly backend: Backend, readonly options: WorkbenchOptions) {
+    this.gates = options.gates ?? new Gates();
+  }
+
+  /** The browser starts when it is first needed. @throws {UsageError} */
+  static async open(options: WorkbenchOptions): Promise<Workbench> {
+    const { root, config } = await loadConfig(options.cwd);
+    const settings = resolveSettings(root, config, options.flags, options.cwd);
+    return new Workbench(settings, await createBackend(settings), options);
+  }
+
+  /** Each run and each tab has a run folder of its own. */
+  #settingsForNext(): Settings {
+    const { out, isOutDefault, workspace } = this.settings;
+    return { ...this.settings, out: isOutDefault ? newRunFolder(workspace.root) : join(out, `${++this.#runs}`) };
+  }
+
+  /** For a script that is still being written. Hand the result to the tab's `run`, or close it. */
+  startEarlyReads(): EarlyReads {
+    const { settings, gates } = this;
+    return startEarlyReads({ settings, gates, speculation: liveSpeculation(settings, this.options.speculation) });
+  }
+
+  /** @param out Its run folder. @throws {EnvironmentError} @throws {UsageError} */
+  async openTab(
+    { surface, signal = new AbortController().signal, out }: { surface?: string; signal?: AbortSignal; out?: string } =
+      {},
+  ): Promise<TabSession> {
+    const { backend, gates } = this;
+    if (surface !== undefined && backend.name !== "cmux") {
+      throw new UsageError("Cannot attach to a surface with the headless driver", { next: 'Set "driver" to "cmux"' });
+    }
+    const settings = { ...this.#settingsForNext(), ...out && { out } };
+    const speculation = liveSpeculation(settings, this.options.speculation);
+    await this.#servers.ensure(settings, signal);
+    const session = await TabSession.open({ settings, backend, gates, speculation, surface, signal });
+    this.#sessions.add(session);
+    return session;
+  }
+
+  async closeTab(session: TabSession): Promise<void> {
+    await session.close().finally(() => this.#sessions.delete(session));
+    const { isOutDefault, workspace, keepRuns, runsLimit } = this.settings;
+    if (isOutDefault) await pruneRuns(workspace.root, { count: keepRuns, bytes: runsLimit * MiB });
+  }
+
+  /** @throws {EnvironmentError} @throws {UsageError} */
+  async runSpecs(
+    { paths = [], overrides = {}, report = () => {}, signal = new AbortController().signal, tools }: SpecsRequest,
+  ): Promise<{ record: RunRecord; folder: string }> {
+    const { backend, gates, options: { speculation } } = this;
+    if (paths.includes("-")) {
+      throw new UsageError("Cannot read a spec from standard input here", { next: "Name a file" });
+    }
+    const settings = {
+      ...this.#settingsForNext(),
+      ...overrides,
+      params: { ...this.settings.params, ...overrides.params },
+    };
+    const sources = await findSpecs(paths, settings, settings.workspace.root);
+    const run = () => runSpecs(sources, { settings, backend, gates, speculation, report, signal, tools });
+    return { record: await this.#servers.during(settings, signal, run), folder: settings.out };
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await using _backend = this.backend;
+    await using _servers = this.#servers;
+    await Promise.all([...this.#sessions].map((session) => this.closeTab(session)));
+  }
+}
