@@ -3,7 +3,7 @@ import * as z from "zod";
 import { explain, messageOf, type SourcePosition, TabspecError } from "../base/errors.ts";
 import { fromStored, type Json } from "../base/value_codec.ts";
 import type { Dialog, DialogAnswer } from "../page/dialog_policy.ts";
-import { SUPPLIES_CALL } from "../sandbox/child/expect/wire.ts";
+import { SUPPLIES_CALL } from "../sandbox/expect_wire.ts";
 import type { Dialect, EventName, HostMessage, ScriptMessage, Stack } from "../sandbox/messages.ts";
 import { unsupported } from "../tab/capabilities.ts";
 import { ScriptFunction } from "../tab/page_function.ts";

@@ -1,6 +1,6 @@
 /** What a script's call is made on, as the script describes it. */
 import * as z from "zod";
-import type { CallSetting } from "../sandbox/child/expect/wire.ts";
+import type { CallSetting } from "../sandbox/expect_wire.ts";
 import type { Receiver } from "../sandbox/messages.ts";
 
 const id = z.number().int();

@@ -27,7 +27,7 @@ export async function runCommand(args: string[]): Promise<number> {
   };
   const { settings, sources } = await plan();
   const signal = watchForInterrupt();
-  if (settings.list) return await (await import("../runner/list_specs.ts")).listSpecs(sources, settings, signal);
+  if (settings.list) return await (await import("./list_specs.ts")).listSpecs(sources, settings, signal);
   if (settings.watch) {
     if (positionals.includes("-")) {
       throw new UsageError("Cannot watch standard input", { next: "Save the script as a spec file" });

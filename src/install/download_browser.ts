@@ -3,7 +3,7 @@ import { dirname, join, relative } from "node:path";
 import { PUPPETEER_REVISIONS } from "puppeteer-core/internal/revisions.js";
 import type { BrowserKind } from "./browser_places.ts";
 import { browserVersion } from "./browser_version.ts";
-import { statOf } from "./executable.ts";
+import { statOf } from "../base/stat_of.ts";
 import { downloadFolder, type Machine } from "./machine.ts";
 
 const PLATFORMS: Record<string, BrowserPlatform> = {

@@ -1,13 +1,6 @@
 import { delimiter, isAbsolute, join } from "node:path";
+import { statOf } from "../base/stat_of.ts";
 import type { Machine } from "./machine.ts";
-
-export function statOf(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.statSync(path);
-  } catch {
-    return undefined;
-  }
-}
 
 export function isExecutable(path: string): boolean {
   const stat = statOf(path);

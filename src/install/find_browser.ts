@@ -2,7 +2,8 @@ import { basename, resolve } from "node:path";
 import { EnvironmentError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
 import { type BrowserKind, browserPlaces } from "./browser_places.ts";
-import { isExecutable, statOf, which } from "./executable.ts";
+import { statOf } from "../base/stat_of.ts";
+import { isExecutable, which } from "./executable.ts";
 import { type Machine, thisMachine } from "./machine.ts";
 
 export interface FoundBrowser {

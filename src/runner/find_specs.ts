@@ -5,7 +5,7 @@ import { suggest } from "../base/suggest.ts";
 import { quote } from "../base/text.ts";
 import { isInside, realPath, type Workspace } from "../base/workspace.ts";
 import { STDIN_ID } from "../evidence/file_evidence.ts";
-import { statOf } from "../install/executable.ts";
+import { statOf } from "../base/stat_of.ts";
 import type { Settings } from "./settings.ts";
 
 /** Each piece of a script makes us look through all of it, which must not go on for ever. */

@@ -7,22 +7,11 @@ import type { Driver } from "../tab/driver.ts";
 import { evaluateInitScript } from "../tab/page_link.ts";
 import type { Settings } from "./settings.ts";
 
+const TAKEN_AS_THEY_ARE = ["timeout", "actionTimeout", "viewport", "seed", "clock", "volatile", "permissions"] as const;
+
 /** The settings that can change what a spec does, with nothing in them that belongs to one folder or port. */
 function behaviourOf(settings: Settings): Record<string, Json> {
-  const {
-    workspace,
-    site,
-    baseUrl,
-    screenshotDir,
-    timeout,
-    actionTimeout,
-    viewport,
-    seed,
-    clock,
-    volatile,
-    permissions,
-    approvals,
-  } = settings;
+  const { workspace, site, baseUrl, screenshotDir } = settings;
   const { "/": siteFolder, ...siteMounts } = Object.fromEntries(
     Object.entries(site?.mounts ?? {}).map(([at, path]) => [at, workspace.nameOf(path)]),
   );
@@ -33,17 +22,11 @@ function behaviourOf(settings: Settings): Record<string, Json> {
     basePath,
     screenshotDir: screenshotDir && workspace.nameOf(screenshotDir),
   };
-  // The order of the rules matters, and an object's would be lost.
   const all = {
     ...paths,
-    timeout,
-    actionTimeout,
-    viewport,
-    seed,
-    clock,
-    volatile,
-    permissions,
-    approvals: Object.entries(approvals),
+    ...Object.fromEntries(TAKEN_AS_THEY_ARE.map((key) => [key, settings[key]])),
+    // The order of the rules matters, and an object's would be lost.
+    approvals: Object.entries(settings.approvals),
     secrets: settings.secrets.toSorted(),
     redact: settings.redact ? undefined : false,
     replay: settings.replay && workspace.nameOf(settings.replay),

@@ -7,7 +7,7 @@ import { PAGE_MATCHERS } from "./page_matchers.ts";
 import { RETRYING_CALLS } from "./retrying.ts";
 import { toHaveScreenshot } from "./screenshot_matcher.ts";
 import { assetText } from "../../base/assets.ts";
-import type { Supplies } from "../../sandbox/child/expect/wire.ts";
+import type { Supplies } from "../../sandbox/expect_wire.ts";
 
 function callsOf(matchers: Record<string, Matcher>): Record<string, Call> {
   return Object.fromEntries(

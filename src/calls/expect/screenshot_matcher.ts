@@ -5,7 +5,7 @@ import { TabspecError } from "../../base/errors.ts";
 import { OutOfTime, Progress } from "../../base/progress.ts";
 import { decodeText, plural, quote } from "../../base/text.ts";
 import type { ComparisonRecord } from "../../evidence/record.ts";
-import { BASELINE_WRITTEN } from "../../sandbox/child/expect/wire.ts";
+import { BASELINE_WRITTEN } from "../../sandbox/expect_wire.ts";
 import { capture, type Picture, toPicture } from "../../tab/capture.ts";
 import { comparePictures, type Comparison, type Tolerance } from "../../tab/comparison.ts";
 import { call, type CallContext } from "../definition.ts";

@@ -50,18 +50,7 @@ async function emulate(context: CallContext, given: Emulation): Promise<void> {
 
 const use = call("wait", "apply test.use", { options: useOptions }, async (context, { options: use }) => {
   const { tab: { driver }, progress, network, remotes: { settings } } = context;
-  const {
-    baseURL,
-    viewport,
-    deviceScaleFactor,
-    storageState,
-    locale,
-    timezoneId,
-    userAgent,
-    colorScheme,
-    reducedMotion,
-    extraHTTPHeaders,
-  } = use;
+  const { baseURL, viewport, deviceScaleFactor, storageState } = use;
   if (baseURL) driver.onBaseUrl?.(settings.baseUrl = network.destinationOf(new URL(baseURL)).href);
   settings.testIdAttribute = use.testIdAttribute;
   settings.headers = headersOf(use);
@@ -74,6 +63,7 @@ const use = call("wait", "apply test.use", { options: useOptions }, async (conte
     });
     context.recorder.record.viewport = driver.viewport();
   }
+  const { locale, timezoneId, userAgent, colorScheme, reducedMotion, extraHTTPHeaders } = use;
   await emulate(context, { locale, timezoneId, userAgent, colorScheme, reducedMotion, extraHTTPHeaders });
   if (storageState) await applyState(context, await loadState(context, storageState));
 });

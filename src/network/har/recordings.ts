@@ -8,7 +8,7 @@ import { isInside, realPath, type Workspace } from "../../base/workspace.ts";
 import { toFileRecord } from "../../evidence/file_evidence.ts";
 import type { FileRecord, SpecRecord } from "../../evidence/record.ts";
 import { writeAtomically } from "../../evidence/run_folder.ts";
-import { statOf } from "../../install/executable.ts";
+import { statOf } from "../../base/stat_of.ts";
 import { readHar, type Recording } from "./read_har.ts";
 import { type HarOptions, isSameRecording, writeHar } from "./write_har.ts";
 

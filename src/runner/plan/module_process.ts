@@ -8,7 +8,7 @@ import { toFileRecord } from "../../evidence/file_evidence.ts";
 import type { Gates } from "../../evidence/gates.ts";
 import type { FileRecord, SpecErrorRecord } from "../../evidence/record.ts";
 import type { Bundle } from "../../sandbox/bundle/mod.ts";
-import { SUPPLIES_CALL } from "../../sandbox/child/expect/wire.ts";
+import { SUPPLIES_CALL } from "../../sandbox/expect_wire.ts";
 import type { DeclaredTest, ScriptMessage } from "../../sandbox/messages.ts";
 import { SandboxProcess } from "../../sandbox/process.ts";
 import { scriptErrorRecord, toFailure } from "../error_record.ts";

@@ -4,7 +4,7 @@ import type { AsyncLocalStorage } from "node:async_hooks";
 import type { HostMessage, Receiver, Remote } from "../messages.ts";
 import { track } from "./call_tracking.ts";
 import { send } from "./channel.ts";
-import type { CallSetting } from "./expect/wire.ts";
+import type { CallSetting } from "../expect_wire.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
 import { captureSite, failAt, stackOf } from "./stack.ts";
 

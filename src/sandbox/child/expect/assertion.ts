@@ -2,7 +2,7 @@
 import type { Host } from "../host.ts";
 import { failAt } from "../stack.ts";
 import type { ExpectState } from "./state.ts";
-import { BASELINE_WRITTEN } from "./wire.ts";
+import { BASELINE_WRITTEN } from "../../expect_wire.ts";
 
 export interface MatcherResult {
   pass: boolean;

@@ -2,7 +2,7 @@
 import type { MatcherUtils } from "expect";
 import type { Host } from "../host.ts";
 import type Library from "./library_entry.ts";
-import { type Supplies, SUPPLIES_CALL } from "./wire.ts";
+import { type Supplies, SUPPLIES_CALL } from "../../expect_wire.ts";
 
 const evaluateGlobally = eval;
 
