@@ -1,4 +1,5 @@
 import { CMUX_LIMITS, describeLimit, type Feature } from "../../src/tab/capabilities.ts";
+import { CMUX_APP, type Target } from "./targets.ts";
 
 /** A case that a target is known not to pass. Once it passes, the suite fails. */
 export interface Gap {
@@ -8,6 +9,8 @@ export interface Gap {
   reason: string;
   /** What the spec's record must say, in an error, a note or a body's reason. Without it, only the docs can tell. */
   statement?: string;
+  /** Passing is no surprise. */
+  mayPass?: boolean;
 }
 
 const HOSTS = ["chromium-host", "chromium-host-0.64", "webkit-host"];
@@ -101,3 +104,11 @@ export const GAPS: Gap[] = NEEDS.flatMap(({ feature, targets = HOSTS, statement 
     }))
   )
 );
+
+/** We know neither the app's release nor its WebKit, so there a host's gap must either pass or be refused by name. */
+export function gapFor(target: Target, title: string): Gap | undefined {
+  if (target !== CMUX_APP) return GAPS.find((gap) => gap.target === target.name && gap.case === title);
+  const gap = GAPS.find((gap) => gap.case === title);
+  // The size of a host's pane says nothing of the user's.
+  return gap && { ...gap, statement: gap.statement?.replace(/(?<="width":)\d+$/, ""), mayPass: true };
+}

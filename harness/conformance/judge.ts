@@ -14,6 +14,7 @@ export async function judge(testCase, spec, { run, gap } = {}) {
   if (!gap) return await assertOutcome(testCase, spec, run);
 
   const passes = await assertOutcome(testCase, spec, run).then(() => true, () => false);
+  if (passes && gap.mayPass) return;
   assert(!passes, `This known gap now passes, so remove it from gaps.ts: ${gap.reason}`);
   assert(
     JSON.stringify(spec).includes(gap.statement ?? ""),

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { GAPS } from "./gaps.ts";
+import { gapFor, GAPS } from "./gaps.ts";
 import { judge } from "./judge.ts";
-import { selectTargets, TARGETS } from "./targets.ts";
+import { CMUX_APP, selectTargets, TARGETS } from "./targets.ts";
 
 const gap = { reason: "No real pointer", statement: "cannot hover" };
 const passed = (value) => ({ status: "passed", value, steps: [] });
@@ -21,6 +21,13 @@ Deno.test("a known gap holds only while it is refused with its own error", async
   await assert.rejects(judge({ value: 1 }, passed(1), { gap }), /now passes/);
   await assert.rejects(judge({ value: 1 }, passed(2), { gap }), /must be refused/);
   await assert.rejects(judge({ value: 1 }, failed("Timed out"), { gap }), /must be refused/);
+});
+
+Deno.test("on the cmux app, a host's gap may pass, but may not fail in any other way", async () => {
+  const gap = gapFor(CMUX_APP, "pointer > hover applies CSS :hover");
+  await judge({ value: 1 }, passed(1), { gap });
+  await judge({ value: 1 }, failed(gap.statement), { gap });
+  await assert.rejects(judge({ value: 1 }, passed(2), { gap }), /must be refused/);
 });
 
 Deno.test("no known gap names an unknown target or group, or lacks a reason", () => {

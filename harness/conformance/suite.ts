@@ -4,7 +4,7 @@ import { assertExit, assertPassed } from "../support/expect.ts";
 import { createProject } from "../support/project.ts";
 import { html } from "../support/routes.ts";
 import { reserveDeadOrigin, startServer } from "../support/server.ts";
-import { GAPS } from "./gaps.ts";
+import { gapFor, GAPS } from "./gaps.ts";
 import { judge } from "./judge.ts";
 import { selectTargets } from "./targets.ts";
 
@@ -109,15 +109,19 @@ export function conformance(group: string, cases: Case[], { serial = false } = {
         install(testCase, `${group}-${String(index).padStart(2, "0")}`, { project, site, otherSite, down })
       );
       await using host = await target.setUp?.(project);
-      const workers = serial || target.serialGroups?.includes(group) ? "1" : "3";
+      const { serialGroups = [] } = target;
+      const workers = serial || serialGroups === "all" || serialGroups.includes(group) ? "1" : "3";
       const run = await runSpecs(project, ["--workers", workers, ...target.args, ...host?.args ?? []]);
 
       for (const [index, testCase] of cases.entries()) {
-        const gap = GAPS.find((gap) => gap.target === target.name && gap.case === titles[index]);
-        await t.step(gap ? `${testCase.name} (known gap: ${gap.reason})` : testCase.name, async () => {
-          if (testCase.before && !gap) assertPassed(run.spec(ids[index].before));
-          await judge(testCase, run.spec(ids[index].main), { run: { ...run, project, target }, gap });
-        });
+        const gap = gapFor(target, titles[index]);
+        await t.step(
+          gap ? `${testCase.name} (${gap.mayPass ? "possible" : "known"} gap: ${gap.reason})` : testCase.name,
+          async () => {
+            if (testCase.before && !gap) assertPassed(run.spec(ids[index].before));
+            await judge(testCase, run.spec(ids[index].main), { run: { ...run, project, target }, gap });
+          },
+        );
       }
       assertExit(run, run.record.specs.every(({ status }) => status === "passed") ? 0 : 1);
     });

@@ -7,7 +7,7 @@ export interface Target {
   /** Flags for `tabspec run`. */
   args: string[];
   /** Groups whose specs must run one at a time. */
-  serialGroups?: string[];
+  serialGroups?: string[] | "all";
   /** Runs before each group, as to start a host. Its `args` are added; disposing of it is the tear-down. */
   setUp?(project: { tmp: string }): Promise<AsyncDisposable & { args?: string[] }>;
 }
@@ -25,6 +25,9 @@ export const TARGETS: Target[] = [
   { ...onHost("webkit-host", "webkit", "latest"), serialGroups: ["forms", "keyboard"] },
 ];
 
+/** The user's own cmux, found as `tabspec run` finds it. It is no part of `all`. */
+export const CMUX_APP: Target = { name: "cmux-app", args: ["--driver", "cmux"], serialGroups: "all" };
+
 /** Both drivers, both engines and both dialects. With the others, CI would take too long on two cores. */
 const DEFAULT_TARGETS = "headless,chromium-host-0.64,webkit-host";
 
@@ -32,7 +35,7 @@ const DEFAULT_TARGETS = "headless,chromium-host-0.64,webkit-host";
 export function selectTargets(names = Deno.env.get("TABSPEC_TARGETS") || DEFAULT_TARGETS): Target[] {
   if (names === "all") return TARGETS;
   return names.split(",").map((name) => {
-    const target = TARGETS.find((target) => target.name === name.trim());
+    const target = [...TARGETS, CMUX_APP].find((target) => target.name === name.trim());
     if (!target) throw new Error(`Unknown target "${name}": choose from ${TARGETS.map((t) => t.name).join(", ")}`);
     return target;
   });
