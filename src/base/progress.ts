@@ -25,6 +25,8 @@ export class Progress implements Disposable {
   obstacle: Obstacle | undefined;
   /** How many elements the call's selector matched. */
   matches: number | undefined;
+  /** Awaited before a selector that begins with a ref is followed, `from` one frame to the ref's `home`. */
+  beforeRef: ((use: { ref: number; written: string; home: string; from: string }) => Promise<void>) | undefined;
   /** When the page was asked something that it has not answered yet. */
   unansweredSince: number | undefined;
   isInputSent = false;

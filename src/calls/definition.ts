@@ -10,6 +10,7 @@ import type { EarlyReads } from "../evidence/speculation/early_reads.ts";
 import type { Receiver } from "../sandbox/messages.ts";
 import type { Tab } from "../tab/tab.ts";
 import type { Target } from "../tab/target.ts";
+import type { RefUse } from "./ref_uses.ts";
 import type { Remotes } from "./remotes.ts";
 import type { SpecNetwork } from "../network/spec_network.ts";
 import type { Json } from "../base/value_codec.ts";
@@ -27,6 +28,8 @@ export interface SpecContext {
   earlyReads: EarlyReads;
   network: SpecNetwork;
   tools?: Tools;
+  /** While it is set, each use of a ref costs a round trip more. */
+  onRefUse?(use: RefUse): void;
   screenshotDir: string | undefined;
   /** Where `toHaveScreenshot` keeps its baselines, and how it treats them. */
   baselines: {

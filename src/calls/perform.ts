@@ -10,6 +10,7 @@ import { explainFailure } from "./failure.ts";
 import { narrow, placeOf } from "./locators.ts";
 import { selector } from "./parameters.ts";
 import { ScriptObject } from "./receivers.ts";
+import { watchRefs } from "./ref_uses.ts";
 import { Typing } from "./typing.ts";
 import { memberOf } from "./vocabulary.ts";
 
@@ -133,6 +134,7 @@ export async function performCall(spec: SpecContext, request: CallRequest): Prom
     if (isAction) place.tab.clock.beginAction();
 
     const target = takesSelector ? narrow(remotes, place, args.selector as string | ScriptObject) : place.target;
+    watchRefs(spec, request, place.tab, progress);
     typing?.watch(place.tab, target, progress);
     const done = await progress.race(Promise.resolve(call.run({
       ...spec,

@@ -20,22 +20,20 @@ const MAX_CANDIDATES = 3000;
 const MAX_SHOWN = 5;
 const SYNTAX_WORDS = new Set("text aria xpath pierce has visible role name css contains nth data testid".split(" "));
 
-function ownText(element: Element): string {
+export function ownText(element: Element): string {
   const texts = [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
   return normalizeSpace(texts.map((node) => node.nodeValue).join(" "));
 }
 
-function pathTo(element: Element): string {
+function pathTo(element: Element, isUsable: (id: string) => boolean): string {
   const parts: string[] = [];
   for (
     let step: Element | undefined = element;
     step;
     step = step.parentElement ?? (step.parentNode as ShadowRoot).host
   ) {
-    if (step.getAttribute("id") && step !== element) {
-      return [`#${CSS.escape(step.getAttribute("id")!)}`, ...parts]
-        .join(" > ");
-    }
+    const id = step.getAttribute("id");
+    if (id && step !== element && isUsable(id)) return [`#${CSS.escape(id)}`, ...parts].join(" > ");
     const { localName } = step;
     const twins = [...step.parentNode!.children].filter((sibling) => sibling.localName === localName);
     parts.unshift(twins.length > 1 ? `${localName}:nth-of-type(${twins.indexOf(step) + 1})` : localName);
@@ -44,34 +42,43 @@ function pathTo(element: Element): string {
   return parts.join(" > ");
 }
 
+export function matchesOf(selector: string): Element[] {
+  try {
+    return queryAll([{ by: "selector", selector }]);
+  } catch {
+    return [];
+  }
+}
+
+export function attributeSelector(element: Element, name: string, tag = ""): string | undefined {
+  const value = element.getAttribute(name);
+  return value ? `${tag}[${name}='${value.replace(/['\\]/g, "\\$&")}']` : undefined;
+}
+
+/** @param isUsable Whether the path may start from this id. */
+export function selectorByPlace(element: Element, isUsable = (_id: string) => true): string {
+  const path = pathTo(element, isUsable);
+  const index = matchesOf(path).indexOf(element);
+  return index > 0 ? `${path} >> nth=${index}` : path;
+}
+
 /** A selector that has been seen to take `element` as its first match. */
 export function selectorFor(element: Element): string {
-  const attribute = (name: string, tag = "") =>
-    element.getAttribute(name) && `${tag}[${name}='${element.getAttribute(name)!.replace(/['\\]/g, "\\$&")}']`;
   const [id, name, text] = [element.getAttribute("id"), nameOf(element), ownText(element)];
   const candidates = [
     id && `#${CSS.escape(id)}`,
-    attribute("data-testid"),
+    attributeSelector(element, "data-testid"),
     name && name.length <= 60 && `aria/${name}`,
     name && name.length <= 60 && `aria/${name}[role=${roleOf(element)}]`,
     text && text.length <= 60 && `text/${text}`,
-    attribute("name", element.localName),
+    attributeSelector(element, "name", element.localName),
     element.classList[0] && `${element.localName}.${CSS.escape(element.classList[0])}`,
   ];
-  const matchesOf = (selector: string) => {
-    try {
-      return queryAll([{ by: "selector", selector }]);
-    } catch {
-      return [];
-    }
-  };
   for (const selector of candidates) {
     const matches = selector ? matchesOf(selector) : [];
     if (selector && matches.length === 1 && matches[0] === element) return selector;
   }
-  const path = pathTo(element);
-  const index = matchesOf(path).indexOf(element);
-  return index > 0 ? `${path} >> nth=${index}` : path;
+  return selectorByPlace(element);
 }
 
 export function describeWithSelector(element: Element): string {

@@ -15,6 +15,7 @@ import { boxOf, type Reader, readers } from "./readers.ts";
 import type { Resolver } from "./resolve.ts";
 import { mainScroller, overflows } from "./scrolling.ts";
 import { snapshot, type SnapshotOptions } from "./snapshot.ts";
+import { stableSelectors } from "./stable_selector.ts";
 import { conceal, rewind, still, type Stilling, unstill } from "./stilling.ts";
 import { type StorageArea, type StorageCall, useStorage } from "./storage.ts";
 import { shownText } from "./text_engine.ts";
@@ -67,6 +68,7 @@ export const operations = {
   read: (find: Resolver, query: Query, reader: Reader, name: string = "") => readers[reader](find.one(query), name),
   readAll: (find: Resolver, query: Query, reader: Reader) => find.all(query).map((each) => readers[reader](each, "")),
   diagnose: (_: Resolver, query: Query) => diagnose(query),
+  stableSelectors: (find: Resolver, query: Query) => stableSelectors(find.one(query)),
   probe(find: Resolver, query: Query, which: "one" | "all", probe: Probe, args: (string | undefined)[]) {
     const elements = unlessStale(() => which === "all" ? find.all(query) : [find.first(query) ?? []].flat()) ?? [];
     return Promise.all(elements.map((element): unknown => probes[probe](element, args[0], args[1])));

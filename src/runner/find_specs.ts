@@ -10,7 +10,7 @@ import type { Settings } from "./settings.ts";
 
 /** Each piece of a script makes us look through all of it, which must not go on for ever. */
 const SCANNED_BYTES = 256 * 1024;
-const SPEC_NAME = /\.spec\.(ts|js|mjs)$/;
+export const SPEC_NAME = /\.spec\.(ts|js|mjs)$/;
 const SCRIPT_NAME = /\.([cm]?[jt]s|[jt]sx)$/;
 
 export interface SpecSource {

@@ -35,6 +35,7 @@ export interface RunOptions {
   ids?: ReadonlySet<string>;
   gates?: Gates;
   tools?: Tools;
+  onRefUse?: RunServices["onRefUse"];
   /** Read live. What it leaves unset comes from the settings. */
   speculation?: Omit<SpeculationSettings, "approvals">;
 }
@@ -125,6 +126,7 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
     recordings,
     modules,
     tools: options.tools,
+    onRefUse: options.onRefUse,
     speculation,
     signal,
     later,

@@ -41,6 +41,7 @@ export interface RunServices {
   recordings: Recordings | undefined;
   modules: ModulePool;
   tools?: Tools;
+  onRefUse?: SpecContext["onRefUse"];
   signal: AbortSignal;
   /** Takes clean-up that the next spec need not wait for. */
   later(work: PromiseLike<unknown>): void;
@@ -128,7 +129,10 @@ export function networkFor(
 }
 
 export async function contextFor(
-  { settings, backend, gates, tools }: Pick<RunServices, "settings" | "backend" | "gates" | "tools">,
+  { settings, backend, gates, tools, onRefUse }: Pick<
+    RunServices,
+    "settings" | "backend" | "gates" | "tools" | "onRefUse"
+  >,
   parts: Pick<SpecContext, "recorder" | "earlyReads" | "network" | "form">,
 ): Promise<SpecContext> {
   const { workspace, approvals, screenshotDir, snapshotDir, updateSnapshots, screenshotTolerance, actionTimeout } =
@@ -138,6 +142,7 @@ export async function contextFor(
     workspace,
     remotes: new Remotes(),
     tools,
+    onRefUse,
     gates,
     approvals,
     screenshotDir,

@@ -120,7 +120,9 @@ export class Elements {
   /** @throws {Retry} While a frame on the way is missing. */
   async locate(progress: Progress, target: Target): Promise<Located> {
     const legs = legsOf(target);
-    let frameId = this.#startFrame(target);
+    const start = this.#leadingRef(target);
+    if (start && progress.beforeRef) await progress.beforeRef({ ...start, from: target.frameId });
+    let frameId = start?.home ?? target.frameId;
     for (const steps of legs.slice(0, -1)) {
       frameId = await this.enter(progress, { frameId, query: { steps, strict: target.strict } });
     }
@@ -160,11 +162,12 @@ export class Elements {
     return [owner, ...await this.ownersOf(progress, parentId)];
   }
 
-  #startFrame({ frameId, steps: [first] }: Target): string {
-    const ref = first?.by === "selector" && !first.isPlain ? leadingRef(first.selector) : undefined;
-    if (ref === undefined) return frameId;
+  #leadingRef({ steps: [first] }: Target): { ref: number; written: string; home: string } | undefined {
+    if (first?.by !== "selector" || first.isPlain) return undefined;
+    const ref = leadingRef(first.selector);
+    if (ref === undefined) return undefined;
     const home = this.#refFrames[ref];
-    if (home) return home;
+    if (home) return { ref, written: first.selector, home };
     throw new TabspecError(`ref e${ref} is unknown: it has not been handed out in this tab`, {
       next: "Take refs from tab.observe() or tab.ariaSnapshot(), earlier in the same script",
     });

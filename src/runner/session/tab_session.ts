@@ -46,6 +46,7 @@ export interface ScriptRequest {
   /** They add to the config's. */
   params?: Record<string, unknown>;
   tools?: Tools;
+  onRefUse?: RunServices["onRefUse"];
   /** Reads that were begun while the script was being written. */
   earlyReads?: EarlyReads;
   /** Hears that the script's turn has come. The record fills as it runs, and is redacted only at its end. */
@@ -177,7 +178,7 @@ export class TabSession implements AsyncDisposable {
   }
 
   async #execute(
-    { code, timeoutMs, tools }: ScriptRequest,
+    { code, timeoutMs, tools, onRefUse }: ScriptRequest,
     earlyReads: EarlyReads,
     signal: AbortSignal,
   ): Promise<ScriptOutcome> {
@@ -190,7 +191,7 @@ export class TabSession implements AsyncDisposable {
     const bundle = await bundleFor(STDIN_ID, bytes, settings, signal, { keepsVariables: true });
     for (const file of bundle.files.slice(1)) recorder.noteFileRecord("import", file);
     signal.throwIfAborted();
-    Object.assign(link.context, { recorder, earlyReads, tools });
+    Object.assign(link.context, { recorder, earlyReads, tools, onRefUse });
     const order = { ...scriptOrder(bundle, recorder, recorder.record.context), isOneOfMany: true };
     return await runScript({
       bundle,

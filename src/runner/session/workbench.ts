@@ -98,6 +98,26 @@ export class Workbench implements AsyncDisposable {
     return { record: await this.#servers.during(settings, signal, run), folder: settings.out };
   }
 
+  /** Runs `code` once, from a clean start, as if it were the spec file `id`. */
+  async tryDraft(
+    { id, code, signal, onRefUse }: { id: string; code: string } & Pick<RunOptions, "signal" | "onRefUse">,
+  ): Promise<{ record: RunRecord; folder: string }> {
+    const { backend, gates, options: { speculation } } = this;
+    const unfiltered = { grep: undefined, grepInvert: undefined, shard: undefined, record: undefined };
+    const settings = {
+      ...this.#settingsForNext(),
+      ...unfiltered,
+      retries: 0,
+      repeatEach: 1,
+      cache: false,
+      lastFailed: false,
+    };
+    const source = { id, load: () => Promise.resolve(new TextEncoder().encode(code)) };
+    const options = { settings, backend, gates, speculation, signal, onRefUse, ids: new Set([id]), report() {} };
+    const record = await this.#servers.during(settings, signal, () => runSpecs([source], options));
+    return { record, folder: settings.out };
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
     await using _backend = this.backend;
     await using _servers = this.#servers;
