@@ -28,6 +28,8 @@ export class Recorder {
   readonly record: SpecRecord;
   /** The titles of the `test.step` calls under way. */
   within: string[] = [];
+  /** Hears each text that is displayed, before it is redacted. */
+  onText: ((text: string) => void) | undefined;
   readonly #steps = new StepLog();
   readonly #arriving = new Set<Promise<unknown>>();
   readonly #files = new Set<string>();
@@ -134,6 +136,7 @@ export class Recorder {
       this.#noteCut(`a display holds at most ${LIMITS.displayTextChars} characters`);
     }
     const kept = clip(text, LIMITS.displayTextChars);
+    if (!this.isClosed) this.onText?.(kept);
     if (this.#hasRoomFor(kept)) this.#add(this.record.displays, "displays", { type: "text", text: kept });
   }
 

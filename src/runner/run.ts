@@ -36,6 +36,8 @@ export interface RunOptions {
   gates?: Gates;
   tools?: Tools;
   onRefUse?: RunServices["onRefUse"];
+  /** Hears of each go at a spec as it begins. */
+  onStart?: RunServices["onStart"];
   /** Read live. What it leaves unset comes from the settings. */
   speculation?: Omit<SpeculationSettings, "approvals">;
 }
@@ -127,6 +129,7 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
     modules,
     tools: options.tools,
     onRefUse: options.onRefUse,
+    onStart: options.onStart,
     speculation,
     signal,
     later,

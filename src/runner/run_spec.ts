@@ -42,6 +42,7 @@ export interface RunServices {
   modules: ModulePool;
   tools?: Tools;
   onRefUse?: SpecContext["onRefUse"];
+  onStart?(recorder: Recorder): void;
   signal: AbortSignal;
   /** Takes clean-up that the next spec need not wait for. */
   later(work: PromiseLike<unknown>): void;
@@ -165,6 +166,7 @@ export async function runSpec(
 ): Promise<{ record: SpecRecord; cannotRun?: string[] }> {
   const { settings, gates, signal } = services;
   const recorder = startRecord(spec, services);
+  services.onStart?.(recorder);
   const speculation = new SpeculationHost({ workspace: settings.workspace, settings: services.speculation, gates });
   const earlyReads = new EarlyReads(speculation, settings.workspace);
   const close = async ({ cannotRun, ...outcome }: ScriptOutcome) => {

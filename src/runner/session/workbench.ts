@@ -21,7 +21,7 @@ export interface WorkbenchOptions extends Pick<RunOptions, "gates" | "speculatio
   flags: Config;
 }
 
-export interface SpecsRequest extends Partial<Pick<RunOptions, "report" | "signal" | "tools">> {
+export interface SpecsRequest extends Partial<Pick<RunOptions, "report" | "signal" | "tools" | "onStart">> {
   /** Relative to the workspace. By default, the config's. */
   paths?: string[];
   /** For this run alone. */
@@ -82,7 +82,8 @@ export class Workbench implements AsyncDisposable {
 
   /** @throws {EnvironmentError} @throws {UsageError} */
   async runSpecs(
-    { paths = [], overrides = {}, report = () => {}, signal = new AbortController().signal, tools }: SpecsRequest,
+    { paths = [], overrides = {}, report = () => {}, signal = new AbortController().signal, tools, onStart }:
+      SpecsRequest,
   ): Promise<{ record: RunRecord; folder: string }> {
     const { backend, gates, options: { speculation } } = this;
     if (paths.includes("-")) {
@@ -94,7 +95,7 @@ export class Workbench implements AsyncDisposable {
       params: { ...this.settings.params, ...overrides.params },
     };
     const sources = await findSpecs(paths, settings, settings.workspace.root);
-    const run = () => runSpecs(sources, { settings, backend, gates, speculation, report, signal, tools });
+    const run = () => runSpecs(sources, { settings, backend, gates, speculation, report, signal, tools, onStart });
     return { record: await this.#servers.during(settings, signal, run), folder: settings.out };
   }
 

@@ -35,7 +35,7 @@ export function route(
 }
 
 /** A client that is still sending would see a broken connection and not our answer, so this much more is read. */
-const DRAINED_BYTES = 32 * 1024 * 1024;
+export const DRAINED_BYTES = 32 * 1024 * 1024;
 
 async function readText(request: Request, maxBytes: number): Promise<string> {
   const chunks: Uint8Array<ArrayBuffer>[] = [];

@@ -1,7 +1,7 @@
 /** What the parts of `tabspec serve` share. docs/service.md describes the same shapes for clients. */
 import type { Emitter } from "../../base/emitter.ts";
 import type { Json } from "../../base/value_codec.ts";
-import type { RunRecord, SpecStatus } from "../../evidence/record.ts";
+import type { ReadRecord, RunRecord, SpecStatus } from "../../evidence/record.ts";
 import type { Settings } from "../../runner/settings.ts";
 
 export type RunStatus = "running" | SpecStatus;
@@ -70,8 +70,18 @@ export type RunCard = RunSummary & Pick<RunView, "value" | "output" | "error">;
 
 export type Row =
   | { type: "text" | "thinking"; text: string }
-  /** `text` is the script. `block` is the row of the thinking block that was open when the call began. */
-  | { type: "call"; callId: string; text: string; ended: boolean; block?: number; runs: RunCard[] };
+  | {
+    type: "call";
+    callId: string;
+    /** The script. */
+    text: string;
+    ended: boolean;
+    /** The row of the thinking block that was open when the call began. */
+    block?: number;
+    /** What was read early, if no run came to use it. */
+    reads?: ReadRecord[];
+    runs: RunCard[];
+  };
 
 export interface TurnView {
   status: "live" | "ended" | "broken";
@@ -115,7 +125,7 @@ export interface Service {
   readonly settings: Settings;
   /** Such as `http://127.0.0.1:4173`. */
   readonly origin: string;
-  /** `<workspace>/.tabspec/service`, which only its owner can read. Other servers may be using it too. */
+  /** `<workspace>/.tabspec/service`, which only its owner can read. A second server there gets another. */
   readonly stateFolder: string;
   readonly runs: Runs;
   readonly threads: Threads;
