@@ -42,7 +42,7 @@ export async function startMcp(project, args = [], env = {}) {
     async [Symbol.asyncDispose]() {
       await client.close();
       await ended;
-      assert.deepEqual(faults.filter((fault) => !/unknown (token|message ID)/.test(fault)), []);
+      assert.deepEqual(faults.filter((fault) => !/unknown message ID/.test(fault)), []);
     },
   };
 }

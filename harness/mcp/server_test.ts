@@ -1,9 +1,10 @@
+import { ProgressNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import assert from "node:assert/strict";
 import { all, assertLike, not } from "../support/expect.ts";
 import { assertAllEnded, descendantsOf } from "../support/processes.ts";
 import { createProject, link } from "../support/project.ts";
 import { startServer } from "../support/server.ts";
-import { refOf, SITE, startMcp } from "./client.ts";
+import { SITE, startMcp } from "./client.ts";
 import { exploreAndSave } from "./main_flow.ts";
 
 const TOKEN = "s3cr3t-Value-9f8e7d";
@@ -39,10 +40,12 @@ Deno.test("tabspec mcp on the headless driver", async (t) => {
     project.write({ "specs/bad.spec.ts": `await tab.goto("/");\nassert.equal(await tab.title(), "Shop");` });
     const progress = [];
     const paths = ["specs/list.spec.ts", "specs/bad.spec.ts"];
-    const ran = await refused("run_specs", { paths }, { onprogress: (each) => progress.push(each) });
+    // The SDK's `onprogress` misses a notification that arrives together with the reply.
+    mcp.client.setNotificationHandler(ProgressNotificationSchema, ({ params }) => progress.push(params.progress));
+    const ran = await refused("run_specs", { paths }, { onprogress() {} });
     assertLike(ran, all(/^1 passed, 1 failed/, /at specs\/bad.spec.ts:2/, /button "Add"/, not(/\[ref=/)));
     assert(ran.includes(`passed specs/list.spec.ts → ${value}`), ran);
-    assert.deepEqual(progress[0], { progress: 1, total: 2 });
+    assert.deepEqual(progress, [1, 2]);
     project.write({ "specs/bad.spec.ts": "return 1" });
     assert.match(await refused("verify_run", { run: /^Run: (.*)/m.exec(ran)[1] }), /stale specs\/bad.spec.ts/);
   });
@@ -62,7 +65,7 @@ Deno.test("tabspec mcp on the headless driver", async (t) => {
     assert.match(await refused("run_specs", { paths: ["../outside"] }), /outside the workspace/);
     assert.match(await refused("run_specs", { grep: "(" }), /grep/);
     assert.match(await refused("verify_run", { run: "../outside" }), /not a run folder in the workspace/);
-    assert.match(await refused("save_spec", { path: "a.spec.ts", scripts: [4] }), /not one that passed/);
+    assert.match(await refused("save_spec", { path: "a.spec.ts", scripts: [5] }), /not one that passed/);
   });
 
   await t.step("text and images come in order, within limits and without secrets", async () => {
@@ -90,7 +93,7 @@ Deno.test("tabspec mcp on the headless driver", async (t) => {
     assertLike(flood.text, all(/\[… \d+ characters cut/, /12 images cut/, /the real cause/, /Observation/));
 
     await run("main", `await tab.goto("/?key=" + secret("TOKEN"))`);
-    assert.match(await ok("list_tabs"), /"main": http.*key=__redacted.TOKEN__; 11 scripts/);
+    assert.match(await ok("list_tabs"), /"main": http.*key=__redacted.TOKEN__; 12 scripts/);
   });
 
   await t.step("a cancelled script stops, and the tab goes on", async () => {
@@ -99,7 +102,7 @@ Deno.test("tabspec mcp on the headless driver", async (t) => {
     const code = `await tab.evaluate((url) => void fetch(url, { mode: "no-cors" }), "${server.origin}/begun");
       await wait(1e6);`;
     await assert.rejects(mcp.call("run_script", { code, timeoutMs: 2e6 }, { signal: cancel.signal }));
-    assert.match(await run("main", "return [await tab.title(), typeof item]"), /\[ "List", "string" \]/);
+    assert.match(await run("main", "return await tab.title()"), /Returned: "List"/);
   });
 
   await t.step("scripts of any shape join", async () => {
@@ -135,21 +138,20 @@ Deno.test("tabspec mcp on the headless driver", async (t) => {
     const save = (scripts) =>
       refused("save_spec", { tab: "third", path: "specs/list.spec.ts", overwrite: true, scripts });
     const before = project.read("specs/list.spec.ts");
-    const page = await refused("run_script", { tab: "third", code: `await tab.goto("/"); throw new Error("oops")` });
+    await refused("run_script", { tab: "third", code: `await tab.goto("/"); throw new Error("oops")` });
     await run("third", `assert.equal(await tab.title(), "List")`);
     assertLike(await save(), all(/^Not saved/, /script 1 \(did not pass\)/, /The draft:\nassert.equal/));
     await run("third", `return await tab.title()`);
     assert.match(await save([3]), /never opens a page/);
 
-    // After one more visit the same elements have higher numbers, which in a clean tab belong to others.
-    assert.equal(refOf(page, '"Add"'), refOf(await run("third", "return await tab.ariaSnapshot()"), '"Add"'));
+    // This stands for any script whose refs are right only with the numbering of the tab that it ran on.
     await run(
       "third",
       `await tab.goto("/"); const { elements } = await tab.observe();
       const [first] = elements.map(({ id }) => id);
       for (const skipped of [0, 1]) await tab.id(first + skipped + (first > 2 ? 0 : 2)).focus();`,
     );
-    assert.match(await save([5]), /could not be replaced by a selector, led to another element \(aria\/Red\)/);
+    assert.match(await save([4]), /could not be replaced by a selector, led to another element \(aria\/Red\)/);
     assert.equal(project.read("specs/list.spec.ts"), before);
   });
 

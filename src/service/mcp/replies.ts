@@ -66,7 +66,7 @@ export function scriptReply(
       ...blocks,
       ...value === undefined ? [] : [`Returned:${value.includes("\n") ? "\n" : " "}${value}`],
       [outcome, ...record.notes.map((note) => `Note: ${note}`)].join("\n"),
-      ...failureBlocks(record, folder, true),
+      ...failureBlocks(record, folder, true).map((text) => text.replace("raise --timeout", "raise timeoutMs")),
     ],
   };
 }

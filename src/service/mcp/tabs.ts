@@ -1,19 +1,21 @@
 /** An agent's tabs by name: opened on first use, closed when idle, each with the scripts that ran on it. */
 import { messageOf, UsageError } from "../../base/errors.ts";
-import { Progress } from "../../base/progress.ts";
+import { attemptWithin, Progress } from "../../base/progress.ts";
 import { plural, quote } from "../../base/text.ts";
 import type { Json } from "../../base/value_codec.ts";
 import type { RefUse } from "../../calls/ref_uses.ts";
-import type { SpecStatus } from "../../evidence/record.ts";
+import type { SpecRecord, SpecStatus } from "../../evidence/record.ts";
 import type { Redactor } from "../../evidence/redaction/redactor.ts";
 import { describeDuration, say } from "../../report/terminal.ts";
 import type { ScriptResult } from "../../runner/session/result.ts";
 import type { TabSession } from "../../runner/session/tab_session.ts";
 import type { Workbench } from "../../runner/session/workbench.ts";
+import { ariaSnapshot } from "../../tab/observation.ts";
 import type { Joinable } from "./save/join.ts";
 
 /** This many closed tabs keep their scripts, so that they can still be saved. */
 const KEPT_CLOSED = 32;
+const LOST_VARIABLES = "A script had to be stopped by force, so the variables from before then are gone";
 const ACTION = /\.(?!observe|ariaSnapshot|screenshot|title|text|html|count|waitFor)/;
 
 export interface RanScript extends Joinable {
@@ -29,6 +31,8 @@ export interface RanScript extends Joinable {
 export interface History {
   scripts: RanScript[];
   startUrl: string;
+  /** Where the site was served for this tab alone. */
+  servedAt?: string;
   /** Knows the passwords that were typed. There is one as soon as there is a script. */
   redactor?: Redactor;
 }
@@ -39,6 +43,8 @@ interface NamedTab extends History {
   surface: string | undefined;
   /** Scripts that are running or waiting for their turn. */
   busy: number;
+  /** A script lost them, and no reply has said so. */
+  hasLostVariables?: boolean;
   idleTimer?: ReturnType<typeof setTimeout>;
   /** `isKnown` once the agent has been told. */
   closed?: { why: string; isKnown: boolean; done: Promise<void> };
@@ -129,7 +135,8 @@ export class Tabs implements AsyncDisposable {
         onRefUse: (use) => refs.push(use),
         onStart: ({ redactor }) => tab.redactor = redactor,
       });
-      const { status, value, steps } = result.record;
+      const { status, value, steps, baseUrl } = result.record;
+      if (this.workbench.settings.site && baseUrl) tab.servedAt = new URL(baseUrl).origin;
       const script: RanScript = {
         number: tab.scripts.length + 1,
         code: request.code,
@@ -142,13 +149,32 @@ export class Tabs implements AsyncDisposable {
         beganByNavigating: !!steps[0]?.call.endsWith(".goto"),
       };
       tab.scripts.push(script);
-      return { ...result, script, folder: session.folder.path };
+      const record = await this.#completed(tab, result, request.signal);
+      return { ...result, record, script, folder: session.folder.path };
     } finally {
       const { idleMs } = this.limits;
       if (!--tab.busy && idleMs && !tab.closed) {
         tab.idleTimer = setTimeout(() => this.#close(tab, `idle for ${describeDuration(idleMs)}`, false), idleMs);
       }
     }
+  }
+
+  /** Adds what the agent needs to know and the record does not say. */
+  async #completed(tab: NamedTab, { record, lostVariables }: ScriptResult, signal: AbortSignal): Promise<SpecRecord> {
+    const notes = [...record.notes];
+    if (tab.hasLostVariables || (lostVariables && !record.error)) notes.push(LOST_VARIABLES);
+    // A cancelled call gets no reply.
+    tab.hasLostVariables = signal.aborted && (lostVariables || tab.hasLostVariables);
+    const { error } = record;
+    if (!error || error.ariaSnapshot !== undefined) return { ...record, notes };
+
+    // The record's own look at the page gives up soon, and the page may only have been slow.
+    const page = tab.session!.tab;
+    const look = (progress: Progress) => ariaSnapshot(page, progress, page.mainFrame.id, {});
+    const seen = page.closed.aborted
+      ? undefined
+      : await attemptWithin(this.workbench.settings.actionTimeout, look, signal);
+    return { ...record, notes, error: { ...error, ariaSnapshot: seen && tab.redactor!.prose(seen) } };
   }
 
   #urlOf({ session, redactor }: NamedTab): string {

@@ -12,7 +12,7 @@ import type { Workbench } from "../../../runner/session/workbench.ts";
 import { failureBlocks, type Reply, valueText } from "../replies.ts";
 import type { History, RanScript } from "../tabs.ts";
 import { joinScripts } from "./join.ts";
-import { withoutSecrets } from "./secrets.ts";
+import { withoutOrigin, withoutSecrets } from "./literals.ts";
 
 export interface SaveRequest {
   path: string;
@@ -111,7 +111,7 @@ export async function saveSpec(
     ? [{ number: 0, code: `await tab.goto(${JSON.stringify(history.startUrl)});`, params: {}, refs: [] }]
     : [];
   const joined = joinScripts([...opening, ...chosen], { id, configured });
-  const code = withoutSecrets(joined.code, history.redactor!);
+  const code = withoutSecrets(withoutOrigin(joined.code, history.servedAt), history.redactor!);
 
   const used: RefUse[] = [];
   const { signal } = request;
