@@ -1,3 +1,9 @@
+/** The encoding of a file as people save it, from its first four bytes. */
+export function encodingOf([a, b, c, d]: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
+  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "utf-16le";
+  return (a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d) ? "utf-16be" : "utf-8";
+}
+
 /**
  * Decodes a file as people save it: UTF-8, or UTF-16 in either byte order, with or without a byte order mark.
  *
@@ -8,10 +14,41 @@
  * ```
  */
 export function decodeText(bytes: Uint8Array): string {
-  const [a, b, c, d] = bytes;
-  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return new TextDecoder("utf-16le").decode(bytes);
-  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return new TextDecoder("utf-16be").decode(bytes);
-  return new TextDecoder().decode(bytes);
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+/** As {@link decodeText}, with every line ended by LF, so that a checkout's line ends change no result. */
+export function decodeLines(bytes: Uint8Array): string {
+  return decodeText(bytes).replace(/\r\n?/g, "\n");
+}
+
+function isUnicode(bytes: Uint8Array): boolean {
+  try {
+    new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export interface Misreading {
+  cause: string;
+  next: string;
+  /** In the text of {@link decodeLines}. */
+  offset: number;
+}
+
+/**
+ * As {@link decodeLines}, but refuses a file in another encoding, such as Windows-1252, rather than misread it.
+ *
+ * @param refuse Makes the error to throw.
+ */
+export function decodeFile(bytes: Uint8Array, refuse: (misreading: Misreading) => Error): string {
+  const text = decodeLines(bytes);
+  const offset = text.indexOf("\ufffd");
+  if (offset < 0 || isUnicode(bytes)) return text;
+  const line = text.slice(0, offset).split("\n").length;
+  throw refuse({ cause: `line ${line} is neither UTF-8 nor UTF-16`, next: "Save the file as UTF-8", offset });
 }
 
 /** Shortens `text` to at most `limit` characters, marking the cut. */

@@ -5,7 +5,7 @@ import { lookup } from "mrmime";
 import { messageOf, TabspecError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { suggest } from "../base/suggest.ts";
-import { decodeText, quote } from "../base/text.ts";
+import { decodeFile, decodeText, quote } from "../base/text.ts";
 import type { Workspace } from "../base/workspace.ts";
 import { currentDigest } from "../evidence/file_evidence.ts";
 import { policyFor, policyForFile } from "../evidence/gates.ts";
@@ -19,10 +19,18 @@ export interface FileContext extends Pick<SpecContext, "workspace" | "gates" | "
   recorder: Pick<Recorder, "noteFile"> & { record: { unrepeatable?: string } };
 }
 
+function decodeDataFile(bytes: Uint8Array, path: string): string {
+  return decodeFile(
+    bytes,
+    ({ cause, next }) =>
+      new TabspecError(`Cannot read ${quote(path)}: ${cause}`, { next: `${next}, or decode read.bytes() yourself` }),
+  );
+}
+
 /** The forms of `read`. */
-export const READERS: Record<string, (bytes: Uint8Array) => unknown> = {
-  read: decodeText,
-  "read.json": parseJson,
+export const READERS: Record<string, (bytes: Uint8Array, path: string) => unknown> = {
+  read: decodeDataFile,
+  "read.json": (bytes, path) => parseJsonText(decodeDataFile(bytes, path)),
   "read.bytes": (bytes) => bytes,
 };
 
@@ -83,7 +91,10 @@ export async function readFile(
 }
 
 export function parseJson(bytes: Uint8Array): unknown {
-  const text = decodeText(bytes);
+  return parseJsonText(decodeText(bytes));
+}
+
+function parseJsonText(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -169,12 +169,12 @@ export const BROWSER_CALLS: Record<string, Call> = {
   version: call("read", "read the version", {}, ({ browserVersion }) => browserVersion),
 };
 
-function reading(convert: (bytes: Uint8Array) => unknown): Call {
+function reading(convert: (bytes: Uint8Array, path: string) => unknown): Call {
   const read = call(
     "wait",
     "read",
     { path: z.string() },
-    async (context, { path }) => convert(await readFile(context, path, "read")),
+    async (context, { path }) => convert(await readFile(context, path, "read"), path),
   );
   // The record has reads in a list of their own.
   return { ...read, isStep: false };

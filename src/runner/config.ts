@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { messageOf, UsageError } from "../base/errors.ts";
 import { suggest } from "../base/suggest.ts";
-import { decodeText } from "../base/text.ts";
+import { decodeFile } from "../base/text.ts";
 import { permissionsSchema } from "../sandbox/permissions.ts";
 import { viewportSchema } from "../tab/viewport.ts";
 import { serverSchema, shutdownSchema, webServerSchema } from "./web_server/schema.ts";
@@ -45,6 +45,8 @@ const toleranceSchema = z.strictObject({
   maxDiffPixels: z.number().int().nonnegative(),
   maxDiffPixelRatio: z.number().min(0).max(1),
 }).partial();
+
+const pageErrorsSchema = z.strictObject({ allow: z.array(regExp) });
 
 export const configSchema = z.strictObject({
   $schema: z.string(),
@@ -110,7 +112,7 @@ export const configSchema = z.strictObject({
   snapshotDir: path,
   updateSnapshots: z.boolean(),
   screenshotTolerance: toleranceSchema,
-  failOnPageError: z.union([z.boolean(), z.strictObject({ allow: z.array(regExp) })]),
+  failOnPageError: z.union([z.boolean(), pageErrorsSchema]),
 }).partial();
 
 export type Config = z.output<typeof configSchema>;
@@ -122,6 +124,7 @@ function knownKeys(path: PropertyKey[]): string[] {
       permissions: permissionsSchema,
       viewport: viewportSchema,
       screenshotTolerance: toleranceSchema,
+      failOnPageError: pageErrorsSchema,
       webServer: path.includes("gracefulShutdown") ? shutdownSchema : serverSchema,
     }[String(path[0])]
     : configSchema;
@@ -169,9 +172,9 @@ async function parseLeniently(text: string): Promise<unknown> {
 /** The workspace is the nearest folder from `cwd` upwards that has a config, else `cwd`. */
 export async function loadConfig(cwd: string): Promise<{ root: string; config: Config }> {
   for (let root = cwd;; root = dirname(root)) {
-    let text: string;
+    let bytes: Uint8Array;
     try {
-      text = decodeText(Deno.readFileSync(join(root, CONFIG_FILE)));
+      bytes = Deno.readFileSync(join(root, CONFIG_FILE));
     } catch (error) {
       if (!(error instanceof Deno.errors.NotFound)) {
         throw new UsageError(`Cannot read ${join(root, CONFIG_FILE)}: ${messageOf(error)}`);
@@ -179,6 +182,10 @@ export async function loadConfig(cwd: string): Promise<{ root: string; config: C
       if (dirname(root) === root) return { root: cwd, config: {} };
       continue;
     }
+    const text = decodeFile(
+      bytes,
+      ({ cause, next }) => new UsageError(`Cannot read ${CONFIG_FILE}: ${cause}`, { next }),
+    );
     let raw: unknown;
     try {
       raw = JSON.parse(text);

@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { messageOf, PermissionError, TabspecError, UsageError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { suggest } from "../base/suggest.ts";
-import { quote } from "../base/text.ts";
+import { encodingOf, quote } from "../base/text.ts";
 import { isInside, realPath, type Workspace } from "../base/workspace.ts";
 import { STDIN_ID } from "../evidence/file_evidence.ts";
 import { statOf } from "../base/stat_of.ts";
@@ -96,13 +96,14 @@ function stdinSource(): SpecSource {
   let soFar = "";
   let reading: Promise<Uint8Array> | undefined;
   const read = async () => {
-    const decoder = new TextDecoder();
+    let decoder: TextDecoder | undefined;
     const chunks: Uint8Array<ArrayBuffer>[] = [];
     let size = 0;
     for await (const chunk of Deno.stdin.readable) {
       if ((size += chunk.length) > LIMITS.scriptBytes) throw tooLarge(STDIN_ID);
       chunks.push(chunk);
       if (size > SCANNED_BYTES) continue;
+      decoder ??= new TextDecoder(encodingOf(chunk));
       soFar += decoder.decode(chunk, { stream: true });
       for (const watcher of watchers) watcher(soFar);
     }

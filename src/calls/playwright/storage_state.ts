@@ -3,7 +3,7 @@ import * as z from "zod";
 import { assetText } from "../../base/assets.ts";
 import { messageOf, TabspecError } from "../../base/errors.ts";
 import { Progress } from "../../base/progress.ts";
-import { decodeText, quote } from "../../base/text.ts";
+import { decodeFile, quote } from "../../base/text.ts";
 import { describeLimit, unsupported } from "../../tab/capabilities.ts";
 import type { Cookie, NewCookie } from "../../tab/driver.ts";
 import { type Call, call, type CallContext } from "../definition.ts";
@@ -43,7 +43,10 @@ function siteOrigin({ network }: CallContext): string | undefined {
 export async function loadState(context: CallContext, given: z.output<typeof stateOrPath>): Promise<State> {
   let state = given;
   if (typeof state === "string") {
-    const text = decodeText(await readFile(context, state, "read"));
+    const text = decodeFile(
+      await readFile(context, state, "read"),
+      ({ cause, next }) => new TabspecError(`${quote(`${given}`)} is not text: ${cause}`, { next }),
+    );
     try {
       state = stateSchema.parse(JSON.parse(text));
     } catch {

@@ -1,7 +1,7 @@
 /** Opens HAR files: ours, Chrome's and Playwright's. */
 import * as z from "zod";
 import { messageOf, UsageError } from "../../base/errors.ts";
-import { decodeText } from "../../base/text.ts";
+import { decodeFile } from "../../base/text.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
 import { joinHeaders, redirectOf, type Reply, withoutTransport } from "../../tab/interception.ts";
 import type { Ignored, KeyedRequest } from "./request_key.ts";
@@ -146,9 +146,10 @@ export function readHar(name: string, bytes: Uint8Array, readAttachment: ReadAtt
   const refuse = (cause: string, next = "Record it again, or export it from the browser's network panel") =>
     new UsageError(`Cannot replay ${name}: ${cause}`, { next });
   if (bytes[0] === 0x50 && bytes[1] === 0x4b) throw refuse("it is a zip archive", "Unpack it, and name that folder");
+  const text = decodeFile(bytes, ({ cause, next }) => refuse(cause, next));
   let raw: { log?: { _tabspec?: { format?: number } } } | null;
   try {
-    raw = JSON.parse(decodeText(bytes));
+    raw = JSON.parse(text);
   } catch (error) {
     throw refuse(`it is not JSON (${messageOf(error)})`);
   }

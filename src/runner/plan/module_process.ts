@@ -96,7 +96,10 @@ export class ModuleProcess implements AsyncDisposable {
     try {
       const args = await gates.admit({ name, args: z.array(z.unknown()).parse(given) });
       if (typeof args[0] !== "string") throw new TabspecError(`Cannot call ${name}: path is not a string`);
-      const value = await gates.review({ name, args }, READERS[name]!(await readFile(context, args[0], "read")));
+      const value = await gates.review(
+        { name, args },
+        READERS[name]!(await readFile(context, args[0], "read"), args[0]),
+      );
       sandbox.send({ type: "result", id, value: toStored(value) });
     } catch (error) {
       const cause = error instanceof TabspecError ? explain(error) : messageOf(error);

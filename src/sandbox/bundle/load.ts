@@ -1,7 +1,7 @@
 import type { Loader } from "esbuild";
 import { posix } from "node:path";
-import { decodeText } from "../../base/text.ts";
-import { ImportFailure } from "./bundle_error.ts";
+import { decodeLines } from "../../base/text.ts";
+import { decodeSource, ImportFailure } from "./bundle_error.ts";
 import { languageOf, tryParse } from "./parse.ts";
 import { mayNeedProtection, protect } from "./protect.ts";
 import type { Module } from "./resolver.ts";
@@ -36,12 +36,14 @@ export function loaderFor({ url, owner, contentType }: Module, type: string | un
 
 /** A module's text, made ready for esbuild. */
 export function prepare(module: Module, bytes: Uint8Array, loader: Loader): Rewrite {
-  const source = { name: module.name, text: decodeText(bytes) };
+  const role = module.owner || module.url.protocol !== "file:" ? "package" : "helper";
+  // Users cannot save a package again, and a stray byte in one is nearly always in a comment.
+  const isStrict = role === "helper" && loader !== "binary";
+  const source = isStrict ? decodeSource(module.name, bytes) : { name: module.name, text: decodeLines(bytes) };
   const { text } = source;
   const language = languageOf(`.${loader}`);
   if (!language) return new Rewrite(source);
 
-  const role = module.owner || module.url.protocol !== "file:" ? "package" : "helper";
   // A syntax error is left for esbuild to report.
   const program = mayNeedProtection(text, role) ? tryParse(text, language, "unambiguous") : undefined;
   const edits: Edit[] = program ? protect(source, program, role).edits : [];

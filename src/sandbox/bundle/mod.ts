@@ -1,5 +1,5 @@
 import { identify } from "../../base/digest.ts";
-import { decodeText } from "../../base/text.ts";
+import { decodeSource } from "./bundle_error.ts";
 import { eraseTypes } from "./erase_types.ts";
 import { parseScript } from "./parse.ts";
 import { unmask } from "./protect.ts";
@@ -19,7 +19,7 @@ let linker: Promise<typeof import("./link.ts")> | undefined;
  */
 export async function bundleSpec(spec: { name: string; bytes: Uint8Array }, options: BundleOptions): Promise<Bundle> {
   options.signal?.throwIfAborted();
-  const source = { name: spec.name, text: decodeText(spec.bytes) };
+  const source = decodeSource(spec.name, spec.bytes);
   const file = { path: spec.name, ...identify(spec.bytes) };
   const script = parseScript(source);
   const wrapped = wrapScript(script, options.keepsVariables);

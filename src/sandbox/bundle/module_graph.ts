@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { identify } from "../../base/digest.ts";
 import { messageOf, PermissionError, type SourcePosition, TabspecError } from "../../base/errors.ts";
-import { decodeText, quote } from "../../base/text.ts";
+import { decodeLines, quote } from "../../base/text.ts";
 import { BundleError, ImportFailure, ImportMissing } from "./bundle_error.ts";
 import { type DenoConfig, readDenoConfig } from "./deno_config.ts";
 import { Lines } from "./lines.ts";
@@ -72,7 +72,7 @@ export class ModuleGraph {
   sourceOf(name: string): string | undefined {
     if (name === this.#entry.file.path) return this.#entry.code.source.text;
     const bytes = this.#bytes.get(name);
-    return bytes && decodeText(bytes);
+    return bytes && decodeLines(bytes);
   }
 
   /** The code behind a source map's name for a module. */
