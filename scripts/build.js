@@ -1,6 +1,7 @@
 // Builds dist/. Plain JavaScript for Node, so that it works before anything else does.
 //   --if-stale   do nothing when no source has changed since the last build
-//   --clean      start from an empty folder, as for a release; not while a run is using it
+//   --clean      start from an empty folder and the locked dependencies, as for a release; not while a run is using it
+import { Buffer } from "node:buffer";
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import process from "node:process";
@@ -8,6 +9,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { hash, isCurrent, publish, seal } from "./dist_folder.js";
 import { launcherText } from "./launcher/launcher_text.js";
+import { noticesFor } from "./notices.js";
 
 /** The kinds are in bundle.js. */
 const ENTRIES = [
@@ -51,16 +53,27 @@ function fingerprintSources() {
   return hash(lines.join("\n"));
 }
 
+async function configSchemaText(bundle) {
+  const [{ text }] = await bundle(root, { source: "src/runner/config_json_schema.ts", output: "x.js", kind: "build" });
+  const { configJsonSchema } = await import(`data:text/javascript;base64,${Buffer.from(text).toString("base64")}`);
+  return `${JSON.stringify(configJsonSchema(), null, 2)}\n`;
+}
+
 const { values: flags } = parseArgs({ options: { "if-stale": { type: "boolean" }, clean: { type: "boolean" } } });
-if (flags.clean) rmSync(dist, { recursive: true, force: true });
+if (flags.clean) {
+  await (await import("./set_up.js")).installDependencies();
+  rmSync(dist, { recursive: true, force: true });
+}
 
 // Taken first, so that an edit during the build makes it stale.
 const sources = fingerprintSources();
 if (!(flags["if-stale"] && isCurrent(dist, sources))) {
   const { bundle } = await import("./bundle.js");
-  const results = await Promise.allSettled(ENTRIES.map((entry) => bundle(root, entry)));
-  const files = [...results.flatMap((result) => result.value ?? []), { name: "tabspec.js", text: launcherText() }];
-  for (const file of files) publish(dist, file);
+  const libraryFiles = [];
+  const results = await Promise.allSettled(
+    ENTRIES.map((entry) => bundle(root, entry, (path) => libraryFiles.push(path))),
+  );
+  const files = results.flatMap((result) => result.value ?? []);
 
   for (const [index, { status, reason }] of results.entries()) {
     if (status === "fulfilled") continue;
@@ -68,5 +81,14 @@ if (!(flags["if-stale"] && isCurrent(dist, sources))) {
     console.error(`Cannot build dist/${ENTRIES[index].output}${reason.errors ? "" : `: ${reason.stack}`}`);
     process.exitCode = 1;
   }
+  if (!process.exitCode) {
+    files.push(
+      { name: "tabspec.schema.json", text: await configSchemaText(bundle) },
+      { name: "NOTICES.txt", text: noticesFor(libraryFiles) },
+      // Last, since bin/ takes it as the sign of a whole build.
+      { name: "tabspec.js", text: launcherText() },
+    );
+  }
+  for (const file of files) publish(dist, file);
   if (!process.exitCode) seal(dist, sources, files);
 }

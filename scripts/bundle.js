@@ -1,7 +1,7 @@
 // How each kind of entry is bundled, by where it runs.
 import { build } from "esbuild";
 import { isBuiltin } from "node:module";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 
 /** Dependencies say "fs" where Deno wants "node:fs". */
 const prefixBuiltins = {
@@ -29,6 +29,8 @@ const forDeno = {
   target: "esnext",
   // ES builds shake better, and some UMD builds hide their requires from a bundler.
   mainFields: ["module", "main"],
+  // Ours, not extract-zip's older one, which hangs under Deno. npm ignores "overrides" once we are a dependency.
+  alias: { yauzl: "yauzl" },
   plugins: [prefixBuiltins, silencePuppeteer],
   // CommonJS dependencies require built-ins. Unlike createRequire, this costs nothing until used and needs no permission.
   banner: {
@@ -45,6 +47,8 @@ const KINDS = {
   cli: { ...forDeno, splitting: true, chunkNames: "[name]_[hash]", external: ["esbuild", "sharp"] },
   /** One file, for a process that may not read any other. */
   sandbox: forDeno,
+  /** One module that the build itself runs, under Node. */
+  build: { format: "esm", platform: "node", target: "node20", mainFields: forDeno.mainFields },
   /** One module for gjs, which supplies the external ones. */
   gjs: { format: "esm", platform: "neutral", target: "firefox91", external: ["gi://*", "cairo", "system"] },
   /** One expression, whose value is the entry's default export. */
@@ -83,18 +87,24 @@ function toAscii(code) {
 /**
  * Bundles one entry in memory.
  *
+ * @param onLibraryFile Hears the path of each file from node_modules that is in the result.
  * @returns {Promise<{ name: string, text: string }[]>} The entry's own file comes last, after the chunks it imports.
  */
-export async function bundle(root, { source, output, kind }) {
-  const { outputFiles } = await build({
+export async function bundle(root, { source, output, kind }, onLibraryFile = () => {}) {
+  const { outputFiles, metafile } = await build({
     ...KINDS[kind],
     absWorkingDir: root,
     entryPoints: [{ in: join(root, source), out: basename(output, ".js") }],
     outdir: "dist",
     bundle: true,
     write: false,
+    metafile: true,
     logLevel: "warning",
   });
+  for (const { inputs } of Object.values(metafile.outputs)) {
+    // Installed, we lie in node_modules ourselves, so a neighbour's path does not name that folder.
+    for (const path of Object.keys(inputs)) if (/^(\.\.|node_modules)\//.test(path)) onLibraryFile(resolve(root, path));
+  }
   if (kind === "style") return [{ name: output, text: `export default ${JSON.stringify(outputFiles[0].text)};\n` }];
   return outputFiles
     .map(({ path, text }) => ({ name: basename(path), text: kind === "page" ? toAscii(text.trim()) : text }))

@@ -43,6 +43,14 @@ Deno.test("list shows a running spec on a terminal before it ends", async () => 
   assert(result.stdout.lastIndexOf("\x1b[?25l") <= result.stdout.lastIndexOf("\x1b[?25h"), "The cursor stays hidden");
 });
 
+Deno.test("a terminal gets colour, unless NO_COLOR is set", async () => {
+  using project = createProject(specFiles({ plain: "return 1" }));
+  const show = (env) => cli(project, ["run"], { ...TERMINAL, env: { ...TERMINAL.env, ...env } });
+  const [coloured, plain] = await Promise.all([show({}), show({ NO_COLOR: "1" })]);
+  assert.match(coloured.stdout, /\x1b\[32m/);
+  assertLike(plain.stdout, all(/1 passed/, not(/\x1b\[[\d;]*m/)));
+});
+
 Deno.test("json prints run.json and nothing else", async () => {
   using project = createProject({ ...MIXED, ...specFiles({ noisy: "console.log('noise')" }) });
   const run = await runSpecs(project, ["--reporter", "json"]);

@@ -25,6 +25,7 @@ const PARTS = {
   "runner": ["tab", "evidence", "network", "drivers", "sandbox", "calls"],
   "report": ["evidence", "runner"],
   "service": ["tab", "evidence", "sandbox", "calls", "runner", "report"],
+  "doctor": ["install", "tab", "drivers"],
   "bench": [
     "install",
     "tab",
@@ -38,7 +39,7 @@ const PARTS = {
   ],
   "cli": [
     ...["install", "init", "tab", "evidence", "drivers/cmux", "drivers", "cmux_host"],
-    ...["sandbox", "runner", "report", "service", "bench"],
+    ...["sandbox", "runner", "report", "service", "bench", "doctor"],
   ],
 };
 

@@ -63,7 +63,7 @@ export function parseFlags<const Flags extends Record<string, Flag>>(
     if (name === "help" || rawName === "-h") throw new HelpRequest(helpText(command));
     const flag = Object.hasOwn(command.flags, name) ? command.flags[name] : undefined;
     if (!flag) {
-      const meant = suggest(name, Object.keys(command.flags));
+      const meant = suggest(name, [...Object.keys(command.flags), "help"]);
       throw new UsageError(`Unknown flag ${rawName}`, { next: meant ? `Did you mean --${meant}?` : seeHelp });
     }
     if (!flag.value && value !== undefined) {

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { EnvironmentError, messageOf } from "../base/errors.ts";
 import { repositoryOf } from "../base/repository.ts";
-import { TEMPLATES, WORKFLOW_FILE } from "../init/templates.ts";
+import { templatesFor, WORKFLOW_FILE } from "../init/templates.ts";
 import { outputTo } from "../report/terminal.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
 
@@ -30,7 +30,7 @@ async function writeIfAbsent(path: string, text: string): Promise<boolean> {
 export async function initCommand(args: string[]): Promise<number> {
   refusePositionals(COMMAND, parseFlags(COMMAND, args).positionals);
   const print = (line: string) => outputTo(Deno.stdout).write(`${line}\n`);
-  for (const [path, text] of Object.entries(TEMPLATES)) {
+  for (const [path, text] of Object.entries(templatesFor(Deno.cwd()))) {
     print(await writeIfAbsent(path, text) ? `Wrote ${path}` : `Kept ${path}, which is there already`);
   }
   if ((repositoryOf(Deno.cwd()) ?? Deno.cwd()) !== Deno.cwd()) {

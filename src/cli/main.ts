@@ -3,11 +3,8 @@ import { DamagedRunError, explain, messageOf, TabspecError, UsageError } from ".
 import { suggest } from "../base/suggest.ts";
 import { VERSION } from "../base/version.ts";
 import { inert, outputTo } from "../report/terminal.ts";
+import { EXIT_ENVIRONMENT, EXIT_NOT_WELL, EXIT_USAGE } from "./exit_codes.ts";
 import { HelpRequest } from "./flags.ts";
-
-const EXIT_NOT_WELL = 1;
-const EXIT_USAGE = 2;
-const EXIT_ENVIRONMENT = 3;
 
 /** Each command loads its code only when it runs. */
 const COMMANDS: Record<string, { summary: string; load(): Promise<(args: string[]) => Promise<number>> }> = {
@@ -46,6 +43,10 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<(args: string[
     summary: "Find or get a browser",
     load: async () => (await import("./install_command.ts")).installCommand,
   },
+  doctor: {
+    summary: "Check the runtime, the config, the browser and cmux",
+    load: async () => (await import("./doctor_command.ts")).doctorCommand,
+  },
   "cmux-host": {
     summary: "Serve cmux's socket protocol without cmux",
     load: async () => (await import("./cmux_host_command.ts")).cmuxHostCommand,
@@ -54,9 +55,17 @@ const COMMANDS: Record<string, { summary: string; load(): Promise<(args: string[
 
 function overview(): string {
   const rows = Object.entries(COMMANDS).map(([name, { summary }]) => `  ${name.padEnd(10)} ${summary}`);
-  return ["Usage: tabspec <command> [flags]", "", "Commands:", ...rows, "", "tabspec <command> --help says more."].join(
-    "\n",
-  );
+  return [
+    "Usage: tabspec <command> [flags]",
+    "",
+    "Commands:",
+    ...rows,
+    "",
+    "Example:",
+    "  tabspec init && tabspec run",
+    "",
+    "tabspec <command> --help says more.",
+  ].join("\n");
 }
 
 async function dispatch([name, ...args]: string[]): Promise<number> {
@@ -65,7 +74,9 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
   if (name === "help" || name === "--help" || name === "-h") throw new HelpRequest(overview());
   if (name === undefined) throw new UsageError(`No command given\n\n${overview()}`);
   if (Object.hasOwn(COMMANDS, name)) return (await COMMANDS[name]!.load())(args);
-  const meant = /[./]/.test(name) ? `run ${name}` : suggest(name, Object.keys(COMMANDS));
+  // `test` is what Playwright's users type.
+  const instead = /[./]/.test(name) ? `run ${name}` : name === "test" ? "run" : undefined;
+  const meant = instead ?? suggest(name, [...Object.keys(COMMANDS), "--help", "--version"]);
   throw new UsageError(`Unknown command ${JSON.stringify(name)}`, {
     next: meant ? `Did you mean: tabspec ${meant}` : `The commands are ${Object.keys(COMMANDS).join(", ")}`,
   });

@@ -1,5 +1,6 @@
 /** The one place that picks a driver. */
 import type { Backend } from "../tab/driver.ts";
+import type { CmuxDescription } from "./cmux/describe.ts";
 import type { ConnectOptions } from "./headless/connect.ts";
 import type { LaunchOptions } from "./headless/launch.ts";
 
@@ -30,4 +31,8 @@ export async function createBackend(settings: BackendSettings): Promise<Backend>
   const choice = backendChoice(settings);
   if ("cmuxSocket" in choice) return new (await import("./cmux/backend.ts")).CmuxBackend(choice.cmuxSocket);
   return new (await import("./headless/backend.ts")).HeadlessBackend(choice);
+}
+
+export async function describeCmux(socket: string | undefined): Promise<CmuxDescription> {
+  return await (await import("./cmux/describe.ts")).describeCmux(socket);
 }

@@ -1,9 +1,14 @@
 /** What `tabspec init` writes, by path. */
+import { existsSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { WORKFLOW } from "./workflow.ts";
 
 export const WORKFLOW_FILE = ".github/workflows/tabspec.yml";
+const SCHEMA_FILE = "node_modules/tabspec/dist/tabspec.schema.json";
 
-const CONFIG = `{
+const config = (schema: string) =>
+  `{
+  "$schema": "${schema}",
   // Say where your site is, with one of these:
   // "webServer": { "command": "npm run dev", "url": "http://localhost:3000" },
   // "baseUrl": "http://localhost:3000",
@@ -25,8 +30,14 @@ await page.getByRole("button", { name: "Greet" }).click();
 await expect(page.getByRole("status")).toHaveText("Hello, world");
 `;
 
-export const TEMPLATES: Record<string, string> = {
-  "tabspec.json": CONFIG,
-  "specs/first.spec.ts": SPEC,
-  [WORKFLOW_FILE]: WORKFLOW,
-};
+/** The installed schema, which in a monorepo is in a folder above. If there is none yet, where npm will put it. */
+function schemaPath(folder: string): string {
+  for (let at = folder; at !== dirname(at); at = dirname(at)) {
+    if (existsSync(join(at, SCHEMA_FILE))) return `${relative(folder, at) || "."}/${SCHEMA_FILE}`;
+  }
+  return `./${SCHEMA_FILE}`;
+}
+
+export function templatesFor(folder: string): Record<string, string> {
+  return { "tabspec.json": config(schemaPath(folder)), "specs/first.spec.ts": SPEC, [WORKFLOW_FILE]: WORKFLOW };
+}

@@ -51,7 +51,7 @@ export type Settings =
   & Required<Pick<Config, keyof ReturnType<typeof defaults>>>
   & { workspace: Workspace; site?: Site; out: string; isOutDefault: boolean };
 
-function withAbsolutePaths(config: Config, base: string): Config {
+export function withAbsolutePaths(config: Config, base: string): Config {
   const absolute = { ...config };
   for (const key of ["site", "out", "screenshotDir", "snapshotDir", "record", "replay", "shardBy"] as const) {
     if (config[key]) absolute[key] = resolve(base, config[key]);

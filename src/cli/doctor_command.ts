@@ -1,0 +1,70 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { explain, type TabspecError } from "../base/errors.ts";
+import { checkBrowser, checkCmux } from "../doctor/drivers.ts";
+import { examine, type Finding } from "../doctor/finding.ts";
+import { checkRuntime } from "../doctor/runtime.ts";
+import { indent, inert, outputTo, painterFor } from "../report/terminal.ts";
+import { type Config, CONFIG_FILE, loadConfig } from "../runner/config.ts";
+import { redactorFor } from "../runner/redaction.ts";
+import { FLAGS_OF, resolveSettings, withAbsolutePaths } from "../runner/settings.ts";
+import { EXIT_ENVIRONMENT, EXIT_USAGE } from "./exit_codes.ts";
+import { parseFlags, refusePositionals } from "./flags.ts";
+import { RUN_FLAGS, toConfig } from "./run_flags.ts";
+
+const COMMAND = {
+  usage: "doctor [flags]",
+  summary: "Checks the runtime, the config, the browser and cmux, and says how to mend what is wrong.\n" +
+    "A driver that neither the config nor a flag asks for is reported, but cannot fail the check.",
+  example: "tabspec doctor --driver cmux",
+  flags: {
+    "driver": RUN_FLAGS.driver,
+    "cmux-socket": RUN_FLAGS["cmux-socket"],
+    "browser": RUN_FLAGS.browser,
+    "headed": RUN_FLAGS.headed,
+    "connect": RUN_FLAGS.connect,
+    "no-browser-sandbox": RUN_FLAGS["no-browser-sandbox"],
+  },
+};
+
+const VERDICTS = { ok: "green", note: "yellow", fail: "red" } as const;
+const VERDICT_WIDTH = 5;
+const TOPIC_WIDTH = 8;
+
+export async function doctorCommand(args: string[]): Promise<number> {
+  const { flags, positionals } = parseFlags(COMMAND, args);
+  refusePositionals(COMMAND, positionals);
+  const cwd = Deno.cwd();
+  // Unlike a run, this looks at both drivers, so the flags of both are welcome.
+  const asked: Config = withAbsolutePaths(toConfig(flags), cwd);
+  let settings = resolveSettings(cwd, asked, {}, cwd);
+
+  const output = outputTo(Deno.stdout);
+  /** @returns Whether it fails the check. */
+  const report = (topic: string, finding: Finding, isNeeded = true): boolean => {
+    const verdict = "summary" in finding ? "ok" : isNeeded ? "fail" : "note";
+    const shown = (problem: TabspecError) => isNeeded ? problem : { message: problem.message, next: problem.next };
+    const text = "summary" in finding ? finding.summary : explain(shown(finding.problem));
+    const body = indent(inert(redactorFor(settings).prose(text)), VERDICT_WIDTH + TOPIC_WIDTH).trimStart();
+    const mark = painterFor(output)(VERDICTS[verdict], verdict.padEnd(VERDICT_WIDTH));
+    output.write(`${mark}${topic.padEnd(TOPIC_WIDTH)}${body}\n`);
+    return verdict === "fail";
+  };
+
+  const hasBadRuntime = report("runtime", await checkRuntime());
+  const configFinding = await examine(async () => {
+    const { root, config } = await loadConfig(cwd);
+    settings = resolveSettings(root, { ...config, ...asked }, {}, cwd);
+    const path = join(root, CONFIG_FILE);
+    return existsSync(path) ? path : `No ${CONFIG_FILE}, so the defaults hold. npx tabspec init writes one`;
+  }, `Correct ${CONFIG_FILE}`);
+  const hasBadConfig = report("config", configFinding);
+
+  const needs = (driver: keyof typeof FLAGS_OF) =>
+    settings.driver === driver || Object.keys(FLAGS_OF[driver]).some((key) => key in asked);
+  const hasBadBrowser = report("browser", await checkBrowser(settings), needs("headless"));
+  const hasBadCmux = report("cmux", await checkCmux(settings, needs("cmux")), needs("cmux"));
+
+  if (hasBadConfig) return EXIT_USAGE;
+  return hasBadRuntime || hasBadBrowser || hasBadCmux ? EXIT_ENVIRONMENT : 0;
+}
