@@ -12,10 +12,13 @@ import { distance } from "fastest-levenshtein";
  */
 export function suggest(word: string, candidates: Iterable<string>): string | undefined {
   const fold = (text: string) => text.toLowerCase().replace(/[-_]/g, "");
+  const letters = (text: string) => [...fold(text)].sort().join("");
   let best: string | undefined;
   let bestDistance = Math.max(2, Math.floor(word.length / 3)) + 1;
   for (const candidate of candidates) {
-    const apart = distance(fold(word), fold(candidate));
+    const edits = distance(fold(word), fold(candidate));
+    // Two swapped letters are two edits, but one slip.
+    const apart = edits === 2 && letters(word) === letters(candidate) ? 1 : edits;
     if (apart < bestDistance && apart < word.length) [best, bestDistance] = [candidate, apart];
   }
   return best;

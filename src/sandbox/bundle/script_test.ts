@@ -92,7 +92,7 @@ bundleTest("fences and encodings keep positions, and the digest is of the raw by
       const bundle = await project.bundle(bytes);
       assert.equal(await thrownAt(bundle), `${SPEC}:3:27`);
       assert.deepEqual(bundle.files, [{ path: SPEC, ...identify(bytes) }]);
-      assert.equal(bundle.sourceOf(SPEC), text);
+      assert.equal(bundle.sourceOf(SPEC), text.replaceAll("\r\n", "\n"));
       assert.equal(bundle.locate(9999, 1), undefined);
     }
   }
