@@ -23,4 +23,6 @@ declare global {
   const params: Scope["params"];
   /** An environment variable that was declared with `--secret`. Its value is kept out of the record. */
   const secret: Scope["secret"];
+  /** `tool.<name>(args)` calls a function of the program that embeds tabspec. */
+  const tool: Scope["tool"];
 }

@@ -20,6 +20,7 @@ export const display: Scope["display"];
 export const read: Scope["read"];
 export const params: Scope["params"];
 export const secret: Scope["secret"];
+export const tool: Scope["tool"];
 
 export type * from "./assert.d.ts";
 export type * from "./evaluation.d.ts";

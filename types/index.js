@@ -7,5 +7,6 @@ function refuse() {
 }
 
 // The names must exist, or an import of one would fail before the explanation.
-export const { test, mergeTests, tab, page, browser, assert, expect, wait, display, read, params, secret } = refuse();
+export const { test, mergeTests, tab, page, browser, assert, expect, wait, display, read, params, secret, tool } =
+  refuse();
 export default test;

@@ -16,6 +16,11 @@ export interface Params {
   readonly [name: string]: unknown;
 }
 
+/** The functions that an embedding program lends. */
+export interface LentTools {
+  readonly [name: string]: <Result = ParsedJson>(args?: unknown) => Promise<Result>;
+}
+
 /** What a script's `export default async (scope) => …` is given. */
 export interface Scope {
   tab: Tab;
@@ -29,4 +34,5 @@ export interface Scope {
   read: Read;
   params: Params;
   secret(name: string): string;
+  tool: LentTools;
 }

@@ -9,7 +9,11 @@ const DIAGNOSIS_PATIENCE_MS = 4000;
 const STUCK_MS = 400;
 
 /** The spec, rather than one call, has run out of time. */
-export class SpecOutOfTime extends OutOfTime {}
+export class SpecOutOfTime extends OutOfTime {
+  constructor(limitMs: number, readonly subject: "spec" | "script") {
+    super(limitMs);
+  }
+}
 
 async function obstacleOf(progress: Progress, tab: Tab | undefined): Promise<Obstacle & { nearest?: string[] }> {
   const { obstacle, unansweredSince } = progress;
@@ -48,7 +52,7 @@ export async function explainFailure(
   if (error instanceof OutOfTime) {
     const { reason, nearest, next } = await obstacleOf(progress, tab);
     const when = error instanceof SpecOutOfTime
-      ? `the spec timed out after ${error.limitMs} ms`
+      ? `the ${error.subject} timed out after ${error.limitMs} ms`
       : `timed out after ${error.limitMs} ms`;
     return new TimeoutError(`Cannot ${title}: ${reason} (${when})`, { log: progress.lines, nearest, next });
   }

@@ -16,7 +16,7 @@ const WIND_DOWN_MS = 1700;
 /** How long the hooks after a test get, once it has timed out. */
 const LAST_HOOKS_MS = 1500;
 /** A script that does not answer a stop in this time is in a loop. */
-const STOP_PATIENCE_MS = 1000;
+const STOP_PATIENCE_MS = 2000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface ScriptOutcome {
@@ -43,13 +43,16 @@ type Ending =
   | { status: "failed"; failure: ScriptFailure }
   | { status: "crashed" | "timedOut" | "interrupted"; cause: Error };
 
-function stuckScript(timeoutMs: number, hasCalled: boolean, isTest: boolean): TimeoutError {
+function stuckScript({ limitMs, subject }: SpecOutOfTime, hasCalled: boolean, isTest: boolean): TimeoutError {
+  const limit = subject === "script" ? "timeoutMs" : "--timeout";
   return new TimeoutError(
-    `The spec timed out after ${timeoutMs} ms, ${hasCalled ? "some time after this call" : "before its first call"}`,
+    `The ${subject} timed out after ${limitMs} ms, ${
+      hasCalled ? "some time after this call" : "before its first call"
+    }`,
     {
       next: isTest
         ? "Look in the test, its hooks and its fixtures for a loop without an end or a promise that never settles. If it is just long, call test.setTimeout"
-        : "Look for a loop without an end or a promise that never settles. If the spec is just long, raise --timeout",
+        : `Look for a loop without an end or a promise that never settles. If the ${subject} is just long, raise ${limit}`,
     },
   );
 }
@@ -65,13 +68,19 @@ class Execution {
 
   constructor(readonly run: ScriptRun) {}
 
+  /** What messages call it. */
+  get #subject(): "spec" | "script" {
+    const { order } = this.run;
+    return order.type === "run" && order.isOneOfMany ? "script" : "spec";
+  }
+
   #end(ending: Ending): void {
     this.#ending.resolve(ending);
   }
 
   #setDeadline(leftMs: number | null, limitMs: number): void {
     clearTimeout(this.#timer);
-    const timeOut = () => this.#end({ status: "timedOut", cause: new SpecOutOfTime(limitMs) });
+    const timeOut = () => this.#end({ status: "timedOut", cause: new SpecOutOfTime(limitMs, this.#subject) });
     this.#timer = leftMs === null || this.#isOver ? undefined : setTimeout(timeOut, Math.min(leftMs, MAX_TIMER_MS));
   }
 
@@ -127,7 +136,8 @@ class Execution {
       ),
     );
     onAbort(fault, () => failNow(fault.reason));
-    onAbort(signal, () => this.#end({ status: "interrupted", cause: new TabspecError("the run was interrupted") }));
+    const interruption = this.#subject === "script" ? "the script was aborted" : "the run was interrupted";
+    onAbort(signal, () => this.#end({ status: "interrupted", cause: new TabspecError(interruption) }));
     cleanup.defer(() => clearTimeout(this.#timer));
   }
 
@@ -156,7 +166,9 @@ class Execution {
     const hasHooksLeft = order.type === "test" && ending.status === "timedOut";
     // First, so that the script does not hear of its calls' end and go on from there.
     if (isKept || hasHooksLeft) sandbox.send({ type: isKept ? "stop" : "timedOut" });
-    const explaining = this.#cutOffCalls("cause" in ending ? ending.cause : new TabspecError("the spec ended first"));
+    const explaining = this.#cutOffCalls(
+      "cause" in ending ? ending.cause : new TabspecError(`the ${this.#subject} ended first`),
+    );
     if (hasHooksLeft) await this.#letHooksRun();
     this.#isOver = true;
     if (isKept) {
@@ -200,8 +212,8 @@ class Execution {
     if (!("cause" in ending)) return ending;
     if (ending.status === "interrupted") return { status: "interrupted" };
     const fallback = ending.cause instanceof SpecOutOfTime
-      ? stuckScript(ending.cause.limitMs, lastAt.length > 0, order.type === "test")
-      : new TabspecError(`The spec did not finish: ${ending.cause.message}`);
+      ? stuckScript(ending.cause, lastAt.length > 0, order.type === "test")
+      : new TabspecError(`The ${this.#subject} did not finish: ${ending.cause.message}`);
     return failed(ending.status === "timedOut" ? "timedOut" : "failed", toFailure(explanation ?? fallback, at));
   }
 }

@@ -1,6 +1,7 @@
 /** The library's tab, for an agent that explores a page in several short scripts. */
 import { UsageError } from "../../base/errors.ts";
 import type { Tools } from "../../calls/tool_calls.ts";
+import { checkOptions } from "../library_options.ts";
 import { passedOrThrow } from "./errors.ts";
 import type { ScriptResult } from "./result.ts";
 import type { TabSession } from "./tab_session.ts";
@@ -16,7 +17,6 @@ export interface RunScriptOptions {
   tools?: Tools;
 }
 
-const OPTIONS = ["code", "timeoutMs", "signal", "params", "tools"];
 const sessions = new WeakMap<AgentTab, TabSession>();
 
 export class AgentTab implements AsyncDisposable {
@@ -55,18 +55,6 @@ export class AgentTab implements AsyncDisposable {
   }
 }
 
-function problemWith(options: RunScriptOptions): string | undefined {
-  const { code, timeoutMs = 1, tools = {} } = options;
-  const foreign = Object.keys(options).find((key) => !OPTIONS.includes(key));
-  if (foreign) return `there is no option "${foreign}"`;
-  if (typeof code !== "string") return "code is not a string";
-  if (!(typeof timeoutMs === "number" && timeoutMs > 0 && timeoutMs < 2 ** 31)) {
-    return "timeoutMs is not a positive number of milliseconds";
-  }
-  const notCallable = Object.keys(tools).find((name) => typeof tools[name] !== "function");
-  return notCallable && `the tool "${notCallable}" is not a function`;
-}
-
 /**
  * Runs a script on `tab`, after any that is running there. The page and top-level variables stay for the next.
  *
@@ -74,11 +62,9 @@ function problemWith(options: RunScriptOptions): string | undefined {
  */
 export async function runScript(tab: AgentTab, options: RunScriptOptions): Promise<ScriptResult> {
   const session = sessions.get(tab);
-  const problem = session ? problemWith(Object(options)) : "its first argument is not a tab from openTab()";
-  if (problem) {
-    throw new UsageError(`Cannot call runScript: ${problem}`, {
-      next: `Call runScript(tab, { ${OPTIONS.join(", ")} })`,
-    });
+  if (!session) {
+    throw new UsageError("Cannot call runScript: its first argument is not a tab", { next: "Get one from openTab()" });
   }
-  return passedOrThrow(await session!.run(options));
+  checkOptions("runScript", options);
+  return passedOrThrow(await session.run(options), options.signal);
 }

@@ -7,8 +7,9 @@ export class ScriptError extends TabspecError {
   override name = "ScriptError";
 
   /** @param result What it had displayed by then, and its record. */
-  constructor(message: string, readonly result: ScriptResult) {
-    super(message);
+  constructor(message: string, readonly result: ScriptResult, cause?: unknown) {
+    const { file, line, column = 1 } = result.record.error ?? {};
+    super(message, { cause, position: file && line ? { file, line, column } : undefined });
   }
 }
 
@@ -21,14 +22,12 @@ export class ScriptAbortError extends ScriptError {
 }
 
 /** @returns `result` if its script passed. */
-export function passedOrThrow(result: ScriptResult): ScriptResult {
+export function passedOrThrow(result: ScriptResult, signal?: AbortSignal): ScriptResult {
   const { status, error } = result.record;
   if (status === "passed") return result;
-  const Kind = status === "timedOut" ? ScriptTimeoutError : status === "interrupted" ? ScriptAbortError : ScriptError;
-  throw new Kind(
-    [error?.message ?? "The script was aborted", ...!error && result.lostVariables ? [LOST_VARIABLES] : []].join("\n"),
-    result,
-  );
+  if (error) throw new (status === "timedOut" ? ScriptTimeoutError : ScriptError)(error.message, result);
+  const message = signal?.aborted ? "The script was aborted" : "The script was aborted, since its tab was closed";
+  throw new ScriptAbortError(result.lostVariables ? `${message}\n${LOST_VARIABLES}` : message, result, signal?.reason);
 }
 
 export const LOST_VARIABLES =

@@ -15,7 +15,7 @@ import type { Tab } from "../../tab/tab.ts";
 import { bundleFor } from "../bundle_for.ts";
 import { scriptOrder } from "../orders.ts";
 import { startSandbox } from "../plan/module_process.ts";
-import { redactorFor } from "../redaction.ts";
+import { redactError, redactorFor } from "../redaction.ts";
 import { runRecordOf } from "../run_record.ts";
 import { runScript, type ScriptOutcome } from "../run_script.ts";
 import { contextFor, failedToStart, networkFor, type RunServices } from "../run_spec.ts";
@@ -100,7 +100,7 @@ export class TabSession implements AsyncDisposable {
       return session;
     } catch (error) {
       await session.close();
-      throw error;
+      throw redactError(error, session.#opening.redactor);
     }
   }
 
@@ -148,7 +148,10 @@ export class TabSession implements AsyncDisposable {
   }
 
   async #take(request: ScriptRequest, signal: AbortSignal): Promise<ScriptResult> {
-    if (this.isClosed) throw this.#closedError();
+    if (this.isClosed) {
+      await request.earlyReads?.close();
+      throw this.#closedError();
+    }
     const recorder = this.#recorder = this.#startRecord(request);
     const earlyReads = request.earlyReads ?? startEarlyReads(this.options);
     this.#fault = new AbortController();
@@ -163,6 +166,7 @@ export class TabSession implements AsyncDisposable {
     const outcome = await this.#execute(request, earlyReads, signal)
       .catch((error): ScriptOutcome => signal.aborted ? { status: "interrupted" } : failedToStart(error));
 
+    if (this.#link) this.#link.context.tools = undefined;
     const lostVariables = !!this.#link?.sandbox.death;
     if (lostVariables) await this.#dropLink();
     if (lostVariables && outcome.error) outcome.error.message += `\n${LOST_VARIABLES}`;

@@ -1,6 +1,6 @@
 /** What a program that stays running keeps warm: the config, the browser and the user's web servers. */
 import { join } from "node:path";
-import { UsageError } from "../../base/errors.ts";
+import { TabspecError, UsageError } from "../../base/errors.ts";
 import { MiB } from "../../base/limits.ts";
 import { createBackend } from "../../drivers/backends.ts";
 import { Gates } from "../../evidence/gates.ts";
@@ -33,6 +33,7 @@ export class Workbench implements AsyncDisposable {
   readonly #servers = new WebServers();
   readonly #sessions = new Set<TabSession>();
   #runs = 0;
+  #disposal: Promise<void> | undefined;
 
   private constructor(readonly settings: Settings, readonly backend: Backend, readonly options: WorkbenchOptions) {
     this.gates = options.gates ?? new Gates();
@@ -66,12 +67,22 @@ export class Workbench implements AsyncDisposable {
     if (surface !== undefined && backend.name !== "cmux") {
       throw new UsageError("Cannot attach to a surface with the headless driver", { next: 'Set "driver" to "cmux"' });
     }
-    const settings = { ...this.#settingsForNext(), ...out && { out } };
+    // A page that is there already has not had these from its start, and would keep them afterwards.
+    const lasting = (["seed", "clock", "replay"] as const).find((key) => this.settings[key] !== undefined);
+    if (surface !== undefined && lasting) {
+      throw new UsageError(`Cannot use "${lasting}" on a surface that is attached to: it needs a tab of its own`, {
+        next: "Leave it out, or open a new tab",
+      });
+    }
+    // Recordings are of specs.
+    const settings = { ...this.#settingsForNext(), record: undefined, ...out && { out } };
     const speculation = liveSpeculation(settings, this.options.speculation);
     await this.#servers.ensure(settings, signal);
     const session = await TabSession.open({ settings, backend, gates, speculation, surface, signal });
     this.#sessions.add(session);
-    return session;
+    if (!this.#disposal) return session;
+    await this.closeTab(session);
+    throw new TabspecError("Cannot open a tab: tabspec is shutting down");
   }
 
   async closeTab(session: TabSession): Promise<void> {
@@ -119,7 +130,11 @@ export class Workbench implements AsyncDisposable {
     return { record, folder: settings.out };
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.#disposal ??= this.#dispose();
+  }
+
+  async #dispose(): Promise<void> {
     await using _backend = this.backend;
     await using _servers = this.#servers;
     await Promise.all([...this.#sessions].map((session) => this.closeTab(session)));

@@ -1,6 +1,7 @@
 import type { ExportDefaultDeclaration, Identifier, ImportDeclaration, Node, StringLiteral } from "@babel/types";
 import { errorAt } from "./bundle_error.ts";
-import { isTypeOnly, lowerNamespace, namesOf } from "./namespaces.ts";
+import { offerOf } from "./kept_variables.ts";
+import { isTypeOnly, lowerNamespace } from "./namespaces.ts";
 import { type Script, spanOf } from "./parse.ts";
 import { protect } from "./protect.ts";
 import { applyEdits, type Edit, type Piece, Rewrite } from "./rewrite.ts";
@@ -35,8 +36,8 @@ export function wrapScript(script: Script, keepsVariables = false): WrappedScrip
   const { source, program, code } = script;
   const parts: Parts = { edits: [], imports: [], reexports: [] };
   for (const statement of program.body) takeApart(statement, script, parts);
-  const accessors = keepsVariables ? program.body.flatMap(accessorsFor) : [];
-  if (!parts.main && !accessors.length && !program.body.some(doesSomething)) {
+  const offerFor = (isModule: boolean) => keepsVariables ? offerOf(program, isModule) : { imports: [], statement: "" };
+  if (!parts.main && !offerFor(false).statement && !program.body.some(doesSomething)) {
     const declares = program.body.some((statement) => statement.type !== "EmptyStatement");
     throw errorAt(source, spanOf(program.body[0] ?? program).start, {
       message: `Cannot run ${source.name}: ${declares ? "it only declares things" : "it has no statements"}`,
@@ -59,37 +60,24 @@ export function wrapScript(script: Script, keepsVariables = false): WrappedScrip
   const callMain = parts.main
     ? `if (typeof ${parts.main} !== "function") throw new TypeError(${complaint}); return await ${parts.main}(__scope);`
     : "";
-  const assemble = (imports: Piece[]) =>
+  const assemble = (imports: Piece[], isModule: boolean, offer = offerFor(isModule)) =>
     new Rewrite(source, [
       ...imports,
-      `__tabspec.register(async function (__scope) {${
-        accessors.length ? `__tabspec.keep({${[...new Set(accessors)].join()}});` : ""
-      }\n`,
+      ...offer.imports,
+      `__tabspec.register(async function (__scope) {${offer.statement}\n`,
       ...applyEdits(code, [...parts.edits, ...edits]),
       `\n;${callMain}});\n`,
     ]);
 
   return {
     asModule: () =>
-      assemble([...parts.imports.flatMap((node) => [spanOf(node), ";\n"]), ...parts.reexports, "export {};\n"]),
+      assemble([...parts.imports.flatMap((node) => [spanOf(node), ";\n"]), ...parts.reexports, "export {};\n"], true),
     asBody() {
       if (loadsModules || parts.reexports.length) return undefined;
       const lines = parts.imports.map((node) => node.type === "ImportDeclaration" ? bindBuiltin(node) : undefined);
-      return lines.every((line) => line !== undefined) ? assemble(lines) : undefined;
+      return lines.every((line) => line !== undefined) ? assemble(lines, false) : undefined;
     },
   };
-}
-
-function accessorsFor(statement: Node): string[] {
-  const node = statement.type === "ExportNamedDeclaration" ? statement.declaration : statement;
-  if (!node || isTypeOnly(node) || !/^(Variable|Function|Class|TSEnum)Declaration$/.test(node.type)) return [];
-  const isFixed = node.type === "VariableDeclaration"
-    ? node.kind !== "let" && node.kind !== "var"
-    : "const" in node && node.const;
-  if (isFixed && node.type === "TSEnumDeclaration") return [];
-  return namesOf(node).flatMap((
-    name,
-  ) => [`get ${name}(){return ${name}}`, ...isFixed ? [] : [`set ${name}(__v){${name}=__v}`]]);
 }
 
 function takeApart(node: Node, script: Script, parts: Parts): void {

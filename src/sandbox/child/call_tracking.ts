@@ -85,7 +85,7 @@ export function forgetCalls(): void {
 }
 
 /** The error for the first call that the script, now at its end, has left behind. */
-export function findAbandonedCall(): Error | undefined {
+export function findAbandonedCall(subject = "spec"): Error | undefined {
   for (const call of unaccounted) {
     if (call.isOptional && (call.isAwaited || call.hasCallback)) continue;
     // These take effect at once, so Playwright's users seldom await them.
@@ -94,7 +94,7 @@ export function findAbandonedCall(): Error | undefined {
     const lines = [
       isIgnored
         ? `${call.name}() was never awaited`
-        : `${call.name}() was never awaited by the spec, which ended while it ran`,
+        : `${call.name}() was never awaited by the ${subject}, which ended while it ran`,
       ...call.error instanceof Error ? [`It failed: ${call.error.message.split("\n")[0]}`] : [],
       `Next: ${
         isIgnored

@@ -3,6 +3,7 @@ import { LineSplitter } from "../../base/lines.ts";
 import { encodeValue } from "../../base/value_codec.ts";
 import { MESSAGE_MARK } from "../framing.ts";
 import type { HostMessage, ScriptMessage } from "../messages.ts";
+import { isLeftover } from "./leftovers.ts";
 
 const { parse } = JSON;
 const { keys } = Object;
@@ -16,6 +17,7 @@ const encode = TextEncoder.prototype.encode.bind(new TextEncoder());
  * @param encoded Fields that are JSON text already.
  */
 export function send(message: Partial<ScriptMessage>, encoded: Record<string, string> = {}): void {
+  if (isLeftover()) return;
   let json = encodeValue(message).slice(0, -1);
   for (const name of keys(encoded)) json += `,"${name}":${encoded[name]}`;
   const bytes = encode(`${MESSAGE_MARK}${json}}\n`);

@@ -5,6 +5,7 @@ import type { HostMessage, Receiver, Remote } from "../messages.ts";
 import { track } from "./call_tracking.ts";
 import { send } from "./channel.ts";
 import type { CallSetting } from "../expect_wire.ts";
+import { isLeftover } from "./leftovers.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
 import { captureSite, failAt, stackOf } from "./stack.ts";
 
@@ -55,6 +56,7 @@ export class Host {
     finish?: (value: unknown) => unknown,
     { recover, encloses, defaultTimeout, ...extras }: CallExtras = {},
   ): Promise<unknown> {
+    if (isLeftover()) return new NativePromise(() => {});
     const id = this.#nextId++;
     const site = captureSite();
     const kind = "kind" in on ? on.kind : "handle";

@@ -5,7 +5,7 @@ import { fetchLibraryFor } from "./expect/library.ts";
 import type { Host } from "./host.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
 import { nextBundleName } from "./stack.ts";
-import { offerVariables } from "./variables.ts";
+import { keptVariables, offerVariables } from "./variables.ts";
 
 export interface Program {
   onMessage(message: HostMessage): void;
@@ -36,7 +36,10 @@ export async function evaluateBundle(code: string, host: Host, ours: object): Pr
     return found;
   };
   await fetchLibraryFor(code, host);
-  await evaluateGlobally(`(async function (__tabspec) { "use strict";\n${code}\n})\n//# sourceURL=${nextBundleName()}`)(
+  // `with` slows the look-up of every global, so it is there only when it is needed.
+  const earlier = Object.getOwnPropertyNames(keptVariables).length ? "with (__kept) " : "";
+  const body = `async function (__tabspec) { "use strict";\n${code}\n}`;
+  await evaluateGlobally(`(__kept) => { ${earlier}return ${body} }\n//# sourceURL=${nextBundleName()}`)(keptVariables)(
     {
       register: (found: Main) => main = found,
       builtin,

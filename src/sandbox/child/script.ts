@@ -4,6 +4,7 @@ import { send } from "./channel.ts";
 import { expectState, resetExpectState } from "./expect/state.ts";
 import { sendFailure } from "./failure.ts";
 import { Host } from "./host.ts";
+import { disown, isLeftover, runAs } from "./leftovers.ts";
 import { ScriptObjects } from "./objects.ts";
 import { encodeResult, resetOutputLimit } from "./output.ts";
 import { evaluateBundle, type Program, refuseTestRunner } from "./program.ts";
@@ -32,7 +33,8 @@ export class Script implements Program {
     resetOutputLimit();
     forgetCalls();
     this.#objects.onState(order.state);
-    this.#run(order).catch((error) => this.#running === order && this.onUncaught(error));
+    const run = () => this.#run(order);
+    (order.isOneOfMany ? runAs(order, run) : run()).catch((error) => this.#running === order && this.onUncaught(error));
   }
 
   async #run(order: Order): Promise<void> {
@@ -44,7 +46,7 @@ export class Script implements Program {
     for (let timers: Promise<void> | undefined;; await timers) {
       await nextTurn();
       if (this.#running !== order) return;
-      const abandoned = findAbandonedCall();
+      const abandoned = findAbandonedCall(order.isOneOfMany ? "script" : "spec");
       if (abandoned) throw abandoned;
       if (!(timers = timersDrained())) break;
     }
@@ -56,11 +58,17 @@ export class Script implements Program {
 
   #fail(thrown: unknown, remark?: string): void {
     if (this.#running) sendFailure(thrown, remark);
+    this.#abandon();
+  }
+
+  /** What it was waiting for may still happen, but then it must not act among the scripts that follow. */
+  #abandon(): void {
+    if (this.#running) disown(this.#running);
     this.#running = undefined;
   }
 
   #stop(): void {
-    this.#running = undefined;
+    this.#abandon();
     this.#host.dropCalls();
     stopTimers();
     Deno.exitCode = 0;
@@ -69,7 +77,7 @@ export class Script implements Program {
   }
 
   onUncaught(thrown: unknown, remark?: string): void {
-    this.#fail(expectState().failure(thrown), remark);
+    if (!isLeftover()) this.#fail(expectState().failure(thrown), remark);
   }
 
   onExit(error: Error): void {
