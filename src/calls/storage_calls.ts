@@ -47,13 +47,15 @@ const ownKeys = new WeakMap<Tab, Set<string>>();
 /** In the user's profile, a script may change only what it stored itself. @param key Absent for all keys. */
 async function spareUsersStorage(
   { tab, progress, frameId, network: { servedUrl } }: CallContext,
+  area: StorageArea,
   key?: string,
 ): Promise<void> {
   const { url } = tab.mainFrame;
-  if (!tab.driver.lacks.has("isolation") || (servedUrl && url.startsWith(servedUrl))) return;
+  const isShared = area === "localStorage" ? tab.driver.lacks.has("isolation") : tab.driver.isBorrowed;
+  if (!isShared || (servedUrl && url.startsWith(servedUrl))) return;
   const own = ownKeys.get(tab) ?? new Set();
-  const nameOf = (stored: string) => `${URL.parse(url)?.origin} ${stored}`;
-  const existing = Object.keys(await tab.elements.inFrame(progress, frameId, "storage", "localStorage", "all") ?? {});
+  const nameOf = (stored: string) => `${area} ${URL.parse(url)?.origin} ${stored}`;
+  const existing = Object.keys(await tab.elements.inFrame(progress, frameId, "storage", area, "all") ?? {});
   const theirs = existing.find((stored) => (key ?? stored) === stored && !own.has(nameOf(stored)));
   if (theirs !== undefined) throw unsupported("isolation", `the key ${JSON.stringify(theirs)} may be the user's own`);
   if (key !== undefined) ownKeys.set(tab, own.add(nameOf(key)));
@@ -61,7 +63,7 @@ async function spareUsersStorage(
 
 function storageCalls(area: StorageArea): Record<string, Call> {
   const use = async (context: CallContext, name: StorageCall, key?: string, value?: string) => {
-    if (area === "localStorage" && name !== "getItem" && name !== "all") await spareUsersStorage(context, key);
+    if (name !== "getItem" && name !== "all") await spareUsersStorage(context, area, key);
     return await context.tab.elements.inFrame(context.progress, context.frameId, "storage", area, name, key, value);
   };
   return {

@@ -34,7 +34,8 @@ export function describeTab(settings: Settings, { recorder, baseUrl, servedUrl }
   };
   recorder.record.viewport = driver.viewport();
   recorder.record.isolated = !lacks.has("isolation");
-  if (lacks.has("isolation")) recorder.note(`This spec was not isolated. This ${describeLimit("isolation")}`);
+  if (driver.isBorrowed) recorder.note("This ran in a surface of the user's, with their cookies and storage");
+  else if (lacks.has("isolation")) recorder.note(`This spec was not isolated. This ${describeLimit("isolation")}`);
 }
 
 function watchForPageErrors(driver: Driver, allowed: readonly string[], fail: (error: TabspecError) => void): void {
@@ -51,7 +52,7 @@ function watchForPageErrors(driver: Driver, allowed: readonly string[], fail: (e
   });
 }
 
-interface TabRequest extends Pick<TabOptions, "surface"> {
+interface TabRequest extends Pick<TabOptions, "surface" | "onPageReplaced"> {
   settings: Settings;
   backend: Backend;
   signal: AbortSignal;
@@ -61,7 +62,7 @@ interface TabRequest extends Pick<TabOptions, "surface"> {
 
 /** @param owned Gets the tab, also if it is disposed of before the tab is there. */
 export async function openTab(
-  { settings, backend, signal, surface, onOpen }: TabRequest,
+  { settings, backend, signal, surface, onPageReplaced, onOpen }: TabRequest,
   network: SpecNetwork,
   owned: AsyncDisposableStack,
 ): Promise<Tab> {
@@ -70,6 +71,7 @@ export async function openTab(
   const opening = backend.open(progress, {
     ...network.tabOptions,
     surface,
+    onPageReplaced,
     viewport: settings.viewport,
     initScripts: initScriptsFor(settings),
     checkFileUrl: (url) => checkFileUrl(settings.workspace, url, recorder),

@@ -164,6 +164,10 @@ export interface Driver extends AsyncDisposable {
    * @param refuse Hears of a request that the driver could neither hold nor let go.
    */
   intercept(progress: Progress, interceptor: Interceptor, refuse: (error: TabspecError) => void): Promise<void>;
+  /** Whether it is a tab of the user's, which was there before us and stays after us. */
+  readonly isBorrowed?: boolean;
+  /** Ends a navigation that is under way or was given up on, for a driver without {@link interruptPage}. */
+  stopLoading?(progress: Progress): Promise<void>;
   /** Ends a loop in the page and a navigation that is under way, where the browser can. */
   interruptPage?(progress: Progress): Promise<void>;
   /** Hears from our site server, for a driver that cannot see such traffic itself. */
@@ -178,6 +182,8 @@ export interface TabOptions {
   servesBaseUrl: boolean;
   /** A cmux surface of the user's to work in, which is left open. */
   surface?: string;
+  /** If given, the tab stays open when the browser reloads a page that hung, and this hears of it. */
+  onPageReplaced?(): void;
   /** If given, no connection of any kind may be made to another host. */
   reachableHosts?: readonly string[];
   viewport: Viewport;

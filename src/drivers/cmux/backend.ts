@@ -3,7 +3,7 @@ import { EnvironmentError, messageOf, UsageError } from "../../base/errors.ts";
 import { attemptWithin, Progress } from "../../base/progress.ts";
 import type { Backend, Driver, TabOptions } from "../../tab/driver.ts";
 import { CmuxDriver } from "./driver.ts";
-import { probe, type Traits } from "./probe.ts";
+import { probe, probeBorrowed, type Traits } from "./probe.ts";
 import { type CmuxClient, CmuxError, connectCmux, type Meter } from "./socket/mod.ts";
 import { anyResult, Surface } from "./surface.ts";
 
@@ -19,11 +19,14 @@ function asEnvironmentError(action: string, error: unknown): Error {
   });
 }
 
-/** The user's cmux. We add surfaces and profiles to it, take them away again, and touch nothing else. */
+/** The user's cmux. We add surfaces and profiles to it, take them away again, and touch nothing else unless asked. */
 export class CmuxBackend implements Backend {
   readonly name = "cmux";
   readonly canIntercept = false;
-  #connected: Promise<{ client: CmuxClient; traits: Traits }> | undefined;
+  #client: Promise<CmuxClient> | undefined;
+  #traits: Promise<Traits> | undefined;
+  /** What a surface of the user's has told us. */
+  #borrowedTraits: Traits | undefined;
   /** Tabs that are opening or open. */
   readonly #tabs = new Set<Promise<Driver>>();
   readonly #tidying = new Set<Promise<unknown>>();
@@ -31,42 +34,58 @@ export class CmuxBackend implements Backend {
   constructor(readonly socket: string | undefined, readonly meter?: Meter) {}
 
   async version(): Promise<string> {
-    const { userAgent } = (await this.#connect()).traits;
+    const { userAgent } = this.#borrowedTraits ?? await this.#probe();
     return `cmux (${/Chrome\/[\d.]+/.exec(userAgent) ?? /AppleWebKit\/[\d.]+/.exec(userAgent) ?? "unknown engine"})`;
   }
 
   /** The bundle identifier of the program behind the socket, if it tells. */
   async identify(): Promise<string | undefined> {
-    const { client } = await this.#connect();
+    const client = await this.#connect();
     const identity = z.object({ bundle_identifier: z.string() });
     const ask = (progress: Progress) =>
       client.request(progress, "system.identify", {}, identity).catch(() => undefined);
     return (await attemptWithin(PROBE_TIMEOUT_MS, ask))?.bundle_identifier;
   }
 
-  #connect(): Promise<{ client: CmuxClient; traits: Traits }> {
-    return this.#connected ??= (async () => {
-      const client = await connectCmux({ socket: this.socket, meter: this.meter });
+  #connect(): Promise<CmuxClient> {
+    return this.#client ??= connectCmux({ socket: this.socket, meter: this.meter });
+  }
+
+  #probe(): Promise<Traits> {
+    return this.#traits ??= (async () => {
+      const client = await this.#connect();
       using progress = new Progress(undefined, PROBE_TIMEOUT_MS);
-      try {
-        return { client, traits: await probe(progress, client) };
-      } catch (error) {
-        await client[Symbol.asyncDispose]();
+      return await probe(progress, client).catch((error) => {
         throw asEnvironmentError("use cmux's browser", error);
-      }
+      });
     })();
   }
 
   open(progress: Progress, options: TabOptions): Promise<Driver> {
-    const opening: Promise<Driver> = this.#open(progress, options, () => this.#tabs.delete(opening));
+    const forget = () => void this.#tabs.delete(opening);
+    const opening: Promise<Driver> = options.surface === undefined
+      ? this.#open(progress, options, forget)
+      : this.#attach(progress, options.surface, options, forget);
     this.#tabs.add(opening);
     return opening.catch((error) =>
       Promise.reject(progress.signal.aborted ? error : asEnvironmentError("open a tab in cmux", error))
     );
   }
 
+  async #attach(progress: Progress, id: string, options: TabOptions, onReleased: () => void): Promise<Driver> {
+    const surface = await Surface.borrow(progress, await this.#connect(), id);
+    const { canIsolateScripts } = this.#borrowedTraits = await probeBorrowed(progress, surface);
+    return await CmuxDriver.open(progress, {
+      isIsolated: false,
+      canIsolateScripts,
+      tidying: this.#tidying,
+      open: () => Promise.resolve(surface),
+      release: () => Promise.resolve(onReleased()),
+    }, options);
+  }
+
   async #open(progress: Progress, options: TabOptions, onReleased: () => void): Promise<Driver> {
-    const { client, traits } = await this.#connect();
+    const [traits, client] = [await this.#probe(), await this.#connect()];
     const useProfiles = async (method: string, params: Record<string, unknown>) => {
       using patience = new Progress(undefined, PROFILE_PATIENCE_MS);
       await client.request(patience, `browser.profiles.${method}`, params, anyResult);
@@ -101,6 +120,6 @@ export class CmuxBackend implements Backend {
       PROBE_TIMEOUT_MS,
       () => Promise.allSettled([...this.#tabs].map(async (tab) => (await tab)[Symbol.asyncDispose]())),
     );
-    await (await this.#connected?.catch(() => undefined))?.client[Symbol.asyncDispose]();
+    await (await this.#client?.catch(() => undefined))?.[Symbol.asyncDispose]();
   }
 }

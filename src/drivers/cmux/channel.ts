@@ -38,6 +38,13 @@ interface Ticket extends PromiseWithResolvers<JobResult> {
   startedIn?: string;
 }
 
+export interface ChannelOptions {
+  /** On a surface of the user's, who we are. */
+  holder?: string;
+  /** If given, the channel goes on after cmux has replaced a page that hung. */
+  onReplaced?(): void;
+}
+
 export interface ChannelEvents {
   frames: Mail["frames"];
   /** A line is current unless its document has been replaced. */
@@ -62,7 +69,10 @@ export class PageChannel implements Disposable {
   readonly startScripts: string[] = [];
   #isUnsettled = false;
   #sequence = 0;
+  /** A page that we attach to remembers the tickets of those before us. */
+  readonly #ticketPrefix = crypto.randomUUID().slice(0, 8);
   #nextTicket = 0;
+  #replacedDoc: string | undefined;
   readonly #retired = new Set<string>();
   readonly #inbox = new Inbox();
   readonly #tickets = new Map<string, Ticket>();
@@ -70,7 +80,7 @@ export class PageChannel implements Disposable {
   readonly #settling = new Changes();
   readonly #life = new Progress();
 
-  constructor(readonly surface: Surface, readonly canIsolate: boolean) {}
+  constructor(readonly surface: Surface, readonly canIsolate: boolean, readonly options: ChannelOptions = {}) {}
 
   /** Set while the top document is expected to be replaced. */
   set isUnsettled(value: boolean) {
@@ -97,7 +107,8 @@ export class PageChannel implements Disposable {
   /** Runs an expression in the top document's own world. `wait` inlines its condition, so no CSP stands in the way. */
   async inline(progress: Progress, expression: string): Promise<void> {
     const params = { function: `(${expression}, true)`, timeout_ms: LISTEN_MS };
-    await this.surface.request(progress, "browser.wait", params, anyResult).catch((error) => this.#rethrow(error));
+    const { doc } = this;
+    await this.surface.request(progress, "browser.wait", params, anyResult).catch((error) => this.#rethrow(error, doc));
   }
 
   /** Fetches what the page has logged. False if it had no log yet. */
@@ -225,7 +236,7 @@ export class PageChannel implements Disposable {
     frameId: string,
     start: (ticket: string) => Promise<JobResult | "skipped" | undefined>,
   ): Promise<string | undefined> {
-    const name = `t${this.#nextTicket++}`;
+    const name = `${this.#ticketPrefix}t${this.#nextTicket++}`;
     const ticket: Ticket = { frameId, ...Promise.withResolvers<JobResult>() };
     this.#tickets.set(name, ticket);
     try {
@@ -242,20 +253,25 @@ export class PageChannel implements Disposable {
   }
 
   async #visit(progress: Progress, visit: Partial<Visit> & { waitMs: number }, job?: string): Promise<Reply> {
-    const script = visitScript({ ticket: "", ...visit, cursors: this.#inbox.cursors }, job, this.canIsolate);
+    const { doc, options: { holder } } = this;
+    const script = visitScript({ ticket: "", ...visit, holder, cursors: this.#inbox.cursors }, job, this.canIsolate);
     const options = { isStanding: visit.waitMs === LISTEN_MS };
     const { value } = await this.surface.request(progress, "browser.eval", { script }, evalResult, !job, options)
-      .catch((error) => this.#rethrow(error));
+      .catch((error) => this.#rethrow(error, doc));
     const reply = replySchema.parse(JSON.parse(value));
     if (reply.mail) this.#receive(reply.mail);
     return reply;
   }
 
-  #rethrow(error: unknown): never {
+  /** @param doc The document that the request was meant for. */
+  #rethrow(error: unknown, doc: string): never {
     if (hasCode(error, "not_found", "invalid_params")) this.#lose(new TabspecError("the tab was closed"));
     if (!hasCode(error, "js_error", "timeout")) throw error;
     if (error.message.endsWith("Retry the command.")) {
-      this.#lose(new TabspecError("the page was not responding, so cmux replaced it"));
+      const { onReplaced } = this.options;
+      if (!onReplaced) this.#lose(new TabspecError("the page was not responding, so cmux replaced it"));
+      else if (doc !== this.#replacedDoc) onReplaced();
+      this.#replacedDoc = doc;
     }
     if (/unsafe-eval|content security policy/i.test(error.message) && !this.canIsolate) {
       throw unsupported("evalUnderCsp");

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Emitter } from "../../base/emitter.ts";
-import { type TabspecError, UsageError } from "../../base/errors.ts";
+import { type TabspecError, UnsupportedError, UsageError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import { type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
 import type { DialogPolicy } from "../../page/dialog_policy.ts";
@@ -22,6 +22,7 @@ import {
   type Viewport,
 } from "../../tab/driver.ts";
 import { DEFAULT_VIEWPORT } from "../../tab/viewport.ts";
+import { Attachment } from "./attachment.ts";
 import { captureArea, captureViewport } from "./capture.ts";
 import { PageChannel } from "./channel.ts";
 import { CookieJar } from "./cookies.ts";
@@ -58,6 +59,8 @@ export class CmuxDriver implements Driver {
   readonly #traffic = new PageTraffic(this.events);
   readonly #tools = new PageTools(() => this.#channel);
   readonly #cookies: CookieJar;
+  /** Set if the surface is the user's. */
+  readonly #attachment: Attachment | undefined;
   #channel!: PageChannel;
   #viewport: Viewport;
   #baseUrl: string | undefined;
@@ -68,6 +71,7 @@ export class CmuxDriver implements Driver {
 
   private constructor(readonly source: SurfaceSource, readonly options: TabOptions) {
     this.#viewport = options.viewport;
+    this.#attachment = options.surface === undefined ? undefined : new Attachment();
     this.#cookies = new CookieJar(
       () => this.#channel.surface,
       () => [this.frames()[0]!.url, this.#baseUrl ?? options.baseUrl ?? ""],
@@ -79,7 +83,7 @@ export class CmuxDriver implements Driver {
   static async open(progress: Progress, source: SurfaceSource, options: TabOptions): Promise<CmuxDriver> {
     const driver = new CmuxDriver(source, options);
     try {
-      await driver.#moveTo(progress, [...options.initScripts, ...hookScripts()]);
+      await driver.#moveTo(progress, driver.isBorrowed ? [] : [...options.initScripts, ...hookScripts()]);
       if (!source.isIsolated) {
         // What the previous spec left would otherwise be seen by this one, and be taken for the user's.
         await Promise.all(source.tidying);
@@ -96,7 +100,10 @@ export class CmuxDriver implements Driver {
   async #moveTo(progress: Progress, startScripts: readonly string[], url?: string): Promise<void> {
     const [previous, channel] = [
       this.#channel as PageChannel | undefined,
-      new PageChannel(await (this.#opening = this.source.open(url)), this.source.canIsolateScripts),
+      new PageChannel(await (this.#opening = this.source.open(url)), this.source.canIsolateScripts, {
+        holder: this.#attachment?.holder,
+        onReplaced: this.options.onPageReplaced,
+      }),
     ];
     this.#channel = channel;
     previous?.[Symbol.dispose]();
@@ -107,13 +114,27 @@ export class CmuxDriver implements Driver {
     channel.events.on("line", ({ line, isCurrent }) => this.#onLine(line, isCurrent));
     channel.events.on("lost", (reason) => this.#close(reason, true));
     await channel.waitForFirstDocument(progress);
-    await Promise.all([channel.addStartScripts(progress, startScripts), this.#applyFirstViewport(progress)]);
+    await this.#attachment?.begin(progress, channel, this.options.initScripts);
+    // The user's surface keeps its size, unless the config names one.
+    const keepsSize = this.isBorrowed && this.#viewport === DEFAULT_VIEWPORT;
+    await Promise.all([
+      channel.addStartScripts(progress, startScripts),
+      keepsSize || this.#applyFirstViewport(progress),
+    ]);
     await progress.poll(async () => (await this.refresh(progress), channel.doc || undefined));
-    if (this.lacks.has("viewport")) {
+    channel.listen();
+    if (this.isBorrowed) await this.#runInFrames(progress, channel.startScripts);
+    if (keepsSize || this.lacks.has("viewport")) {
       const reading = "JSON.stringify({ width: innerWidth, height: innerHeight, deviceScaleFactor: devicePixelRatio })";
       this.#viewport = viewportReading.parse(JSON.parse((await channel.runInAgent(progress, reading))!));
     }
-    channel.listen();
+  }
+
+  /** A new start script does not reach the frames that are there. */
+  async #runInFrames(progress: Progress, scripts: readonly string[]): Promise<void> {
+    for (const { id } of this.frames().slice(1)) {
+      for (const script of scripts) await this.#channel.runInPage(progress, `(${script}, "")`, id).catch(() => {});
+    }
   }
 
   async #applyFirstViewport(progress: Progress): Promise<void> {
@@ -143,6 +164,21 @@ export class CmuxDriver implements Driver {
     if (line.type === "popup") {
       this.events.emit("note", `A window was not opened for ${line.url}. ${describeLimit("popups")}`);
     }
+  }
+
+  get isBorrowed(): boolean {
+    return !!this.#attachment;
+  }
+
+  #refuseIfBorrowed(reason: string): void {
+    if (!this.isBorrowed) return;
+    throw new UnsupportedError(`the tab is attached to a surface of the user's, and ${reason}`, {
+      next: "Open a new tab for this",
+    });
+  }
+
+  stopLoading(progress: Progress): Promise<void> {
+    return this.#navigator.stopLoading(progress);
   }
 
   get targetId(): string {
@@ -179,11 +215,9 @@ export class CmuxDriver implements Driver {
     };
     const script = holdScript(this.#traffic.servedOrigin);
     await this.#channel.addStartScripts(progress, [script]);
-    // A new start script reaches neither the frames that are there, nor under a strict CSP the document.
+    // Under a strict CSP, a new start script does not reach the document that is there.
     await this.#channel.inline(progress, script);
-    for (const { id } of this.frames().slice(1)) {
-      await this.#channel.runInPage(progress, `(${script}, "")`, id).catch(() => {});
-    }
+    await this.#runInFrames(progress, [script]);
   }
 
   viewport(): Viewport {
@@ -201,6 +235,7 @@ export class CmuxDriver implements Driver {
       },
     );
     this.#viewport = viewport;
+    if (this.#attachment) this.#attachment.hasSetViewport = true;
     this.events.emit("viewportChanged", undefined);
   }
 
@@ -210,6 +245,7 @@ export class CmuxDriver implements Driver {
     if (to.protocol === "file:") throw unsupported("fileUrls");
     if (to.protocol !== "data:") return this.#navigator.goTo(progress, to);
     // Only a new surface can be given such a URL.
+    this.#refuseIfBorrowed("cmux opens a data: URL only in a new surface");
     this.events.emit(
       "note",
       "On cmux a data: URL opens in a new surface: history is lost, and its first scripts run unrecorded",
@@ -264,6 +300,7 @@ export class CmuxDriver implements Driver {
   }
 
   async addInitScript(progress: Progress, source: string): Promise<void> {
+    this.#refuseIfBorrowed("cmux could never take the script out again");
     const { exempt, script } = laterScript(source);
     await this.#channel.inline(progress, exempt);
     await this.#channel.addStartScripts(progress, [script]);
@@ -309,7 +346,7 @@ export class CmuxDriver implements Driver {
     const channel = this.#channel as PageChannel | undefined;
     const { servedOrigin } = this.#traffic;
     if (channel) {
-      if (servedOrigin && !this.source.isIsolated) {
+      if (servedOrigin && !this.source.isIsolated && !this.isBorrowed) {
         const tidied = attemptWithin(TIDY_PATIENCE_MS, (progress) => this.#tidySite(progress, servedOrigin));
         this.source.tidying.add(tidied);
         await tidied;
@@ -317,6 +354,7 @@ export class CmuxDriver implements Driver {
       }
       channel[Symbol.dispose]();
       this.#close("the tab was closed", false);
+      await this.#attachment?.end(channel);
       await channel.surface[Symbol.asyncDispose]();
     }
     await this.#opening?.then((surface) => surface[Symbol.asyncDispose](), () => {});

@@ -45,6 +45,8 @@ export class Navigator {
   readonly #pending = new Map<string, { timer?: ReturnType<typeof setTimeout>; isSure: boolean }>();
   /** The main frame's latest document, and how many it has had. */
   #landed: { count: number; error?: string } = { count: 0 };
+  /** Set when we have given up on a load that cmux may still be making. */
+  #hasAbandonedLoad = false;
   #moves = 0;
   #drops = 0;
   #hasVisitedBlank = false;
@@ -84,6 +86,7 @@ export class Navigator {
       if (!sameDocument) this.#end(frameId);
       else if (this.#pending.get(frameId)?.isSure === false) this.#drop(frameId);
       if (!sameDocument && frameId === MAIN_FRAME) this.#landed = { count: this.#landed.count + 1, error };
+      if (!sameDocument && frameId === MAIN_FRAME) this.#hasAbandonedLoad = false;
       this.#moves++;
       this.events.emit("navigated", { frameId, url, sameDocument, error: error && loadFailure(error, url).message });
       this.events.emit("framesChanged", undefined);
@@ -147,6 +150,7 @@ export class Navigator {
       await begin();
       await progress.until(this.#changes, () => hasLanded() || this.#drops > drops);
     } catch (error) {
+      this.#hasAbandonedLoad = progress.signal.aborted && !hasLanded();
       if (hasCode(error, "navigation_failed")) {
         // Its error page must not be taken for the next navigation's document.
         await attemptWithin(PROBE_PATIENCE_MS, (patience) => patience.until(this.#changes, hasLanded), progress.signal);
@@ -213,6 +217,14 @@ export class Navigator {
       throw new TabspecError(`the history has no ${direction === "back" ? "earlier" : "later"} page`);
     }
     if (this.#landed.count > count && this.#landed.error) throw loadFailure(this.#landed.error, this.#url);
+  }
+
+  /** Ends a load of the main frame that has not brought its document yet. */
+  async stopLoading(progress: Progress): Promise<void> {
+    if (!this.#hasAbandonedLoad && !this.#pending.has(MAIN_FRAME)) return;
+    this.#hasAbandonedLoad = false;
+    this.#drop(MAIN_FRAME);
+    await this.channel().runInAgent(progress, '(stop(), "")');
   }
 
   stop(): void {

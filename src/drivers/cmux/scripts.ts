@@ -1,19 +1,32 @@
 /** The few words of glue that put our built programs into cmux's requests. */
 import { assetText } from "../../base/assets.ts";
+import { identify } from "../../base/digest.ts";
 import { COURIER_GLOBAL, HOOK_GLOBAL, TOOLS_GLOBAL, type Visit } from "../../page/cmux/wire.ts";
 import type { DialogPolicy } from "../../page/dialog_policy.ts";
 
 export const HUB = `${HOOK_GLOBAL}.hub`;
 
+/** Hooks of two builds cannot work together. */
+export function hookBuild(): string {
+  const programs = ["page_cmux_hook.js", "page_cmux_watch.js", "page_cmux_hold.js"] as const;
+  return identify(new TextEncoder().encode(programs.map((name) => assetText(name)).join())).digest.slice(-16);
+}
+
 /** Expressions for the start of each document. They do no harm when they run twice. */
-export function hookScripts(): string[] {
+export function hookScripts({ isBorrowed = false } = {}): string[] {
   const define = `Object.defineProperty(self, "${HOOK_GLOBAL}", { __proto__: null, value: ${
     assetText("page_cmux_hook.js")
   }() })`;
-  return [
-    `void (typeof ${HOOK_GLOBAL} === "undefined" ? ${define} : self === top && ${HUB}.listen())`,
-    `void ${assetText("page_cmux_watch.js")}(${HOOK_GLOBAL})`,
-  ];
+  const hook = `typeof ${HOOK_GLOBAL} === "undefined" ? ${define} : self === top && ${HUB}.listen()`;
+  const watch = `${assetText("page_cmux_watch.js")}(${HOOK_GLOBAL})`;
+  // A cross-origin frame could not be told that we have left, so it is not touched.
+  return isBorrowed
+    ? [`void (${hook}, self === top && (${HUB}.lease.build = "${hookBuild()}"))`, `void (${HUB} && ${watch})`]
+    : [`void (${hook})`, `void ${watch}`];
+}
+
+export function leaseScript(method: "lend" | "giveBack", holder: string): string {
+  return `void (self === top && ${HUB}.${method}("${holder}"))`;
 }
 
 export function holdScript(servedOrigin: string | undefined): string {

@@ -35,10 +35,10 @@ async function atMost<T>(ms: number, work: Promise<T> | string): Promise<T | und
 const courier = {
   /** @returns A `Reply` as JSON. */
   async visit(
-    { cursors, waitMs, ticket, onlyIn, isStandby }: Visit,
+    { cursors, holder, waitMs, ticket, onlyIn, isStandby }: Visit,
     job?: () => string | Promise<string>,
   ): Promise<string> {
-    const mail = () => ask({ ask: "mail", cursors }) ?? "null";
+    const mail = () => ask({ ask: "mail", cursors, holder }) ?? "null";
     if (!job) {
       const waiting = mail();
       if (!waitMs || (!isStandby && !waiting.endsWith('"streams":[]}'))) return `{"mail":${waiting}}`;

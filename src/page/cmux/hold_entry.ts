@@ -114,6 +114,7 @@ function resend(xhr: XMLHttpRequest, call: XhrCall, changes: Changes, send: (arg
 
 /** @param servedOrigin Our own server decides the requests to it. */
 export default function install({ hub, reporter }: Hook, servedOrigin: string | null): void {
+  if (hub && self === top) hub.unheld = `${servedOrigin}/`;
   if (!hub || reporter.detour) return;
   const waiting = hub.held;
   if (self === top) hub.release = (id, encoded) => waiting[id]?.(decodeValue(encoded) as Release);
@@ -126,7 +127,7 @@ export default function install({ hub, reporter }: Hook, servedOrigin: string | 
   };
 
   reporter.detour = {
-    holds: (url) => !url.startsWith(`${servedOrigin}/`),
+    holds: (url) => hub.unheld !== undefined && !url.startsWith(hub.unheld),
     fetch: (id, request, send) =>
       new Native.Promise((resolve, reject) => {
         if (request.signal.aborted) return reject(request.signal.reason);

@@ -20,6 +20,7 @@ export default function install(): Hook {
       if (hub) hub.flushers[hub.flushers.length] = flush;
     },
   };
-  watchNavigation(reporter);
+  const announce = watchNavigation(reporter);
+  if (hub && self === top) hub.announce = announce;
   return { hub, reporter };
 }

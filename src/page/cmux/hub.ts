@@ -1,6 +1,7 @@
 /** The top document's side of the hook: the log, the frames, and the driver's jobs in the page's world. */
 import { encodeValue } from "../../base/value_codec.ts";
 import type { DialogPolicy } from "../dialog_policy.ts";
+import { Lease } from "./lease.ts";
 import { Mailbox, newId } from "./mailbox.ts";
 import { apply, listen, quietly } from "./natives.ts";
 import {
@@ -21,6 +22,11 @@ const Native = { CustomEvent, FocusEvent, MessageChannel, setTimeout, eval: glob
 
 export class Hub {
   policy: DialogPolicy = {};
+  readonly lease: Lease = new Lease();
+  /** Reports the top document anew, after a time in which nothing was logged. */
+  announce: (() => void) | undefined;
+  /** Set while requests are held: the prefix of those that are not. */
+  unheld: string | undefined;
   /** The requests of all frames that wait for the driver, and its way of answering them. */
   readonly held: Record<string, (release: Release) => void> = {};
   release: ((id: string, encoded: string) => void) | undefined;
@@ -36,8 +42,14 @@ export class Hub {
 
   constructor() {
     this.#mailbox.open();
-    listen<PageTransitionEvent>(self, "pageshow", ({ persisted }) => persisted && this.#mailbox.open());
+    listen<PageTransitionEvent>(self, "pageshow", ({ persisted }) => {
+      if (!persisted) return;
+      this.#mailbox.open();
+      // The driver may have left while this document was in the history's cache.
+      this.lease.sleep();
+    });
     listen(self, "pagehide", () => {
+      if (!this.lease.isOn) return;
       this.#flush();
       this.#mailbox.stash();
     });
@@ -49,8 +61,36 @@ export class Hub {
     listen(self, EVENTS.ask, this.#onAsk);
   }
 
+  /** Begins a driver's stay on a surface of the user's. */
+  lend(holder: string): void {
+    if (this.lease.hasEnded(holder)) return;
+    if (holder !== this.lease.holder) this.#forgetOrders();
+    this.lease.renew(holder);
+  }
+
+  giveBack(holder: string): void {
+    this.lease.end(holder);
+    if (holder === this.lease.holder) this.#forgetOrders();
+  }
+
+  #forgetOrders(): void {
+    this.policy = {};
+    this.unheld = undefined;
+    for (const id in this.held) quietly(() => this.held[id]!({ kind: "continue" }));
+  }
+
+  /** A request that was out when its driver left comes by once more, and counts for nothing. */
+  #hearFrom(holder: string | undefined): void {
+    const { isAsleep } = this.lease;
+    if (holder && this.lease.hasEnded(holder)) return;
+    this.lease.noteAsked();
+    if (!holder) return;
+    this.lend(holder);
+    if (isAsleep) this.announce?.();
+  }
+
   post(line: Line): void {
-    quietly(() => this.#mailbox.post(line));
+    if (this.lease.isOn) quietly(() => this.#mailbox.post(line));
   }
 
   whenHeard(onHeard: () => void): void {
@@ -114,6 +154,7 @@ export class Hub {
       return this.#send(new Native.FocusEvent(EVENTS.answer, { relatedTarget: this.#viewOf(question.frame) }));
     }
     if (question.ask === "mail") {
+      this.#hearFrom(question.holder);
       this.#flush();
       const frames = encodeValue(this.#describe(self, []));
       const streams = this.#mailbox.read(question.cursors);

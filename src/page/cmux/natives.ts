@@ -4,6 +4,13 @@ export const { apply, construct } = Reflect;
 const NativeProxy = Proxy;
 const { addEventListener } = EventTarget.prototype;
 
+let isOn = () => true;
+
+/** While `condition` is false, this program's stand-ins only pass their calls on. */
+export function actOnlyWhile(condition: () => boolean): void {
+  isOn = condition;
+}
+
 export function listen<E extends Event>(
   target: EventTarget,
   type: string,
@@ -25,7 +32,8 @@ export function intercept<Owner, Name extends keyof Owner>(
   if (typeof original !== "function") return;
   owner[name] = new NativeProxy(original, {
     __proto__: null,
-    apply: (_, self, args) => standIn((changed = args) => apply(original, self, changed), args, self),
+    apply: (_, self, args) =>
+      isOn() ? standIn((changed = args) => apply(original, self, changed), args, self) : apply(original, self, args),
   } as ProxyHandler<Callable>) as Owner[Name];
 }
 

@@ -1,5 +1,6 @@
 /** The second start script. One would be too large for a request through cmux's relay. */
 import type { Hook } from "./hook_entry.ts";
+import { actOnlyWhile } from "./natives.ts";
 import { watchConsole } from "./watch_console.ts";
 import { watchRequests } from "./watch_requests.ts";
 import { answerDialogs, containWindows } from "./watch_windows.ts";
@@ -8,8 +9,10 @@ export default function install(hook: Hook & { isWatching?: true }): void {
   const { hub, reporter } = hook;
   if (hook.isWatching) return;
   hook.isWatching = true;
+  const isOn = () => hub?.lease.isOn ?? true;
+  actOnlyWhile(isOn);
   answerDialogs(reporter, () => hub?.policy ?? {});
-  containWindows(reporter);
+  containWindows(reporter, isOn);
   if (!hub) return;
   watchConsole(reporter);
   watchRequests(reporter);

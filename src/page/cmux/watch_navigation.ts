@@ -17,7 +17,8 @@ export function linkOf(event: Event): HTMLAnchorElement | undefined {
   return event.composedPath().find((node) => (node as Element).matches?.("a[href], area[href]")) as HTMLAnchorElement;
 }
 
-export function watchNavigation({ frame, post, beforeRead }: Reporter): void {
+/** @returns A function that reports the document again. */
+export function watchNavigation({ frame, post, beforeRead }: Reporter): () => void {
   let lastUrl = location.href;
   const noteMove = (always?: boolean) => {
     if (always === true || location.href !== lastUrl) post({ type: "moved", frame, url: lastUrl = location.href });
@@ -87,4 +88,5 @@ export function watchNavigation({ frame, post, beforeRead }: Reporter): void {
     if (url && /^https?:/.test(url)) leaving(url, false);
     noteMove();
   });
+  return () => begin(true);
 }

@@ -50,7 +50,7 @@ function beforeDefault(event: Event, act: () => void): void {
   for (const node of path) node.addEventListener(event.type, atEnd, { once: true });
 }
 
-export function containWindows(reporter: Reporter): void {
+export function containWindows(reporter: Reporter, isOn: () => boolean): void {
   const refuse = (url: string) => reporter.post({ type: "popup", url });
   const takeOver = (link: HTMLAnchorElement | undefined): (() => void) | undefined => {
     if (link?.hasAttribute("download")) return () => download(reporter, link);
@@ -58,12 +58,12 @@ export function containWindows(reporter: Reporter): void {
   };
   listen(self, "click", (event) =>
     quietly(() => {
-      const act = takeOver(linkOf(event));
+      const act = isOn() && takeOver(linkOf(event));
       if (act) beforeDefault(event, act);
     }));
   listen(self, "submit", (event) => {
     const form = event.target as Element;
-    if (opensWindow(form.getAttribute("target") ?? "")) {
+    if (isOn() && opensWindow(form.getAttribute("target") ?? "")) {
       beforeDefault(event, () => refuse(form.getAttribute("action") ?? ""));
     }
   });

@@ -87,7 +87,7 @@ export interface Mail {
 }
 
 export type Question =
-  | { ask: "mail"; cursors: Cursors }
+  | { ask: "mail"; cursors: Cursors; holder?: string }
   | { ask: "post"; line: Line }
   | { ask: "run"; ticket: string; source: string; frame: string }
   /** Answered with the window as the event's `relatedTarget`. */
@@ -97,6 +97,8 @@ export type Question =
 
 export interface Visit {
   cursors: Cursors;
+  /** On a surface of the user's, who is asking. */
+  holder?: string;
   /** How long to wait for the job or, without one, for mail. */
   waitMs: number;
   /** Without a job, waits for the page to begin leaving rather than for mail. */

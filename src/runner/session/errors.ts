@@ -32,3 +32,5 @@ export function passedOrThrow(result: ScriptResult, signal?: AbortSignal): Scrip
 
 export const LOST_VARIABLES =
   "Its process had to be stopped, so the variables of earlier scripts are gone. The page is as it was";
+export const REPLACED_PAGE = "The page was not responding, so cmux reloaded it, and its state is gone";
+export const STUCK_PAGE = "The page is not responding. The next script first waits for it to answer or be reloaded";

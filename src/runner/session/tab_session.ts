@@ -22,14 +22,14 @@ import { contextFor, failedToStart, networkFor, type RunServices } from "../run_
 import { ScriptLink } from "../script_link.ts";
 import { contextOf } from "../spec_context.ts";
 import { addEvidence, describeTab, openTab } from "../spec_tab.ts";
-import { LOST_VARIABLES } from "./errors.ts";
+import { LOST_VARIABLES, REPLACED_PAGE, STUCK_PAGE } from "./errors.ts";
 import { liveRecorder, watchFor } from "./live_recorder.ts";
+import { awaitRecovery, unstick } from "./recovery.ts";
 import { resultOf, type ScriptResult } from "./result.ts";
 
 /** The run folder keeps the records of this many scripts, the latest. */
 const KEPT_RECORDS = 1000;
 const LAST_BODIES_MS = 100;
-const UNSTICK_MS = 2000;
 
 export interface SessionOptions extends Pick<RunServices, "settings" | "backend" | "gates" | "speculation"> {
   /** The UUID of a cmux surface to use, and to leave open. */
@@ -73,6 +73,9 @@ export class TabSession implements AsyncDisposable {
   #link: ScriptLink | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #count = 0;
+  #isStuck = false;
+  /** The browser has reloaded the page, and no record says so yet. */
+  #wasReplaced = false;
   #closed: Promise<void> | undefined;
 
   private constructor(readonly options: SessionOptions, readonly folder: RunFolder) {
@@ -96,12 +99,23 @@ export class TabSession implements AsyncDisposable {
       session.#network = owned.use(
         networkFor(recorder, { settings, backend, recordings }, (error) => session.#fault.abort(error)),
       );
-      session.tab = await openTab({ settings, backend, signal, surface }, session.#network, owned);
+      const onPageReplaced = () => session.#onPageReplaced();
+      session.tab = await openTab({ settings, backend, signal, surface, onPageReplaced }, session.#network, owned);
+      // cmux tells only the request that found the page hung, and we may have given up on that one.
+      session.tab.driver.events.on("navigated", ({ frameId, sameDocument }) => {
+        if (session.#isStuck && !sameDocument && frameId === session.tab.mainFrame.id) session.#wasReplaced = true;
+      });
       return session;
     } catch (error) {
       await session.close();
       throw redactError(error, session.#opening.redactor);
     }
+  }
+
+  /** A script that went on would be working with a page that has lost its state. */
+  #onPageReplaced(): void {
+    this.#wasReplaced = true;
+    this.#fault.abort(new TabspecError(REPLACED_PAGE, { next: "Look for a loop without an end in the page" }));
   }
 
   get isClosed(): boolean {
@@ -148,6 +162,7 @@ export class TabSession implements AsyncDisposable {
   }
 
   async #take(request: ScriptRequest, signal: AbortSignal): Promise<ScriptResult> {
+    if (this.#isStuck) await awaitRecovery(this.tab, signal);
     if (this.isClosed) {
       await request.earlyReads?.close();
       throw this.#closedError();
@@ -170,7 +185,10 @@ export class TabSession implements AsyncDisposable {
     const lostVariables = !!this.#link?.sandbox.death;
     if (lostVariables) await this.#dropLink();
     if (lostVariables && outcome.error) outcome.error.message += `\n${LOST_VARIABLES}`;
-    if (outcome.status !== "passed") await this.#unstick();
+    this.#isStuck = outcome.status !== "passed" && !this.isClosed && !await unstick(this.tab);
+    if (this.#isStuck && outcome.error) outcome.error.message += `\n${STUCK_PAGE}`;
+    if (this.#wasReplaced) recorder.note(REPLACED_PAGE);
+    this.#wasReplaced = false;
     if (outcome.error) await addEvidence(this.tab, outcome.error, recorder, signal);
     // A request that is still under way stays so: the next script may want it.
     await attemptWithin(LAST_BODIES_MS, () => recorder.bodiesArrived());
@@ -232,13 +250,6 @@ export class TabSession implements AsyncDisposable {
     const { control } = this.#network;
     control.routes = control.routes.filter(({ handler }) => !handler);
     await link.sandbox[Symbol.asyncDispose]();
-  }
-
-  /** A page that loops, or waits for a server that never answers, would hold up every later script. */
-  async #unstick(): Promise<void> {
-    const { tab } = this;
-    if (this.isClosed || (!tab.navigation.destination && await tab.isResponsive())) return;
-    await attemptWithin(UNSTICK_MS, (progress) => tab.interruptPage(progress));
   }
 
   /** Aborts what is running, closes the tab unless it was attached to, and writes the run folder. */

@@ -1,0 +1,133 @@
+/** The shape of `run.json`. docs/run-folder.md describes each field. */
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
+export type SpecStatus = "passed" | "failed" | "timedOut" | "skipped" | "interrupted";
+export type Display = { type: "text"; text: string } | { type: "image"; data: string; mimeType: string };
+
+type Content = { digest: string; size: number };
+type Picture = Content & { width: number; height: number };
+/** The step during which something began. */
+type Anchor = { step?: number };
+type Coverage = "full" | "site" | "page" | "urls";
+type UsedFile = { path: string; digest?: string; size?: number; missing?: true; folder?: true };
+
+export type BodyRecord =
+  | Content
+  | { missing: "incomplete" | "lost" | "tooLarge" | "redirect" | "failed"; reason: string; partial?: Content };
+
+export interface SpecErrorRecord {
+  name: string;
+  message: string;
+  file?: string;
+  line?: number;
+  column?: number;
+  codeFrame?: string;
+  callers?: string[];
+  /** The page as the failure left it. */
+  url?: string;
+  ariaSnapshot?: string;
+  screenshot?: string;
+}
+
+export interface StepRecord {
+  index: number;
+  call: string;
+  on?: string;
+  args: Json[];
+  result: Json;
+  error?: string;
+  within?: string[];
+  matches?: number;
+  file?: string;
+  line?: number;
+  startMs: number;
+  durationMs: number;
+}
+
+export interface ResponseRecord extends Anchor {
+  method: string;
+  url: string;
+  type: string;
+  status: number;
+  statusText: string;
+  headers: Record<string, string>;
+  requestHeaders: Record<string, string>;
+  requestBody?: BodyRecord;
+  body: BodyRecord;
+  fromServiceWorker?: true;
+  answeredBy?: "route" | "replay" | "allowHosts";
+  byBrowser?: true;
+}
+
+export interface ComparisonRecord extends Anchor {
+  name: string;
+  baseline: string;
+  outcome: "same" | "different" | "missing" | "written";
+  differentPixels?: number;
+  expected?: Picture;
+  actual: Picture;
+  diff?: Picture;
+}
+
+export interface ReadRecord extends UsedFile {
+  speculation: "committed" | "discarded" | "declined" | "none";
+  reason?: string;
+  unused?: true;
+}
+
+export interface SpecRecord {
+  id: string;
+  file?: string;
+  line?: number;
+  tags?: string[];
+  annotations?: { type: string; description?: string }[];
+  repeat?: number;
+  status: SpecStatus;
+  flaky?: true;
+  attempts?: Omit<SpecRecord, "flaky" | "attempts">[];
+  cached: boolean;
+  cacheNote?: string;
+  unrepeatable?: string;
+  source?: Content & { redacted?: true };
+  durationMs: number;
+  baseUrl?: string;
+  viewport?: { width: number; height: number; deviceScaleFactor: number };
+  isolated?: boolean;
+  coverage?: { fetch: Coverage; documents: Coverage; subresources: Coverage };
+  value: Json;
+  displays: Display[];
+  error?: SpecErrorRecord;
+  steps: StepRecord[];
+  responses: ResponseRecord[];
+  screenshots: (Anchor & Picture & { file?: string; saved?: string; onFailure?: true })[];
+  comparisons?: ComparisonRecord[];
+  console: (Anchor & { level: string; text: string })[];
+  pageErrors: (Anchor & { message: string; stack?: string })[];
+  dialogs: (Anchor & { type: string; message: string; accepted: boolean; promptText?: string })[];
+  downloads: (Anchor & { url: string; filename: string; body: BodyRecord })[];
+  reads: ReadRecord[];
+  files: (UsedFile & { use: "spec" | "import" | "upload" | "served" | "replayed" | "baseline" })[];
+  writes: (Content & { path: string })[];
+  unrecorded: string[];
+  context: {
+    placeholders: Record<string, string>;
+    params: Record<string, Json>;
+    settings: Record<string, Json | undefined>;
+  };
+  digests: { inputs: string; steps: string; network: string };
+  notes: string[];
+}
+
+export interface RunRecord {
+  format: 1;
+  driver: string;
+  status: "passed" | "failed" | "interrupted";
+  digest: string;
+  startedAt: string;
+  durationMs: number;
+  versions: { tabspec: string; browser?: string };
+  shard?: { index: number; total: number; suite: string };
+  specs: SpecRecord[];
+}
+
+export {};
