@@ -34,7 +34,7 @@ import { anyResult, hasCode, type Surface } from "./surface.ts";
 import type { Interceptor } from "../../tab/interception.ts";
 import { decideHeld } from "./held_requests.ts";
 
-const TIDY_PATIENCE_MS = 1000;
+const TIDY_PATIENCE_MS = 3000;
 const RELEASE_PATIENCE_MS = 60_000;
 const viewportReading = z.object({ width: z.number(), height: z.number(), deviceScaleFactor: z.number() });
 
