@@ -113,8 +113,9 @@ Deno.test("attaching to a surface of the user's", { ...LOOSE, ignore: Deno.build
   });
 
   await t.step("the manual's example runs", async () => {
-    installLibrary(project);
+    using program = createProject();
+    installLibrary(program);
     const example = EXAMPLES.find((code) => code.includes("surface"));
-    await assertPrintsAsShown(project, example, [surface], cmuxEnv(project, host.socket));
+    await assertPrintsAsShown(program, example, [surface], cmuxEnv(program, host.socket));
   });
 });

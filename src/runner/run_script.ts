@@ -17,6 +17,8 @@ const WIND_DOWN_MS = 1700;
 const LAST_HOOKS_MS = 1500;
 /** A script that does not answer a stop in this time is in a loop. */
 const STOP_PATIENCE_MS = 2000;
+/** One that has ended by itself is more likely on a busy machine. */
+const ENDED_PATIENCE_MS = 10_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface ScriptOutcome {
@@ -172,7 +174,8 @@ class Execution {
     if (hasHooksLeft) await this.#letHooksRun();
     this.#isOver = true;
     if (isKept) {
-      if (!sandbox.death && !await attemptWithin(STOP_PATIENCE_MS, () => this.#stopped.promise)) sandbox.kill();
+      const patienceMs = "cause" in ending ? STOP_PATIENCE_MS : ENDED_PATIENCE_MS;
+      if (!sandbox.death && !await attemptWithin(patienceMs, () => this.#stopped.promise)) sandbox.kill();
       return await explaining.finally(() => link.allowCalls());
     }
     link.isCut = true;

@@ -72,7 +72,6 @@ export class PageChannel implements Disposable {
   /** A page that we attach to remembers the tickets of those before us. */
   readonly #ticketPrefix = crypto.randomUUID().slice(0, 8);
   #nextTicket = 0;
-  #replacedDoc: string | undefined;
   readonly #retired = new Set<string>();
   readonly #inbox = new Inbox();
   readonly #tickets = new Map<string, Ticket>();
@@ -270,8 +269,8 @@ export class PageChannel implements Disposable {
     if (error.message.endsWith("Retry the command.")) {
       const { onReplaced } = this.options;
       if (!onReplaced) this.#lose(new TabspecError("the page was not responding, so cmux replaced it"));
-      else if (doc !== this.#replacedDoc) onReplaced();
-      this.#replacedDoc = doc;
+      // Each request that was out says so, and some only once the next document is in use.
+      else if (doc === this.doc) onReplaced();
     }
     if (/unsafe-eval|content security policy/i.test(error.message) && !this.canIsolate) {
       throw unsupported("evalUnderCsp");

@@ -1,5 +1,5 @@
 /** A page that loops, or waits for a server that never answers, would hold up every later script. */
-import { attemptWithin } from "../../base/progress.ts";
+import { attemptWithin, type Progress } from "../../base/progress.ts";
 import type { Tab } from "../../tab/tab.ts";
 
 const UNSTICK_MS = 2000;
@@ -17,7 +17,11 @@ export async function unstick(tab: Tab): Promise<boolean> {
   return await tab.isResponsive();
 }
 
-export async function awaitRecovery(tab: Tab, signal: AbortSignal): Promise<void> {
-  const isOver = async () => tab.closed.aborted || await tab.isResponsive() || undefined;
-  await attemptWithin(RECOVERY_MS, (progress) => progress.poll(isOver, RECOVERY_POLL_MS), signal);
+/** @returns Whether the page answers now. An error is no answer: it comes from the document that is going away. */
+export async function awaitRecovery(tab: Tab, signal: AbortSignal): Promise<boolean> {
+  const ask = (progress: Progress) =>
+    tab.driver.evaluate(progress, { frameId: tab.mainFrame.id, world: "agent", expression: '""' })
+      .then(() => true, () => undefined);
+  const untilAnswered = (progress: Progress) => progress.poll(() => ask(progress), RECOVERY_POLL_MS);
+  return !!await attemptWithin(RECOVERY_MS, untilAnswered, AbortSignal.any([signal, tab.closed]));
 }

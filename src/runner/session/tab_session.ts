@@ -162,7 +162,7 @@ export class TabSession implements AsyncDisposable {
   }
 
   async #take(request: ScriptRequest, signal: AbortSignal): Promise<ScriptResult> {
-    if (this.#isStuck) await awaitRecovery(this.tab, signal);
+    if (this.#isStuck) this.#isStuck = !await awaitRecovery(this.tab, signal);
     if (this.isClosed) {
       await request.earlyReads?.close();
       throw this.#closedError();
