@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { TEMPLATES } from "../../src/init/templates.ts";
-import { execute, installedProject, sourcesIn, tscErrors } from "./installed.ts";
+import { templatesFor } from "../../src/init/templates.ts";
+import { execute, installedProject, ROOT, sourcesIn, tscErrors } from "./installed.ts";
 import { membersSource } from "./members.ts";
 
 const OPTIONS = {
@@ -15,6 +15,7 @@ const OPTIONS = {
 const NODE16 = { ...OPTIONS, module: "node16" };
 const BUNDLER = { ...OPTIONS, module: "esnext", moduleResolution: "bundler" };
 const CASES = sourcesIn("harness/types/cases", "cases");
+const TEMPLATES = templatesFor(ROOT);
 
 /** These run under Playwright too, so they import it. */
 const PLAYWRIGHT_SPECS = Object.fromEntries(
