@@ -111,7 +111,7 @@ conformance("expect", [PICTURE_CASE, {
     ].map(failure));
   },
   value: [
-    /^expect\(locator\("#hint"\)\)\.toHaveText\(\) failed: .*600 ms\)\nExpected: "Short"\nReceived: "In full"$/,
+    /^expect\(locator\("#hint"\)\)\.toHaveText\(\) failed: .* \d+ ms\)\nExpected: "Short"\nReceived: "In full"$/,
     /\.not\.toBeVisible\(\) failed.*\nExpected: not visible\nReceived: visible/,
     /no element matches.*\nExpected: not "Any"\nReceived: no element/,
     /Expected: 2\nReceived: 3/,

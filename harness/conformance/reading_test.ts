@@ -134,7 +134,7 @@ conformance("reading", [
         await failure(tab.waitForFunction(() => Promise.resolve(false), soon)),
       ];
     },
-    value: [15, 1, { first: 5 }, /600 ?ms/],
+    value: [15, 1, { first: 5 }, /after \d{3,4} ms/],
   },
   {
     name: "a handle acts on and reads its element",

@@ -53,14 +53,15 @@ const PAGE_HEAD = fixture("head.html");
 function specSource(spec, opensPage) {
   if (typeof spec === "string") return spec;
   return `const here = "{{here}}", other = "{{other}}", down = "{{down}}";
-// Only for calls that are meant to run out of time.
-const soon = { timeout: 600 };
 const clicks = () => tab.evaluate("clicks"), log = () => tab.evaluate("log");
 async function failure(call) {
   try { await (typeof call === "function" ? call() : call); } catch (error) { return error.message; }
   throw new Error("This call should have failed");
 }
+const began = Date.now();
 ${opensPage ? "await tab.goto(here);" : ""}
+// Only for calls that are meant to run out of time. A machine that was slow to load the page gets longer for a first look.
+const soon = { timeout: Math.min(Math.max(600, 3 * (Date.now() - began)), ${ACTION_TIMEOUT / 3}) };
 const run = ${spec};
 return await run({ tab, page, browser, read, display, wait, params, here, other, down, soon, clicks, log, failure });
 `;
