@@ -22,8 +22,8 @@ export class RunOutput {
   /** Counts what has been dropped from the front too. */
   length = 0;
   #text = "";
-  /** The end of the last text, while the next may turn it into a secret. */
-  #held = "";
+  /** The ends of the last lines, while the next may turn them into a secret. */
+  #held: string[] = [];
   readonly #secrets: string[];
   /** Those of its specs, which learn passwords as they are typed. */
   readonly #learners: Redactor[] = [];
@@ -47,14 +47,17 @@ export class RunOutput {
     recorder.onText = (text) => this.add(redactor.passwords.has(text) ? PASSWORD : text, redactor);
   }
 
-  /** Adds a line. One that goes on with a secret that the last began joins it, so that the whole is found. */
+  /** Adds a line. One that completes a secret joins those that began it, so that the whole is found. */
   add(line: string, redactor = this.redactor): void {
-    const held = this.#held;
-    const goesOn = this.#secrets.some((secret) => (held + line).startsWith(secret) || secret.startsWith(held + line));
-    const text = held && !goesOn ? `${held}\n${line}` : held + line;
+    const joined = this.#held.join("") + line;
+    const isWhole = this.#secrets.some((secret) => joined.startsWith(secret));
+    if (!isWhole && this.#held.length && this.#secrets.some((secret) => line && secret.startsWith(joined))) {
+      return void this.#held.push(line);
+    }
+    const text = isWhole ? joined : [...this.#held, line].join("\n");
     const cut = text.length - Math.max(0, ...this.#secrets.map((secret) => overlap(text, secret)));
-    this.#held = text.slice(cut);
-    this.#append(redactor.prose(text.slice(0, cut)) + (this.#held ? "" : "\n"));
+    this.#held = cut < text.length ? [text.slice(cut)] : [];
+    this.#append(redactor.prose(text.slice(0, cut)) + (this.#held.length ? "" : "\n"));
   }
 
   #append(text: string): void {
@@ -67,8 +70,7 @@ export class RunOutput {
 
   /** @returns The whole, also without passwords that were typed only after they had been shown. */
   end(): string {
-    if (this.#held) this.#append(`${this.#held}\n`);
-    this.#held = "";
+    if (this.#held.length) this.#append(`${this.#held.splice(0).join("\n")}\n`);
     const learners = this.#learners.filter(({ hasPasswords }) => hasPasswords);
     return lastChars(learners.reduce((text, learner) => learner.prose(text), this.#text), KEPT_CHARS);
   }

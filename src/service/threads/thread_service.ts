@@ -95,7 +95,8 @@ export class ThreadService implements Threads {
 
   /** Says that something in it has changed. */
   touch(id: string): void {
-    const thread = this.#threads.get(id)!;
+    const thread = this.#threads.get(id);
+    if (!thread) return;
     thread.stored.updatedAt = new Date().toISOString();
     this.#shelf.saveSoon(thread.file, thread.now);
     this.parts.changes.emit("change", { kind: "thread", id });
