@@ -2,6 +2,7 @@ export const MiB = 1024 * 1024;
 
 /** How much a spec may bring. docs/sandbox.md lists these for users. */
 export const LIMITS = {
+  /** A spec, or one file that it imports. */
   scriptBytes: 16 * MiB,
   /** One file that is read or uploaded. */
   fileBytes: 64 * MiB,
@@ -10,6 +11,9 @@ export const LIMITS = {
   valueDepth: 500,
   /** A step's result is stored by digest above this. */
   inlineResultChars: 256 * 1024,
+  /** Once a spec's steps hold this much, all but their small values are stored by digest too. */
+  allInlineChars: 8 * MiB,
+  smallValueChars: 256,
   displayChars: 16 * MiB,
   displayTextChars: MiB,
   /** For each of displays, console lines, page errors and dialogs. */

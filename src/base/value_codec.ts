@@ -3,7 +3,7 @@
  *
  * This also runs in pages and scripts that replace built-ins. So it takes what it needs when it loads, and loops by index.
  */
-import { LIMITS } from "./limits.ts";
+import { describeBytes, LIMITS } from "./limits.ts";
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json };
 
@@ -30,6 +30,11 @@ export class UncarriableError extends Error {
   override name = "UncarriableError";
 }
 
+/** A value that is too large or too deep. */
+export class OverLimitError extends UncarriableError {}
+
+const SIZE_LIMIT = describeBytes(LIMITS.messageBytes);
+
 /** Lets a caller carry its own kinds of object. It may throw {@link UncarriableError}. */
 export type Encoder = (value: object, place: () => string) => { type: string; value: unknown } | undefined;
 export type Decoder = (type: string, value: unknown) => unknown;
@@ -52,7 +57,7 @@ export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
 /**
  * Writes `root` as JSON text.
  *
- * @throws {UncarriableError} For a function, a symbol or a cycle. The message names its place.
+ * @throws {UncarriableError} For a function, a symbol or a cycle, whose place the message names, or past a limit.
  * @example Usage
  * ```ts
  * import assert from "node:assert/strict";
@@ -64,6 +69,8 @@ export function encodeValue(root: unknown, encoder?: Encoder, rootName = "value"
   const ancestors: unknown[] = [];
   const path: (string | number)[] = [];
   let depth = 0;
+  /** Never more than the JSON will have, and known before any of it is joined or sent. */
+  let size = 0;
 
   const place = () => {
     let text = rootName;
@@ -71,8 +78,18 @@ export function encodeValue(root: unknown, encoder?: Encoder, rootName = "value"
     return text;
   };
   const tagged = (type: string, json: string) => `{"$type":"${type}","value":${json}}`;
+  const grow = (chars: number) => {
+    if ((size += chars) > LIMITS.messageBytes) {
+      throw new OverLimitError(`${rootName} is over the limit of ${SIZE_LIMIT}`);
+    }
+  };
+  const bytes = (content: Uint8Array) => {
+    grow(content.length * 4 / 3);
+    return tagged("bytes", `"${toBase64(content)}"`);
+  };
   const child = (parent: unknown, key: string | number, value: unknown) => {
-    if (depth >= LIMITS.valueDepth) throw new UncarriableError(`${rootName} is nested over ${depth} levels deep`);
+    if (depth >= LIMITS.valueDepth) throw new OverLimitError(`${rootName} is nested over ${depth} levels deep`);
+    grow(typeof key === "string" ? key.length + 2 : 2);
     ancestors[depth] = parent;
     path[depth++] = key;
     const json = write(value);
@@ -128,11 +145,11 @@ export function encodeValue(root: unknown, encoder?: Encoder, rootName = "value"
       case "[object DOMException]":
         return tagged("Error", write({ name: `${(object as Error).name}`, message: `${(object as Error).message}` }));
       case "[object ArrayBuffer]":
-        return tagged("bytes", `"${toBase64(new Native.Uint8Array(object as ArrayBuffer))}"`);
+        return bytes(new Native.Uint8Array(object as ArrayBuffer));
       case "[object Uint8Array]":
       case "[object DataView]": {
         const { buffer, byteOffset, byteLength } = object as DataView;
-        return tagged("bytes", `"${toBase64(new Native.Uint8Array(buffer, byteOffset, byteLength))}"`);
+        return bytes(new Native.Uint8Array(buffer, byteOffset, byteLength));
       }
       case "[object Promise]":
         throw new UncarriableError(`${place()} is a promise that was not awaited`);
@@ -151,6 +168,8 @@ export function encodeValue(root: unknown, encoder?: Encoder, rootName = "value"
       case "undefined":
         return tagged("undefined", "null");
       case "string":
+        grow(value.length);
+        return stringify(value);
       case "boolean":
         return stringify(value);
       case "number":

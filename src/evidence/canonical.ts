@@ -104,11 +104,10 @@ export class Canonicalizer {
     const shape = projectOurs ? OUR_SHAPES[Object.keys(value).sort().join(" ")] : undefined;
     const fields = shape ? COUNTED[shape]!(value) as Fields : value;
     // Two keys that became the same would hide a value.
-    const rewritten = new Set(Object.keys(fields).map((key) => this.text(key)));
-    const keyOf = (key: string) => rewritten.size === Object.keys(fields).length ? this.text(key) : key.toWellFormed();
-    return Object.fromEntries(
-      Object.entries(fields).map(([key, part]) => [keyOf(key), this.value(part, projectOurs)]),
-    );
+    const keys = Object.keys(fields);
+    const rewritten = keys.map((key) => this.text(key));
+    const names = new Set(rewritten).size === keys.length ? rewritten : keys.map((key) => key.toWellFormed());
+    return Object.fromEntries(keys.map((key, i) => [names[i], this.value(fields[key]!, projectOurs)]));
   }
 
   async #inlined(value: Json): Promise<Json> {

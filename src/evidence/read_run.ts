@@ -1,6 +1,7 @@
 /** Opens a stored run. */
 import { basename, dirname, join } from "node:path";
 import { DamagedRunError, messageOf, UsageError } from "../base/errors.ts";
+import { isNestedOver, STORED_DEPTH } from "../base/json_depth.ts";
 import { decodeText } from "../base/text.ts";
 import { RUN_FORMAT, type RunRecord, runRecordSchema } from "./record.ts";
 import { RECORD_FILE } from "./run_folder.ts";
@@ -43,6 +44,7 @@ export async function readRun(path: string): Promise<StoredRun> {
       next: "Update tabspec",
     });
   }
+  if (isNestedOver(raw, STORED_DEPTH)) throw new DamagedRunError(`${file} is damaged: it is nested too deeply`);
   const checked = runRecordSchema.safeParse(raw);
   // The record as it was written: the schema's copy would lack a key such as __proto__.
   if (checked.success) return { folder, record: raw as RunRecord };

@@ -1,8 +1,11 @@
 /** The shape of `run.json`. docs/run-folder.md describes it for readers. */
 import * as z from "zod";
+import type { Json } from "../base/value_codec.ts";
 
 export const RUN_FORMAT = 1;
 
+/** What JSON.parse gave is JSON throughout. To walk it again would cost time, and for a deep value the stack. */
+const json = z.custom<Json>((value) => value !== undefined, "Invalid input: expected a value");
 const digest = z.string().regex(/^sha256:[0-9a-f]{64}$/);
 const count = z.number().int().nonnegative();
 const content = z.object({ digest, size: count });
@@ -40,8 +43,8 @@ const step = z.object({
   call: z.string(),
   /** The frame, popup, handle or locator that the call was made on. Absent for the spec's own tab. */
   on: z.string().optional(),
-  args: z.array(z.json()),
-  result: z.json(),
+  args: z.array(json),
+  result: json,
   error: z.string().optional(),
   /** The titles of the `test.step` calls around it, outermost first. */
   within: z.array(z.string()).optional(),
@@ -156,7 +159,7 @@ const attempt = z.object({
   isolated: z.boolean().optional(),
   /** How much of the traffic `responses` has: all, all of the served site's, or only what a page can tell. */
   coverage: z.object({ fetch: coverage, documents: coverage, subresources: coverage }).optional(),
-  value: z.json(),
+  value: json,
   displays: z.array(display),
   error: specError.optional(),
   steps: z.array(step),
@@ -187,8 +190,8 @@ const attempt = z.object({
   context: z.object({
     /** Texts that belong to this run alone, such as its port, and what stands for each. */
     placeholders: z.record(z.string().min(1), z.string()),
-    params: z.record(z.string(), z.json()),
-    settings: z.object({ volatile: z.array(z.string()).optional() }).catchall(z.json()),
+    params: z.record(z.string(), json),
+    settings: z.object({ volatile: z.array(z.string()).optional() }).catchall(json),
   }),
   digests,
   /** What a reader of this record should know, such as output that was cut. */

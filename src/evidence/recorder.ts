@@ -34,6 +34,8 @@ export class Recorder {
   readonly #arriving = new Set<Promise<unknown>>();
   readonly #files = new Set<string>();
   #displayChars = 0;
+  #areDisplaysFull = false;
+  #inlineChars = 0;
   readonly #exchanges: ExchangeLog;
   /** The texts that went into password fields, by step. */
   readonly #typed = new Map<number, string>();
@@ -123,7 +125,11 @@ export class Recorder {
   /** A large value goes to a blob, so that run.json stays quick to read. */
   #inline(value: Json): Json {
     const json = typeof value === "object" || typeof value === "string" ? JSON.stringify(value) : "";
-    if (json.length <= LIMITS.inlineResultChars) return value;
+    const room = this.#inlineChars < LIMITS.allInlineChars ? LIMITS.inlineResultChars : LIMITS.smallValueChars;
+    if (json.length <= room) {
+      this.#inlineChars += json.length;
+      return value;
+    }
     return { $type: "blob", value: { ...this.#put(new TextEncoder().encode(json)) } };
   }
 
@@ -137,7 +143,8 @@ export class Recorder {
     }
     const kept = clip(text, LIMITS.displayTextChars);
     if (!this.isClosed) this.onText?.(kept);
-    if (this.#hasRoomFor(kept)) this.#add(this.record.displays, "displays", { type: "text", text: kept });
+    this.#areDisplaysFull ||= !this.#hasRoomFor(kept) ||
+      !this.#add(this.record.displays, "displays", { type: "text", text: kept });
   }
 
   displayImage(data: string, mimeType: string): void {

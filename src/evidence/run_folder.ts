@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { removeQuietly } from "../base/cleanup.ts";
 import { type Content, identify } from "../base/digest.ts";
 import { DamagedRunError, EnvironmentError, messageOf, UsageError } from "../base/errors.ts";
+import { indentedJson } from "../base/json_depth.ts";
 import { memoize } from "../base/memoize.ts";
 import type { RunRecord } from "./record.ts";
 
@@ -125,7 +126,7 @@ export class RunFolder {
     await this.flush();
     try {
       if (this.#failure) throw this.#failure;
-      await writeAtomically(join(this.path, RECORD_FILE), `${JSON.stringify(record, null, 1)}\n`);
+      await writeAtomically(join(this.path, RECORD_FILE), `${indentedJson(record, 1)}\n`);
     } catch (error) {
       throw new EnvironmentError(`Cannot write the run to ${this.path}: ${messageOf(error)}`, {
         next: "Free some space, or choose another --out",

@@ -1,6 +1,7 @@
 /** A spec's steps and their times, and which of them caused what happens. */
 import { type SourcePosition, TabspecError } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
+import { lastIndexUpTo } from "../base/sorted.ts";
 import type { Json } from "../base/value_codec.ts";
 import type { StepRecord } from "./record.ts";
 
@@ -24,6 +25,7 @@ export class StepLog {
   readonly #start = performance.now();
   /** The steps under way, oldest first. */
   readonly #open = new Set<number>();
+  readonly #ended: { index: number; endMs: number }[] = [];
   readonly #actions = new Set<number>();
 
   get elapsedMs(): number {
@@ -32,19 +34,21 @@ export class StepLog {
 
   /** The step to which whatever begins now belongs. An action comes before a wait that runs beside it. */
   get anchor(): { step?: number } {
-    const open = [...this.#open];
-    const step = open.findLast((index) => this.#actions.has(index)) ?? open.at(-1);
-    return step === undefined ? {} : { step };
+    return this.#anchorAmong([...this.#open]);
   }
 
   /** The same, for something that began at `time` since the epoch. */
   anchorAt(time: number): { step?: number } {
     const at = this.elapsedMs - (Date.now() - time) + CLOCK_SLACK_MS;
-    const running = this.steps.filter(({ index, startMs, durationMs }) =>
-      startMs <= at && (this.#open.has(index) || at <= startMs + durationMs + 2 * CLOCK_SLACK_MS)
-    );
-    const step = running.findLast(({ index }) => this.#actions.has(index)) ?? running.at(-1);
-    return step ? { step: step.index } : {};
+    const endedSince = this.#ended.slice(lastIndexUpTo(this.#ended, at - 2 * CLOCK_SLACK_MS, ({ endMs }) => endMs) + 1);
+    const running = [...this.#open, ...endedSince.map(({ index }) => index)]
+      .filter((index) => (this.steps[index]?.startMs ?? Infinity) <= at);
+    return this.#anchorAmong(running.sort((a, b) => a - b));
+  }
+
+  #anchorAmong(running: number[]): { step?: number } {
+    const step = running.findLast((index) => this.#actions.has(index)) ?? running.at(-1);
+    return step === undefined ? {} : { step };
   }
 
   begin({ call, on, within, args, position, isAction }: BegunStep): OpenStep {
@@ -62,6 +66,7 @@ export class StepLog {
       index,
       end: ({ result = null, error, matches }) => {
         this.#open.delete(index);
+        this.#ended.push({ index, endMs: this.elapsedMs });
         const durationMs = Math.round((this.elapsedMs - startMs) * 10) / 10;
         if (!this.isClosed) Object.assign(step, { result, error, matches, durationMs });
       },

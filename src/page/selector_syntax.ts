@@ -3,7 +3,8 @@ import { Refusal } from "./outcome.ts";
 
 const REF = /^(?:@|aria-ref[=/]|ariaref\/|ref=)?e(\d+)$|^\[ref=e(\d+)\]$/;
 const PREFIXED = /^(?:p-)?(text|aria|xpath|pierce)\/(.*)$/s;
-const PSEUDO = /^(.*?)::?-p-(text|aria|xpath)\((.*)\)$/s;
+/** Quoted strings before it are passed over whole, so that one which spells a pseudo-element stays text. */
+const PSEUDO = /^((?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\\.|[^"'\\])*?)::?-p-(text|aria|xpath)\((.*)\)$/s;
 /** Forms whose body is prose, where a lone quote or bracket means nothing. */
 const PROSE = /^\s*(?:(?:p-)?(?:text|aria)\/|text\s*=\s*[^"'/\s])/;
 

@@ -1,5 +1,6 @@
 /** Shows where two runs of a spec part. */
 import { structuredPatch } from "diff";
+import { indentedJson } from "../base/json_depth.ts";
 import { clip } from "../base/text.ts";
 import type { Json } from "../base/value_codec.ts";
 import type { StepDifference, StepSide } from "../evidence/step_difference.ts";
@@ -56,7 +57,7 @@ export function describeStepDifference(
   );
 
   const [before, after] = sides.map(resultOf).map((result) =>
-    typeof result === "string" ? result : JSON.stringify(result, null, 2)
+    typeof result === "string" ? result : indentedJson(result)
   ) as [string, string];
   const needsDiff = before !== after && Math.min(before.length, after.length) > SHORT_CHARS / 2;
   return [

@@ -1,4 +1,5 @@
 /** What `verify` and `diff` print. */
+import { indentedJson } from "../base/json_depth.ts";
 import { clip, plural } from "../base/text.ts";
 import { differs, type ResponseDifference, type SpecDifference, type Texts } from "../evidence/diff.ts";
 import type { RunRecord } from "../evidence/record.ts";
@@ -43,7 +44,7 @@ export function describeVerification(
 /** JSON usually comes on one line, where a diff would show nothing. */
 function spread(text: string): string {
   try {
-    return JSON.stringify(JSON.parse(text), null, 2);
+    return indentedJson(JSON.parse(text));
   } catch {
     return text;
   }

@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { messageOf, UsageError } from "../base/errors.ts";
+import { indentedJson } from "../base/json_depth.ts";
 import type { Reporter } from "../runner/events.ts";
 import { listReporter } from "./list.ts";
 import { withLiveStatus } from "./live_status.ts";
@@ -12,7 +13,7 @@ const REPORTERS: Record<string, (output: Output, workspaceRoot: string) => Repor
   json: (output) => (event) => {
     if (event.type !== "runEnd") return;
     // JSON leaves these control characters raw, and a terminal would obey them.
-    const json = JSON.stringify(event.run, null, 1).replace(
+    const json = indentedJson(event.run, 1).replace(
       /[\x7f-\x9f]/g,
       (char) => `\\u00${char.charCodeAt(0).toString(16)}`,
     );

@@ -2,6 +2,8 @@
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { messageOf, UsageError } from "../base/errors.ts";
+import { isNestedOver } from "../base/json_depth.ts";
+import { LIMITS } from "../base/limits.ts";
 import { suggest } from "../base/suggest.ts";
 import { decodeFile } from "../base/text.ts";
 import { permissionsSchema } from "../sandbox/permissions.ts";
@@ -133,6 +135,12 @@ function knownKeys(path: PropertyKey[]): string[] {
 
 /** @param nameOf How the user knows a key: as a flag, or as a key of the file. */
 export function checkConfig(raw: unknown, nameOf: (key: string) => string): Config {
+  const deep = Object.entries(raw ?? {}).find(([, value]) => isNestedOver(value, LIMITS.valueDepth));
+  if (deep) {
+    throw new UsageError(`Invalid ${nameOf(deep[0])}: it is nested over ${LIMITS.valueDepth} levels deep`, {
+      next: "Flatten it",
+    });
+  }
   const result = configSchema.safeParse(raw, { reportInput: true });
   if (result.success) return result.data;
   const issue = result.error.issues[0]!;

@@ -37,7 +37,7 @@ const PAGE_GLOBALS = /^(document|window|location|localStorage|sessionStorage) is
  * ```
  */
 export function codeFrame(source: string, line: number, column: number): string {
-  const lines = source.replace(/\s+$/, "").split(/\r\n?|\n/);
+  const lines = source.trimEnd().split(/\r\n?|\n/);
   const [first, last] = [Math.max(1, line - CONTEXT_LINES), Math.min(lines.length, line + CONTEXT_LINES)];
   const width = String(last).length;
   const skipped = column > LINE_CHARS ? column - LINE_CHARS / 2 : 0;

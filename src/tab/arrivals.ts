@@ -1,6 +1,7 @@
 /** Matches waits with things that happen once: responses, navigations, popups, downloads and dialogs. */
 import { Changes } from "../base/emitter.ts";
 import type { Progress } from "../base/progress.ts";
+import { lastIndexUpTo } from "../base/sorted.ts";
 
 const KEPT = 10_000;
 
@@ -37,6 +38,7 @@ export interface Wait<T> {
 
 export class Arrivals<T> {
   readonly all: Arrival<T>[] = [];
+  readonly #underWay = new Set<Arrival<T>>();
   readonly #changes = new Changes();
 
   /** @param supersedes Whether a later item is the same thing over again, which makes an earlier one uninteresting. */
@@ -46,7 +48,8 @@ export class Arrivals<T> {
   begin(item: T): Arrival<T> {
     const arrival = { item, began: this.clock.tick(), claims: new Set<string>() };
     // A page can log without end.
-    if (this.all.push(arrival) > 2 * KEPT) this.all.splice(0, KEPT);
+    if (this.all.push(arrival) > 2 * KEPT) this.all.splice(0, KEPT).forEach((old) => this.#underWay.delete(old));
+    this.#underWay.add(arrival);
     return arrival;
   }
 
@@ -56,7 +59,12 @@ export class Arrivals<T> {
 
   ready(arrival: Arrival<T>): void {
     arrival.readyAt = this.clock.tick();
+    this.#underWay.delete(arrival);
     this.#changes.notify();
+  }
+
+  #firstAfter(time: number): number {
+    return lastIndexUpTo(this.all, time, ({ began }) => began) + 1;
   }
 
   /**
@@ -66,6 +74,7 @@ export class Arrivals<T> {
   async wait(progress: Progress, { key, awaited, matches }: Wait<T>): Promise<T> {
     const previousAction = this.clock.lastAction;
     const setUp = this.clock.tick();
+    const underWay = [...this.#underWay].filter(({ began }) => began <= previousAction);
     let looksBack = false;
     awaited.then(() => {
       looksBack = this.clock.lastAction === previousAction;
@@ -82,7 +91,8 @@ export class Arrivals<T> {
     const passedOver = new Set<Arrival<T>>();
     while (true) {
       const changed = this.#changes.next();
-      for (const arrival of this.all) {
+      // Of what began before the previous action, only what was then still under way can count.
+      for (const arrival of [...underWay, ...this.all.slice(this.#firstAfter(previousAction))]) {
         if (passedOver.has(arrival) || !isCandidate(arrival)) continue;
         // Another wait may have claimed it while the script's predicate ran.
         if ((!matches || await progress.race(Promise.resolve(matches(arrival.item)))) && isCandidate(arrival)) {

@@ -21,22 +21,24 @@ function differs(what: string, now: unknown, then: unknown, flag?: string): Diff
 }
 
 function pairDifferences(what: string, now: [string, string][], then: [string, string][]): Difference[] {
-  const valueOf = (pairs: [string, string][], wanted: string) => {
-    const values = pairs.filter(([name]) => name === wanted).map(([, value]) => value);
-    return values.length > 1 ? values : values[0];
-  };
-  return [...new Set([...now, ...then].map(([name]) => name))]
-    .filter((name) => JSON.stringify(valueOf(now, name)) !== JSON.stringify(valueOf(then, name)))
-    .map((name) =>
-      differs(`${what} ${quote(name)}`, valueOf(now, name), valueOf(then, name), `--ignore-param ${name}`)
-    );
+  const sides = [now, then].map((pairs) => Map.groupBy(pairs, ([name]) => name));
+  return [...new Set([...now, ...then].map(([name]) => name))].flatMap((name) => {
+    const [is, was] = sides.map((side) => {
+      const values = side.get(name)?.map(([, value]) => value) ?? [];
+      return values.length > 1 ? values : values[0];
+    });
+    return JSON.stringify(is) === JSON.stringify(was)
+      ? []
+      : differs(`${what} ${quote(name)}`, is, was, `--ignore-param ${name}`);
+  });
 }
 
 function jsonDifferences(now: unknown, then: unknown, path: string[]): Difference[] {
   const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
+  const own = (object: Record<string, unknown>, name: string) => Object.hasOwn(object, name) ? object[name] : undefined;
   if (isObject(now) && isObject(then) && Array.isArray(now) === Array.isArray(then)) {
     return [...new Set([...Object.keys(now), ...Object.keys(then)])]
-      .flatMap((name) => jsonDifferences(now[name], then[name], [...path, name]));
+      .flatMap((name) => jsonDifferences(own(now, name), own(then, name), [...path, name]));
   }
   if (now === then) return [];
   const field = path.filter((name) => !/^\d+$/.test(name)).join(".");

@@ -28,6 +28,7 @@ interface Queue {
   key: RequestKey;
   exchanges: RecordedExchange[];
   asked: number;
+  lastKnown?: RecordedExchange;
 }
 
 /** Answers one spec's requests from a recording. */
@@ -73,8 +74,8 @@ export class Replayer {
       throw this.#refusal(live, `it was recorded ${plural(exchanges.length, "time")}, and this is one more`);
     }
     const turn = Math.min(queue.asked++, exchanges.length - 1);
-    const known = ({ outcome }: RecordedExchange) => outcome.kind !== "unknown";
-    const { outcome } = (method === "GET" && exchanges.slice(0, turn + 1).findLast(known)) || exchanges[turn]!;
+    if (exchanges[turn]!.outcome.kind !== "unknown") queue.lastKnown = exchanges[turn];
+    const { outcome } = (method === "GET" && queue.lastKnown) || exchanges[turn]!;
     if (outcome.kind === "unknown") {
       const next = "Record it again, or answer this request with tab.route";
       throw this.#refusal(live, `its response was not recorded (${outcome.reason})`, "", next);

@@ -1,5 +1,7 @@
 /** What makes two requests the same to a recording. */
 import { identify } from "../../base/digest.ts";
+import { isNestedOver } from "../../base/json_depth.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { asText } from "../../base/text.ts";
 import { fromBinary, toBinary } from "../../evidence/redaction/encodings.ts";
 import { withoutTags } from "../../evidence/redaction/placeholders.ts";
@@ -60,10 +62,12 @@ export function withoutFields(value: unknown, fields: readonly string[], path = 
 export function parseJsonBody(text: string | undefined): object | undefined {
   if (!text || !/^\s*[[{]/.test(text)) return undefined;
   try {
-    // Ids of over 53 bits would all round to the same number.
+    // Ids of over 53 bits would all round to the same number, and 1e999 to one that JSON lacks.
     const exact = (_: string, value: unknown, context?: { source?: string }) =>
-      Number.isInteger(value) && !Number.isSafeInteger(value) ? `${context?.source}n` : value;
-    return JSON.parse(text, /\d{16}/.test(text) ? exact : undefined);
+      typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER ? `${context?.source}n` : value;
+    const json = JSON.parse(text, /\d{16}|\d[eE]\+?\d{3,}\s*[,\]}]/.test(text) ? exact : undefined);
+    // One that is too deep to walk is compared as text.
+    return isNestedOver(json, LIMITS.valueDepth) ? undefined : json;
   } catch {
     return undefined;
   }

@@ -1,5 +1,6 @@
 /** Puts what `diff` and `parity` find into words and patches for the page. */
 import { DamagedRunError } from "../../base/errors.ts";
+import { indentedJson } from "../../base/json_depth.ts";
 import { clip } from "../../base/text.ts";
 import { Canonicalizer } from "../../evidence/canonical.ts";
 import { diffRuns, type ResponseDifference, type SpecDifference, type Texts } from "../../evidence/diff.ts";
@@ -22,11 +23,11 @@ function patchOf(texts: Texts | undefined): string | undefined {
 
 function stepChange({ index, sides }: StepDifference): Change {
   const describe = ({ step, value, status }: StepSide): string => {
-    if (index === undefined) return `${status}\n→ ${JSON.stringify(value, null, 2)}`;
+    if (index === undefined) return `${status}\n→ ${indentedJson(value)}`;
     if (!step) return `(no such step: ${status})`;
     const call = `${step.call}(${step.args.map((arg) => formatValue(arg)).join(", ")})`;
     const { result } = step;
-    const shown = typeof result === "string" && result.includes("\n") ? result : JSON.stringify(result, null, 2);
+    const shown = typeof result === "string" && result.includes("\n") ? result : indentedJson(result);
     return `${call}${step.on ? ` on ${step.on}` : ""}\n${step.failed ? "failed" : `→ ${shown}`}`;
   };
   return {

@@ -1,3 +1,5 @@
+import { indentedJson } from "../../base/json_depth.ts";
+
 const MAX_CHARS = 1 << 20;
 
 /** Not yet in TypeScript's library. */
@@ -16,11 +18,11 @@ interface SourceAwareJson {
  * ```
  */
 export function prettyJson(text: string): string {
-  if (text.length > MAX_CHARS || !/^[[{].*\s*$/.test(text)) return text;
+  if (text.length > MAX_CHARS || !/^[[{].*$/.test(text.trimEnd())) return text;
   const json = JSON as unknown as SourceAwareJson;
   try {
     const value = json.parse(text, (_, part, { source }) => source === undefined ? part : json.rawJSON(source));
-    return JSON.stringify(value, null, 2);
+    return indentedJson(value);
   } catch {
     return text;
   }

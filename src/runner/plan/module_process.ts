@@ -1,6 +1,7 @@
 /** A sandbox process in which a module has been loaded, and what loading it found. */
 import * as z from "zod";
 import { explain, messageOf, TabspecError, TimeoutError } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { toStored } from "../../base/value_codec.ts";
 import { expectSupplies } from "../../calls/expect/mod.ts";
 import { type FileContext, READERS, readFile } from "../../calls/files.ts";
@@ -52,17 +53,24 @@ export class ModuleProcess implements AsyncDisposable {
       next: "Look for a loop without an end, or a promise that never settles, outside its tests",
     });
 
+    let keptChars = 0;
+    // Just enough for the recorder to see that there was more than it keeps.
+    const keep = (text: string) => {
+      if (this.output.length > LIMITS.lines || keptChars > LIMITS.displayChars) return;
+      keptChars += text.length;
+      this.output.push(text);
+    };
     using cleanup = new DisposableStack();
     cleanup.adopt(setTimeout(() => fail(toFailure(tooSlow, [])), settings.timeout), clearTimeout);
     signal.addEventListener("abort", interrupt);
     cleanup.defer(() => signal.removeEventListener("abort", interrupt));
     if (signal.aborted) interrupt();
     cleanup.defer(sandbox.events.on("died", (error) => fail(toFailure(error, []))));
-    cleanup.defer(sandbox.events.on("output", (text) => this.output.push(text)));
+    cleanup.defer(sandbox.events.on("output", (text) => keep(text)));
     cleanup.defer(sandbox.events.on("message", (message) => {
       if (message.type === "loaded") resolve({ kind: "module", ...message });
       else if (message.type === "failed") fail(message.error);
-      else if (message.type === "text") this.output.push(message.text);
+      else if (message.type === "text") keep(message.text);
       else if (message.type === "isScript") resolve({ kind: "script" });
       else if (message.type !== "call") return;
       else if (message.member === SUPPLIES_CALL || Object.hasOwn(READERS, message.member)) this.#answer(message);

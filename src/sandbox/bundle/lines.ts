@@ -1,3 +1,5 @@
+import { lastIndexUpTo } from "../../base/sorted.ts";
+
 /** Converts between offsets and 1-based positions, with the line breaks that V8 and source maps count. */
 export class Lines {
   readonly #starts = [0];
@@ -15,7 +17,7 @@ export class Lines {
   }
 
   positionOf(offset: number): { line: number; column: number } {
-    const index = Math.max(0, this.#starts.findLastIndex((start) => start <= offset));
+    const index = Math.max(0, lastIndexUpTo(this.#starts, offset, (start) => start));
     return { line: index + 1, column: offset - (this.#starts[index] ?? 0) + 1 };
   }
 }

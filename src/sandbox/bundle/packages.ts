@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
+import { describeBytes, LIMITS } from "../../base/limits.ts";
+import { statOf } from "../../base/stat_of.ts";
 import { isInside, realPath, type Workspace } from "../../base/workspace.ts";
 import { ImportFailure, ImportMissing } from "./bundle_error.ts";
 import { isRecord } from "./import_map.ts";
@@ -26,6 +28,11 @@ export function isFile(path: string): boolean {
 export function readFile(path: string, name: string): Uint8Array {
   // Reading a pipe would never end.
   if (!isFile(path)) throw new ImportMissing(`there is no file ${name}`);
+  if ((statOf(path)?.size ?? 0) > LIMITS.scriptBytes) {
+    throw new ImportFailure(`${name} is over the limit of ${describeBytes(LIMITS.scriptBytes)}`, {
+      next: "Load data with read() instead",
+    });
+  }
   try {
     return Deno.readFileSync(path);
   } catch (cause) {

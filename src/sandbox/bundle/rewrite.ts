@@ -1,4 +1,5 @@
 import type { SourcePosition } from "../../base/errors.ts";
+import { lastIndexUpTo } from "../../base/sorted.ts";
 import { Lines } from "./lines.ts";
 import type { Source } from "./types.ts";
 
@@ -51,7 +52,8 @@ export class Rewrite {
     const { before, after } = this.#lines ??= { before: new Lines(this.source.text), after: new Lines(this.text) };
     const offset = after.offsetOf(line, column);
     if (offset === undefined) return undefined;
-    const copy = this.#copies.find(({ at, start, end }) => at <= offset && offset < at + end - start);
-    return copy && { file: this.source.name, ...before.positionOf(copy.start + offset - copy.at) };
+    const copy = this.#copies[lastIndexUpTo(this.#copies, offset, ({ at }) => at)];
+    if (!copy || offset >= copy.at + copy.end - copy.start) return undefined;
+    return { file: this.source.name, ...before.positionOf(copy.start + offset - copy.at) };
   }
 }

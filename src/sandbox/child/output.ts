@@ -1,6 +1,7 @@
 /** `display` and `console`, and the form in which a script's value leaves. */
+import { indentedJson } from "../../base/json_depth.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { encodeValue, toBase64, UncarriableError } from "../../base/value_codec.ts";
+import { encodeValue, OverLimitError, toBase64, UncarriableError } from "../../base/value_codec.ts";
 import { send } from "./channel.ts";
 import { receivers } from "./host.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
@@ -20,7 +21,7 @@ function toText(value: unknown): string {
   if (typeof value === "string") return value;
   try {
     const json = encodeValue(value);
-    return json.includes('{"$type":"') ? inspect(value, INSPECT) : stringify(JSON.parse(json), null, 2);
+    return json.includes('{"$type":"') ? inspect(value, INSPECT) : indentedJson(JSON.parse(json));
   } catch {
     return inspect(value, INSPECT);
   }
@@ -55,6 +56,13 @@ export function captureConsole(): void {
   Object.assign(console, { log, info: log, warn: log, error: log, debug: log });
 }
 
+/** As a string it would be cut without a word. */
+function failIfOverLimit(error: unknown): void {
+  if (error instanceof OverLimitError) {
+    throw new Error(`Cannot return the script's value: ${error.message}\nNext: Return less`);
+  }
+}
+
 /** A value that cannot be cloned falls back to JSON, then to a string. */
 export function encodeResult(value: unknown): string {
   const refuseOurs = (part: object) => {
@@ -62,11 +70,15 @@ export function encodeResult(value: unknown): string {
     return undefined;
   };
   try {
-    return encodeValue(value, refuseOurs);
-  } catch { /* Next, as JSON. */ }
+    return encodeValue(value, refuseOurs, "it");
+  } catch (error) {
+    failIfOverLimit(error);
+  }
   try {
     const json = stringify(value, (_, part) => receivers.has(part) ? String(part) : part);
-    if (json !== undefined) return encodeValue(JSON.parse(json));
-  } catch { /* Last, as text. */ }
+    if (json !== undefined) return encodeValue(JSON.parse(json), undefined, "it");
+  } catch (error) {
+    failIfOverLimit(error);
+  }
   return stringify(typeof value === "object" ? inspect(value, INSPECT) : String(value));
 }
