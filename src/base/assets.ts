@@ -6,7 +6,8 @@ export type Asset =
   | "sandbox_matchers.js"
   | "server_guard.js"
   | "webkit_engine.js"
-  | `report_${"app" | "style"}.js`
+  | `${"report" | "live"}_${"app" | "style"}.js`
+  | `tool_${"client" | "form" | "style"}.js`
   | "page_agent.js"
   | "page_fixed.js"
   | "page_seed.js"

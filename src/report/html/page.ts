@@ -6,7 +6,7 @@ import { INDEX_ELEMENT, type ReportIndex, SCRIPT_POLICY } from "./model.ts";
 /** By this we know a page that we may replace. */
 export const PAGE_START = '<!doctype html>\n<html lang="en" data-generator="tabspec report">';
 
-function hashSource(text: string): string {
+export function hashSource(text: string): string {
   return `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
 }
 

@@ -20,7 +20,7 @@ export function verdictOf({ kind, specs, runs }: ReportIndex): [string, Tone] {
   return [`${specs.length - skipped} passed${skipped ? `, ${skipped} skipped` : ""}`, "good"];
 }
 
-function themeButton(): HTMLElement {
+export function themeButton(): HTMLElement {
   const root = document.documentElement;
   const toggle = button("chip theme", "◐", () => {
     const isDark = root.dataset.theme
