@@ -11,7 +11,7 @@ export interface Field {
   read(): Json;
 }
 
-function input(properties: Partial<HTMLInputElement>): HTMLInputElement {
+function input(properties: { type: string; value?: string; checked?: boolean; step?: string; required?: boolean }): HTMLInputElement {
   return Object.assign(el("input"), properties);
 }
 
