@@ -15,10 +15,14 @@ export interface FormModel {
   params: Params;
 }
 
-/** A line of `GET /api/tools`. One whose file cannot be read has `error` in place of the details. */
-export type ToolSummary =
-  & { id: string; url: string }
-  & ({ title: string; spec: string; params: Params; hasPage: boolean; mountedAt: string } | { error: string });
+/** A line of `GET /api/tools`. */
+export interface ToolSummary extends FormModel {
+  id: string;
+  url: string;
+  spec: string;
+  hasPage: boolean;
+  mountedAt: string;
+}
 
 /** All that a tool's page learns of a run. */
 export interface ToolRun

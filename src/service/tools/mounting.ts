@@ -2,10 +2,8 @@
 import type { Hono } from "hono";
 import * as z from "zod";
 import { MiB } from "../../base/limits.ts";
-import { redactorFor } from "../../runner/redaction.ts";
 import { HttpError, paramsSchema, readJson, route } from "../http/answers.ts";
 import type { Service } from "../http/service.ts";
-import type { ToolSummary } from "./model.ts";
 import type { ToolStore } from "./store.ts";
 import { MAX_RUN_BYTES } from "./tool_api.ts";
 
@@ -25,11 +23,10 @@ export function routeMounting(app: Hono, service: Service, store: ToolStore): vo
     const shape = "{ spec, title?, params?, page? }";
     const body = await readJson(request, mountSchema, { maxBytes: 2 * MiB, shape });
     const spec = await service.runs.checkSpec(body.spec);
-    const redactor = redactorFor(service.settings);
     for (const [name, value] of Object.entries(body)) {
       const text = JSON.stringify(value);
-      if (redactor.withoutSecrets(text) === text) continue;
-      const message = `Cannot mount the tool: "${name}" holds a secret, which would be stored and shown`;
+      if (service.redactor.withoutSecrets(text) === text) continue;
+      const message = `Cannot mount the tool: "${name}" holds a secret or the token, which would be stored and shown`;
       throw new HttpError(400, message, "Let the spec call secret(name)");
     }
     // The turn may have ended while the body came.
@@ -37,23 +34,8 @@ export function routeMounting(app: Hono, service: Service, store: ToolStore): vo
     return await store.add({ spec, title: body.title ?? spec, params: body.params ?? {}, page: body.page });
   }
 
-  async function list(): Promise<ToolSummary[]> {
-    const tools: ToolSummary[] = [];
-    for (const id of await store.ids()) {
-      try {
-        const { title, spec, params, page, mountedAt } = await store.get(id);
-        tools.push({ id, url: urlOf(id), title, spec, params, hasPage: page !== undefined, mountedAt });
-      } catch (error) {
-        if (!(error instanceof HttpError)) throw error;
-        if (error.status !== 404) tools.push({ id, url: urlOf(id), error: error.message });
-      }
-    }
-    const time = (tool: ToolSummary) => "error" in tool ? "" : tool.mountedAt;
-    return tools.sort((a, b) => time(b).localeCompare(time(a)) || a.id.localeCompare(b.id));
-  }
-
   route(app, "/api/tools", {
-    GET: async () => Response.json({ tools: await list() }),
+    GET: async () => Response.json((await store.list()).map((tool) => ({ ...tool, url: urlOf(tool.id) }))),
     async POST({ req }) {
       const id = await mount(req.raw);
       service.changes.emit("change", { kind: "tool", id });
@@ -65,7 +47,7 @@ export function routeMounting(app: Hono, service: Service, store: ToolStore): vo
       const id = req.param("id")!;
       await store.remove(id);
       service.changes.emit("change", { kind: "tool", id });
-      return Response.json({ id, removed: true });
+      return new Response(null, { status: 204 });
     },
   });
 }

@@ -21,11 +21,16 @@ function shell({ title }: Tool, base: string): Response {
   });
 }
 
-async function page({ title, params, page }: Tool, base: string): Promise<Response> {
+async function page(store: ToolStore, tool: Tool, base: string): Promise<Response> {
   const confined = [`sandbox ${SANDBOX}`, `connect-src ${base}api/`];
-  if (page !== undefined) {
+  const { title, params, hasPage } = tool;
+  if (hasPage) {
     const inline = ["style-src 'unsafe-inline'", "img-src data: blob:", "font-src data:"];
-    return htmlResponse(page, [...confined, `script-src 'unsafe-inline' ${base}${CLIENT}`, ...inline]);
+    return htmlResponse(await store.pageOf(tool), [
+      ...confined,
+      `script-src 'unsafe-inline' ${base}${CLIENT}`,
+      ...inline,
+    ]);
   }
   const script = assetText("tool_form.js");
   const model = JSON.stringify({ title, params } satisfies FormModel).replaceAll("<", "\\u003c");
@@ -56,6 +61,6 @@ export function routePages(app: Hono, store: ToolStore): void {
     });
   serve("", (_, base) => new Response(null, { status: 308, headers: { location: base } }));
   serve("/", shell);
-  serve("/page", page);
+  serve("/page", (tool, base) => page(store, tool, base));
   serve(`/${CLIENT}`, client);
 }

@@ -1,18 +1,15 @@
-/** Mounted tools on disk, a file each. Nothing is kept in memory, since other servers share the folder. */
-import { join } from "node:path";
+/** Mounted tools, a file each. Their pages stay on disk. */
 import * as z from "zod";
-import { messageOf } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
-import { writeAtomically } from "../../evidence/run_folder.ts";
 import { HttpError, paramsSchema } from "../http/answers.ts";
+import { Shelf } from "../state/shelf.ts";
+import type { ToolSummary } from "./model.ts";
 
-const FORMAT = 1;
 const MAX_TOOLS = 200;
 const ID_BYTES = 24;
 const ID = new RegExp(`^[0-9a-f]{${ID_BYTES * 2}}$`);
 
-const toolSchema = z.object({
-  format: z.literal(FORMAT),
+const storedSchema = z.object({
   spec: z.string(),
   title: z.string(),
   params: paramsSchema,
@@ -20,73 +17,74 @@ const toolSchema = z.object({
   mountedAt: z.string(),
 });
 
-export type Tool = z.infer<typeof toolSchema>;
+type Stored = z.infer<typeof storedSchema>;
+export type Tool = Omit<ToolSummary, "url">;
 
-function notFound(id: string): HttpError {
-  return new HttpError(404, `Cannot find the tool ${quote(id)}: it was removed, or never mounted`, "Mount it again");
-}
-
-function unusable(cause: string, next = "Remove it, and mount it again"): HttpError {
-  return new HttpError(500, `Cannot read the tool: ${cause}`, next);
-}
-
-function parseTool(text: string): Tool {
-  let raw: { format?: unknown } | null = null;
-  try {
-    raw = JSON.parse(text);
-  } catch { /* Refused below. */ }
-  if (typeof raw?.format === "number" && raw.format > FORMAT) {
-    throw unusable(`its format ${raw.format} is newer than this tabspec`, "Update tabspec");
-  }
-  const checked = toolSchema.safeParse(raw);
-  if (checked.success) return checked.data;
-  throw unusable("its file is damaged");
+function toolOf(id: string, { page, ...rest }: Stored): Tool {
+  return { id, ...rest, hasPage: page !== undefined };
 }
 
 export class ToolStore {
-  constructor(readonly folder: string) {}
+  readonly #shelf: Shelf<Stored>;
+  #loading: Promise<Map<string, Tool>> | undefined;
+  #beingSaved = 0;
 
-  #path(id: string): string {
-    if (!ID.test(id)) throw notFound(id);
-    return join(this.folder, `${id}.json`);
+  constructor(folder: string) {
+    this.#shelf = new Shelf(folder, storedSchema);
   }
 
-  async ids(): Promise<string[]> {
-    const entries = await Array.fromAsync(Deno.readDir(this.folder)).catch((error) => {
-      if (error instanceof Deno.errors.NotFound) return [];
-      throw error;
-    });
-    return entries.map(({ name }) => /^(.*)\.json$/.exec(name)?.[1] ?? "").filter((id) => ID.test(id));
+  get #tools(): Promise<Map<string, Tool>> {
+    return this.#loading ??= this.#load();
+  }
+
+  async #load(): Promise<Map<string, Tool>> {
+    const tools = new Map<string, Tool>();
+    for (const id of await this.#shelf.names()) {
+      const stored = ID.test(id) && await this.#shelf.read(id);
+      if (stored) tools.set(id, toolOf(id, stored));
+    }
+    return tools;
+  }
+
+  /** Newest first. */
+  async list(): Promise<Tool[]> {
+    return [...(await this.#tools).values()].sort((a, b) => a.mountedAt.localeCompare(b.mountedAt)).reverse();
   }
 
   /** @returns Its id, which is all that it takes to use it. @throws {HttpError} 429 or 500 */
-  async add(tool: Omit<Tool, "format" | "mountedAt">): Promise<string> {
-    if ((await this.ids()).length >= MAX_TOOLS) {
+  async add(tool: Omit<Stored, "mountedAt">): Promise<string> {
+    const tools = await this.#tools;
+    if (tools.size + this.#beingSaved >= MAX_TOOLS) {
       throw new HttpError(429, `Cannot mount the tool: there are ${MAX_TOOLS}`, "Remove one: DELETE /api/tools/:id");
     }
     const id = crypto.getRandomValues(new Uint8Array(ID_BYTES)).toHex();
-    const stored: Tool = { format: FORMAT, ...tool, mountedAt: new Date().toISOString() };
-    try {
-      await Deno.mkdir(this.folder, { recursive: true, mode: 0o700 });
-      await writeAtomically(this.#path(id), JSON.stringify(stored));
-    } catch (error) {
-      throw new HttpError(500, `Cannot store the tool: ${messageOf(error)}`, `Make ${this.folder} writable`);
-    }
+    const stored = { ...tool, mountedAt: new Date().toISOString() };
+    this.#beingSaved++;
+    const isSaved = await this.#shelf.save(id, () => stored);
+    this.#beingSaved--;
+    if (!isSaved) throw new HttpError(500, "Cannot mount the tool: it cannot be stored", "See the server's output");
+    tools.set(id, toolOf(id, stored));
     return id;
   }
 
-  /** A tool's page may see these errors, so they name no path. @throws {HttpError} 404 or 500 */
+  /** @throws {HttpError} 404 */
   async get(id: string): Promise<Tool> {
-    const text = await Deno.readTextFile(this.#path(id)).catch((error: Error) => {
-      throw error instanceof Deno.errors.NotFound ? notFound(id) : unusable(`its file does not open (${error.name})`);
-    });
-    return parseTool(text);
+    const tool = (await this.#tools).get(id);
+    if (tool) return tool;
+    throw new HttpError(404, `There is no tool ${quote(id)}: it was removed, or never mounted`, "Mount it again");
+  }
+
+  /** @throws {HttpError} 500 */
+  async pageOf({ id }: Tool): Promise<string> {
+    const page = (await this.#shelf.read(id))?.page;
+    if (page !== undefined) return page;
+    throw new HttpError(500, "Cannot show the tool: its file is gone or damaged", "Remove it, and mount it again");
   }
 
   /** @throws {HttpError} 404 */
   async remove(id: string): Promise<void> {
-    await Deno.remove(this.#path(id)).catch((error) => {
-      throw error instanceof Deno.errors.NotFound ? notFound(id) : error;
-    });
+    await this.get(id);
+    (await this.#tools).delete(id);
+    await this.#shelf.remove(id);
   }
 }

@@ -10,12 +10,18 @@ export const MAX_RUN_BYTES = 64_000;
 
 const runSchema = z.strictObject({ params: paramsSchema.optional() });
 
+/** Later lines of an error quote the browsed page, and a fault of the machine names its paths. */
+function errorOf({ error, exitCode, record }: RunView): string | undefined {
+  if (!record && exitCode === 3) return "The run could not begin. The live page of tabspec serve says why";
+  return error?.split("\n", 1)[0];
+}
+
 /** The record stays out: it has the spec's source, the config's params, and all that the browser sent and saw. */
 function toToolRun(run: RunView): ToolRun {
-  const { id, status, exitCode, value, output, error, startedAt, durationMs, record } = run;
+  const { id, status, exitCode, value, output, startedAt, durationMs, record } = run;
   const images = (record?.specs ?? []).flatMap(({ displays }) => displays)
     .flatMap((display) => display.type === "image" ? [{ mimeType: display.mimeType, data: display.data }] : []);
-  return { id, status, exitCode, value, output, error, startedAt, durationMs, images };
+  return { id, status, exitCode, value, output, error: errorOf(run), startedAt, durationMs, images };
 }
 
 function preflight(methods: string): Handler {
@@ -37,7 +43,6 @@ export function routeToolApi(app: Hono, { runs }: Service, store: ToolStore): vo
     // On refusals too, or the page could not read why.
     context.header("access-control-allow-origin", "null");
     context.header("vary", "origin");
-    context.header("cache-control", "no-store");
   });
 
   route(app, "/tools/:tool/api/run", {

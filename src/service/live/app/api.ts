@@ -35,7 +35,6 @@ export class Api {
       try {
         const { body } = await this.#send("events", { signal });
         waitMs = RETRY_MS.first;
-        listener.connected();
         await readChanges(body!, listener);
       } catch (error) {
         if (!signal.aborted && error instanceof Refusal && error.status === 401) return listener.refused();
@@ -52,6 +51,7 @@ async function readChanges(body: ReadableStream<Uint8Array>, listener: Listener)
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     for (const line of splitter.push(chunk.value)) {
       if (line === "" || line.startsWith("event:")) name = line.slice("event:".length).trim();
+      else if (name === "ready") listener.connected();
       else if (name === "change" && line.startsWith("data:")) listener.changed(JSON.parse(line.slice("data:".length)));
     }
   }

@@ -40,7 +40,7 @@ export class Dashboard {
   #loader(name: keyof Lists): () => void {
     return coalesced(async () => {
       try {
-        Object.assign(this.#lists, { [name]: (await this.api.get<Lists>(name))[name] });
+        Object.assign(this.#lists, { [name]: await this.api.get(name) });
         this.#loaded.add(name);
         this.#trouble.show(undefined);
         if (this.#detail) this.#sidebar.show(this.#lists, this.#detail.place);
@@ -86,7 +86,7 @@ export class Dashboard {
       },
       changed: (change) => {
         this.#refresh[change.kind]();
-        if (this.#detail?.dependsOn(change)) this.#detail.refresh();
+        if (this.#detail?.shows(change)) this.#detail.refresh();
       },
       lost: () => this.#connection.show(["Reconnecting…", "warn"]),
       refused: this.onRefused,

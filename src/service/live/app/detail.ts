@@ -2,7 +2,7 @@
 import { messageOf } from "../../../base/errors.ts";
 import { notice } from "../../../report/html/view/blobs.ts";
 import { el } from "../../../report/html/view/dom.ts";
-import type { Change, RunView, ThreadView } from "../../http/service.ts";
+import type { RunView, ThreadView } from "../../http/service.ts";
 import type { ToolSummary } from "../../tools/model.ts";
 import type { Place } from "./address.ts";
 import { type Api, coalesced } from "./api.ts";
@@ -17,7 +17,7 @@ function loaderOf(api: Api, { kind, id }: Place, holder: HTMLElement, scroller: 
   if (kind === "tool") {
     let page: HTMLElement | undefined;
     return async () => {
-      const tool = (await api.get<{ tools: ToolSummary[] }>("tools")).tools.find((tool) => tool.id === id);
+      const tool = (await api.get<ToolSummary[]>("tools")).find((tool) => tool.id === id);
       if (tool) return void place(page ??= toolPage(api, tool));
       page?.remove();
       throw new Error("This tool was removed, or never mounted.");
@@ -54,10 +54,5 @@ export class Detail {
 
   shows(place: Place | undefined): boolean {
     return place?.kind === this.place.kind && place.id === this.place.id;
-  }
-
-  /** A thread's page has runs on it. */
-  dependsOn(change: Change): boolean {
-    return this.shows(change) || (this.place.kind === "thread" && change.kind === "run");
   }
 }

@@ -6,7 +6,6 @@ import type { RunSummary, ThreadSummary } from "../../http/service.ts";
 import { ownerOf, type ToolSummary } from "../../tools/model.ts";
 import { linkTo, type Place } from "./address.ts";
 import { runName, when } from "./labels.ts";
-import { toolName } from "./tool_view.ts";
 import { keyedList, Slot, type View } from "./updating.ts";
 
 export interface Lists {
@@ -89,14 +88,13 @@ export class Sidebar {
   );
 
   show({ threads, runs, tools }: Lists, current?: Place): void {
-    const toolNames = new Map(tools.map((tool) => [ownerOf(tool.id), toolName(tool)]));
+    const toolNames = new Map(tools.map((tool) => [ownerOf(tool.id), tool.title]));
     const threadLine = ({ id, live, turns, updatedAt }: ThreadSummary): Line => (
       { id, name: id, state: live ? "running" : "idle", remark: plural(turns, "turn"), time: updatedAt }
     );
-    const toolLine = (tool: ToolSummary): Line => {
-      const [state, remark] = "error" in tool ? ["failed", tool.error] as const : ["idle", tool.spec] as const;
-      return { id: tool.id, name: toolName(tool), state, remark: remark === toolName(tool) ? undefined : remark };
-    };
+    const toolLine = ({ id, title, spec }: ToolSummary): Line => (
+      { id, name: title, state: "idle", remark: spec === title ? undefined : spec }
+    );
     const runLine = (run: RunSummary): Line => {
       const remark = run.owner
         ? `by ${toolNames.get(run.owner) ?? "a removed tool"}`

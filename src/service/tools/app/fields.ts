@@ -11,7 +11,9 @@ export interface Field {
   read(): Json;
 }
 
-function input(properties: { type: string; value?: string; checked?: boolean; step?: string; required?: boolean }): HTMLInputElement {
+function input(
+  properties: { type: string; value?: string; checked?: boolean; step?: string; required?: boolean },
+): HTMLInputElement {
   return Object.assign(el("input"), properties);
 }
 
