@@ -12,7 +12,7 @@ const HELPERS = `
 
 Deno.test("mounted tools and the live page", async (t) => {
   using project = createProject(FILES);
-  using viewerProject = createProject({ "tabspec.json": { timeout: 120_000, actionTimeout: 60_000 } });
+  using viewerProject = createProject({ "tabspec.json": { timeout: 9_000, actionTimeout: 6_000 } });
   await using services = new AsyncDisposableStack();
   const serve = async (where, ...args) => services.use(await startService(where, args, { env: { SHOP_KEY: SECRET } }));
   // A second server lends the browser: its named tab stays open between the steps.

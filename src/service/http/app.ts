@@ -3,8 +3,10 @@ import { Hono } from "hono";
 import { messageOf } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import { say } from "../../report/terminal.ts";
+import { mountLivePage } from "../live/mod.ts";
 import type { RunService } from "../runs/run_service.ts";
 import type { TurnReceiver } from "../threads/receive_turn.ts";
+import { mountTools } from "../tools/mod.ts";
 import { HttpError } from "./answers.ts";
 import { mountChanges, mountRuns, mountThreads } from "./api.ts";
 import type { Service } from "./service.ts";
@@ -49,6 +51,8 @@ export function createApp(service: Service, runs: RunService, turns: TurnReceive
   mountRuns(app, service, runs);
   mountThreads(app, turns);
   mountChanges(app, service, stopping);
+  mountTools(app, service);
+  mountLivePage(app, service);
 
   app.notFound(({ req }) => {
     throw new HttpError(404, `There is nothing at ${quote(req.path)}`);

@@ -91,6 +91,6 @@ export async function startServer(
     if (thread !== undefined) return { kind: "turn", thread };
     throw unauthorized(bearer ? "its token is wrong, or is the capability of a turn that is over" : "it has no token");
   };
-  ready.resolve(createApp({ settings, origin, stateFolder, runs, threads, changes, callerOf }, runs, turns));
+  ready.resolve(createApp({ ...shared, origin, runs, threads, callerOf }, runs, turns));
   return Object.assign(owned.move(), { origin });
 }

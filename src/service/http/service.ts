@@ -2,6 +2,7 @@
 import type { Emitter } from "../../base/emitter.ts";
 import type { Json } from "../../base/value_codec.ts";
 import type { ReadRecord, RunRecord, SpecStatus } from "../../evidence/record.ts";
+import type { Redactor } from "../../evidence/redaction/redactor.ts";
 import type { Settings } from "../../runner/settings.ts";
 
 export type RunStatus = "running" | SpecStatus;
@@ -127,6 +128,8 @@ export interface Service {
   readonly origin: string;
   /** `<workspace>/.tabspec/service`, which only its owner can read. A second server there gets another. */
   readonly stateFolder: string;
+  /** Knows the secrets and the token. */
+  readonly redactor: Redactor;
   readonly runs: Runs;
   readonly threads: Threads;
   readonly changes: Emitter<{ change: Change }>;
