@@ -40,7 +40,7 @@ export async function apiSteps(t, service, project) {
     }
     assert.match(tool.url, /^http:\/\/127\.0\.0\.1:\d+\/tools\/[0-9a-f]{48}\/$/);
     assert.equal(readdirSync(project.path(".tabspec/service/tools")).length, 2);
-    const listed = (await service.get("/api/tools")).map(({ url, title, spec }) => [url, title, spec]);
+    const listed = (await service.get("/api/tools")).tools.map(({ url, title, spec }) => [url, title, spec]);
     assert.deepEqual(listed, [[other.url, ECHO, ECHO], [tool.url, HOSTILE, ECHO]]);
   });
 
@@ -98,7 +98,9 @@ export async function apiSteps(t, service, project) {
     const value = { name: "given", count: 1 };
     assert.deepEqual(rest, { status: "passed", exitCode: 0, value, output: "hello given\n", images: [] });
     assert.match((await service.get(`/api/runs/${failed.id}`)).error, /Balance 4711/);
-    assert.match(failed.error, /text\/Balances/);
+    assert.match(failed.error, /Sold out$/);
+    assert.match(failed.output, /Screenshot.*: \.tabspec\/runs\//);
+    assert.equal(failed.images.length, 1);
     assert.doesNotMatch(JSON.stringify(failed), /Balance 4711|param-of-the-config/);
     for (const method of ["GET", "DELETE"]) {
       assert.equal(await statusOf(method, `${other.path}api/runs/${id}`, undefined, AS_PAGE), 404);

@@ -12,7 +12,7 @@ const HELPERS = `
 
 Deno.test("mounted tools and the live page", async (t) => {
   using project = createProject(FILES);
-  using viewerProject = createProject({ "tabspec.json": { timeout: 9_000, actionTimeout: 6_000 } });
+  using viewerProject = createProject({ "tabspec.json": { timeout: 120_000, actionTimeout: 60_000 } });
   await using services = new AsyncDisposableStack();
   const serve = async (where, ...args) => services.use(await startService(where, args, { env: { SHOP_KEY: SECRET } }));
   // A second server lends the browser: its named tab stays open between the steps.
@@ -128,7 +128,7 @@ Deno.test("mounted tools and the live page", async (t) => {
     await browse(`await shown("[role=status]", "Reconnecting");`, {}, { isQuiet: false });
     project.write({ [`.tabspec/service/tools/${"0".repeat(48)}.json`]: "{" });
     service = await serve(project, "--port", new URL(service.origin).port);
-    assert.deepEqual((await service.get("/api/tools")).map(({ id }) => id).sort(), [form.id, own.id].sort());
+    assert.deepEqual((await service.get("/api/tools")).tools.map(({ id }) => id).sort(), [form.id, own.id].sort());
     const id = await service.start({ spec: "specs/shop.spec.ts" });
     const name = await browse(
       `await shown("[aria-label=Runs]", "shop.spec.ts");

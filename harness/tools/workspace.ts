@@ -14,7 +14,8 @@ export const FILES = {
       if (given.hold) await wait(200_000);
       if (given.fail) {
         await tab.goto("/");
-        await tab.waitFor("text/Balances", { timeout: 1000 });
+        await tab.screenshot();
+        throw new Error("Sold out\\n" + await tab.text("button"));
       }
       return given;`,
     shop: `await tab.goto("/"); await tab.screenshot(); return await tab.title();`,

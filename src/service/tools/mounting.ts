@@ -35,7 +35,7 @@ export function routeMounting(app: Hono, service: Service, store: ToolStore): vo
   }
 
   route(app, "/api/tools", {
-    GET: async () => Response.json((await store.list()).map((tool) => ({ ...tool, url: urlOf(tool.id) }))),
+    GET: async () => Response.json({ tools: (await store.list()).map((tool) => ({ ...tool, url: urlOf(tool.id) })) }),
     async POST({ req }) {
       const id = await mount(req.raw);
       service.changes.emit("change", { kind: "tool", id });

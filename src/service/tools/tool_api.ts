@@ -17,11 +17,13 @@ function errorOf({ error, exitCode, record }: RunView): string | undefined {
 }
 
 /** The record stays out: it has the spec's source, the config's params, and all that the browser sent and saw. */
-function toToolRun(run: RunView): ToolRun {
+function toToolRun(run: RunView, workspaceRoot: string): ToolRun {
   const { id, status, exitCode, value, output, startedAt, durationMs, record } = run;
   const images = (record?.specs ?? []).flatMap(({ displays }) => displays)
     .flatMap((display) => display.type === "image" ? [{ mimeType: display.mimeType, data: display.data }] : []);
-  return { id, status, exitCode, value, output, error: errorOf(run), startedAt, durationMs, images };
+  // A screenshot's caption has its whole path.
+  const [shown, error] = [output, errorOf(run)].map((text) => text?.replaceAll(`${workspaceRoot}/`, ""));
+  return { id, status, exitCode, value, output: shown!, error, startedAt, durationMs, images };
 }
 
 function preflight(methods: string): Handler {
@@ -33,7 +35,7 @@ function preflight(methods: string): Handler {
   return () => new Response(null, { status: 204, headers });
 }
 
-export function routeToolApi(app: Hono, { runs }: Service, store: ToolStore): void {
+export function routeToolApi(app: Hono, { runs, settings }: Service, store: ToolStore): void {
   app.use("/tools/:tool/api/*", async (context, next) => {
     if (context.req.header("origin") !== "null") {
       const message = "Cannot use a tool's API from here: it answers only its sandboxed page, with Origin: null";
@@ -59,7 +61,7 @@ export function routeToolApi(app: Hono, { runs }: Service, store: ToolStore): vo
   const answerWith = (act: "get" | "cancel") => async ({ req }: Context) => {
     const id = req.param("tool")!;
     await store.get(id);
-    return Response.json(toToolRun(await runs[act](req.param("run")!, ownerOf(id))));
+    return Response.json(toToolRun(await runs[act](req.param("run")!, ownerOf(id)), settings.workspace.root));
   };
   route(app, "/tools/:tool/api/runs/:run", {
     OPTIONS: preflight("GET, DELETE"),

@@ -40,7 +40,7 @@ export class Dashboard {
   #loader(name: keyof Lists): () => void {
     return coalesced(async () => {
       try {
-        Object.assign(this.#lists, { [name]: await this.api.get(name) });
+        Object.assign(this.#lists, { [name]: (await this.api.get<Lists>(name))[name] });
         this.#loaded.add(name);
         this.#trouble.show(undefined);
         if (this.#detail) this.#sidebar.show(this.#lists, this.#detail.place);

@@ -17,7 +17,7 @@ function loaderOf(api: Api, { kind, id }: Place, holder: HTMLElement, scroller: 
   if (kind === "tool") {
     let page: HTMLElement | undefined;
     return async () => {
-      const tool = (await api.get<ToolSummary[]>("tools")).find((tool) => tool.id === id);
+      const tool = (await api.get<{ tools: ToolSummary[] }>("tools")).tools.find((tool) => tool.id === id);
       if (tool) return void place(page ??= toolPage(api, tool));
       page?.remove();
       throw new Error("This tool was removed, or never mounted.");
