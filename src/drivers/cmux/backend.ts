@@ -4,7 +4,7 @@ import { attemptWithin, Progress } from "../../base/progress.ts";
 import type { Backend, Driver, TabOptions } from "../../tab/driver.ts";
 import { CmuxDriver } from "./driver.ts";
 import { probe, probeBorrowed, type Traits } from "./probe.ts";
-import { type CmuxClient, CmuxError, connectCmux, type Meter } from "./socket/mod.ts";
+import { type CmuxClient, CmuxError, connectCmux, LostReplyError, type Meter } from "./socket/mod.ts";
 import { anyResult, Surface } from "./surface.ts";
 
 const PROBE_TIMEOUT_MS = 20_000;
@@ -93,9 +93,11 @@ export class CmuxBackend implements Backend {
     };
     const profile = traits.hasProfiles ? `tabspec-${crypto.randomUUID()}` : undefined;
     const release = async () => {
-      // cmux refuses for as long as it thinks that a surface uses the profile.
+      // cmux refuses for as long as it thinks that a surface uses the profile. A lost reply may have been a refusal.
       const remove = () =>
-        useProfiles("delete", { profile }).catch((error) => error instanceof CmuxError ? undefined : false);
+        useProfiles("delete", { profile }).catch((error) =>
+          error instanceof CmuxError || error instanceof LostReplyError ? undefined : false
+        );
       if (profile) await attemptWithin(DELETE_PATIENCE_MS, (patience) => patience.poll(remove, 100));
       onReleased();
     };

@@ -14,6 +14,7 @@ import {
 } from "../../page/cmux/wire.ts";
 import { unsupported } from "../../tab/capabilities.ts";
 import { DocumentGoneError, FrameGoneError } from "../../tab/driver.ts";
+import { CrashWatch, PAGE_REPLACED } from "./crash_watch.ts";
 import { Inbox } from "./inbox.ts";
 import { replySchema } from "./replies.ts";
 import { HUB, visitScript } from "./scripts.ts";
@@ -74,6 +75,7 @@ export class PageChannel implements Disposable {
   #nextTicket = 0;
   readonly #retired = new Set<string>();
   readonly #inbox = new Inbox();
+  readonly #crashWatch = new CrashWatch();
   readonly #tickets = new Map<string, Ticket>();
   readonly #unsettling = new Changes();
   readonly #settling = new Changes();
@@ -298,6 +300,9 @@ export class PageChannel implements Disposable {
     }
     for (const stream of streams) {
       for (const line of this.#inbox.take(stream)) {
+        if (this.#crashWatch.showsCrash(line, stream.doc, this.doc) && !this.#isUnsettled) {
+          return this.#lose(new TabspecError(PAGE_REPLACED));
+        }
         if (line.type === "result") this.#tickets.get(line.ticket)?.resolve(line.result);
         else if (line.type === "started") {
           Object.assign(this.#tickets.get(line.ticket) ?? {}, { startedIn: stream.doc });

@@ -78,6 +78,7 @@ export class CmuxDriver implements Driver {
     );
     this.#traffic.servedOrigin = options.servesBaseUrl ? new URL(options.baseUrl!).origin : undefined;
     if (!source.isIsolated) this.lacks.add("isolation");
+    this.#navigator.isProfileEmpty = source.isIsolated;
   }
 
   static async open(progress: Progress, source: SurfaceSource, options: TabOptions): Promise<CmuxDriver> {

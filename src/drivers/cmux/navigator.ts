@@ -3,11 +3,12 @@ import * as z from "zod";
 import { Changes, type Emitter } from "../../base/emitter.ts";
 import { messageOf, TabspecError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
-import { type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
+import { type Commit, type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
 import { describeLimit } from "../../tab/capabilities.ts";
 import type { DriverEvents, FrameInfo } from "../../tab/driver.ts";
 import { loadFailure } from "../../tab/load_failure.ts";
 import type { PageChannel } from "./channel.ts";
+import { isStandIn, PAGE_REPLACED } from "./crash_watch.ts";
 import { anyResult, hasCode } from "./surface.ts";
 
 /** What a page did that usually leads away, did not if nothing has followed by then. */
@@ -23,8 +24,6 @@ const ALLOWED_PLAIN_HOSTS = /^((.+\.)?localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|
 const downloadResult = z.object({
   download: z.looseObject({ url: z.string().optional(), filename: z.string().optional() }),
 });
-
-type Commit = Extract<Line, { type: "commit" }>;
 
 /** cmux shows its error page under the URL that failed. So a document that came by no connection is checked from here. */
 async function findLoadError({ url, isFetched }: Commit): Promise<string | undefined> {
@@ -44,7 +43,9 @@ export class Navigator {
   readonly #changes = new Changes();
   readonly #pending = new Map<string, { timer?: ReturnType<typeof setTimeout>; isSure: boolean }>();
   /** The main frame's latest document, and how many it has had. */
-  #landed: { count: number; error?: string } = { count: 0 };
+  #landed: { count: number; error?: string; commit?: Commit } = { count: 0 };
+  /** Until a throwaway profile has had a page, no cache or service worker can supply one. */
+  isProfileEmpty = false;
   /** Set when we have given up on a load that cmux may still be making. */
   #hasAbandonedLoad = false;
   #moves = 0;
@@ -85,8 +86,11 @@ export class Navigator {
       const sameDocument = line.type === "moved";
       if (!sameDocument) this.#end(frameId);
       else if (this.#pending.get(frameId)?.isSure === false) this.#drop(frameId);
-      if (!sameDocument && frameId === MAIN_FRAME) this.#landed = { count: this.#landed.count + 1, error };
-      if (!sameDocument && frameId === MAIN_FRAME) this.#hasAbandonedLoad = false;
+      if (!sameDocument && frameId === MAIN_FRAME) {
+        this.#landed = { count: this.#landed.count + 1, error, commit: line };
+        this.#hasAbandonedLoad = false;
+      }
+      this.isProfileEmpty &&= !url.startsWith("http");
       this.#moves++;
       this.events.emit("navigated", { frameId, url, sameDocument, error: error && loadFailure(error, url).message });
       this.events.emit("framesChanged", undefined);
@@ -142,7 +146,7 @@ export class Navigator {
   /** Waits for the document that `begin` asks for. */
   async load(progress: Progress, url: string, begin: () => Promise<unknown>): Promise<void> {
     this.#end(MAIN_FRAME);
-    const [{ count }, drops] = [this.#landed, this.#drops];
+    const [{ count }, drops, isFirstPage] = [this.#landed, this.#drops, this.isProfileEmpty];
     const hasLanded = () => this.#landed.count > count;
     this.#hasVisitedBlank ||= url.startsWith("about:");
     this.#start(MAIN_FRAME, url, true);
@@ -156,6 +160,7 @@ export class Navigator {
         await attemptWithin(PROBE_PATIENCE_MS, (patience) => patience.until(this.#changes, hasLanded), progress.signal);
       }
       this.#drop(MAIN_FRAME);
+      if (hasCode(error, "stale_state")) throw new TabspecError(PAGE_REPLACED, { cause: error });
       throw hasCode(error, "navigation_failed", "navigation_cancelled")
         ? loadFailure(this.#landed.error ?? error.message, url)
         : error;
@@ -166,6 +171,7 @@ export class Navigator {
       });
     }
     if (this.#landed.error) throw loadFailure(this.#landed.error, url);
+    if (isStandIn(this.#landed.commit!, url, isFirstPage)) throw new TabspecError(PAGE_REPLACED);
   }
 
   #send(progress: Progress, method: string, params: object = {}): Promise<unknown> {

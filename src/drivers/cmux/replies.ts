@@ -14,7 +14,7 @@ const line = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shap
 const place = { frame: text, url: text };
 
 export const lineSchema: z.ZodType<Line> = z.discriminatedUnion("type", [
-  line("commit", { ...place, at: z.number(), status: z.number(), isFetched: z.boolean() }),
+  line("commit", { ...place, at: z.number(), status: z.number(), isFetched: z.boolean(), mayBeNewView: z.boolean() }),
   line("moved", place),
   line("state", { frame: text, state: z.enum(["domcontentloaded", "load"]) }),
   line("leaving", { ...place, isSure: z.boolean() }),

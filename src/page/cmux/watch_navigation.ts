@@ -29,7 +29,10 @@ export function watchNavigation({ frame, post, beforeRead }: Reporter): () => vo
       | undefined;
     const status = isRestored ? 0 : timing?.responseStatus ?? 0;
     const isFetched = isRestored || !!timing?.nextHopProtocol;
-    post({ type: "commit", frame, url: lastUrl = location.href, at: isRestored ? 0 : timeOrigin, status, isFetched });
+    const mayBeNewView = !isRestored && !document.referrer && history.length <= 2 &&
+      (timing?.type ?? "navigate") === "navigate";
+    const at = isRestored ? 0 : timeOrigin;
+    post({ type: "commit", frame, url: lastUrl = location.href, at, status, isFetched, mayBeNewView });
     if (isRestored || document.readyState === "complete") post({ type: "state", frame, state: "load" });
   };
   begin(false);

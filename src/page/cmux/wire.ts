@@ -25,7 +25,16 @@ export type Arrived = { bytes: Uint8Array } | {
 
 /** One line of the log. */
 export type Line =
-  | { type: "commit"; frame: string; url: string; at: number; status: number; isFetched: boolean }
+  /** With `mayBeNewView`, no page led here and the history is as short as a new web view's. */
+  | {
+    type: "commit";
+    frame: string;
+    url: string;
+    at: number;
+    status: number;
+    isFetched: boolean;
+    mayBeNewView: boolean;
+  }
   | { type: "moved"; frame: string; url: string }
   | { type: "state"; frame: string; state: "domcontentloaded" | "load" }
   /** Unless `isSure`, the page has only done what usually leads away. */
@@ -52,6 +61,8 @@ export type Line =
   | { type: "download"; id: string; url: string; filename: string }
   | { type: "started"; ticket: string }
   | { type: "result"; ticket: string; result: JobResult };
+
+export type Commit = Extract<Line, { type: "commit" }>;
 
 /** What becomes of a request that the page has held. */
 export type Release =

@@ -45,12 +45,19 @@ export class Profile {
     this.ready = this.#spare.ready;
   }
 
-  async openView({ width, height }) {
-    const view = this.#spare ?? new View(this.#context, width, height);
+  async openView(size) {
+    const spare = this.#spare;
     this.#spare = undefined;
+    const afresh = () => this.#adopt(new View(this.#context, size.width, size.height), size);
+    // The spare's process may have died while it waited.
+    return await (spare ? this.#adopt(spare, size).catch(afresh) : afresh());
+  }
+
+  async #adopt(view, { width, height }) {
     this.#views.add(view);
     try {
       await view.ready;
+      if (view.hasCrashed) throw new Error("the web process has ended");
       await view.resize(width, height);
       return view;
     } catch (error) {

@@ -29,6 +29,7 @@ export class View {
   /** Resolves on a blank document. */
   ready;
   webView;
+  hasCrashed = false;
   #hasEnded = false;
 
   #window = new Gtk.Window({ type: Gtk.WindowType.POPUP });
@@ -93,6 +94,7 @@ export class View {
     this.#on("notify::title", () => this.report({ type: "titleChanged", title: webView.title ?? "" }));
     this.#on("decide-policy", downloadIfUnshowable);
     this.#on("web-process-terminated", () => {
+      this.hasCrashed = true;
       this.#calls.processEnded();
       this.report({ type: "crashed" });
     });

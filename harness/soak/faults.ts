@@ -1,0 +1,77 @@
+/** Each fault: how it is done, and what tabspec may do and must say afterwards. */
+import { descendantsOf, kill } from "../support/processes.ts";
+import { CONNECTION_LOST } from "./shop.ts";
+
+const RENDERER = /--type=renderer|WebKitWebProcess/;
+const ENGINE = /^(?!.*--type=).*--user-data-dir|^(\S*\/)?gjs /;
+const SANDBOX = /\/sandbox\.js$/;
+const NO_ROOM = /No space left|File too large/i;
+
+/** @returns Whether there was any. */
+function killBelow(pid, pattern) {
+  const victims = descendantsOf(pid).filter(({ command }) => pattern.test(command));
+  victims.forEach(kill);
+  return victims.length > 0;
+}
+
+/**
+ * `strike(scene, fault)` gives false if it found nothing to hit. A spec that it fails must match `says`.
+ * It `reaches` the specs under way, unless that is only the `victim` or all the `rest`.
+ * If it may end the run with code 3, the output must match `stops`. With `mayLoseRecord` there may be no run.json.
+ */
+export const FAULTS = {
+  tab: {
+    strike: ({ live, cmux }) => killBelow((cmux?.host ?? live).pid, RENDERER),
+    says: /crashed/,
+  },
+  browser: {
+    strike: ({ live }) => killBelow(live.pid, ENGINE),
+    says: /browser has crashed/,
+  },
+  sandbox: {
+    strike: ({ live }) => killBelow(live.pid, SANDBOX),
+    says: /ended by SIGKILL/,
+  },
+  connection: {
+    strike: ({ drop }, { isVariant }) => drop(isVariant),
+    reaches: "victim",
+    says: new RegExp(`${CONNECTION_LOST}|ERR_|[Cc]onnection|could not be loaded`),
+  },
+  socket: {
+    strike: ({ cmux }) => cmux.dropSockets(),
+    says: /cmux/,
+    stops: /cmux/,
+  },
+  reply: {
+    strike({ cmux, note }, { isVariant }) {
+      cmux.loseClick(!isVariant, note);
+      return false;
+    },
+    says: /reply/,
+  },
+  host: {
+    strike: ({ cmux }) => void cmux.host.signal("SIGKILL"),
+    reaches: "rest",
+    says: /cmux/,
+    stops: /cmux/,
+  },
+  engine: {
+    strike: ({ cmux }) => killBelow(cmux.host.pid, ENGINE),
+    reaches: "rest",
+    says: /cmux/,
+    stops: /cmux/,
+  },
+  disk: {
+    strike({ disk, live, atNextSpec }, { isVariant }) {
+      disk.fill(live.pid);
+      if (isVariant) atNextSpec(() => disk.free(live.pid));
+    },
+    reaches: "rest",
+    // Chromium keeps its shared memory in TMPDIR.
+    says: new RegExp(`${NO_ROOM.source}|crashed|INSUFFICIENT_RESOURCES`, "i"),
+    stops: NO_ROOM,
+    mayLoseRecord: true,
+  },
+  SIGINT: { strike: ({ live }) => void live.signal("SIGINT"), reaches: "nothing" },
+  SIGKILL: { strike: ({ live }) => void live.signal("SIGKILL"), reaches: "nothing", mayLoseRecord: true },
+};
