@@ -24,7 +24,7 @@ const PARTS = {
   "calls": ["page", "tab", "evidence", "network", "sandbox"],
   "runner": ["tab", "evidence", "network", "drivers", "sandbox", "calls"],
   "report": ["evidence", "runner"],
-  "service": ["tab", "evidence", "sandbox", "calls", "runner", "report"],
+  "service": ["page", "tab", "evidence", "sandbox", "calls", "runner", "report"],
   "doctor": ["install", "tab", "drivers"],
   "bench": [
     "install",
