@@ -6,9 +6,10 @@ import { TabspecError } from "../../src/base/errors.ts";
 import { toStored } from "../../src/base/value_codec.ts";
 import { Workspace } from "../../src/base/workspace.ts";
 import { differs, diffRuns } from "../../src/evidence/diff.ts";
+import { digestedForms } from "../../src/evidence/digests.ts";
 import { readRun } from "../../src/evidence/read_run.ts";
 import { Recorder } from "../../src/evidence/recorder.ts";
-import { RunFolder } from "../../src/evidence/run_folder.ts";
+import { blobReader, RunFolder } from "../../src/evidence/run_folder.ts";
 import { verifyRun } from "../../src/evidence/verify.ts";
 import { runRecordOf } from "../../src/runner/run_record.ts";
 import { createProject } from "../support/project.ts";
@@ -65,6 +66,11 @@ Deno.test("damage to run.json is refused by name, or found wherever it counts", 
     );
     assert(isFound || !parts, "diff sees what verify does not");
   });
+});
+
+Deno.test("a value's keys may be named like the members of every object", async () => {
+  const spec = { ...sound.record.specs[0], value: { constructor: 1 } };
+  assert.deepEqual((await digestedForms(spec, blobReader(VECTOR))).steps.value, { constructor: 1 });
 });
 
 Deno.test("a cut file or a flipped bit in a blob is found", async () => {

@@ -59,11 +59,11 @@ const COUNTED: Record<string, (result: Json) => Json> = {
 };
 
 /** Our own results, known by their keys when a script returns one. */
-const OUR_SHAPES: Record<string, string> = {
-  "bytes dest height mimeType width": "screenshot",
-  "elements scroll title url viewport": "observe",
-  "targetId title url viewport": "readyInfo",
-};
+const OUR_SHAPES = new Map([
+  ["bytes dest height mimeType width", "screenshot"],
+  ["elements scroll title url viewport", "observe"],
+  ["targetId title url viewport", "readyInfo"],
+]);
 
 /** Rewrites a spec's texts so that they are the same in any folder and on any port. */
 export class Canonicalizer {
@@ -101,7 +101,7 @@ export class Canonicalizer {
     }
     if (Array.isArray(value)) return value.map((item) => this.value(item, projectOurs));
     if (!isFields(value)) return value;
-    const shape = projectOurs ? OUR_SHAPES[Object.keys(value).sort().join(" ")] : undefined;
+    const shape = projectOurs ? OUR_SHAPES.get(Object.keys(value).sort().join(" ")) : undefined;
     const fields = shape ? COUNTED[shape]!(value) as Fields : value;
     // Two keys that became the same would hide a value.
     const keys = Object.keys(fields);
@@ -116,7 +116,8 @@ export class Canonicalizer {
   }
 
   async step({ call, on, args, result, error }: StepRecord): Promise<CanonicalStep> {
-    const counted = COUNTED[call.slice(call.lastIndexOf(".") + 1)];
+    const member = call.slice(call.lastIndexOf(".") + 1);
+    const counted = Object.hasOwn(COUNTED, member) ? COUNTED[member] : undefined;
     const whole = await this.#inlined(result);
     return {
       call,

@@ -38,13 +38,18 @@ const specError = z.object({
   screenshot: digest.optional(),
 });
 
+const stepValue = json.refine(
+  (value) => Object(value).$type !== "blob" || content.safeParse(Object(value).value).success,
+  "Invalid input: expected a blob's digest and size",
+);
+
 const step = z.object({
   index: count,
   call: z.string(),
   /** The frame, popup, handle or locator that the call was made on. Absent for the spec's own tab. */
   on: z.string().optional(),
-  args: z.array(json),
-  result: json,
+  args: z.array(stepValue),
+  result: stepValue,
   error: z.string().optional(),
   /** The titles of the `test.step` calls around it, outermost first. */
   within: z.array(z.string()).optional(),

@@ -147,13 +147,14 @@ export function readHar(name: string, bytes: Uint8Array, readAttachment: ReadAtt
     new UsageError(`Cannot replay ${name}: ${cause}`, { next });
   if (bytes[0] === 0x50 && bytes[1] === 0x4b) throw refuse("it is a zip archive", "Unpack it, and name that folder");
   const text = decodeFile(bytes, ({ cause, next }) => refuse(cause, next));
-  let raw: { log?: { _tabspec?: { format?: number } } } | null;
+  let raw: { log?: { _tabspec?: { format?: unknown } } } | null;
   try {
     raw = JSON.parse(text);
   } catch (error) {
     throw refuse(`it is not JSON (${messageOf(error)})`);
   }
-  if ((raw?.log?._tabspec?.format ?? 0) > RECORDING_FORMAT) {
+  const format = raw?.log?._tabspec?.format;
+  if (typeof format === "number" && format > RECORDING_FORMAT) {
     throw refuse("its format is newer than this tabspec", "Update tabspec");
   }
   const { data, error } = harSchema.safeParse(raw);
