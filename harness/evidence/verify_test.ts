@@ -40,7 +40,7 @@ Deno.test("verify needs no browser, and names each file that is stale or damaged
     "a record that makes no sense": [
       recordFile,
       record.replace('"result": "Costs 100"', '"result": {"$type":"blob"}'),
-      /damaged run.json/,
+      /run.json is damaged at specs.1.steps.2.result/,
     ],
     "a cut record": [recordFile, record.slice(0, 500), /run.json is damaged/],
     "no record": [recordFile, undefined, /incomplete/],

@@ -67,7 +67,7 @@ export async function removeQuietly(path: string): Promise<void> {
 }
 
 /** Removes the entries of `folder` that are named `<prefix><pid>-…` after a process that is gone. */
-export async function sweepOrphans(folder: string, prefix: string): Promise<void> {
+async function sweepOrphans(folder: string, prefix: string): Promise<void> {
   try {
     for await (const { name } of Deno.readDir(folder)) {
       const pid = name.startsWith(prefix) && /^(\d+)-\w+$/.exec(name.slice(prefix.length))?.[1];

@@ -5,8 +5,8 @@ import { VERSION } from "../base/version.ts";
 import type { Contender } from "./contenders.ts";
 import { Lane, type Operation } from "./lane.ts";
 import { peakMemoryMiB, treeMemoryMiB } from "./memory.ts";
-import { type BackendRecord, BENCH_FORMAT, type BenchResult, type Sample, summarize, thisHardware } from "./result.ts";
 import { timeReferenceWork } from "./pace.ts";
+import { type BackendRecord, BENCH_FORMAT, type BenchResult, type Sample, summarize, thisHardware } from "./result.ts";
 
 export const DEFAULT_SAMPLES = { quick: 10, slow: 3 };
 

@@ -14,8 +14,8 @@ import { InnerCalls } from "./expect/inner_calls.ts";
 import { expectSupplies } from "./expect/mod.ts";
 import { RETRYING_CALLS } from "./expect/retrying.ts";
 import { performCall } from "./perform.ts";
-import { receiverSchema, ScriptObject, settingSchema } from "./receivers.ts";
 import { PageListeners } from "./playwright/page_listeners.ts";
+import { receiverSchema, ScriptObject, settingSchema } from "./receivers.ts";
 
 const functionSchema = z.object({ source: z.string(), id: z.number() });
 const dialogAnswerSchema = z.object({ accepted: z.boolean(), promptText: z.string().optional() }).optional();

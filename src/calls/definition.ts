@@ -3,17 +3,17 @@ import * as z from "zod";
 import { TabspecError } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
 import { suggest } from "../base/suggest.ts";
+import type { Json } from "../base/value_codec.ts";
 import type { Workspace } from "../base/workspace.ts";
 import type { Gates, Policy } from "../evidence/gates.ts";
 import type { Recorder } from "../evidence/recorder.ts";
 import type { EarlyReads } from "../evidence/speculation/early_reads.ts";
+import type { SpecNetwork } from "../network/spec_network.ts";
 import type { Receiver } from "../sandbox/messages.ts";
 import type { Tab } from "../tab/tab.ts";
 import type { Target } from "../tab/target.ts";
 import type { RefUse } from "./ref_uses.ts";
 import type { Remotes } from "./remotes.ts";
-import type { SpecNetwork } from "../network/spec_network.ts";
-import type { Json } from "../base/value_codec.ts";
 import type { Tools } from "./tool_calls.ts";
 
 /** What the calls of one spec share. */

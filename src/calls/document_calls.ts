@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { TabspecError } from "../base/errors.ts";
 import * as actions from "../tab/actions.ts";
+import { drag as dragBetween } from "../tab/drag.ts";
 import { evaluate, waitForFunction } from "../tab/evaluation.ts";
 import { isChord } from "../tab/keyboard.ts";
 import { LOAD_STATES } from "../tab/navigation.ts";
@@ -27,7 +28,6 @@ import {
 } from "./parameters.ts";
 import type { ScriptObject } from "./receivers.ts";
 import { Handed } from "./remotes.ts";
-import { drag as dragBetween } from "../tab/drag.ts";
 
 const FRAME_MS = 16;
 

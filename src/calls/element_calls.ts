@@ -4,16 +4,16 @@ import type { ElementState } from "../page/protocol.ts";
 import type { Reader } from "../page/readers.ts";
 import * as actions from "../tab/actions.ts";
 import { toViewportBox } from "../tab/capture.ts";
+import { drag } from "../tab/drag.ts";
 import { ariaSnapshot } from "../tab/observation.ts";
 import type { ElementRef } from "../tab/target.ts";
 import { type Call, call, type CallContext } from "./definition.ts";
+import { evaluating } from "./element_evaluation.ts";
 import { readUploads } from "./files.ts";
 import { narrow } from "./locators.ts";
 import { button, flag, milliseconds, onlyTime, options, point, selector, several, text } from "./parameters.ts";
 import type { Handed } from "./remotes.ts";
 import { screenshot } from "./screenshots.ts";
-import { drag } from "../tab/drag.ts";
-import { evaluating } from "./element_evaluation.ts";
 
 export const AIMING = { force: flag, position: point.optional() };
 const modifiers = z.array(z.enum(["Alt", "Control", "Meta", "Shift", "ControlOrMeta"])).optional();

@@ -3,16 +3,16 @@ import { explain, TabspecError } from "../base/errors.ts";
 import { attemptWithin } from "../base/progress.ts";
 import { clip } from "../base/text.ts";
 import { type Json, toStored } from "../base/value_codec.ts";
+import type { Decision } from "../network/traffic_control.ts";
 import type { Dialect, Receiver, Remote, RequestFacts, TabState } from "../sandbox/messages.ts";
 import { unsupported } from "../tab/capabilities.ts";
 import type { Download, Exchange } from "../tab/driver.ts";
+import type { HeldRequest } from "../tab/interception.ts";
 import { ScriptFunction } from "../tab/page_function.ts";
 import type { Tab } from "../tab/tab.ts";
 import type { ElementRef } from "../tab/target.ts";
-import { ScriptObject } from "./receivers.ts";
-import type { Decision } from "../network/traffic_control.ts";
-import type { HeldRequest } from "../tab/interception.ts";
 import { PageSettings } from "./playwright/page_settings.ts";
+import { ScriptObject } from "./receivers.ts";
 
 /** A host object in a call's result. */
 export class Handed {

@@ -1,15 +1,15 @@
 /** Which object has which calls. */
 import { EVENT_NAMES, PAGE_EVENT_NAMES, type Receiver, type Vocabulary } from "../sandbox/messages.ts";
-import { type Member, members } from "./members.ts";
-import { PLAYWRIGHT_MEMBERS } from "./playwright/mod.ts";
 import { DOCUMENT_CALLS } from "./document_calls.ts";
 import { ELEMENT_CALLS, HANDLE_CALLS, LOCATOR_CALLS, SCOPED_CALLS } from "./element_calls.ts";
 import { DOWNLOAD_CALLS, EVENT_CALLS, RESPONSE_CALLS } from "./event_calls.ts";
 import { EXPECT_CALLS } from "./expect/mod.ts";
 import { REFINERS } from "./locators.ts";
+import { type Member, members } from "./members.ts";
+import { PLAYWRIGHT_MEMBERS } from "./playwright/mod.ts";
+import { ROUTE_CALLS, ROUTING_CALLS } from "./route_calls.ts";
 import { STORAGE_CALLS } from "./storage_calls.ts";
 import { BROWSER_CALLS, GLOBAL_CALLS, TAB_CALLS } from "./tab_calls.ts";
-import { ROUTE_CALLS, ROUTING_CALLS } from "./route_calls.ts";
 import { toolCall } from "./tool_calls.ts";
 
 const onDocument = { ...ELEMENT_CALLS, ...SCOPED_CALLS };
@@ -22,7 +22,7 @@ const tab = members(onDocument, {
   ...ROUTING_CALLS,
 });
 
-export const MEMBERS: Record<Receiver["kind"], Map<string, Member>> = {
+const MEMBERS: Record<Receiver["kind"], Map<string, Member>> = {
   tab,
   page: tab,
   frame: members(onDocument, { ...DOCUMENT_CALLS, ...EXPECT_CALLS.frame }),

@@ -6,7 +6,6 @@ import { lineUp } from "../bench/lineup.ts";
 import { builtInOperations } from "../bench/operations.ts";
 import { servePages } from "../bench/pages.ts";
 import type { BenchRequest } from "../bench/request.ts";
-import { parseRequest } from "./bench_flags.ts";
 import type { BenchResult } from "../bench/result.ts";
 import { Session } from "../bench/session.ts";
 import { type SpecContext, specOperations } from "../bench/spec_operations.ts";
@@ -17,6 +16,7 @@ import { findSpecs } from "../runner/find_specs.ts";
 import { resolveSettings } from "../runner/settings.ts";
 import { WebServers } from "../runner/web_server/mod.ts";
 import { holdBundler } from "../sandbox/bundle/mod.ts";
+import { parseRequest } from "./bench_flags.ts";
 import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
 
 /** For one sample of a built-in operation. Specs have their own limits. */

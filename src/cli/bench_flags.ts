@@ -1,16 +1,16 @@
 /** The flags of `tabspec bench`, checked before anything starts. */
 import { dirname, resolve } from "node:path";
 import { messageOf, UsageError } from "../base/errors.ts";
+import { statOf } from "../base/stat_of.ts";
 import { suggest } from "../base/suggest.ts";
 import { quote } from "../base/text.ts";
-import { parseFlags } from "./flags.ts";
-import { SPEC_FLAGS, toConfig } from "./run_flags.ts";
-import { statOf } from "../base/stat_of.ts";
 import { BACKEND_NAMES } from "../bench/contenders.ts";
 import { OPERATION_NAMES } from "../bench/operations.ts";
 import type { BenchRequest } from "../bench/request.ts";
 import { readResult } from "../bench/result.ts";
 import { DEFAULT_SAMPLES } from "../bench/session.ts";
+import { parseFlags } from "./flags.ts";
+import { SPEC_FLAGS, toConfig } from "./run_flags.ts";
 
 const MAX_SAMPLES = 10_000;
 

@@ -2,13 +2,13 @@ import { UsageError } from "../base/errors.ts";
 import { plural } from "../base/text.ts";
 import { Gates } from "../evidence/gates.ts";
 import { inert, inertLine, outputTo } from "../report/terminal.ts";
-import { holdBundler } from "../sandbox/bundle/mod.ts";
 import type { SpecSource } from "../runner/find_specs.ts";
 import { declaredFacts } from "../runner/plan/job.ts";
 import { planRun } from "../runner/plan/mod.ts";
 import { ModulePool } from "../runner/plan/module_pool.ts";
 import { redactorFor } from "../runner/redaction.ts";
 import type { Settings } from "../runner/settings.ts";
+import { holdBundler } from "../sandbox/bundle/mod.ts";
 
 /** `run --list`: the ids on standard output, one a line or as JSON. @returns The exit code. */
 export async function listSpecs(sources: SpecSource[], settings: Settings, signal: AbortSignal): Promise<number> {

@@ -15,12 +15,12 @@ import { loadConfig } from "../runner/config.ts";
 import { findSpecs } from "../runner/find_specs.ts";
 import { runSpecs } from "../runner/run.ts";
 import { resolveSettings, type Settings } from "../runner/settings.ts";
+import { WebServers } from "../runner/web_server/mod.ts";
 import { describeLimit } from "../tab/capabilities.ts";
 import type { Backend } from "../tab/driver.ts";
 import { type FlagValues, parseFlags } from "./flags.ts";
 import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
 import { SPEC_FLAGS, toConfig } from "./run_flags.ts";
-import { WebServers } from "../runner/web_server/mod.ts";
 
 const COMMAND = {
   usage: "parity [paths…] [flags]",

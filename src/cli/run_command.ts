@@ -1,13 +1,13 @@
 import { UsageError } from "../base/errors.ts";
 import { createBackend } from "../drivers/backends.ts";
+import { say } from "../report/terminal.ts";
 import { loadConfig } from "../runner/config.ts";
 import { findSpecs } from "../runner/find_specs.ts";
 import { resolveSettings } from "../runner/settings.ts";
+import { WebServers } from "../runner/web_server/mod.ts";
 import { parseFlags } from "./flags.ts";
 import { EXIT_FOR_STATUS, EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
 import { RUN_FLAGS, toConfig } from "./run_flags.ts";
-import { say } from "../report/terminal.ts";
-import { WebServers } from "../runner/web_server/mod.ts";
 
 const COMMAND = {
   usage: "run [paths… | -] [flags]",

@@ -7,11 +7,11 @@ import { describeVerification } from "../report/evidence_text.ts";
 import { shortPath } from "../report/list.ts";
 import { inertLine, outputTo, painterFor } from "../report/terminal.ts";
 import { loadConfig } from "../runner/config.ts";
+import { neededServers } from "../runner/web_server/needed.ts";
 import { printDifferences } from "./diff_command.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
 import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
 import { RUN_FLAGS, toConfig } from "./run_flags.ts";
-import { neededServers } from "../runner/web_server/needed.ts";
 
 const RERUN_FLAGS = [
   "driver",

@@ -8,8 +8,8 @@ import type { SpecSource } from "../runner/find_specs.ts";
 import { runSpecs } from "../runner/run.ts";
 import type { Settings } from "../runner/settings.ts";
 import { EvidenceWatcher } from "../runner/watch.ts";
-import type { Backend } from "../tab/driver.ts";
 import { WebServers } from "../runner/web_server/mod.ts";
+import type { Backend } from "../tab/driver.ts";
 
 const POLL_MS = 200;
 

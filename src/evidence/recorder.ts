@@ -9,13 +9,13 @@ import { digestSpec } from "./digests.ts";
 import { ExchangeLog } from "./exchange_log.ts";
 import { type Found, toFileRecord } from "./file_evidence.ts";
 import type { BodyRecord, ComparisonRecord, FileRecord, FileUse, ResponseRecord, SpecRecord } from "./record.ts";
+import { fileOf } from "./record.ts";
 import { hideInSource } from "./redaction/literals.ts";
 import { redactRecord } from "./redaction/redact_record.ts";
 import { Redactor } from "./redaction/redactor.ts";
 import type { RunFolder } from "./run_folder.ts";
 import type { Outcome } from "./speculation/early_reads.ts";
 import { type BegunStep, type OpenStep, StepLog } from "./step_log.ts";
-import { fileOf } from "./record.ts";
 
 export type { OpenStep };
 

@@ -1,9 +1,9 @@
-import { Browser, BrowserPlatform, install, makeProgressCallback } from "@puppeteer/browsers";
 import { dirname, join, relative } from "node:path";
+import { Browser, BrowserPlatform, install, makeProgressCallback } from "@puppeteer/browsers";
 import { PUPPETEER_REVISIONS } from "puppeteer-core/internal/revisions.js";
+import { statOf } from "../base/stat_of.ts";
 import type { BrowserKind } from "./browser_places.ts";
 import { browserVersion } from "./browser_version.ts";
-import { statOf } from "../base/stat_of.ts";
 import { downloadFolder, type Machine } from "./machine.ts";
 
 const PLATFORMS: Record<string, BrowserPlatform> = {

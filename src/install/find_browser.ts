@@ -1,8 +1,8 @@
 import { basename, resolve } from "node:path";
 import { EnvironmentError } from "../base/errors.ts";
+import { statOf } from "../base/stat_of.ts";
 import { quote } from "../base/text.ts";
 import { type BrowserKind, browserPlaces } from "./browser_places.ts";
-import { statOf } from "../base/stat_of.ts";
 import { isExecutable, which } from "./executable.ts";
 import { type Machine, thisMachine } from "./machine.ts";
 

@@ -9,8 +9,8 @@ import type { Driver, DriverEvents, Exchange, TabOptions } from "../tab/driver.t
 import { hostAndPort } from "./allowed_hosts.ts";
 import { send } from "./forward.ts";
 import type { FoundRecording } from "./har/recordings.ts";
-import type { Ignored } from "./har/request_key.ts";
 import { Replayer } from "./har/replayer.ts";
+import type { Ignored } from "./har/request_key.ts";
 import { type LocalServer, NETWORK_ERROR, plain, proxyTo, serveLocally, type Source } from "./local_server.ts";
 import { OriginMap } from "./origin_map.ts";
 import { Rewrites } from "./rewrites.ts";

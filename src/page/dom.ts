@@ -37,7 +37,7 @@ export function renderedChildren(node: Node): Iterable<Node> {
   return assigned.length ? assigned : (node.shadowRoot ?? node).childNodes;
 }
 
-export function renderedParent(element: Element): Element | undefined {
+function renderedParent(element: Element): Element | undefined {
   return element.assignedSlot ?? element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
 }
 

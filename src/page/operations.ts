@@ -13,13 +13,13 @@ import { type Probe, probes } from "./probes.ts";
 import { type ElementState, LEND_EVENT, type Point, type Query, type TextPattern } from "./protocol.ts";
 import { boxOf, type Reader, readers } from "./readers.ts";
 import type { Resolver } from "./resolve.ts";
+import { dispatchEvent, selectText, setContent } from "./scripted.ts";
 import { mainScroller, overflows } from "./scrolling.ts";
 import { snapshot, type SnapshotOptions } from "./snapshot.ts";
 import { stableSelectors } from "./stable_selector.ts";
 import { conceal, rewind, still, type Stilling, unstill } from "./stilling.ts";
 import { type StorageArea, type StorageCall, useStorage } from "./storage.ts";
 import { shownText } from "./text_engine.ts";
-import { dispatchEvent, selectText, setContent } from "./scripted.ts";
 
 function rootOf(find: Resolver, query: Query | undefined): Element {
   const root = query ? find.one(query) : document.body ?? document.documentElement;

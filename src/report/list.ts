@@ -4,8 +4,8 @@ import { fromStored } from "../base/value_codec.ts";
 import type { RunRecord, SpecRecord } from "../evidence/record.ts";
 import type { Reporter } from "../runner/events.ts";
 import { describeFailure, firstLines } from "./failure_text.ts";
-import { describeDuration, indent, inert, inertLine, type Output, type Paint, painterFor } from "./terminal.ts";
 import { describeCounts, failureOf, headlineOf, LOOKS, outcomeOf, skipReason } from "./outcome.ts";
+import { describeDuration, indent, inert, inertLine, type Output, type Paint, painterFor } from "./terminal.ts";
 
 const OUTPUT_LINES = 200;
 

@@ -11,8 +11,8 @@ import { viewportSchema } from "../tab/viewport.ts";
 import { serverSchema, shutdownSchema, webServerSchema } from "./web_server/schema.ts";
 
 export const CONFIG_FILE = "tabspec.json";
-export const DRIVER_NAMES = ["headless", "cmux"] as const;
-export const REPORTER_NAMES = ["list", "json", "junit", "github"] as const;
+const DRIVER_NAMES = ["headless", "cmux"] as const;
+const REPORTER_NAMES = ["list", "json", "junit", "github"] as const;
 
 const path = z.string().min(1);
 const time = z.number().int().min(1).max(2 ** 31 - 1);

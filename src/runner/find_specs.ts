@@ -1,11 +1,11 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { messageOf, PermissionError, TabspecError, UsageError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
+import { statOf } from "../base/stat_of.ts";
 import { suggest } from "../base/suggest.ts";
 import { encodingOf, quote } from "../base/text.ts";
 import { isInside, realPath, type Workspace } from "../base/workspace.ts";
 import { STDIN_ID } from "../evidence/file_evidence.ts";
-import { statOf } from "../base/stat_of.ts";
 import type { Settings } from "./settings.ts";
 
 /** Each piece of a script makes us look through all of it, which must not go on for ever. */

@@ -1,5 +1,7 @@
 /** Runs a stored run's specs again, as they were run then. */
 import { join, resolve } from "node:path";
+import { UsageError } from "../base/errors.ts";
+import { isInside, realPath } from "../base/workspace.ts";
 import { createBackend } from "../drivers/backends.ts";
 import { STDIN_ID } from "../evidence/file_evidence.ts";
 import type { StoredRun } from "../evidence/read_run.ts";
@@ -12,8 +14,6 @@ import { redactorFor } from "./redaction.ts";
 import { restoreParams, restoreSource, restoreText, secretsForRerun } from "./rerun_secrets.ts";
 import { runSpecs } from "./run.ts";
 import { resolveSettings } from "./settings.ts";
-import { UsageError } from "../base/errors.ts";
-import { isInside, realPath } from "../base/workspace.ts";
 import { WebServers } from "./web_server/mod.ts";
 
 /** A run folder may come from anywhere, so it is never a source of permissions, approvals or places to write. */

@@ -1,29 +1,29 @@
 /** Schedules specs over workers, and tells reporters as it goes. */
 import { MiB } from "../base/limits.ts";
+import { plural } from "../base/text.ts";
+import type { Tools } from "../calls/tool_calls.ts";
+import { STDIN_ID } from "../evidence/file_evidence.ts";
 import { Gates } from "../evidence/gates.ts";
 import type { RunRecord, SpecRecord } from "../evidence/record.ts";
 import { RunFolder } from "../evidence/run_folder.ts";
 import { pruneRuns } from "../evidence/runs_store.ts";
 import type { SpeculationSettings } from "../evidence/speculation/host.ts";
+import { Recordings } from "../network/har/recordings.ts";
 import { holdBundler } from "../sandbox/bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
 import type { RunEvent } from "./events.ts";
 import type { SpecSource } from "./find_specs.ts";
-import { redactError, redactorFor } from "./redaction.ts";
-import { recordUnrun, type RunServices } from "./run_spec.ts";
-import type { Settings } from "./settings.ts";
-import { SpecCache } from "./spec_cache.ts";
-import { Recordings } from "../network/har/recordings.ts";
-import { recordSpec } from "./recording.ts";
-import { plural } from "../base/text.ts";
-import { STDIN_ID } from "../evidence/file_evidence.ts";
 import { writeLastFailed } from "./last_run.ts";
 import type { Job, PlannedSpec } from "./plan/job.ts";
 import { planRun } from "./plan/mod.ts";
 import { ModulePool } from "./plan/module_pool.ts";
+import { recordSpec } from "./recording.ts";
+import { redactError, redactorFor } from "./redaction.ts";
 import { type JobListener, runJob } from "./run_job.ts";
-import type { Tools } from "../calls/tool_calls.ts";
 import { runRecordOf } from "./run_record.ts";
+import { recordUnrun, type RunServices } from "./run_spec.ts";
+import type { Settings } from "./settings.ts";
+import { SpecCache } from "./spec_cache.ts";
 
 export interface RunOptions {
   settings: Settings;

@@ -1,19 +1,19 @@
 /** A run's use of the result cache. */
+import { join } from "node:path";
+import { messageOf } from "../base/errors.ts";
 import { MiB } from "../base/limits.ts";
 import { realPath } from "../base/workspace.ts";
 import { checkWritable, writeFile } from "../calls/files.ts";
 import { ResultCache } from "../evidence/cache/result_cache.ts";
+import { digestOfJson } from "../evidence/digests.ts";
 import type { Gates } from "../evidence/gates.ts";
 import type { SpecRecord } from "../evidence/record.ts";
 import { readSecrets } from "../evidence/redaction/secrets.ts";
 import type { RunFolder } from "../evidence/run_folder.ts";
+import { fileNameFor } from "../network/har/recordings.ts";
 import type { Bundle } from "../sandbox/bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
 import type { Settings } from "./settings.ts";
-import { join } from "node:path";
-import { fileNameFor } from "../network/har/recordings.ts";
-import { messageOf } from "../base/errors.ts";
-import { digestOfJson } from "../evidence/digests.ts";
 import { contextOf } from "./spec_context.ts";
 
 /** What a page can tell of the machine that it runs on. */

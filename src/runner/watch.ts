@@ -4,10 +4,10 @@ import { messageOf } from "../base/errors.ts";
 import { digestOfJson } from "../evidence/digests.ts";
 import { currentDigest, inputFiles, staleFiles } from "../evidence/file_evidence.ts";
 import { fileOf, type FileRecord, type SpecRecord } from "../evidence/record.ts";
+import { bundleFor } from "./bundle_for.ts";
 import type { SpecSource } from "./find_specs.ts";
 import { redactorFor } from "./redaction.ts";
 import { restoreText } from "./rerun_secrets.ts";
-import { bundleFor } from "./bundle_for.ts";
 import type { Settings } from "./settings.ts";
 
 /** A file's metadata says only whether to look at it again. Its content decides. */

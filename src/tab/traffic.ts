@@ -11,7 +11,7 @@ function withoutQuery(url: string): string {
   return url.replace(/\?.*/s, "");
 }
 
-export function isEndless({ type, response }: Exchange): boolean {
+function isEndless({ type, response }: Exchange): boolean {
   return type === "eventsource" || !!response?.headers["content-type"]?.startsWith("text/event-stream");
 }
 

@@ -1,10 +1,10 @@
 /** Where a baseline is kept, and how it is read and written. */
 import { join } from "node:path";
+import { identify } from "../../base/digest.ts";
 import { TabspecError } from "../../base/errors.ts";
 import { describeBytes, LIMITS } from "../../base/limits.ts";
 import { quote } from "../../base/text.ts";
 import { isInside, realPath } from "../../base/workspace.ts";
-import { identify } from "../../base/digest.ts";
 import { STDIN_ID } from "../../evidence/file_evidence.ts";
 import { policyForFile } from "../../evidence/gates.ts";
 import { type SpecRecord, unrepeatedId } from "../../evidence/record.ts";

@@ -1,8 +1,8 @@
 /** How a retrying matcher is declared, and the one loop that they all run. */
 import type * as z from "zod";
 import { clip } from "../../base/text.ts";
-import { NO_MATCH } from "../../page/protocol.ts";
 import type { Probe, Probed } from "../../page/probes.ts";
+import { NO_MATCH } from "../../page/protocol.ts";
 import { FrameGoneError } from "../../tab/driver.ts";
 import { Retry } from "../../tab/elements.ts";
 import { locateIfThere } from "../../tab/stilling.ts";

@@ -1,4 +1,6 @@
 /** The calls behind `expect`. Each is a member of its subject, named as in `expect.not.toBeVisible`. */
+import { assetText } from "../../base/assets.ts";
+import type { Supplies } from "../../sandbox/expect_wire.ts";
 import type { Call } from "../definition.ts";
 import { toMatchAriaSnapshot } from "./aria_matcher.ts";
 import { ELEMENT_MATCHERS } from "./element_matchers.ts";
@@ -6,8 +8,6 @@ import type { Matcher } from "./matcher.ts";
 import { PAGE_MATCHERS } from "./page_matchers.ts";
 import { RETRYING_CALLS } from "./retrying.ts";
 import { toHaveScreenshot } from "./screenshot_matcher.ts";
-import { assetText } from "../../base/assets.ts";
-import type { Supplies } from "../../sandbox/expect_wire.ts";
 
 function callsOf(matchers: Record<string, Matcher>): Record<string, Call> {
   return Object.fromEntries(

@@ -1,6 +1,7 @@
 /** `toHaveScreenshot`. */
 import { basename } from "node:path";
 import * as z from "zod";
+import { isInCi } from "../../base/ci.ts";
 import { TabspecError } from "../../base/errors.ts";
 import { OutOfTime, Progress } from "../../base/progress.ts";
 import { decodeText, plural, quote } from "../../base/text.ts";
@@ -15,7 +16,6 @@ import { options } from "../parameters.ts";
 import { PICTURE_OPTIONS, toFraming } from "../picture_options.ts";
 import { type Baseline, baselineFor, readBaseline, writeBaseline } from "./baselines.ts";
 import { announce, type Matcher, VERB } from "./matcher.ts";
-import { isInCi } from "../../base/ci.ts";
 
 const PAUSES_MS = [100, 250, 500, 1000];
 const PNG_START = [0x89, 0x50, 0x4e, 0x47];

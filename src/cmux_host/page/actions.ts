@@ -71,7 +71,7 @@ function setChecked(element: Target, wanted: boolean): Outcome {
   if (element.checked !== wanted) return false;
 }
 
-export const ACTIONS = {
+const ACTIONS = {
   hover,
   click,
   dblclick(element) {

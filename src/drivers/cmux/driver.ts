@@ -21,18 +21,18 @@ import {
   type TabOptions,
   type Viewport,
 } from "../../tab/driver.ts";
+import type { Interceptor } from "../../tab/interception.ts";
 import { DEFAULT_VIEWPORT } from "../../tab/viewport.ts";
 import { Attachment } from "./attachment.ts";
 import { captureArea, captureViewport } from "./capture.ts";
 import { PageChannel } from "./channel.ts";
 import { CookieJar } from "./cookies.ts";
+import { decideHeld } from "./held_requests.ts";
 import { Navigator } from "./navigator.ts";
 import { PageTools } from "./page_tools.ts";
 import { PageTraffic } from "./page_traffic.ts";
 import { holdScript, hookScripts, laterScript, policyScript } from "./scripts.ts";
 import { anyResult, hasCode, type Surface } from "./surface.ts";
-import type { Interceptor } from "../../tab/interception.ts";
-import { decideHeld } from "./held_requests.ts";
 
 const TIDY_PATIENCE_MS = 3000;
 const RELEASE_PATIENCE_MS = 60_000;

@@ -5,8 +5,8 @@ import type { StreamCopy } from "../../network/stream_copy.ts";
 import { type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
 import { describeLimit } from "../../tab/capabilities.ts";
 import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
-import { LAST_WORDS_MS } from "./channel.ts";
 import { type Answer, type HeldRequest, redirectOf } from "../../tab/interception.ts";
+import { LAST_WORDS_MS } from "./channel.ts";
 
 const UNSEEN: Body = { missing: "lost", reason: describeLimit("documentResponses") };
 const RESOURCE_TYPES: Record<string, string> = {

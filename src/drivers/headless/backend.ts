@@ -3,10 +3,10 @@ import { type CDPSession, CDPSessionEvent } from "puppeteer-core/internal/api/CD
 import type { Progress } from "../../base/progress.ts";
 import { findBrowser } from "../../install/find_browser.ts";
 import type { Backend, Driver, TabOptions } from "../../tab/driver.ts";
+import type { ConnectOptions } from "./connect.ts";
 import { BrowserContext } from "./context.ts";
 import { type Chromium, launchChromium, type LaunchOptions } from "./launch.ts";
 import { Sinkhole } from "./sinkhole.ts";
-import type { ConnectOptions } from "./connect.ts";
 
 interface Running {
   chromium: Chromium;

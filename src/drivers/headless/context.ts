@@ -3,10 +3,10 @@ import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import type { DialogPolicy } from "../../page/dialog_policy.ts";
 import type { TabOptions } from "../../tab/driver.ts";
+import type { Interceptor } from "../../tab/interception.ts";
 import { Downloads } from "./downloads.ts";
 import { HeadlessDriver } from "./driver.ts";
 import type { Chromium } from "./launch.ts";
-import type { Interceptor } from "../../tab/interception.ts";
 import { Surroundings } from "./surroundings.ts";
 
 const CLOSE_PATIENCE_MS = 3000;

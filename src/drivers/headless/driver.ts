@@ -28,18 +28,18 @@ import {
   type Reach,
   type Viewport,
 } from "../../tab/driver.ts";
+import type { Answer, Interceptor } from "../../tab/interception.ts";
 import { watchConsole } from "./console.ts";
 import type { BrowserContext } from "./context.ts";
+import { deleteCookies, readCookies, writeCookies } from "./cookies.ts";
+import { prepareDocuments } from "./documents.ts";
 import { FrameTracker } from "./frames.ts";
 import { dispatchInput } from "./input.ts";
+import { release, toHeldRequest } from "./interception.ts";
 import { goInHistory, goToUrl } from "./navigate.ts";
 import { NetworkWatcher } from "./network.ts";
-import { Worlds } from "./worlds.ts";
-import type { Answer, Interceptor } from "../../tab/interception.ts";
-import { release, toHeldRequest } from "./interception.ts";
-import { prepareDocuments } from "./documents.ts";
 import { Surroundings } from "./surroundings.ts";
-import { deleteCookies, readCookies, writeCookies } from "./cookies.ts";
+import { Worlds } from "./worlds.ts";
 
 const WORKERS: Protocol.Target.SetAutoAttachRequest = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
 const ignore = () => {};

@@ -7,7 +7,7 @@ import { currentDigest } from "../file_evidence.ts";
 import { type GatedCall, Gates, type Policy, policyFor } from "../gates.ts";
 import { kindByContent, kindByName } from "./file_kinds.ts";
 
-export const READ_CALLS: readonly string[] = ["read", "read.json", "read.bytes"];
+const READ_CALLS: readonly string[] = ["read", "read.json", "read.bytes"];
 const MAX_BYTES = 4 * 1024 * 1024;
 const DEFAULT_MAX_IN_FLIGHT = 2;
 

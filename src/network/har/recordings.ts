@@ -4,11 +4,11 @@ import { identify } from "../../base/digest.ts";
 import { EnvironmentError, messageOf, UsageError } from "../../base/errors.ts";
 import { describeBytes, LIMITS } from "../../base/limits.ts";
 import { memoize } from "../../base/memoize.ts";
+import { statOf } from "../../base/stat_of.ts";
 import { isInside, realPath, type Workspace } from "../../base/workspace.ts";
 import { toFileRecord } from "../../evidence/file_evidence.ts";
 import type { FileRecord, SpecRecord } from "../../evidence/record.ts";
 import { writeAtomically } from "../../evidence/run_folder.ts";
-import { statOf } from "../../base/stat_of.ts";
 import { readHar, type Recording } from "./read_har.ts";
 import { type HarOptions, isSameRecording, writeHar } from "./write_har.ts";
 

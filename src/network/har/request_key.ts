@@ -3,9 +3,9 @@ import { identify } from "../../base/digest.ts";
 import { isNestedOver } from "../../base/json_depth.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { asText } from "../../base/text.ts";
+import { canonicalText } from "../../evidence/digests.ts";
 import { fromBinary, toBinary } from "../../evidence/redaction/encodings.ts";
 import { withoutTags } from "../../evidence/redaction/placeholders.ts";
-import { canonicalText } from "../../evidence/digests.ts";
 
 export interface Ignored {
   /** Names in a query or a form. */

@@ -1,6 +1,6 @@
 /** Turns a spec's record into HAR 1.2, with nothing in it that would differ the next time. */
-import { toBase64 } from "../../base/value_codec.ts";
 import { asText } from "../../base/text.ts";
+import { toBase64 } from "../../base/value_codec.ts";
 import type { ReadBlob } from "../../evidence/canonical.ts";
 import type { BodyRecord, ResponseRecord, SpecRecord } from "../../evidence/record.ts";
 import { headerPairs, withoutTransport } from "../../tab/interception.ts";

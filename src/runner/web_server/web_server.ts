@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
 import { EnvironmentError, UsageError } from "../../base/errors.ts";
 import { attemptWithin, OutOfTime, Progress } from "../../base/progress.ts";
+import { statOf } from "../../base/stat_of.ts";
 import { clip, quote } from "../../base/text.ts";
 import type { Redactor } from "../../evidence/redaction/redactor.ts";
-import { statOf } from "../../base/stat_of.ts";
 import { type Answer, probe } from "./probe.ts";
 import { urlOf, type WebServerConfig } from "./schema.ts";
 import { ServerProcess } from "./server_process.ts";

@@ -1,7 +1,7 @@
-import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import { decodeText } from "../../base/text.ts";
 import type { Workspace } from "../../base/workspace.ts";
 import { errorAt, ImportFailure } from "./bundle_error.ts";

@@ -1,5 +1,5 @@
-import type { Loader } from "esbuild";
 import { posix } from "node:path";
+import type { Loader } from "esbuild";
 import { decodeLines } from "../../base/text.ts";
 import { decodeSource, ImportFailure } from "./bundle_error.ts";
 import { languageOf, tryParse } from "./parse.ts";

@@ -1,7 +1,7 @@
-import type { Loader, Location, Message, OnLoadResult, OnResolveArgs, Plugin, PluginBuild } from "esbuild";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { Loader, Location, Message, OnLoadResult, OnResolveArgs, Plugin, PluginBuild } from "esbuild";
 import { identify } from "../../base/digest.ts";
 import { messageOf, PermissionError, type SourcePosition, TabspecError } from "../../base/errors.ts";
 import { decodeLines, quote } from "../../base/text.ts";

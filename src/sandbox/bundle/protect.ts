@@ -1,5 +1,5 @@
-import type { Node, Program } from "@babel/types";
 import { posix } from "node:path";
+import type { Node, Program } from "@babel/types";
 import { messageOf } from "../../base/errors.ts";
 import { errorAt } from "./bundle_error.ts";
 import { spanOf, walk } from "./parse.ts";

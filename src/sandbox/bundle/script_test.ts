@@ -1,5 +1,5 @@
-import fc from "fast-check";
 import assert from "node:assert/strict";
+import fc from "fast-check";
 import { identify } from "../../base/digest.ts";
 import { bundleTest, evaluate, placeOf, Project, SPEC, thrownAt } from "./testing.ts";
 

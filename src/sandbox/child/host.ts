@@ -1,10 +1,10 @@
 /** Makes calls on the host, and answers the host's calls back. */
-import { encodeValue, fromStored, type Json } from "../../base/value_codec.ts";
 import type { AsyncLocalStorage } from "node:async_hooks";
+import { encodeValue, fromStored, type Json } from "../../base/value_codec.ts";
+import type { CallSetting } from "../expect_wire.ts";
 import type { HostMessage, Receiver, Remote } from "../messages.ts";
 import { track } from "./call_tracking.ts";
 import { send } from "./channel.ts";
-import type { CallSetting } from "../expect_wire.ts";
 import { isLeftover } from "./leftovers.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
 import { captureSite, failAt, stackOf } from "./stack.ts";

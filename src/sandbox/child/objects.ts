@@ -13,9 +13,9 @@ import type {
 import { type Host, receivers } from "./host.ts";
 import { Listeners } from "./listeners.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
-import { closedObject } from "./unknown_member.ts";
-import { headerReaders, makeRequest } from "./request.ts";
 import { contextMembers, pageMembers } from "./playwright_members.ts";
+import { headerReaders, makeRequest } from "./request.ts";
+import { closedObject } from "./unknown_member.ts";
 
 export type Members = Record<string, unknown>;
 export type Method = (...args: unknown[]) => unknown;

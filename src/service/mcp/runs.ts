@@ -1,13 +1,13 @@
 /** Running specs and verifying runs, for paths that come from an agent. */
 import { dirname, join } from "node:path";
 import { UsageError } from "../../base/errors.ts";
+import { statOf } from "../../base/stat_of.ts";
 import { quote } from "../../base/text.ts";
 import { isInside, realPath } from "../../base/workspace.ts";
 import { readRun } from "../../evidence/read_run.ts";
 import { RECORD_FILE } from "../../evidence/run_folder.ts";
 import { listRuns } from "../../evidence/runs_store.ts";
 import { verifyRun } from "../../evidence/verify.ts";
-import { statOf } from "../../base/stat_of.ts";
 import { describeVerification } from "../../report/evidence_text.ts";
 import { unpainted } from "../../report/outcome.ts";
 import type { SpecsRequest, Workbench } from "../../runner/session/workbench.ts";

@@ -1,11 +1,11 @@
 /** Hands one run to the runner. */
 import { UsageError } from "../../base/errors.ts";
+import { statOf } from "../../base/stat_of.ts";
 import { quote } from "../../base/text.ts";
 import { isInside } from "../../base/workspace.ts";
 import type { RunRecord } from "../../evidence/record.ts";
 import type { Recorder } from "../../evidence/recorder.ts";
 import type { EarlyReads } from "../../evidence/speculation/early_reads.ts";
-import { statOf } from "../../base/stat_of.ts";
 import type { RunEvent } from "../../runner/events.ts";
 import { findSpecs } from "../../runner/find_specs.ts";
 import { runRecordOf } from "../../runner/run_record.ts";

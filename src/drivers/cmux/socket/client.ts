@@ -4,9 +4,9 @@ import { LineTooLongError } from "../../../base/lines.ts";
 import type { Progress } from "../../../base/progress.ts";
 import type { Access } from "./access.ts";
 import { browserDisabled, CmuxError, LostReplyError, NotSentError, withAdvice } from "./errors.ts";
+import type { Meter } from "./meter.ts";
 import { type Limits, Pool } from "./pool.ts";
 import { encodeRequest, type Request } from "./wire.ts";
-import type { Meter } from "./meter.ts";
 
 export interface RequestOptions {
   /** Sending it twice does no harm, so it may be sent again after a lost reply. */

@@ -5,8 +5,8 @@ import { findAccess } from "./access.ts";
 import { type CmuxClient, PooledClient } from "./client.ts";
 import { defaultAddresses, type Env, givenAddress } from "./discovery.ts";
 import { ADVICE, NoCmuxError } from "./errors.ts";
-import { LIMITS, type Limits, silence } from "./pool.ts";
 import type { Meter } from "./meter.ts";
+import { LIMITS, type Limits, silence } from "./pool.ts";
 
 export interface ConnectOptions {
   /** A path, or a relay's host:port. */

@@ -40,7 +40,7 @@ function stepDetails(step: StepRecord, { previews }: Side): Child {
   ];
 }
 
-export function stepView(step: StepRecord, side: Side, events?: PageEvent[]): HTMLElement {
+function stepView(step: StepRecord, side: Side, events?: PageEvent[]): HTMLElement {
   const { index, call, on, args, result, error, matches = 0 } = step;
   // A screenshot speaks for itself, below.
   const hasResult = error === undefined && result !== null && !isUndefined(result) && !call.endsWith(".screenshot");

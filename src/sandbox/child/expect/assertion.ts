@@ -1,8 +1,8 @@
 /** One use of `expect`, up to its matcher, and how it fails. */
+import { BASELINE_WRITTEN } from "../../expect_wire.ts";
 import type { Host } from "../host.ts";
 import { failAt } from "../stack.ts";
 import type { ExpectState } from "./state.ts";
-import { BASELINE_WRITTEN } from "../../expect_wire.ts";
 
 export interface MatcherResult {
   pass: boolean;

@@ -1,8 +1,8 @@
 /** Jest's matchers. The sandbox cannot read files and matchers cannot wait, so their source is fetched beforehand. */
 import type { MatcherUtils } from "expect";
+import { type Supplies, SUPPLIES_CALL } from "../../expect_wire.ts";
 import type { Host } from "../host.ts";
 import type Library from "./library_entry.ts";
-import { type Supplies, SUPPLIES_CALL } from "../../expect_wire.ts";
 
 const evaluateGlobally = eval;
 

@@ -30,7 +30,7 @@ function checkKeys(what: string, given: object, known: string[]): void {
   if (foreign) throw misuse(what, `it has no option "${foreign}"`, `It takes ${known.join(", ")}`);
 }
 
-export function checkTime(what: string, ms: unknown): number {
+function checkTime(what: string, ms: unknown): number {
   if (typeof ms === "number" && ms >= 0) return ms;
   throw misuse(what, `${Deno.inspect(ms)} is not a number of milliseconds`);
 }

@@ -5,7 +5,7 @@ import type { Change } from "../../http/service.ts";
 /** A thread, a run or a tool. */
 export type Place = Change;
 
-export function fragmentOf({ kind, id }: Place): string {
+function fragmentOf({ kind, id }: Place): string {
   return `#${new URLSearchParams({ [kind]: id })}`;
 }
 

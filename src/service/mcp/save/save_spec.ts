@@ -2,11 +2,11 @@
 import { basename, dirname } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { messageOf, UsageError } from "../../../base/errors.ts";
+import { statOf } from "../../../base/stat_of.ts";
 import { plural, quote } from "../../../base/text.ts";
 import { Workspace } from "../../../base/workspace.ts";
 import type { RefUse } from "../../../calls/ref_uses.ts";
 import type { SpecRecord } from "../../../evidence/record.ts";
-import { statOf } from "../../../base/stat_of.ts";
 import { SPEC_NAME } from "../../../runner/find_specs.ts";
 import type { Workbench } from "../../../runner/session/workbench.ts";
 import { failureBlocks, type Reply, valueText } from "../replies.ts";

@@ -3,8 +3,8 @@ import { messageOf } from "../../../base/errors.ts";
 import { thumbnail } from "../../../report/html/view/blobs.ts";
 import { button, el, withAttributes } from "../../../report/html/view/dom.ts";
 import { captioned, duration } from "../../../report/html/view/labels.ts";
-import { Slot } from "../../live/app/updating.ts";
 import { RunResult, runTag } from "../../live/app/run_result.ts";
+import { Slot } from "../../live/app/updating.ts";
 import { FORM_ELEMENT, type FormModel, type ToolClient, type ToolRun } from "../model.ts";
 import { field } from "./fields.ts";
 
