@@ -1,7 +1,7 @@
 // How each kind of entry is bundled, by where it runs.
-import { build } from "esbuild";
 import { isBuiltin } from "node:module";
 import { basename, join, resolve } from "node:path";
+import { build } from "esbuild";
 
 /** Dependencies say "fs" where Deno wants "node:fs". */
 const prefixBuiltins = {

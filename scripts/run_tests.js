@@ -1,8 +1,10 @@
-// `npm test [-- paths]`: sets everything up, runs the three suites, and ends with one total.
+// `npm test [-- paths]`: sets everything up, runs the suites, and ends with one total.
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
 import process from "node:process";
+import { PassThrough } from "node:stream";
+import { finished } from "node:stream/promises";
 import { denoPath, root, run } from "./child.js";
 import { build, installBrowser } from "./set_up.js";
 import { countJunit, countPageTests, judge } from "./tally.js";
@@ -10,12 +12,12 @@ import { countJunit, countPageTests, judge } from "./tally.js";
 /** A test that loops in the page cannot be stopped from there. */
 const PAGE_SUITE_LIMIT_MS = 5 * 60_000;
 
-async function denoTests(paths, flags) {
+async function denoTests(paths, flags, onOutput) {
   const folder = mkdtempSync(join(tmpdir(), "tabspec-results-"));
   process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
   const report = join(folder, "junit.xml");
   const args = ["test", "--allow-all", "--no-check", `--junit-path=${report}`, ...flags, ...paths];
-  const code = await run(denoPath(), args);
+  const code = await run(denoPath(), args, { onOutput });
   return judge(countJunit(existsSync(report) ? readFileSync(report, "utf8") : ""), code);
 }
 
@@ -41,23 +43,38 @@ async function pageTests(paths, browser) {
   return judge(countPageTests(output), code);
 }
 
+const DRIVER_FOLDERS = ["conformance", "cmux_driver", "cmux_host", "playwright"].map((name) => `harness/${name}`);
+
 const SUITES = [
   {
     name: "unit",
     folders: ["src", "scripts"],
-    except: "src/page",
+    except: ["src/page"],
     run: (paths) => denoTests(paths, ["--doc", "--ignore=src/page"]),
   },
-  { name: "page", folders: ["src/page"], run: pageTests },
-  { name: "harness", folders: ["harness"], run: (paths) => denoTests(paths, []) },
+  { name: "page", folders: ["src/page"], run: (paths) => pageTests(paths, browser) },
+  {
+    name: "harness",
+    folders: ["harness"],
+    except: DRIVER_FOLDERS,
+    run: (paths) => denoTests(paths, [`--ignore=${DRIVER_FOLDERS}`]),
+  },
+  // Much of a test's time is waiting. This is about half of the work, and runs beside the rest.
+  {
+    name: "drivers",
+    folders: DRIVER_FOLDERS,
+    runsBeside: true,
+    run: (paths, onOutput) => denoTests(paths, [], onOutput),
+  },
 ];
 
 const isWithin = (path, folder) => `${path}/`.startsWith(`${folder}/`);
 
 /** The part of a suite that the arguments ask for. */
-function select({ folders, except }, asked) {
+function select({ folders, except = [] }, asked) {
   if (asked.length === 0) return folders;
-  const inside = asked.filter((path) => folders.some((folder) => isWithin(path, folder)) && !isWithin(path, except));
+  const isInAny = (path, list) => list.some((folder) => isWithin(path, folder));
+  const inside = asked.filter((path) => isInAny(path, folders) && !isInAny(path, except));
   const whole = folders.filter((folder) => asked.some((path) => isWithin(folder, path)));
   return [...new Set([...inside, ...whole])];
 }
@@ -73,11 +90,21 @@ if (unknown !== undefined) {
 await build();
 const browser = await installBrowser();
 
-const results = [];
-for (const suite of SUITES) {
-  const paths = select(suite, asked);
-  if (paths.length > 0) results.push({ name: suite.name, ...await suite.run(paths, browser) });
+async function runInTurn(suites, onOutput) {
+  const results = [];
+  for (const suite of suites) results.push({ name: suite.name, ...await suite.run(select(suite, asked), onOutput) });
+  return results;
 }
+
+const chosen = SUITES.filter((suite) => select(suite, asked).length > 0);
+const first = chosen.filter((suite) => !suite.runsBeside);
+// What runs beside the first suites prints once they have ended.
+const held = new PassThrough();
+const beside = runInTurn(chosen.filter((suite) => suite.runsBeside), (text) => held.write(text));
+const results = await runInTurn(first);
+held.pipe(process.stdout);
+results.push(...await beside);
+await finished(held.end());
 
 for (const { name, passed, failed, problem } of results) {
   console.log(`${name.padEnd(8)} ${passed} ok, ${failed} not ok${problem ? `: ${problem}` : ""}`);

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
+import { launchChromium } from "../../src/drivers/headless/launch.ts";
 import { annotations } from "../../src/report/github.ts";
 import { jobSummary } from "../../src/report/job_summary.ts";
 import { junitXml } from "../../src/report/junit.ts";
 import { listReporter } from "../../src/report/list.ts";
-import { launchChromium } from "../../src/drivers/headless/launch.ts";
 
 const EMPTY = { displays: [], screenshots: [], responses: [], console: [], pageErrors: [], dialogs: [], notes: [] };
 const spec = (id, more) => ({ ...EMPTY, id, status: "passed", durationMs: 12, value: null, ...more });

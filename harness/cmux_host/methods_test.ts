@@ -1,9 +1,9 @@
 /** The same cases on both engines and in both dialects, against the real command. */
 import { startServer } from "../support/server.ts";
+import { openTab, runHost } from "./client.ts";
 import { ELEMENT_CASES } from "./element_cases.ts";
 import { PAGE_CASES } from "./page_cases.ts";
 import { SURFACE_CASES } from "./surface_cases.ts";
-import { openTab, runHost } from "./client.ts";
 
 for (const engine of ["chromium", "webkit"]) {
   for (const dialect of ["latest", "0.64"]) {

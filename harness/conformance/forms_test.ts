@@ -1,9 +1,9 @@
-import { build, stop } from "esbuild";
+import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
+import { build, stop } from "esbuild";
 import { all, having } from "../support/expect.ts";
 import { BINARY, script } from "../support/routes.ts";
 import { digestOf } from "../support/run_folder.ts";
-import assert from "node:assert/strict";
 import { conformance, fixture } from "./suite.ts";
 
 const { outputFiles: [reactBundle] } = await build({

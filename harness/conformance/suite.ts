@@ -36,7 +36,7 @@ export interface Case {
 }
 
 /** Long, so that a loaded machine passes, and so that a call that fails "at once" stands out. */
-export const ACTION_TIMEOUT = 12_000;
+const ACTION_TIMEOUT = 12_000;
 
 /** A `check` that no failed call waited for its time to run out. */
 export function failedAtOnce(spec) {

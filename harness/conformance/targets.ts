@@ -1,5 +1,5 @@
-import { startCmuxHost } from "../support/cmux_host.ts";
 import { startRemoteBrowser } from "../ci/remote_browser.ts";
+import { startCmuxHost } from "../support/cmux_host.ts";
 
 /** A driver, and what it drives. Every case runs on every target. */
 export interface Target {

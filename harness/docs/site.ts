@@ -1,7 +1,7 @@
 /** The application that the docs' examples speak of. */
-import { html, json, text } from "../support/routes.ts";
+import { html, json } from "../support/routes.ts";
 
-export const PAGES_OF_SITE = {
+const PAGES_OF_SITE = {
   "login.html": `<title>Home</title><label>Email <input></label>
     <button onclick="fetch('/api/session')">Sign in</button>`,
   "todos.html":
@@ -21,7 +21,9 @@ export const FILES = {
 export const routes = () => ({
   ...Object.fromEntries(Object.entries(PAGES_OF_SITE).map(([name, content]) => [`/${name}`, html(content)])),
   "/orders/7": html(PAGES_OF_SITE["index.html"]),
-  "/login": text("Welcome", { headers: { "set-cookie": "session=for-the-docs" } }),
+  "/login": html(`<h1>Welcome</h1>${PAGES_OF_SITE["login.html"]}`, {
+    headers: { "set-cookie": "session=for-the-docs" },
+  }),
   "/api/user": json({ plan: "free" }),
 });
 

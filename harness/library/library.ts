@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { assertLike } from "../support/expect.ts";
 
-export const RUNNER_URL = new URL("../../dist/runner.js", import.meta.url).href;
+const RUNNER_URL = new URL("../../dist/runner.js", import.meta.url).href;
 export const library = await import(RUNNER_URL);
 /** The browser's pipes and timers outlive a step. */
 export const LOOSE = { sanitizeOps: false, sanitizeResources: false };

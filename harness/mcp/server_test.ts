@@ -1,5 +1,5 @@
-import { ProgressNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import assert from "node:assert/strict";
+import { ProgressNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { all, assertLike, not } from "../support/expect.ts";
 import { assertAllEnded, descendantsOf } from "../support/processes.ts";
 import { createProject, link } from "../support/project.ts";

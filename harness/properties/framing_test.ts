@@ -1,5 +1,5 @@
-import fc from "fast-check";
 import assert from "node:assert/strict";
+import fc from "fast-check";
 import { LineSplitter, LineTooLongError } from "../../src/base/lines.ts";
 import { Framer } from "../../src/cmux_host/framing.ts";
 import { decodeReply, encodeRequest } from "../../src/drivers/cmux/socket/wire.ts";

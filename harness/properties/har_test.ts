@@ -1,7 +1,7 @@
-import fc from "fast-check";
 import assert from "node:assert/strict";
-import { TabspecError, UsageError } from "../../src/base/errors.ts";
+import fc from "fast-check";
 import { identify } from "../../src/base/digest.ts";
+import { TabspecError, UsageError } from "../../src/base/errors.ts";
 import { Redactor } from "../../src/evidence/redaction/redactor.ts";
 import { readHar } from "../../src/network/har/read_har.ts";
 import { Replayer } from "../../src/network/har/replayer.ts";

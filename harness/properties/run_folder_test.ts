@@ -1,7 +1,7 @@
-import fc from "fast-check";
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import fc from "fast-check";
 import { TabspecError } from "../../src/base/errors.ts";
 import { toStored } from "../../src/base/value_codec.ts";
 import { Workspace } from "../../src/base/workspace.ts";

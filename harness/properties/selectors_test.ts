@@ -1,5 +1,5 @@
-import fc from "fast-check";
 import assert from "node:assert/strict";
+import fc from "fast-check";
 import { Refusal } from "../../src/page/outcome.ts";
 import { compileSelector, splitSelector } from "../../src/page/selector_syntax.ts";
 import { check } from "./check.ts";

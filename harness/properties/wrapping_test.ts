@@ -1,5 +1,5 @@
-import fc from "fast-check";
 import assert from "node:assert/strict";
+import fc from "fast-check";
 import { BundleError } from "../../src/sandbox/bundle/mod.ts";
 import { bundleTest, Project } from "../../src/sandbox/bundle/testing.ts";
 import { check } from "./check.ts";

@@ -3,11 +3,11 @@ import assert from "node:assert/strict";
 import { vocabularyFor } from "../../src/calls/vocabulary.ts";
 import { PAGE_MATCHERS } from "../../src/sandbox/child/expect/page_matchers.ts";
 import { VALUE_MATCHERS } from "../../src/sandbox/child/expect/value_matchers.ts";
+import { builtInFixtures } from "../../src/sandbox/child/module/built_in_fixtures.ts";
 import { runSpecs } from "../support/cli.ts";
 import { assertExit } from "../support/expect.ts";
 import { createProject } from "../support/project.ts";
 import { sourcesIn } from "./installed.ts";
-import { builtInFixtures } from "../../src/sandbox/child/module/built_in_fixtures.ts";
 
 /** A type, and the names that it must have. */
 type Listing = [type: string, names: readonly string[]];
