@@ -69,9 +69,11 @@ export class View {
     const { webView } = this;
     let isProvisional = false;
     let shownUrl = "about:blank";
+    let commits = 0;
     this.#on("load-changed", (stage) => {
       isProvisional = stage === WebKit.LoadEvent.STARTED || stage === WebKit.LoadEvent.REDIRECTED;
       if (stage !== WebKit.LoadEvent.COMMITTED) return;
+      commits++;
       this.#calls.documentReplaced();
       this.report({ type: "committed", url: shownUrl = webView.uri });
     });
@@ -83,7 +85,11 @@ export class View {
       return true;
     });
     const showUrl = (url) => url === shownUrl || this.report({ type: "urlChanged", url: shownUrl = url });
-    const askUrl = () => void this.#calls.ask("location.href").then((url) => showUrl(url.to_string()), () => {});
+    const askUrl = () => {
+      const asked = commits;
+      // The old document's answer may arrive after the new one has committed.
+      this.#calls.ask("location.href").then((url) => asked === commits ? showUrl(url.to_string()) : askUrl(), () => {});
+    };
     // The view's `uri` and its history each run ahead to loads that may never commit. In doubt, the page decides.
     const history = webView.get_back_forward_list();
     this.#on("changed", askUrl, history);
