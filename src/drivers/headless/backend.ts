@@ -4,7 +4,7 @@ import type { Progress } from "../../base/progress.ts";
 import { findBrowser } from "../../install/find_browser.ts";
 import type { Backend, Driver, TabOptions } from "../../tab/driver.ts";
 import type { ConnectOptions } from "./connect.ts";
-import { BrowserContext } from "./context.ts";
+import { BrowserContext, DeadTabError } from "./context.ts";
 import { type Chromium, launchChromium, type LaunchOptions } from "./launch.ts";
 import { Sinkhole } from "./sinkhole.ts";
 
@@ -44,8 +44,9 @@ export class HeadlessBackend implements Backend {
       try {
         return await BrowserContext.open(progress, chromium, contexts, options, proxy);
       } catch (error) {
-        // The browser died under us, which is no fault of the spec that is about to start.
-        if (!chromium.connection._closed || tries === 3) throw error;
+        // A browser or tab that died under us is no fault of the spec that is about to start.
+        const hasDied = chromium.connection._closed || error instanceof DeadTabError;
+        if (!hasDied || tries === 3) throw error;
       }
     }
   }

@@ -1,5 +1,6 @@
 import type { Protocol } from "puppeteer-core";
 import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import { EnvironmentError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import type { DialogPolicy } from "../../page/dialog_policy.ts";
 import type { TabOptions } from "../../tab/driver.ts";
@@ -10,6 +11,9 @@ import type { Chromium } from "./launch.ts";
 import { Surroundings } from "./surroundings.ts";
 
 const CLOSE_PATIENCE_MS = 3000;
+
+/** A tab's process died before anything had been done in it. */
+export class DeadTabError extends EnvironmentError {}
 
 /** One spec's share of the browser: its tab, that tab's popups, and storage that nothing else sees. */
 export class BrowserContext {
@@ -29,6 +33,7 @@ export class BrowserContext {
     readonly onDispose: () => void,
   ) {
     this.downloads = new Downloads(chromium, id);
+    this.#first.promise.catch(() => {});
   }
 
   /** @param registry Where the browser's events find their context. */
@@ -57,9 +62,7 @@ export class BrowserContext {
           newWindow: true,
         }),
       ]));
-      const tab = await progress.race(context.#first.promise);
-      await progress.race(tab.ready);
-      return tab;
+      return await progress.race(context.#first.promise);
     } catch (error) {
       await context.dispose();
       throw error;
@@ -72,8 +75,10 @@ export class BrowserContext {
     const opener = this.tabs.find((tab) => tab.targetId === openerId) ?? this.tabs[0];
     const tab = new HeadlessDriver(this, session, targetId, opener);
     this.tabs.push(tab);
-    if (opener) opener.events.emit("popup", tab);
-    else this.#first.resolve(tab);
+    if (opener) return opener.events.emit("popup", tab);
+    // A crashed page never answers the commands that it has been sent.
+    tab.events.on("closed", ({ reason }) => this.#first.reject(new DeadTabError(`Cannot open a tab: ${reason}`)));
+    tab.ready.then(() => this.#first.resolve(tab), this.#first.reject);
   }
 
   onDownload(event: Protocol.Browser.DownloadWillBeginEvent): void {

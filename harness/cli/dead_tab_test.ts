@@ -1,0 +1,25 @@
+import assert from "node:assert/strict";
+import { Progress } from "../../src/base/progress.ts";
+import { HeadlessBackend } from "../../src/drivers/headless/backend.ts";
+import { DEFAULT_VIEWPORT } from "../../src/tab/viewport.ts";
+import { descendantsOf, kill } from "../support/processes.ts";
+
+Deno.test("a tab whose process dies as it opens is replaced", async () => {
+  await using backend = new HeadlessBackend({ headed: false, sandbox: true });
+  using progress = new Progress(undefined, 60_000);
+  let victims = [];
+  await using driver = await backend.open(progress, {
+    viewport: DEFAULT_VIEWPORT,
+    // The driver reads this once the page is there, before it has answered anything.
+    get initScripts() {
+      for (let looks = 0; !victims.length; looks++) {
+        assert(looks < 5000, "No renderer started");
+        victims = descendantsOf(Deno.pid).filter(({ command }) => command.includes("--type=renderer"));
+        victims.forEach(kill);
+      }
+      return [];
+    },
+  });
+  const script = { frameId: driver.frames()[0].id, world: "page", expression: "'alive'" };
+  assert.equal(await driver.evaluate(progress, script), "alive");
+});
