@@ -6,6 +6,9 @@ import { descendantsOf } from "../support/processes.ts";
 import { readRunFolder } from "../support/run_folder.ts";
 import { FAULTS } from "./faults.ts";
 
+/** WebKitGTK aborts if a web process dies as it starts, so a killed tab may take the engine with it. */
+const ENGINE_GAVE_UP = /readPIDFromPeer/;
+
 /** The mark that the list reporter has given a spec so far, if any. */
 export function markOf({ id }, stdout) {
   return new RegExp(`^\\s*(\\S+) +${RegExp.escape(id)}( |$)`, "m").exec(stdout)?.[1];
@@ -64,6 +67,10 @@ export async function faultedRun({ project, witness, cmux, disk, timeoutMs }, ro
   const result = await live.done;
   isOver = true;
   await Promise.all(strikes);
+  if (ENGINE_GAVE_UP.test(cmux?.host.seen.stderr ?? "")) {
+    const last = fired.findLast(({ kind }) => kind === "tab");
+    if (last) fired.push({ ...last, kind: "engine", reach: specs.slice(specs.indexOf(last.reach[0])) });
+  }
   cmux?.mend();
   disk?.free();
   const record = existsSync(`${out}/run.json`) ? readRunFolder(out).record : undefined;

@@ -7,9 +7,13 @@ const ENGINE = /^(?!.*--type=).*--user-data-dir|^(\S*\/)?gjs /;
 const SANDBOX = /\/sandbox\.js$/;
 const NO_ROOM = /No space left|File too large/i;
 
+/** The WebKit host keeps this many processes started ahead. Killing one as it starts is a race. */
+const WEBKIT_SPARES = 2;
+
 /** @returns Whether there was any. */
-function killBelow(pid, pattern) {
+function killBelow(pid, pattern, { isSteady = false } = {}) {
   const victims = descendantsOf(pid).filter(({ command }) => pattern.test(command));
+  if (isSteady && victims[0]?.command.includes("WebKit")) victims.splice(-WEBKIT_SPARES);
   victims.forEach(kill);
   return victims.length > 0;
 }
@@ -21,7 +25,7 @@ function killBelow(pid, pattern) {
  */
 export const FAULTS = {
   tab: {
-    strike: ({ live, cmux }) => killBelow((cmux?.host ?? live).pid, RENDERER),
+    strike: ({ live, cmux }, fault) => killBelow((cmux?.host ?? live).pid, RENDERER, fault),
     says: /crashed/,
   },
   browser: {
@@ -58,7 +62,7 @@ export const FAULTS = {
   engine: {
     strike: ({ cmux }) => killBelow(cmux.host.pid, ENGINE),
     reaches: "rest",
-    says: /cmux/,
+    says: /cmux|gjs ended/,
     stops: /cmux/,
   },
   disk: {

@@ -75,6 +75,7 @@ export function* planRounds({ seed, targets, filesPerRun, steady }) {
         from,
         station: random.pick(kind === "reply" ? STATIONS.slice(0, -1) : STATIONS),
         lagMs: steady || kind === "connection" ? undefined : random.pick([undefined, undefined, 0, 5, 20, 80]),
+        isSteady: steady,
         isVariant: !random.below(2),
       };
     });

@@ -14,13 +14,15 @@ ${BUTTONS.map((id) => `<button id="${id}">${id}</button>`).join("")}
       note: note.value,
       token: Math.random(),
     });
-    const text = await fetch(button.id + query, { method: query ? "POST" : "GET" })
-      .then((response) => response.text()).catch(() => "${CONNECTION_LOST}");
+    const answer = await fetch(button.id + query, { method: query ? "POST" : "GET" })
+      .then((response) => response.text()).catch(() => "");
+    // WebKitGTK gives a page half of a body as if it were all.
+    const text = answer.endsWith(".") ? answer : "${CONNECTION_LOST}";
     document.body.append(Object.assign(document.createElement("p"), { id: button.id + "-done", textContent: text }));
   };
 </script>`;
 
-export const offlineReceipt = (name, button) => `receipt-${name}-${button}`;
+export const offlineReceipt = (name, button) => `receipt-${name}-${button}.`;
 
 const DIALECTS = {
   script: {

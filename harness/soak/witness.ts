@@ -18,7 +18,7 @@ export async function startWitness() {
     const [, name, station] = pathname.split("/");
     // The cmux driver asks with HEAD whether a page that it doubts can be reached.
     if (!station || request.method === "HEAD") return response.writeHead(station ? 200 : 404).end();
-    const visit = { name, station, ...Object.fromEntries(searchParams), receipt: `receipt-${crypto.randomUUID()}` };
+    const visit = { name, station, ...Object.fromEntries(searchParams), receipt: `receipt-${crypto.randomUUID()}.` };
     witness.visits.push(visit);
     const body = station === "page" ? PAGE + PADDING : visit.receipt;
     const head = () =>

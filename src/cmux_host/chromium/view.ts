@@ -22,6 +22,8 @@ export class ChromiumView implements View {
   #lastLoad: Promise<Protocol.Page.NavigateResponse | void> | undefined;
   #loadCount = 0;
   #onStarted = ignore;
+  /** A crashed page never answers the commands that it has been sent. */
+  readonly #crash = Promise.withResolvers<void>();
 
   /** @param id The target's id, which is also its top frame's. */
   private constructor(
@@ -52,7 +54,10 @@ export class ChromiumView implements View {
       if (type === "beforeunload") session.send("Page.handleJavaScriptDialog", { accept: true }).catch(ignore);
     });
     session.on("Fetch.requestPaused", (event) => this.#onRequest(event).catch(ignore));
-    session.on("Inspector.targetCrashed", () => onEvent({ type: "crashed" }));
+    session.on("Inspector.targetCrashed", () => {
+      this.#crash.resolve();
+      onEvent({ type: "crashed" });
+    });
   }
 
   static async attach(
@@ -64,12 +69,18 @@ export class ChromiumView implements View {
     const { sessionId } = await connection.send("Target.attachToTarget", { targetId: id, flatten: true });
     const session = connection.session(sessionId)!;
     const view = new ChromiumView(connection, session, id, onEvent, onDispose);
-    await Promise.all([
+    await view.#unlessCrashed(Promise.all([
+      // It also reports a crash from before we attached.
+      session.send("Inspector.enable"),
       session.send("Page.enable"),
       session.send("Runtime.enable"),
       session.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
-    ]);
+    ]));
     return view;
+  }
+
+  async #unlessCrashed(answer: Promise<unknown>): Promise<void> {
+    await Promise.race([answer, this.#crash.promise]);
   }
 
   async #onNavigated({ url, urlFragment = "", unreachableUrl, loaderId }: Protocol.Page.Frame): Promise<void> {
@@ -159,16 +170,12 @@ export class ChromiumView implements View {
   }
 
   async addStartScript(source: string): Promise<void> {
-    await this.session.send("Page.addScriptToEvaluateOnNewDocument", { source });
+    await this.#unlessCrashed(this.session.send("Page.addScriptToEvaluateOnNewDocument", { source }));
   }
 
   async resize(width: number, height: number): Promise<void> {
-    await this.session.send("Emulation.setDeviceMetricsOverride", {
-      width,
-      height,
-      deviceScaleFactor: 1,
-      mobile: false,
-    });
+    const metrics = { width, height, deviceScaleFactor: 1, mobile: false };
+    await this.#unlessCrashed(this.session.send("Emulation.setDeviceMetricsOverride", metrics));
   }
 
   async snapshot(): Promise<Uint8Array> {

@@ -1,5 +1,5 @@
 /** One web view, in a window and a web process of its own. */
-import { invoke, sleep } from "./async.js";
+import { destroyed, invoke, sleep } from "./async.js";
 import { Calls } from "./calls.js";
 import { downloadIfUnshowable } from "./downloads.js";
 import { Gdk, GLib, Gtk, WebKit } from "./gi.js";
@@ -30,7 +30,6 @@ export class View {
   ready;
   webView;
   hasCrashed = false;
-  #hasEnded = false;
 
   #window = new Gtk.Window({ type: Gtk.WindowType.POPUP });
   #calls;
@@ -140,7 +139,7 @@ export class View {
     this.#window.resize(width, height);
     // A later resize takes over from this one.
     const wanted = this.#size = `${width},${height}`;
-    while (!this.#hasEnded && this.#size === wanted) {
+    while (this.#size === wanted) {
       if ((await this.#calls.ask("`${innerWidth},${innerHeight}`")).to_string() === wanted) return;
       await sleep(2);
     }
@@ -154,7 +153,7 @@ export class View {
   }
 
   close() {
-    this.#hasEnded = true;
+    destroyed.add(this.webView);
     this.report = () => {};
     for (const [source, id] of this.#handlers.splice(0)) source.disconnect(id);
     this.#calls.processEnded();
