@@ -42,6 +42,24 @@ conformance("navigation", [
     value: [410, false, /\/gone$/, /\/gone$/, "Gone"],
   },
   {
+    name: "goto ends on a page that stops its own load, and follows one that leaves during it",
+    routes: {
+      never: silence,
+      stops: `<title>Stopped</title><img src="never"><script>stop()</script>`,
+      leaves: `<img src="never"><script>location.replace("there")</script>`,
+      there: slow(html("<title>There</title>")),
+    },
+    spec: async ({ tab, here }) => {
+      const titles = [];
+      for (const path of ["stops", "leaves"]) {
+        await tab.goto(here + path);
+        titles.push(await tab.title());
+      }
+      return titles;
+    },
+    value: ["Stopped", "There"],
+  },
+  {
     name: "goto waits for load, unless waitUntil asks for less",
     routes: () => {
       const image = gate();

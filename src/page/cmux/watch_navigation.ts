@@ -3,6 +3,9 @@ import type { Reporter } from "./hub.ts";
 import { intercept, listen, quietly } from "./natives.ts";
 
 const { timeOrigin } = performance;
+const later = setTimeout.bind(self);
+/** A script that sends the page elsewhere also stops its load. By then it has said that it is leaving. */
+const STOPPED_LOAD_MS = 50;
 
 function withoutFragment(url: string): string {
   return url.split("#")[0]!;
@@ -36,11 +39,15 @@ export function watchNavigation({ frame, post, beforeRead }: Reporter): () => vo
     if (isRestored || document.readyState === "complete") post({ type: "state", frame, state: "load" });
   };
   begin(false);
-  listen<PageTransitionEvent>(self, "pageshow", ({ persisted }) => {
-    if (persisted) begin(true);
-    // It follows the load event, so the page's own load handlers have run.
-    else post({ type: "state", frame, state: "load" });
-  });
+  let isLoaded = false;
+  const noteLoad = () => {
+    if (!isLoaded) post({ type: "state", frame, state: "load" });
+    isLoaded = true;
+  };
+  // It follows the load event, so the page's own load handlers have run.
+  listen<PageTransitionEvent>(self, "pageshow", ({ persisted }) => persisted ? begin(true) : noteLoad());
+  // A load that is stopped or cut off has neither event.
+  listen(document, "readystatechange", () => document.readyState === "complete" && later(noteLoad, STOPPED_LOAD_MS));
   listen(self, "DOMContentLoaded", () => post({ type: "state", frame, state: "domcontentloaded" }), false);
 
   for (const name of ["pushState", "replaceState"] as const) {
