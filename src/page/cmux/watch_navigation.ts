@@ -48,6 +48,11 @@ export function watchNavigation({ frame, post, beforeRead }: Reporter): () => vo
   listen<PageTransitionEvent>(self, "pageshow", ({ persisted }) => persisted ? begin(true) : noteLoad());
   // A load that is stopped or cut off has neither event.
   listen(document, "readystatechange", () => document.readyState === "complete" && later(noteLoad, STOPPED_LOAD_MS));
+  // In WebKit, stop() does not even change that state.
+  intercept(self, "stop", (proceed) => {
+    proceed();
+    later(noteLoad, STOPPED_LOAD_MS);
+  });
   listen(self, "DOMContentLoaded", () => post({ type: "state", frame, state: "domcontentloaded" }), false);
 
   for (const name of ["pushState", "replaceState"] as const) {
