@@ -7,11 +7,13 @@ import { Profile } from "./profile.js";
 
 /** Starting a web process is most of the cost of a profile, so some are started ahead. */
 const SPARE_PROFILES = 2;
+const CLOSINGS_PER_COLLECTION = 4;
 
 const profiles = new Map();
 const views = new Map();
 const spares = [];
 const lasting = [];
+const retired = [];
 let options;
 let usualSize = { width: 1280, height: 720 };
 
@@ -24,6 +26,16 @@ const viewOf = (id) => find(views, id).view;
 
 function addSpares() {
   while (spares.length < SPARE_PROFILES) spares.push(new Profile(options, usualSize));
+}
+
+/**
+ * A session lasts until its wrapper is collected, and gjs cannot see how much memory that holds, so we collect.
+ * WebKit crashes if a cookie manager is freed after its session, so a profile is held through two collections.
+ */
+function retire(profile) {
+  if (retired.push(profile) % CLOSINGS_PER_COLLECTION) return;
+  retired.splice(0, retired.length - 2 * CLOSINGS_PER_COLLECTION);
+  setTimeout(System.gc, 0);
 }
 
 const METHODS = {
@@ -42,11 +54,12 @@ const METHODS = {
     profiles.set(profile, spares.shift() ?? new Profile(options, usualSize));
   },
   closeProfile({ profile }) {
-    profiles.get(profile)?.close();
-    for (const [id, { owner }] of views) if (owner === profiles.get(profile)) views.delete(id);
+    const closing = profiles.get(profile);
+    if (!closing) return;
+    closing.close();
+    for (const [id, { owner }] of views) if (owner === closing) views.delete(id);
     profiles.delete(profile);
-    // A session lasts until its wrapper is collected, and gjs cannot see how much memory that holds.
-    if (profile % 8 === 0) setTimeout(System.gc, 0);
+    retire(closing);
   },
   cookies: ({ profile }) => find(profiles, profile).cookies(),
   setCookie: ({ profile, cookie }) => find(profiles, profile).setCookie(cookie),

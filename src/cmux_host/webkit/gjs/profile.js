@@ -24,7 +24,6 @@ function fromSoup(cookie) {
 
 export class Profile {
   #context = WebKit.WebContext.new_ephemeral();
-  #jar = this.#context.get_cookie_manager();
   #views = new Set();
   #downloads = new Set();
   #downloadHandler;
@@ -43,6 +42,11 @@ export class Profile {
     });
     this.#spare = new View(this.#context, width, height);
     this.ready = this.#spare.ready;
+  }
+
+  /** Never kept: it must be collected before the session is. See `retire` in main.js. */
+  get #jar() {
+    return this.#context.get_cookie_manager();
   }
 
   async openView(size) {
