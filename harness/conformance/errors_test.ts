@@ -60,9 +60,9 @@ conformance("errors", [
     name: "the selectors offered for the nearest elements really work",
     page: `${account}<button id=quoted>Say "hi" >> now</button><div><template shadowrootmode=open>
       <button id=shadowed>Checkout</button></template></div>`,
-    spec: async ({ tab, failure }) => {
+    spec: async ({ tab, queued, failure }) => {
       const slips = ["text/Saev", "aria/Emial", "#buy-egs", 'text/Say "ho"', "text/Chekout"];
-      const messages = await Promise.all(slips.map((selector) => failure(tab.click(selector, { timeout: 1500 }))));
+      const messages = await Promise.all(slips.map((selector) => failure(tab.click(selector, queued))));
       const offered = [];
       for (const message of messages) {
         const lines = message.match(/Nearest elements:((?:\n {2}- .*)+)/)?.[1].trim().split("\n") ?? [];
@@ -78,10 +78,10 @@ conformance("errors", [
     name: "no match, hidden and covered are told apart",
     page:
       `<button id=a hidden>Later</button><button id=b>B</button><div id=veil style="position: fixed; inset: 0"></div>`,
-    spec: ({ tab, failure }) =>
+    spec: ({ tab, queued, failure }) =>
       Promise.all(
         ["#absent", "#a", "text/Later", "#b"].map(async (selector) =>
-          (await failure(tab.click(selector, { timeout: 1500 }))).split("\n")[0]
+          (await failure(tab.click(selector, queued))).split("\n")[0]
         ),
       ),
     value: [

@@ -4,9 +4,9 @@ conformance("false_success", [
   {
     name: "a name or text that only resembles the wanted one is not clicked",
     page: `<button id=no>Don't save</button><button id=all>Delete all</button><button id=un>Unsubscribe</button>`,
-    spec: async ({ tab, soon, failure, clicks }) => {
+    spec: async ({ tab, queued, failure, clicks }) => {
       const selectors = ["aria/Save", "text/Save", "aria/Delete", "text/Subscribe"];
-      return [await Promise.all(selectors.map((selector) => failure(tab.click(selector, soon)))), await clicks()];
+      return [await Promise.all(selectors.map((selector) => failure(tab.click(selector, queued)))), await clicks()];
     },
     value: [[/no element/, /no element/, /no element/, /no element/], []],
   },

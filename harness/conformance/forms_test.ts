@@ -131,8 +131,8 @@ conformance("forms", [
   {
     name: "select fails on an unknown value, listing the choices, and on a disabled option",
     page: sizes,
-    spec: async ({ tab, soon, failure, log }) => [
-      ...await Promise.all(["huge", "x"].map((value) => failure(tab.select("#size", value, soon)))),
+    spec: async ({ tab, queued, failure, log }) => [
+      ...await Promise.all(["huge", "x"].map((value) => failure(tab.select("#size", value, queued)))),
       await tab.value("#size"),
       await log(),
     ],

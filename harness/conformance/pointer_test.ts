@@ -77,8 +77,8 @@ conformance("pointer", [
     name: "a target that stays disabled fails, also through its fieldset or ARIA",
     page: `<button id=a disabled>A</button><fieldset disabled><button id=b>B</button></fieldset>
       <div id=c role=button aria-disabled=true>C</div>`,
-    spec: async ({ tab, soon, failure, clicks }) => [
-      await Promise.all(["#a", "#b", "#c"].map((selector) => failure(tab.click(selector, soon)))),
+    spec: async ({ tab, queued, failure, clicks }) => [
+      await Promise.all(["#a", "#b", "#c"].map((selector) => failure(tab.click(selector, queued)))),
       await clicks(),
     ],
     value: [[/disabled/, /disabled/, /disabled/], []],

@@ -62,8 +62,10 @@ const began = Date.now();
 ${opensPage ? "await tab.goto(here);" : ""}
 // Only for calls that are meant to run out of time. A machine that was slow to load the page gets longer for a first look.
 const soon = { timeout: Math.min(Math.max(600, 3 * (Date.now() - began)), ${ACTION_TIMEOUT / 3}) };
+// For several such actions at once, which take turns.
+const queued = { timeout: 3 * soon.timeout };
 const run = ${spec};
-return await run({ tab, page, browser, read, display, wait, params, here, other, down, soon, clicks, log, failure });
+return await run({ tab, page, browser, read, display, wait, params, here, other, down, soon, queued, clicks, log, failure });
 `;
 }
 
