@@ -238,7 +238,13 @@ export class Recorder {
       if (this.#add(record.dialogs, "dialogs", entry)) this.#await(answer, (given) => Object.assign(entry, given));
     });
     events.on("download", ({ url, filename, body }) => {
-      const entry = { ...this.#anchor, url: clip(url, LIMITS.lineChars), filename, body: UNFINISHED };
+      // A navigation that turns into a download began with its request. The news may come after that step's end.
+      const request = record.responses.findLast(({ type }) => type === "document");
+      const step = request?.url === url && !driver.frames().some((frame) => frame.url === url)
+        ? request.step
+        : undefined;
+      const anchor = step === undefined ? this.#anchor : { step };
+      const entry = { ...anchor, url: clip(url, LIMITS.lineChars), filename, body: UNFINISHED };
       if (this.#add(record.downloads, "downloads", entry)) {
         this.#await(body, (arrived) => entry.body = this.#exchanges.storeReceived(arrived));
       }
