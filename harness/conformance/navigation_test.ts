@@ -151,6 +151,16 @@ conformance("navigation", [
     value: [[/second$/, "Second"], [/localhost.*second$/, "Second"]],
   },
   {
+    name: "so does a choice in a select whose handler navigates",
+    page: `<select onchange="location.href = value"><option>first<option>second</select>`,
+    routes: { second: slowSecond },
+    spec: async ({ tab }) => {
+      await tab.select("select", "second");
+      return [tab.url(), await tab.text("h1")];
+    },
+    value: [/second$/, "Second"],
+  },
+  {
     name: "a click on a link that leads to no document returns",
     page: `<h1>First</h1><a href=empty>Link</a>`,
     routes: { empty: () => new Response(null, { status: 204 }) },

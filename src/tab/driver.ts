@@ -42,6 +42,8 @@ export interface PageScript {
   /** The page's own globals, or a world of ours that shares only the DOM with them. */
   world: "page" | "agent";
   expression: string;
+  /** It runs the page's handlers. A navigation that they start is to be reported before the result. */
+  firesEvents?: boolean;
 }
 
 export type Body =

@@ -22,6 +22,7 @@ const EVALUATE: Program = { global: EVALUATE_GLOBAL, asset: "page_evaluate.js", 
 
 /** What a call gives when its program is not there. Real answers are JSON. */
 const MISSING = "missing";
+const FIRING_OPERATIONS: (keyof Operations)[] = ["select", "setFiles", "dispatchEvent"];
 const GESTURE_EVENTS = 10;
 const GESTURE_GRACE_MS = 2000;
 
@@ -59,7 +60,9 @@ export class PageLink {
     name: Name,
     ...args: OperationArgs<Name>
   ): Promise<Outcome<OperationResult<Name>>> {
-    return JSON.parse(await this.#run(progress, AGENT, frameId, agentCall(name, args)));
+    return JSON.parse(
+      await this.#run(progress, AGENT, frameId, agentCall(name, args), FIRING_OPERATIONS.includes(name)),
+    );
   }
 
   /** @param fn The source of a function. */
@@ -95,10 +98,16 @@ export class PageLink {
     return outcome?.kind === "done" ? outcome.value : { kind: "delivered" };
   }
 
-  async #run(progress: Progress, program: Program, frameId: string, call: string): Promise<string> {
+  async #run(
+    progress: Progress,
+    program: Program,
+    frameId: string,
+    call: string,
+    firesEvents = false,
+  ): Promise<string> {
     let needsInstall = program === AGENT && !this.#withAgent.has(frameId);
     while (true) {
-      const script = guarded(program, frameId, call);
+      const script = { ...guarded(program, frameId, call), firesEvents };
       if (needsInstall) script.expression = `(${installer(program)}, ${script.expression})`;
       const answer = await awaitAnswer(progress, this.#driver.evaluate(progress, script));
       if (program === AGENT) this.#withAgent.add(frameId);

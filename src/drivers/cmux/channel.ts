@@ -30,7 +30,7 @@ const UNSETTLED = { everyMs: 10, patienceMs: 1500 };
 /** The last words of a document may come a moment after the first of the next. */
 export const LAST_WORDS_MS = 60;
 /** Room for the courier and the envelope around a job. */
-const OVERHEAD_BYTES = 4096;
+const OVERHEAD_BYTES = 5120;
 
 const evalResult = z.object({ value: z.string() });
 

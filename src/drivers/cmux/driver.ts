@@ -262,7 +262,8 @@ export class CmuxDriver implements Driver {
     const { frameId, world, expression } = script;
     if (!this.frames().some(({ id }) => id === frameId)) throw new FrameGoneError();
     if (world === "page") return await this.#channel.runInPage(progress, expression, frameId);
-    return (await this.#channel.runInAgent(progress, this.#inFrame(script), frameId))!;
+    const job = script.firesEvents ? `courier.lingerAfter(${this.#inFrame(script)})` : this.#inFrame(script);
+    return (await this.#channel.runInAgent(progress, job, frameId))!;
   }
 
   async contentFrame(progress: Progress, script: PageScript): Promise<string | undefined> {

@@ -1,4 +1,5 @@
 /** Runs the driver's jobs in our world, and brings the hook's log back with each. It goes with every request. */
+import { linger } from "./linger.ts";
 import { EVENTS, INLINE_RESULT_CHARS, type JobResult, type Question, type Visit } from "./wire.ts";
 
 const pieces = new Map<string, string[]>();
@@ -57,6 +58,12 @@ const courier = {
     ask({ ask: "post", line: { type: "started", ticket } });
     work.then((result) => ask({ ask: "post", line: { type: "result", ticket, result } }));
     return `{"mail":${mail()}}`;
+  },
+
+  async lingerAfter(work: string | Promise<string>): Promise<string> {
+    const result = await work;
+    await linger();
+    return result;
   },
 
   /** Our world in another frame. */

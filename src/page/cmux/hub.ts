@@ -2,6 +2,7 @@
 import { encodeValue } from "../../base/value_codec.ts";
 import type { DialogPolicy } from "../dialog_policy.ts";
 import { Lease } from "./lease.ts";
+import { linger } from "./linger.ts";
 import { Mailbox, newId } from "./mailbox.ts";
 import { apply, listen, quietly } from "./natives.ts";
 import {
@@ -9,7 +10,6 @@ import {
   type Headers,
   type JobResult,
   type Line,
-  LINGER_MS,
   type Mail,
   MAIN_FRAME,
   type Question,
@@ -18,7 +18,7 @@ import {
 
 const { parse } = JSON;
 const { dispatchEvent } = EventTarget.prototype;
-const Native = { CustomEvent, FocusEvent, MessageChannel, setTimeout, eval: globalThis.eval };
+const Native = { CustomEvent, FocusEvent, MessageChannel, eval: globalThis.eval };
 
 export class Hub {
   policy: DialogPolicy = {};
@@ -122,10 +122,8 @@ export class Hub {
       } catch (error) {
         result = { error: `${error}` };
       }
-      const post = () => this.post({ type: "result", ticket, result });
-      if ("navigation" in self) return post();
-      listen(self, "pagehide", post);
-      apply(Native.setTimeout, self, [post, LINGER_MS]);
+      await linger();
+      this.post({ type: "result", ticket, result });
     };
     channel.port2.postMessage(0);
     return true;

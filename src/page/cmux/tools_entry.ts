@@ -1,7 +1,7 @@
 /** What cmux lacks and the page must do for it: input, and scrolling for a large screenshot. */
 import type { InputEvent } from "../input_events.ts";
 import { dispatchInput } from "../synthetic/mod.ts";
-import { LINGER_MS } from "./wire.ts";
+import { linger } from "./linger.ts";
 
 const FRAME_PATIENCE_MS = 50;
 
@@ -40,10 +40,7 @@ export default {
   async input(events: InputEvent[], then: () => string | Promise<string>): Promise<string> {
     await dispatchInput(events);
     const verdict = await (async () => await then())().catch(() => "");
-    const mayLeave = events.some(({ type }) => type === "mouseUp" || type === "keyUp");
-    if (mayLeave && !("navigation" in self)) {
-      await soonest(LINGER_MS, (done) => addEventListener("beforeunload", done, { once: true }));
-    }
+    if (events.some(({ type }) => type === "mouseUp" || type === "keyUp")) await linger();
     return verdict;
   },
 

@@ -126,6 +126,3 @@ export interface Reply {
   result?: JobResult;
   wasSkipped?: true;
 }
-
-/** Without the Navigation API, this is how long it takes to hear that a script has sent the page elsewhere. */
-export const LINGER_MS = 15;
