@@ -92,4 +92,17 @@ conformance("routes", [
     },
     fails: all(/Cannot route GET .*\/api/, /wrong request/),
   },
+  {
+    name: "a timeout names the request that a route handler has left unanswered",
+    page: calls,
+    spec: async ({ tab }) => {
+      const asked = Promise.withResolvers();
+      await tab.route("/answered", (route) => route.fulfill({ body: "yes" }));
+      await tab.route("/forgotten", () => asked.resolve());
+      await tab.evaluate(() => get("answered").then(() => void get("forgotten")));
+      await asked.promise;
+      await tab.waitForSelector("#loaded", { timeout: 100 });
+    },
+    fails: /timed out[^]*\nA route handler was still holding GET \S+\/forgotten\. /,
+  },
 ]);

@@ -52,6 +52,11 @@ export class Remotes {
   download = (id: number): Download => lookUp(this.#downloads, id);
   route = (id: number): HeldRoute => lookUp(this.#routes, id);
 
+  /** Requests that were given to a route handler, which has not said what becomes of them. */
+  get undecidedRequests(): HeldRequest[] {
+    return this.#routes.filter(({ isDecided }) => !isDecided).map(({ request }) => request);
+  }
+
   stateOf(tab: Tab): TabState {
     const frames = tab.driver.frames().map(({ id, parentId, name, url }) => ({ id, parentId, name, url }));
     return {

@@ -6,6 +6,7 @@ import type { SpecErrorRecord } from "../evidence/record.ts";
 import type { Bundle } from "../sandbox/bundle/mod.ts";
 import type { ScriptFailure, Stack } from "../sandbox/messages.ts";
 import { explainRefusal } from "../sandbox/permissions.ts";
+import type { HeldRequest } from "../tab/interception.ts";
 
 const CONTEXT_LINES = 2;
 const LINE_CHARS = 160;
@@ -72,6 +73,15 @@ export function errorRecord(
 
 export function toFailure(error: TabspecError, at: Stack): ScriptFailure {
   return { name: error.name, message: explain(error), at };
+}
+
+/** To whatever waited for it, a request that a route handler still holds looks like a slow server. */
+export function withUndecided(error: SpecErrorRecord, [first, ...others]: HeldRequest[]): SpecErrorRecord {
+  if (!first || !/timed out/i.test(error.message)) return error;
+  const requests = `${first.method} ${clip(first.url, 200)}${others.length ? ` and ${others.length} more` : ""}`;
+  const remark = `A route handler was still holding ${requests}. ` +
+    "For every request that it gets, it must call fulfill, abort, continue or fallback";
+  return { ...error, message: `${error.message}\n${remark}` };
 }
 
 function withAdvice({ name, message }: ScriptFailure, workspace: Workspace): { name: string; message: string } {

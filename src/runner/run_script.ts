@@ -7,7 +7,7 @@ import { vocabularyFor } from "../calls/vocabulary.ts";
 import type { SpecErrorRecord, SpecStatus } from "../evidence/record.ts";
 import type { Bundle } from "../sandbox/bundle/mod.ts";
 import type { ScriptFailure, ScriptMessage, ScriptOrder, TestOrder } from "../sandbox/messages.ts";
-import { scriptErrorRecord, toFailure } from "./error_record.ts";
+import { scriptErrorRecord, toFailure, withUndecided } from "./error_record.ts";
 import type { ScriptLink } from "./script_link.ts";
 import { settle } from "./spec_tab.ts";
 
@@ -202,12 +202,13 @@ class Execution {
     const ending = await this.#ending.promise;
     const { lastAt } = bridge;
     const at = [...bridge.running.values()].at(-1)?.at ?? lastAt;
+    const undecided = context.remotes.undecidedRequests;
     const explanation = await this.#windDown(ending);
 
     const failed = (status: SpecStatus, failure: ScriptFailure) => (
       {
         status,
-        error: scriptErrorRecord(failure, bundle, context.workspace),
+        error: withUndecided(scriptErrorRecord(failure, bundle, context.workspace), undecided),
         ...this.#cannotRun && { cannotRun: this.#cannotRun },
       }
     );
