@@ -79,3 +79,16 @@ Deno.test("a request with deep JSON is replayed", async () => {
   const run = await runSpecs(project, ["--replay", "all.har", "--ignore-field", "id", ...PATIENT]);
   assertPassed(run.spec("a"), body);
 });
+
+Deno.test("each test of a module may display as much as a script", async () => {
+  using project = createProject({
+    "specs/loud.spec.ts": `import { test } from "tabspec";
+      for (const title of ["first", "second"]) {
+        test(title, () => { for (let i = 0; i < ${LIMITS.lines}; i++) console.log(i); });
+      }`,
+  });
+  const run = await runSpecs(project, PATIENT);
+  assertExit(run, 0);
+  const kept = run.record.specs.map(({ displays, notes }) => [displays.length, notes]);
+  assert.deepEqual(kept, Array(2).fill([LIMITS.lines, []]));
+});

@@ -106,6 +106,19 @@ Deno.test("runs over HTTP", async ({ step }) => {
     assert.equal(view.output, `${"x".repeat(512_000 - 6)}\nlast\n`);
   });
 
+  await step("output is the true end of more lines than a record holds, or says that it is not", async () => {
+    const counting = (count) => `for (let i = 0; i < ${count}; i++) console.log(String(i).padEnd(30));`;
+    const counted = (count) => Array.from({ length: count }, (_, i) => `${String(i).padEnd(30)}\n`).join("");
+    const whole = await run({ tab: "a", code: counting(12_000) });
+    assert(whole.output === counted(12_000), whole.output.slice(-200));
+    const end = await run({ tab: "a", code: `${counting(60_000)} console.log(secret("KEY")); throw new Error();` });
+    assert(end.output === `${counted(60_000)}__redacted.KEY__\n`.slice(-512_000), end.output.slice(-200));
+    const looping = await start({ code: `${counting(12_000)} while (true);` });
+    await eventually(async () => assert((await get(`/api/runs/${looping}`)).output.includes("\n10000 ")), 120_000);
+    await call("DELETE", `/api/runs/${looping}`);
+    assert.match((await ended(looping)).output.slice(-200), /\n10000 +\nNote: Output was cut/);
+  });
+
   await step("events come while it runs, without secrets", async () => {
     const gate = site.gate();
     const code = `const key = secret("KEY"); display("whole " + key); display("split " + key.slice(0, 6));

@@ -18,6 +18,8 @@ export const LIMITS = {
   displayTextChars: MiB,
   /** For each of displays, console lines, page errors and dialogs. */
   lines: 10_000,
+  /** The end of a script's output, for those who follow it: the service's 512,000, and some for redaction to take. */
+  lastOutputChars: 600_000,
   lineChars: 16 * 1024,
   steps: 50_000,
   responses: 20_000,

@@ -1,5 +1,6 @@
 /** Runs one script, or one test of a module, against one tab, until it ends or must be ended. */
 import { TabspecError, TimeoutError } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
 import { attemptWithin } from "../base/progress.ts";
 import type { Json } from "../base/value_codec.ts";
 import { SpecOutOfTime } from "../calls/failure.ts";
@@ -20,6 +21,8 @@ const STOP_PATIENCE_MS = 2000;
 /** One that has ended by itself is more likely on a busy machine. */
 const ENDED_PATIENCE_MS = 10_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
+const LOST_TEXTS =
+  `Note: Output was cut: the script was stopped before it sent what came after ${LIMITS.lines} displays`;
 
 export interface ScriptOutcome {
   status: SpecStatus;
@@ -67,6 +70,8 @@ class Execution {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #cannotRun: string[] | undefined;
   #isOver = false;
+  /** Past the limit, the process keeps the rest until it ends. */
+  #textsHeard = 0;
 
   constructor(readonly run: ScriptRun) {}
 
@@ -101,7 +106,11 @@ class Execution {
         return void this.#pass(message.value);
       case "failed":
         return this.#end({ status: "failed", failure: message.error });
+      case "lastTexts":
+        this.#textsHeard = 0;
+        return message.texts.forEach((text) => recorder.displayText(text));
       case "text":
+        this.#textsHeard++;
         return recorder.displayText(message.text);
       case "image":
         return recorder.displayImage(message.data, message.mimeType);
@@ -204,6 +213,8 @@ class Execution {
     const at = [...bridge.running.values()].at(-1)?.at ?? lastAt;
     const undecided = context.remotes.undecidedRequests;
     const explanation = await this.#windDown(ending);
+    // The record is full by now, so this is only for those who follow the output.
+    if (this.#textsHeard > LIMITS.lines) context.recorder.displayText(LOST_TEXTS);
 
     const failed = (status: SpecStatus, failure: ScriptFailure) => (
       {

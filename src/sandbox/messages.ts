@@ -1,5 +1,6 @@
 /** What the host and a script's process say to each other, one JSON line each. */
 import * as z from "zod";
+import { LIMITS } from "../base/limits.ts";
 import type { Json } from "../base/value_codec.ts";
 import type { FrameInfo, Viewport } from "../tab/driver.ts";
 
@@ -63,6 +64,7 @@ export const scriptMessageSchema = z.discriminatedUnion("type", [
     sources: z.array(z.string()).optional(),
   }),
   z.object({ type: z.literal("text"), text: z.string() }),
+  z.object({ type: z.literal("lastTexts"), texts: z.array(z.string()).max(LIMITS.lastOutputChars) }),
   z.object({ type: z.literal("image"), data: z.string(), mimeType: z.string() }),
   z.object({ type: z.literal("passed"), value: stored }),
   z.object({ type: z.literal("failed"), error: failure }),

@@ -1,5 +1,6 @@
 import { send } from "./channel.ts";
 import { stackOf } from "./stack.ts";
+import { sendLastTexts } from "./texts.ts";
 
 const { inspect } = Deno;
 
@@ -11,5 +12,6 @@ function describe(thrown: unknown): { name: string; message: string } {
 
 export function sendFailure(thrown: unknown, remark = ""): void {
   const { name, message } = describe(thrown);
+  sendLastTexts();
   send({ type: "failed", error: { name, message: message + remark, at: stackOf(thrown) } });
 }

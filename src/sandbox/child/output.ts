@@ -5,17 +5,11 @@ import { encodeValue, OverLimitError, toBase64, UncarriableError } from "../../b
 import { send } from "./channel.ts";
 import { receivers } from "./host.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
+import { sendText } from "./texts.ts";
 
 const { inspect } = Deno;
 const { stringify } = JSON;
 const INSPECT = { depth: 8, iterableLimit: 1000, strAbbreviateSize: LIMITS.displayTextChars };
-
-let sent = 0;
-
-function sendText(text: string): void {
-  // The host keeps no more than this, so a flood may as well stop here. One over tells it that there was more.
-  if (sent++ <= LIMITS.lines) send({ type: "text", text: text.slice(0, LIMITS.displayTextChars + 1) });
-}
 
 function toText(value: unknown): string {
   if (typeof value === "string") return value;
@@ -25,10 +19,6 @@ function toText(value: unknown): string {
   } catch {
     return inspect(value, INSPECT);
   }
-}
-
-export function resetOutputLimit(): void {
-  sent = 0;
 }
 
 export function display(...values: unknown[]): void {
@@ -46,7 +36,6 @@ export function display(...values: unknown[]): void {
 
 export function captureConsole(): void {
   const log = (...args: unknown[]) => {
-    if (sent > LIMITS.lines) return;
     const isLoneText = args.length === 1 && typeof args[0] === "string";
     sendText(
       isLoneText ? args[0] as string : nodeBuiltin("node:util").formatWithOptions({ depth: 6 }, ...args),

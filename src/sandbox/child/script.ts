@@ -6,9 +6,10 @@ import { sendFailure } from "./failure.ts";
 import { Host } from "./host.ts";
 import { disown, isLeftover, runAs } from "./leftovers.ts";
 import { ScriptObjects } from "./objects.ts";
-import { encodeResult, resetOutputLimit } from "./output.ts";
+import { encodeResult } from "./output.ts";
 import { evaluateBundle, type Program, refuseTestRunner } from "./program.ts";
 import { commonScope, tabScope } from "./scope.ts";
+import { forgetTexts, sendLastTexts } from "./texts.ts";
 import { stopTimers, timersDrained } from "./timers.ts";
 import { nextTurn } from "./turn.ts";
 import { keepVariables } from "./variables.ts";
@@ -30,7 +31,7 @@ export class Script implements Program {
   start(order: Order): void {
     this.#running = order;
     resetExpectState();
-    resetOutputLimit();
+    forgetTexts();
     forgetCalls();
     this.#objects.onState(order.state);
     const run = () => this.#run(order);
@@ -52,6 +53,7 @@ export class Script implements Program {
     }
     if (Deno.exitCode) throw new Error(`The script set its exit code to ${Deno.exitCode}`);
     if (expectState().softErrors.length) return this.#fail(expectState().failure());
+    sendLastTexts();
     send({ type: "passed" }, { value });
     this.#running = undefined;
   }
@@ -73,6 +75,7 @@ export class Script implements Program {
     stopTimers();
     Deno.exitCode = 0;
     keepVariables(Object.keys(this.#scope));
+    sendLastTexts();
     send({ type: "stopped" });
   }
 

@@ -1,5 +1,4 @@
 /** What a run has displayed so far, redacted as it comes. */
-import { LIMITS } from "../../base/limits.ts";
 import type { Recorder } from "../../evidence/recorder.ts";
 import { PASSWORD } from "../../evidence/redaction/placeholders.ts";
 import type { Redactor } from "../../evidence/redaction/redactor.ts";
@@ -45,11 +44,7 @@ export class RunOutput {
   follow(recorder: Recorder): void {
     const { redactor } = recorder;
     this.#learners.push(redactor);
-    let lines = 0;
-    recorder.onText = (text) => {
-      this.add(redactor.passwords.has(text) ? PASSWORD : text, redactor);
-      if (lines++ === LIMITS.lines) this.add(`Note: Output was cut: a script may display ${LIMITS.lines} times`);
-    };
+    recorder.onText = (text) => this.add(redactor.passwords.has(text) ? PASSWORD : text, redactor);
   }
 
   /** Adds a line. One that completes a secret joins those that began it, so that the whole is found. */

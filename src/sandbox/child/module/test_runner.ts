@@ -4,6 +4,7 @@ import { send } from "../channel.ts";
 import { expectState, resetExpectState } from "../expect/state.ts";
 import { sendFailure } from "../failure.ts";
 import { failAt } from "../stack.ts";
+import { sendLastTexts } from "../texts.ts";
 import { nextTurn } from "../turn.ts";
 import { FixtureRunner, overridePool, type Pool } from "./fixtures.ts";
 import { type HookKind, type Suite, suitesOf, type Test, testsOf, titlesOf } from "./suite.ts";
@@ -148,6 +149,7 @@ function report(running: RunningTest, brokenSuite: Suite | undefined): void {
     send({ type: "annotations", annotations: plain });
   }
   if (isAsExpected(running)) {
+    sendLastTexts();
     return status === "skipped"
       ? send({ type: "skipped" })
       : send({ type: "passed" }, { value: '{"$type":"undefined","value":null}' });
