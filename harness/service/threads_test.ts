@@ -79,6 +79,24 @@ Deno.test("threads over HTTP", async ({ step }) => {
     assert.equal((await call("GET", "/api/threads/blocks/turn")).status, 405);
   });
 
+  await step("a 65th live turn is refused until one has ended", async () => {
+    const turns = await Promise.all(Array.from({ length: 64 }, (_, i) => service.turn(`live-${i}`)));
+    const another = () => call("POST", "/api/threads/live-64/turn", lines([text("mine")]));
+    assertLike(await another(), having({ status: 429, body: having({ error: /64 are live/ }) }));
+    await turns.pop().end();
+    assert.equal((await another()).status, 200);
+    await Promise.all(turns.map((turn) => turn.end()));
+  });
+
+  await step("a thread over 16 MiB takes no more turns or runs, and can still be read", async () => {
+    const large = lines(Array.from({ length: 4 }, () => text("word ".repeat(180_000))));
+    for (let i = 0; i < 5; i++) assert.equal((await call("POST", "/api/threads/large/turn", large)).status, 200);
+    const refusal = having({ status: 409, body: having({ error: /over the limit of 16 MiB/ }) });
+    assertLike(await call("POST", "/api/threads/large/turn", lines([text("more")])), refusal);
+    assertLike(await call("POST", "/api/runs", { code: "1", thread: "large" }), refusal);
+    assert.deepEqual((await get("/api/threads/large")).turns.map(({ status }) => status), Array(5).fill("ended"));
+  });
+
   await step("an agent's run is anchored, uses early reads, and stays after the turn", async () => {
     const changes = await service.events("/api/events");
     await changes.next();

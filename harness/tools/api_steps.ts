@@ -107,6 +107,14 @@ export async function apiSteps(t, service, project) {
     }
   });
 
+  await t.step("no more than 200 are mounted, also when many are asked for at once", async () => {
+    const room = 200 - (await service.get("/api/tools")).tools.length;
+    const asked = Array.from({ length: room + 3 }, () => service.call("POST", "/api/tools", { spec: ECHO }));
+    const { 200: mounted, 429: refused } = Object.groupBy(await Promise.all(asked), ({ status }) => status);
+    assert.deepEqual([mounted.length, refused.length], [room, 3]);
+    await Promise.all(mounted.map(({ body }) => service.call("DELETE", `/api/tools/${body.id}`)));
+  });
+
   await t.step("a removed tool is gone", async () => {
     for (const { id } of [tool, other]) assert.equal(await statusOf("DELETE", `/api/tools/${id}`), 204);
     assert.equal(await statusOf("DELETE", `/api/tools/${tool.id}`), 404);
