@@ -4,7 +4,7 @@ import { startHost } from "../../src/cmux_host/mod.ts";
 import { eventually } from "../support/expect.ts";
 import { descendantsOf } from "../support/processes.ts";
 import { createProject } from "../support/project.ts";
-import { openTab } from "./client.ts";
+import { connect, openTab } from "./client.ts";
 
 const LOOSE = { sanitizeOps: false, sanitizeResources: false };
 
@@ -22,9 +22,13 @@ for (const [engine, dialect] of [["chromium", "latest"], ["chromium", "0.64"], [
       const pending = await tab.error("eval", { script: "window.kept = new Promise(() => {})" });
       assert.deepEqual(pending, { code: "js_error", message: "Timed out waiting for JavaScript result" });
 
-      const { message } = await tab.error("eval", { script: "for (;;);" });
-      assert.equal(message.endsWith("Retry the command."), dialect === "latest");
-      if (dialect === "latest") await tab.until("started && !window.state");
+      using other = await connect(socket);
+      const hanging = tab.error("eval", { script: "for (;;);" });
+      // The view goes away under this one, as it does in a crash.
+      const size = { surface_id: tab.surface_id, width: 500, height: 400 };
+      if (dialect === "latest") await other.ok("browser.viewport.set", size);
+      assert.equal((await hanging).message.endsWith("Retry the command."), dialect === "latest");
+      if (dialect === "latest") await tab.until("started && !window.state && innerWidth === 500");
       else assert.deepEqual(await tab.error("eval", { script: "1" }), pending);
     }
     const isBusy = ({ running, command }) => running && /--type=renderer|WebKitWebProcess/.test(command);

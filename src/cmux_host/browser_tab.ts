@@ -129,7 +129,8 @@ export class BrowserTab implements AsyncDisposable {
 
   async resize(size: typeof PANE_SIZE): Promise<void> {
     this.#size = size;
-    await (await this.view).resize(size.width, size.height);
+    // A page that goes away cannot confirm its size. If its view went too, the next one opens at this size.
+    await (await this.view).resize(size.width, size.height).catch(() => {});
   }
 
   /** Swaps in a new web view at the same URL. The page's state and history are lost. */

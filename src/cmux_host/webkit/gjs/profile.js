@@ -53,8 +53,8 @@ export class Profile {
     const spare = this.#spare;
     this.#spare = undefined;
     const afresh = () => this.#adopt(new View(this.#context, size.width, size.height), size);
-    // The spare's process may have died while it waited.
-    return await (spare ? this.#adopt(spare, size).catch(afresh) : afresh());
+    // The spare's process may have died while it waited, and a new one may die as it starts.
+    return await (spare ? this.#adopt(spare, size) : afresh()).catch(afresh);
   }
 
   async #adopt(view, { width, height }) {
