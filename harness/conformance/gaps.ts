@@ -62,6 +62,10 @@ const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; 
     cases: ["navigation > an error status is still a page, and redirects are followed"],
   },
   {
+    feature: "cutOffDocuments",
+    cases: ["navigation > a page whose connection is lost halfway has not loaded, and the next one does"],
+  },
+  {
     feature: "hiddenTraffic",
     statement: '"fetch":"page"',
     cases: [

@@ -60,6 +60,26 @@ conformance("navigation", [
     value: ["Stopped", "There"],
   },
   {
+    name: "a page whose connection is lost halfway has not loaded, and the next one does",
+    routes: () => {
+      let stream;
+      const half = `<title>Half</title><script>fetch("cut")</script>${" ".repeat(2048)}`;
+      const start = (given) => (stream = given).enqueue(new TextEncoder().encode(half));
+      return {
+        half: () => html(new ReadableStream({ start }), { headers: { "content-length": "9999" } })(),
+        whole: "<title>Whole</title>",
+        cut: () => (stream.close(), text("")()),
+      };
+    },
+    spec: async ({ tab, page, here, failure }) => {
+      await tab.goto(`${here}half`, { waitUntil: "commit" });
+      const message = await failure(page.waitForLoadState("load", { timeout: 5000 }));
+      await tab.goto(`${here}whole`);
+      return [message, await tab.title()];
+    },
+    value: [/only part of the page arrived \(net::ERR_CONTENT_LENGTH_MISMATCH\)/, "Whole"],
+  },
+  {
     name: "goto waits for load, unless waitUntil asks for less",
     routes: () => {
       const image = gate();

@@ -1,4 +1,5 @@
 /** Each fault: how it is done, and what tabspec may do and must say afterwards. */
+import { describeLimit } from "../../src/tab/capabilities.ts";
 import { descendantsOf, kill } from "../support/processes.ts";
 import { CONNECTION_LOST } from "./shop.ts";
 
@@ -20,6 +21,7 @@ function killBelow(pid, pattern, { isSteady = false } = {}) {
 
 /**
  * `strike(scene, fault)` gives false if it found nothing to hit. A spec that it fails must match `says`.
+ * A spec may time out under it only if the message includes `timesOut`.
  * It `reaches` the specs under way, unless that is only the `victim` or all the `rest`.
  * If it may end the run with code 3, the output must match `stops`. With `mayLoseRecord` there may be no run.json.
  */
@@ -40,6 +42,7 @@ export const FAULTS = {
     strike: ({ drop }, { isVariant }) => drop(isVariant),
     reaches: "victim",
     says: new RegExp(`${CONNECTION_LOST}|ERR_|[Cc]onnection|could not be loaded`),
+    timesOut: describeLimit("cutOffDocuments"),
   },
   socket: {
     strike: ({ cmux }) => cmux.dropSockets(),

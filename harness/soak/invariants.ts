@@ -52,6 +52,8 @@ function* judgeSpec(spec, run) {
   if (record.status === "passed") return;
   if (record.status === "interrupted" && (hasFired(run, "SIGINT") || run.code === EXIT_ENVIRONMENT)) return;
   const message = record.error?.message ?? "";
+  const isLimit = ({ kind }) => FAULTS[kind].timesOut && message.includes(FAULTS[kind].timesOut);
+  if (record.status === "timedOut" && hits.some(isLimit)) return;
   if (record.status !== "failed") return yield `is ${record.status}: ${message}`;
   if (hits.some(({ kind }) => FAULTS[kind].says.test(message))) return;
   if (spec.flaw && OWN_FLAW.test(message) && didAllItsWork(spec, visits, record)) return;

@@ -66,6 +66,12 @@ export const CMUX_LIMITS = {
     reason: "only their URL, and on some engines their status, shows from inside the page",
     instead: "With --site they are recorded whole",
   },
+  cutOffDocuments: {
+    name: "noticing a connection lost in mid-document",
+    where: "always",
+    reason: "the page just stays loading, as with a slow server",
+    instead: "The wait for its load fails when its time is up",
+  },
   hiddenTraffic: {
     name: "redirect hops, preflights and the traffic of workers",
     where: "always",

@@ -99,7 +99,8 @@ export interface DriverEvents {
   navigationDropped: { frameId: string };
   /** With `error`, the new document is the browser's error page. */
   navigated: { frameId: string; url: string; sameDocument: boolean; error?: string };
-  loadState: { frameId: string; state: "domcontentloaded" | "load" };
+  /** With `error`, the load has ended because the rest of the document will never come. */
+  loadState: { frameId: string; state: "domcontentloaded" | "load"; error?: string };
   framesChanged: undefined;
   viewportChanged: undefined;
   request: Exchange;

@@ -25,3 +25,9 @@ export function loadFailure(code: string, url: string): TabspecError {
   const [, cause, next] = CAUSES.find(([pattern]) => pattern.test(code)) ?? [, "the page did not load"];
   return new TabspecError(`${cause} (${code} at ${url})`, { next });
 }
+
+export function cutOffFailure(code: string): TabspecError {
+  return new TabspecError(`only part of the page arrived (${code})`, {
+    next: `Look at the server's log. To work with that part, pass { waitUntil: "commit" }`,
+  });
+}

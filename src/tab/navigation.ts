@@ -3,7 +3,9 @@ import { TabspecError } from "../base/errors.ts";
 import { attemptWithin, type Progress } from "../base/progress.ts";
 import { clip } from "../base/text.ts";
 import { type ActionClock, Arrivals, type Wait } from "./arrivals.ts";
+import { describeLimit } from "./capabilities.ts";
 import type { Driver, DriverEvents, Exchange } from "./driver.ts";
+import { cutOffFailure } from "./load_failure.ts";
 import type { Traffic } from "./traffic.ts";
 
 export const LOAD_STATES = [
@@ -31,6 +33,8 @@ export class Navigation {
   readonly #pending = new Map<string, string>();
   readonly #unparsed = new Set<string>();
   readonly #unloaded = new Set<string>();
+  /** Why a frame has only part of its document. */
+  readonly #cutOff = new Map<string, string>();
 
   constructor(driver: Driver, traffic: Traffic, clock: ActionClock) {
     this.#driver = driver;
@@ -47,18 +51,20 @@ export class Navigation {
     on("navigated", (commit) => {
       if (!commit.sameDocument) {
         this.#pending.delete(commit.frameId);
+        this.#cutOff.delete(commit.frameId);
         this.#unparsed.add(commit.frameId);
         this.#unloaded.add(commit.frameId);
       }
       this.#commits.add(commit);
     });
-    on("loadState", ({ frameId, state }) => {
-      this.#unparsed.delete(frameId);
+    on("loadState", ({ frameId, state, error }) => {
+      // An error page has its error too, but is parsed to its end.
+      if (this.#unparsed.delete(frameId) && error) this.#cutOff.set(frameId, error);
       if (state === "load") this.#unloaded.delete(frameId);
     });
     on("framesChanged", () => {
       const present = new Set(driver.frames().map(({ id }) => id));
-      for (const ids of [this.#pending, this.#unparsed, this.#unloaded]) {
+      for (const ids of [this.#pending, this.#unparsed, this.#unloaded, this.#cutOff]) {
         for (const id of ids.keys()) if (!present.has(id)) ids.delete(id);
       }
     });
@@ -107,8 +113,12 @@ export class Navigation {
       }
     } catch (error) {
       this.#traffic.logPending(progress);
+      if (this.#unparsed.has(frameId) && this.#driver.lacks.has("cutOffDocuments")) {
+        progress.log(`only part of the document has been read, and ${describeLimit("cutOffDocuments")}`);
+      }
       throw error;
     }
+    if (this.#cutOff.has(frameId)) throw cutOffFailure(this.#cutOff.get(frameId)!);
   }
 
   async waitForNext(

@@ -90,8 +90,9 @@ export class FrameTracker {
     });
     session.on("Page.frameStoppedLoading", ({ frameId }) => {
       this.#onStop(frameId);
-      // After window.stop(), no load event comes.
-      events.emit("loadState", { frameId, state: "load" });
+      // After window.stop() or a lost connection, no load event comes. Only the first is the page's own choice.
+      const failure = this.#failures.get(this.#frames.get(frameId)?.loaderId ?? "");
+      events.emit("loadState", { frameId, state: "load", error: failure?.includes("ABORTED") ? undefined : failure });
     });
   }
 
