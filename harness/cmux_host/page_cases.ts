@@ -107,6 +107,7 @@ export const PAGE_CASES = {
 
   async "init scripts and styles apply now and in every later frame"({ host, serve }) {
     await using tab = await openTab(host.socket, serve("<p>"));
+    await tab.until("!!document.querySelector('p')");
     assert.equal((await tab.ok("addinitscript", { content: "window.early = !document.body" })).scripts, 1);
     await tab.ok("addstyle", { css: "p { color: rgb(1, 2, 3) }" });
     assert.equal(await tab.eval("early"), false);
