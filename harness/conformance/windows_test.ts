@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { assertLike, having } from "../support/expect.ts";
-import { attachment, BINARY, json } from "../support/routes.ts";
+import { attachment, BINARY, json, slow } from "../support/routes.ts";
 import { responseTo, stepOf } from "../support/run_folder.ts";
 import { conformance, failedAtOnce } from "./suite.ts";
 
@@ -168,6 +168,17 @@ conformance("windows", [
       return [download.suggestedFilename(), await download.text(), await download.json()];
     },
     value: ["made.json", '{"a":"é"}', { a: "é" }],
+  },
+  {
+    name: "a download that the browser tells of late belongs to the click that asked for it",
+    page: "<a href=late download=late.json>Late</a>",
+    routes: { late: slow(json("late")) },
+    spec: async ({ tab }) => {
+      await tab.click("a");
+      return await (await tab.waitForDownload()).json();
+    },
+    value: "late",
+    check: (spec) => assertLike(spec.downloads, [having({ step: stepOf(spec, "tab.click").index })]),
   },
   {
     name: "waits for a dialog, a popup or a download fail when none comes",

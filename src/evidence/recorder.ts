@@ -238,11 +238,11 @@ export class Recorder {
       if (this.#add(record.dialogs, "dialogs", entry)) this.#await(answer, (given) => Object.assign(entry, given));
     });
     events.on("download", ({ url, filename, body }) => {
-      // A navigation that turns into a download began with its request. The news may come after that step's end.
+      // The news may come after the end of the step that asked. One that began as a navigation has a request to go by.
       const request = record.responses.findLast(({ type }) => type === "document");
       const step = request?.url === url && !driver.frames().some((frame) => frame.url === url)
         ? request.step
-        : undefined;
+        : this.#steps.lastAction;
       const anchor = step === undefined ? this.#anchor : { step };
       const entry = { ...anchor, url: clip(url, LIMITS.lineChars), filename, body: UNFINISHED };
       if (this.#add(record.downloads, "downloads", entry)) {

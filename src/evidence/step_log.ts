@@ -22,6 +22,8 @@ export interface OpenStep {
 export class StepLog {
   readonly steps: StepRecord[] = [];
   isClosed = false;
+  /** The index of the action that began last. */
+  lastAction: number | undefined;
   readonly #start = performance.now();
   /** The steps under way, oldest first. */
   readonly #open = new Set<number>();
@@ -61,7 +63,7 @@ export class StepLog {
     // A closed record has been redacted, and must take nothing more.
     if (!this.isClosed) this.steps.push(Object.assign(step, { file: position?.file, line: position?.line }));
     this.#open.add(index);
-    if (isAction) this.#actions.add(index);
+    if (isAction) this.#actions.add(this.lastAction = index);
     return {
       index,
       end: ({ result = null, error, matches }) => {
