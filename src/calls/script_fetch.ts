@@ -50,7 +50,9 @@ export async function fetchForScript(
       body,
     };
     scriptTraffic.emit("request", exchange);
-    const { reply, isReplayed } = await control.fetch(await withCookies(store, request), progress.signal).catch(
+    const outgoing = await withCookies(store, request);
+    exchange.cookie = outgoing.headers.cookie;
+    const { reply, isReplayed } = await control.fetch(outgoing, progress.signal).catch(
       (error) => {
         finish({ missing: "failed", reason: messageOf(error) });
         progress.signal.throwIfAborted();

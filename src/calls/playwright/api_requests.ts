@@ -36,7 +36,7 @@ function sharedCookies(context: CallContext): CookieStore {
   return {
     ...browserCookies(context),
     async keep(url, header) {
-      const cookies = parseCookies(url, header);
+      const cookies = await parseCookies(url, header);
       await plantCookies(context, cookies.filter((cookie) => !hasExpired(cookie)));
       await context.tab.driver.deleteCookies(context.progress, cookies.filter(hasExpired));
     },

@@ -4,43 +4,44 @@ import type { CookieStore } from "../script_fetch.ts";
 
 const SAME_SITE = ["Strict", "Lax", "None"] as const;
 
-function isFor(host: string, domain: string): boolean {
-  return domain.startsWith(".") ? `.${host}`.endsWith(domain) : host === domain;
-}
+/** Its list of public suffixes is large, so it loads with the first cookie. */
+const library = () => import("tough-cookie");
 
 export function hasExpired({ expires }: Cookie): boolean {
   return expires !== -1 && expires * 1000 <= Date.now();
 }
 
 /**
- * @param header Set-Cookie values, one on each line. Those for a domain that `url` is not in are left out.
+ * @param header Set-Cookie values, one on each line. Those that a browser would refuse from `url` are left out.
  * @example Usage
  * ```ts
  * import assert from "node:assert/strict";
- * const [only, ...rest] = parseCookies("http://shop.test/a/b", "id=1=; HttpOnly\nx=1; Domain=other.test");
+ * const [only, ...rest] = await parseCookies("http://shop.com/a/b", "id=1=; HttpOnly\nx=1; Domain=com");
  * assert.deepEqual([only?.value, only?.path, only?.httpOnly, rest], ["1=", "/a", true, []]);
  * ```
  */
-export function parseCookies(url: string, header: string): Cookie[] {
-  const { hostname, pathname } = new URL(url);
+export async function parseCookies(url: string, header: string): Promise<Cookie[]> {
+  const { Cookie, CookieJar, getPublicSuffix } = await library();
+  const { hostname } = new URL(url);
+  const judge = new CookieJar();
   return header.split("\n").flatMap((line) => {
-    const [first, ...rest] = line.split(";").map((part) => part.split(/=(.*)/s, 2).map((half) => half.trim()));
-    const [name, value] = first!;
-    const attributes = new Map(rest.map(([key, text = ""]) => [key!.toLowerCase(), text]));
-    const [given, path] = [attributes.get("domain")?.toLowerCase().replace(/^\./, ""), attributes.get("path")];
-    const domain = given && !/^[\d.]+$|^localhost$/.test(given) ? `.${given}` : given || hostname;
-    if (!name || value === undefined || !isFor(hostname, domain)) return [];
-    const maxAge = parseInt(attributes.get("max-age") ?? "");
-    const end = isNaN(maxAge) ? Date.parse(attributes.get("expires") ?? "") : Date.now() + maxAge * 1000;
+    const parsed = Cookie.parse(line);
+    if (!parsed) return [];
+    // An address or a bare name may name itself, and has no subdomains to share with.
+    const isBare = !hostname.includes(".") || !getPublicSuffix(hostname, { allowSpecialUseDomain: true });
+    if (isBare && parsed.domain === hostname) parsed.domain = null;
+    const cookie = judge.setCookieSync(parsed, url, { ignoreError: true });
+    if (!cookie) return [];
+    const end = cookie.expiryTime() ?? Infinity;
     return {
-      name,
-      value,
-      domain,
-      path: path?.startsWith("/") ? path : pathname.replace(/\/[^/]*$/, "") || "/",
-      expires: isNaN(end) ? -1 : Math.max(1, end / 1000),
-      secure: attributes.has("secure"),
-      httpOnly: attributes.has("httponly"),
-      sameSite: SAME_SITE.find((mode) => mode.toLowerCase() === attributes.get("samesite")?.toLowerCase()),
+      name: cookie.key,
+      value: cookie.value,
+      domain: cookie.hostOnly ? hostname : `.${cookie.domain}`,
+      path: cookie.path ?? "/",
+      expires: end === Infinity ? -1 : Math.max(1, end / 1000),
+      secure: cookie.secure,
+      httpOnly: cookie.httpOnly,
+      sameSite: SAME_SITE.find((mode) => mode.toLowerCase() === cookie.sameSite),
     };
   });
 }
@@ -61,17 +62,18 @@ export class RequestJar implements CookieStore {
     for (const cookie of cookies) this.#cookies.set(`${cookie.name} ${cookie.domain} ${cookie.path}`, cookie);
   }
 
-  cookiesFor(url: string): Promise<Cookie[]> {
+  async cookiesFor(url: string): Promise<Cookie[]> {
+    if (!this.#cookies.size) return [];
+    const { domainMatch, pathMatch } = await library();
     const { hostname, pathname, protocol } = new URL(url);
-    const isSecure = protocol === "https:" || /^(127\.0\.0\.1|(.*\.)?localhost)$/.test(hostname);
-    return Promise.resolve(
-      this.cookies.filter(({ domain, path, secure }) =>
-        isFor(hostname, domain) && `${pathname}/`.startsWith(path.replace(/\/?$/, "/")) && (isSecure || !secure)
-      ),
-    );
+    const isSecure = protocol === "https:" || /^(127\.0\.0\.1|\[::1\]|(.*\.)?localhost)$/.test(hostname);
+    const isForHost = (domain: string) => domain.startsWith(".") ? domainMatch(hostname, domain) : hostname === domain;
+    return this.cookies
+      .filter(({ domain, path, secure }) => isForHost(domain) && pathMatch(pathname, path) && (isSecure || !secure))
+      .sort((a, b) => b.path.length - a.path.length);
   }
 
-  keep(url: string, header: string): Promise<void> {
-    return Promise.resolve(this.add(parseCookies(url, header)));
+  async keep(url: string, header: string): Promise<void> {
+    this.add(await parseCookies(url, header));
   }
 }
