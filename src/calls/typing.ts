@@ -1,10 +1,11 @@
-/** Tells the recorder what a call types into a password field, whether the call succeeds or not. */
+/** Tells the recorder what a call types of a secret or into a password field, whether the call succeeds or not. */
 import { attemptWithin, type Progress } from "../base/progress.ts";
 import type { Recorder } from "../evidence/recorder.ts";
 import { PASSWORD_WORD } from "../evidence/redaction/passwords.ts";
 import { listenForPasswords } from "../tab/password_input.ts";
 import type { Tab } from "../tab/tab.ts";
 import type { Target } from "../tab/target.ts";
+import { keyPiece, textPiece } from "./typed_piece.ts";
 
 const TYPES_TEXT = /^(fill|type|pressSequentially|keyboard\.(type|insertText|sendCharacter))$/;
 const PRESSES_KEY = /^(press|keyboard\.(press|down|up))$/;
@@ -25,10 +26,16 @@ export class Typing {
   static of(recorder: Recorder, step: number | undefined, member: string, given: unknown[]): Typing | undefined {
     const isKey = PRESSES_KEY.test(member);
     const [text] = given;
-    if (step === undefined || !recorder.redactor.byDefault || !(isKey || TYPES_TEXT.test(member))) return undefined;
-    return typeof text === "string" || typeof text === "number"
-      ? new Typing(recorder, step, `${text}`, isKey)
-      : undefined;
+    if (step === undefined || !(isKey || TYPES_TEXT.test(member))) return undefined;
+    if (typeof text !== "string" && typeof text !== "number") return undefined;
+    const { secrets, pieces, byDefault } = recorder.redactor;
+    if (secrets.size) {
+      const piece = isKey
+        ? keyPiece(step, `${text}`, member === "keyboard.up")
+        : textPiece(step, `${text}`, member === "fill" ? pieces.last?.given : undefined);
+      if (piece) pieces.add(piece);
+    }
+    return byDefault ? new Typing(recorder, step, `${text}`, isKey) : undefined;
   }
 
   watch(tab: Tab, target: Target, progress: Progress): void {

@@ -1,6 +1,7 @@
 /** A password that is too common to look for everywhere can still be found on the line that typed it. */
 import type { SpecRecord } from "../record.ts";
 import { fromBinary, toBinary, utf8 } from "./encodings.ts";
+import type { HiddenPiece } from "./pieces.ts";
 import { PASSWORD } from "./placeholders.ts";
 
 /** The texts that went into password fields, by the index of their step. */
@@ -19,6 +20,19 @@ function typedIn(file: string | undefined, { steps }: SpecRecord, typed: TypedTe
 export function hideLiteral(line: string, text: string): string {
   const literal = new RegExp(`^(.*(["'\`]))${RegExp.escape(text)}(?=\\2)`, "s");
   return line.replace(literal, `$1${PASSWORD}`);
+}
+
+/** Fewer literals than this may be the same as a secret's pieces by chance. */
+const MIN_SPELLING = 3;
+
+/** For code that spells a secret out, key by key or in parts. */
+export function hideSpelling(code: string, pieces: Iterable<HiddenPiece>): string {
+  const standIns = new Map([...pieces].map(({ given, standIn }) => [given, standIn]));
+  if (!standIns.size) return code;
+  const literal = new RegExp(`(["'\`])(${[...standIns.keys()].map(RegExp.escape).join("|")})\\1`, "g");
+  const found = new Set([...code.matchAll(literal)].map(([, , given]) => given));
+  if (found.size < Math.min(MIN_SPELLING, standIns.size)) return code;
+  return code.replace(literal, (_, mark, given) => mark + standIns.get(given) + mark);
 }
 
 /** @returns `source` itself if nothing changes. */

@@ -3,7 +3,8 @@ import type { Json } from "../../base/value_codec.ts";
 import type { SpecRecord, StepRecord } from "../record.ts";
 import { fromBinary, toBinary } from "./encodings.ts";
 import { hideValue } from "./headers.ts";
-import { hideInCodeFrame, hideLiteral, type TypedTexts } from "./literals.ts";
+import { hideInCodeFrame, hideLiteral, hideSpelling, type TypedTexts } from "./literals.ts";
+import type { HiddenPiece } from "./pieces.ts";
 import { PASSWORD } from "./placeholders.ts";
 import type { Redactor } from "./redactor.ts";
 
@@ -59,6 +60,18 @@ function hideTypedText(step: StepRecord, text: string): void {
   }
 }
 
+function inQuotes(text: string, quoted: string, standIn: string): string {
+  return text.replaceAll(JSON.stringify(quoted), `"${standIn}"`).replaceAll(`'${quoted}'`, `'${standIn}'`);
+}
+
+function hidePiece(record: SpecRecord, step: StepRecord, { given, standIn }: HiddenPiece): void {
+  const at = step.args.findLastIndex((arg) => typeof arg !== "object" && `${arg}` === given);
+  if (at >= 0) step.args[at] = standIn;
+  if (step.error === undefined) return;
+  step.error = inQuotes(step.error, given, standIn);
+  if (record.error) record.error.message = inQuotes(record.error.message, given, standIn);
+}
+
 /** Whether a step's result may be the content of a field. */
 function readsFields({ call, args }: StepRecord): boolean {
   if (/\.(value|inputValue)$/.test(call)) return true;
@@ -70,8 +83,14 @@ const NONE = new Set<string>();
 /** Requests and responses are redacted as they are recorded. */
 export function redactRecord(record: SpecRecord, redactor: Redactor, typed: TypedTexts): void {
   // What is typed goes by step number, which means nothing in another attempt.
-  for (const attempt of record.attempts ?? []) redactRecord(attempt, redactor, new Map());
-  if (!redactor.isIdle || typed.size) redactTexts(record, redactor, typed);
+  for (const attempt of record.attempts ?? []) redactAttempt(attempt, redactor, new Map(), new Map());
+  redactAttempt(record, redactor, typed, redactor.pieces.hidden(record.status === "passed"));
+}
+
+type HiddenPieces = ReadonlyMap<number, HiddenPiece>;
+
+function redactAttempt(record: SpecRecord, redactor: Redactor, typed: TypedTexts, pieces: HiddenPieces): void {
+  if (!redactor.isIdle || typed.size) redactTexts(record, redactor, typed, pieces);
   if (!redactor.byDefault) return;
   for (const step of record.steps) {
     if (/\.(set|delete)Cookie$/.test(step.call)) step.args = step.args.map(hideCookies);
@@ -79,13 +98,12 @@ export function redactRecord(record: SpecRecord, redactor: Redactor, typed: Type
   }
 }
 
-function redactTexts(record: SpecRecord, redactor: Redactor, typed: TypedTexts): void {
+function redactTexts(record: SpecRecord, redactor: Redactor, typed: TypedTexts, pieces: HiddenPieces): void {
   // Once the script has read a password back, it may hand it on.
   const readBack = new Set<string>();
   const reading = { has: (text: string) => redactor.passwords.has(text) && !!readBack.add(text) };
-  const firstTyped = [...typed.keys()].reduce((a, b) => Math.min(a, b), Infinity);
-  const quoted = (text: string, password: string) =>
-    text.replaceAll(JSON.stringify(password), `"${PASSWORD}"`).replaceAll(`'${password}'`, `'${PASSWORD}'`);
+  const firstTyped = [...typed.keys(), ...pieces.keys()].reduce((a, b) => Math.min(a, b), Infinity);
+  const quoted = (text: string, password: string) => inQuotes(text, password, PASSWORD);
   const prose = (text: string) => readBack.has(text) ? PASSWORD : redactor.prose([...readBack].reduce(quoted, text));
   const edit = <Key extends string>(
     holder: { [key in Key]?: string } | undefined,
@@ -105,6 +123,8 @@ function redactTexts(record: SpecRecord, redactor: Redactor, typed: TypedTexts):
         edit(record.error, ["message"], (each) => quoted(each, typedText));
       }
     }
+    const piece = pieces.get(step.index);
+    if (piece) hidePiece(record, step, piece);
     const isReading = step.index > firstTyped && readsFields(step);
     const comparesValue = step.index > firstTyped && step.call.endsWith("toHaveValue");
     // Its error quotes what the field held.
@@ -123,6 +143,7 @@ function redactTexts(record: SpecRecord, redactor: Redactor, typed: TypedTexts):
     else Object.assign(display, { data: redactBase64(display.data, redactor), mimeType: text(display.mimeType) });
   }
   hideInCodeFrame(record, typed);
+  edit(record.error, ["codeFrame"], (code) => hideSpelling(code, pieces.values()));
   edit(record.error, ["name", "message", "codeFrame", "ariaSnapshot"]);
   edit(record.error, ["url"], url);
   for (const line of record.console) edit(line, ["text"]);

@@ -4,7 +4,9 @@ import { fromBinary, toBinary, utf8 } from "./encodings.ts";
 import { Fragments } from "./fragments.ts";
 import { hideCredentials } from "./headers.ts";
 import { HiddenValue, scrub, type Scrubbing, unscrub } from "./hidden_value.ts";
+import { hideSpelling } from "./literals.ts";
 import { Passwords } from "./passwords.ts";
+import { Pieces } from "./pieces.ts";
 import { placeholder, TYPED } from "./placeholders.ts";
 import type { Secrets } from "./secrets.ts";
 
@@ -25,6 +27,7 @@ export interface BodyFacts {
 /** One spec's. It learns passwords as they are typed. */
 export class Redactor {
   readonly passwords: Passwords = new Passwords();
+  readonly pieces: Pieces;
   readonly #secrets: HiddenValue[];
   #fragments: { count: number; fragments: Fragments } | undefined;
 
@@ -32,6 +35,7 @@ export class Redactor {
   constructor(readonly secrets: Secrets = new Map(), readonly byDefault = true) {
     // White space at its ends is often lost on the way, and is no secret.
     this.#secrets = [...secrets].sort().map(([name, value]) => new HiddenValue(name, value.trim()));
+    this.pieces = new Pieces(this.#secrets, (beginning) => this.passwords.add(beginning, []));
   }
 
   get hasPasswords(): boolean {
@@ -109,7 +113,9 @@ export class Redactor {
   }
 
   source(bytes: Uint8Array): Uint8Array {
-    return this.isIdle ? bytes : rewrite(bytes, (binary) => scrub(binary, this.#values, { isTagged: true }));
+    if (this.isIdle) return bytes;
+    const pieces = [...this.pieces.hidden(true).values()].map((piece) => ({ ...piece, given: utf8(piece.given) }));
+    return rewrite(bytes, (binary) => hideSpelling(scrub(binary, this.#values, { isTagged: true }), pieces));
   }
 
   requestHeaders(headers: Record<string, string>): Record<string, string> {
