@@ -1,6 +1,7 @@
 import { EnvironmentError, UsageError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
 import { startHost } from "../cmux_host/mod.ts";
+import { outputTo } from "../report/terminal.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 
@@ -38,7 +39,7 @@ export async function cmuxHostCommand(args: string[]): Promise<number> {
   const interrupted = new Promise<void>((resolve) => signal.addEventListener("abort", () => resolve()));
   const browserSandbox = !flags["no-browser-sandbox"];
   await using host = await startHost({ socket, engine, dialect, password, browser, browserSandbox });
-  console.log(`listening on ${socket}`);
+  outputTo(Deno.stdout).write(`listening on ${socket}\n`);
   const cause = await Promise.race([interrupted, host.died]);
   if (cause === undefined) return 0;
   throw new EnvironmentError(`Cannot go on serving: ${cause}`, { next: "Start the host again" });

@@ -1,4 +1,5 @@
 import { ensureBrowser } from "../install/ensure_browser.ts";
+import { outputTo, say } from "../report/terminal.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
 
 const COMMAND = {
@@ -11,8 +12,8 @@ const COMMAND = {
 export async function installCommand(args: string[]): Promise<number> {
   const { flags, positionals } = parseFlags(COMMAND, args);
   refusePositionals(COMMAND, positionals);
-  const { path, version } = await ensureBrowser({ headed: !!flags.headed, say: console.error });
-  console.error(`Using ${version}`);
-  console.log(path);
+  const { path, version } = await ensureBrowser({ headed: !!flags.headed, say });
+  say(`Using ${version}`);
+  outputTo(Deno.stdout).write(`${path}\n`);
   return 0;
 }

@@ -2,7 +2,7 @@ import { removeScratchFolders } from "../base/cleanup.ts";
 import { DamagedRunError, explain, messageOf, TabspecError, UsageError } from "../base/errors.ts";
 import { suggest } from "../base/suggest.ts";
 import { VERSION } from "../base/version.ts";
-import { inert, outputTo } from "../report/terminal.ts";
+import { outputTo, say } from "../report/terminal.ts";
 import { EXIT_ENVIRONMENT, EXIT_NOT_WELL, EXIT_USAGE } from "./exit_codes.ts";
 import { HelpRequest } from "./flags.ts";
 
@@ -90,8 +90,8 @@ function exitCodeFor(error: unknown): number {
   const text = error instanceof TabspecError
     ? explain(error)
     : `${messageOf(error)}\nNext: Set TABSPEC_DEBUG=1 to see where this came from`;
-  outputTo(Deno.stderr).write(`${inert(text)}\n`);
-  if (Deno.env.get("TABSPEC_DEBUG")) console.error(error);
+  say(text);
+  if (Deno.env.get("TABSPEC_DEBUG")) say(Deno.inspect(error));
   if (error instanceof DamagedRunError) return EXIT_NOT_WELL;
   return error instanceof UsageError ? EXIT_USAGE : EXIT_ENVIRONMENT;
 }

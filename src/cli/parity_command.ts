@@ -62,7 +62,7 @@ async function reachCmux(
       await backend.version().catch((error) => error instanceof NoCmuxError && !isNamed ? false : Promise.reject(error))
     ) return backend;
   }
-  console.error(
+  say(
     `${
       wantsHost ? "Starting" : "No cmux is at hand, so starting"
     } a cmux host (${engine}, ${dialect}). A host is not the cmux app.`,
@@ -137,7 +137,7 @@ export async function parityCommand(args: string[]): Promise<number> {
   const servers = owned.use(new WebServers(say));
   const runs: RunRecord[] = [];
   for (const [i, settings] of [headless, cmux].entries()) {
-    console.error(`Running ${plural(sources.length, "spec")} on ${settings.driver}`);
+    say(`Running ${plural(sources.length, "spec")} on ${settings.driver}`);
     const out = join(headless.out, settings.driver);
     const run = () => runSpecs(sources, { settings: { ...settings, out }, backend: backends[i]!, report() {}, signal });
     runs.push(await servers.during(settings, signal, run));

@@ -1,24 +1,16 @@
 /** Writing for people, on a terminal or into a pipe. */
+import { writeFully } from "../base/standard_streams.ts";
 
 export interface Output {
   write(text: string): void;
   isTerminal: boolean;
 }
 
-type Stream = Pick<typeof Deno.stdout, "writeSync" | "isTerminal">;
-
-export function outputTo(stream: Stream): Output {
+export function outputTo(stream: typeof Deno.stdout): Output {
   return {
     isTerminal: stream.isTerminal() && Deno.env.get("TERM") !== "dumb",
-    write(text) {
-      const bytes = new TextEncoder().encode(text);
-      try {
-        for (let written = 0; written < bytes.length;) written += stream.writeSync(bytes.subarray(written));
-      } catch (error) {
-        // A reader that has seen enough, such as `head`, is no reason to stop the run.
-        if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
-      }
-    },
+    // A reader that has seen enough, such as `head`, is no reason to stop the run.
+    write: (text) => void writeFully(stream === Deno.stderr ? "error" : "output", new TextEncoder().encode(text)),
   };
 }
 

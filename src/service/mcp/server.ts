@@ -6,7 +6,9 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 // @ts-types="@modelcontextprotocol/sdk/types"
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import process from "node:process";
+import { Writable } from "node:stream";
 import { explain, messageOf, TabspecError } from "../../base/errors.ts";
+import { writeFully } from "../../base/standard_streams.ts";
 import { clip } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
 import { say } from "../../report/terminal.ts";
@@ -64,10 +66,18 @@ export async function serveMcp(workbench: Workbench, { maxOutputChars, signal, .
   const { promise: ended, resolve: end } = Promise.withResolvers<unknown>();
   signal.addEventListener("abort", end);
   process.stdin.on("end", end).on("error", end);
-  process.stdout.on("error", end);
+  const output = new Writable({
+    write(bytes, _, done) {
+      try {
+        done(writeFully("output", bytes) ? null : new Error("the client has gone"));
+      } catch (error) {
+        done(error as Error);
+      }
+    },
+  }).on("error", end);
   server.server.onclose = () => end(undefined);
   server.server.onerror = (error) => say(`MCP: ${clip(redactor.prose(messageOf(error)), 300)}`);
-  await server.connect(new StdioServerTransport());
+  await server.connect(new StdioServerTransport(process.stdin, output));
   if (!signal.aborted) await ended;
   // This aborts the calls under way, whose records are still written.
   await server.close();
