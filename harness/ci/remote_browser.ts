@@ -1,3 +1,4 @@
+import { ProcessGroup } from "../../src/base/cleanup.ts";
 import { findBrowser } from "../../src/install/find_browser.ts";
 
 /** A browser as someone else would have started it: on a port, and with each site in a process of its own. */
@@ -22,6 +23,7 @@ export async function startRemoteBrowser(folder, flags = []) {
     stderr: "piped",
     detached: true,
   }).spawn();
+  const group = new ProcessGroup(child.pid, child.status);
   const listening = Promise.withResolvers();
   const reading = (async () => {
     let output = "";
@@ -46,7 +48,7 @@ export async function startRemoteBrowser(folder, flags = []) {
       return JSON.parse(data).result;
     },
     async [Symbol.asyncDispose]() {
-      Deno.kill(-child.pid, "SIGKILL");
+      group.kill();
       await Promise.all([child.status, reading]);
     },
   };

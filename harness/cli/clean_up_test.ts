@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { runSpecs, startRun } from "../support/cli.ts";
 import { assertExit, assertPassed } from "../support/expect.ts";
-import { assertAllEnded, browserOf, descendantsOf } from "../support/processes.ts";
+import { assertAllEnded, browserOf, descendantsOf, signalAll, treeOf } from "../support/processes.ts";
 import { createProject, specFiles } from "../support/project.ts";
 import { gate } from "../support/routes.ts";
 import { startServer } from "../support/server.ts";
@@ -60,6 +60,27 @@ Deno.test("SIGKILL leaves no process, even with a script that spins, and the pro
   await assertAllEnded(held.project, held.started);
   assertExit(await runSpecs(held.project, ["specs/a.spec.ts"]), 0);
   assert.deepEqual(held.project.profiles(), []);
+});
+
+Deno.test("a start removes the folder of a run that lost its watchdog too, and nothing that only looks like one", async () => {
+  await using held = await heldRun();
+  const { project, started } = held;
+  const [orphan] = project.profiles();
+  const mark = project.read(`../tmp/${orphan}/.tabspec-scratch`);
+  signalAll(started.filter(({ command }) => command.startsWith("/bin/sh -c")));
+  signalAll(treeOf(held.live.pid));
+  await assertAllEnded(project, started);
+  assert.deepEqual(project.profiles(), [orphan]);
+
+  const usersOwn = {
+    "../tmp/tabspec-20261227-notes/todo.txt": "Keep",
+    "../tmp/tabspec-20261227-file": "Keep",
+    [`../tmp/${orphan}copy/.tabspec-scratch`]: mark,
+  };
+  project.write(usersOwn);
+  assertExit(await runSpecs(project, ["specs/a.spec.ts"]), 0);
+  assert.equal(project.profiles().includes(orphan), false);
+  for (const [name, text] of Object.entries(usersOwn)) assert.equal(project.read(name), text);
 });
 
 Deno.test("a start leaves the profile of a live run alone", async () => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { batch } from "../support/batch.ts";
 import { runSpecs, startRun } from "../support/cli.ts";
 import { assertExit, assertFailed, assertPassed, eventually } from "../support/expect.ts";
-import { assertAllEnded, browserOf, descendantsOf, kill } from "../support/processes.ts";
+import { assertAllEnded, browserOf, descendantsOf, signalAll } from "../support/processes.ts";
 import { createProject, specFiles } from "../support/project.ts";
 import { gate, html } from "../support/routes.ts";
 import { startServer } from "../support/server.ts";
@@ -125,7 +125,7 @@ for (const [victim, find] of Object.entries(VICTIMS)) {
     await using live = startRun(project, ["--workers", "1", "--timeout", "60000", "--base-url", server.origin]);
     await live.reach(call.reached);
     const started = descendantsOf(live.pid);
-    find(live.pid).forEach(kill);
+    signalAll(find(live.pid));
     const run = await live.finish();
     assertExit(run, 1);
     assertFailed(run.spec("a"), /(browser|tab|page).*(crash|died|closed|exit|gone|killed|disconnect)/i);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Progress } from "../../src/base/progress.ts";
 import { HeadlessBackend } from "../../src/drivers/headless/backend.ts";
 import { DEFAULT_VIEWPORT } from "../../src/tab/viewport.ts";
-import { descendantsOf, kill } from "../support/processes.ts";
+import { descendantsOf, signalAll } from "../support/processes.ts";
 
 Deno.test("a tab whose process dies as it opens is replaced", async () => {
   await using backend = new HeadlessBackend({ headed: false, sandbox: true });
@@ -15,7 +15,7 @@ Deno.test("a tab whose process dies as it opens is replaced", async () => {
       for (let looks = 0; !victims.length; looks++) {
         assert(looks < 5000, "No renderer started");
         victims = descendantsOf(Deno.pid).filter(({ command }) => command.includes("--type=renderer"));
-        victims.forEach(kill);
+        signalAll(victims);
       }
       return [];
     },

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { batch } from "../support/batch.ts";
 import { assertExit, assertFailed, assertNoStackTrace, assertPassed } from "../support/expect.ts";
-import { descendantsOf, kill } from "../support/processes.ts";
+import { signalAll, treeOf } from "../support/processes.ts";
 import { createProject, specFiles } from "../support/project.ts";
 import { startServer } from "../support/server.ts";
 import { assertGoodManners, lookAt } from "./manners.ts";
@@ -108,7 +108,7 @@ Deno.test("the cmux driver when things go wrong", async (t) => {
     }));
     await using live = startOn(host, project, base);
     await live.reach(waiting.promise);
-    [host, ...descendantsOf(host.pid)].forEach(kill);
+    signalAll(treeOf(host.pid));
     const run = await live.finish();
     // Had it not been noticed, the spec would be timedOut.
     assertFailed(run.spec("a"), /cmux/);

@@ -1,5 +1,5 @@
 import { assertPassed } from "../support/expect.ts";
-import { descendantsOf } from "../support/processes.ts";
+import { descendantsOf, signalAll } from "../support/processes.ts";
 import { createProject } from "../support/project.ts";
 import { html } from "../support/routes.ts";
 import { startServer } from "../support/server.ts";
@@ -19,8 +19,8 @@ Deno.test("on WebKit, a click waits for a script's navigation that the engine is
       if (!/"type":"mouseDown"/.test(params.script ?? "")) return forward();
       const stalled = descendantsOf(host.pid).filter(({ command }) => command.includes("WebKitNetworkProcess"));
       if (!stalled.length) throw new Error("The host has no network process");
-      for (const { pid } of stalled) Deno.kill(pid, "SIGSTOP");
-      setTimeout(() => stalled.forEach(({ pid }) => Deno.kill(pid, "SIGCONT")), STALL_MS);
+      signalAll(stalled, "SIGSTOP");
+      setTimeout(() => signalAll(stalled, "SIGCONT"), STALL_MS);
       return await forward();
     },
   });

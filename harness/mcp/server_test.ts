@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { ProgressNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { all, assertLike, not } from "../support/expect.ts";
-import { assertAllEnded, descendantsOf } from "../support/processes.ts";
+import { assertAllEnded, signalAll, treeOf } from "../support/processes.ts";
 import { createProject, link } from "../support/project.ts";
 import { startServer } from "../support/server.ts";
 import { SITE, startMcp } from "./client.ts";
@@ -158,8 +158,8 @@ Deno.test("tabspec mcp on the headless driver", async (t) => {
   await t.step("a signal ends everything, with a script under way", async () => {
     const running = mcp.call("run_script", { code: "await wait(1e6)", timeoutMs: 2e6 }).catch(() => "closed");
     assert.match(await ok("list_tabs"), /running a script/);
-    const started = descendantsOf(mcp.pid);
-    Deno.kill(mcp.pid, "SIGTERM");
+    const [server, ...started] = treeOf(mcp.pid);
+    signalAll([server], "SIGTERM");
     assert.equal(await running, "closed");
     await assertAllEnded(project, started);
     assert.deepEqual(project.profiles(), []);

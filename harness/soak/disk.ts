@@ -44,7 +44,7 @@ function rlimit() {
   };
   return {
     wrap: (argv) => ["sh", "-c", `trap "" XFSZ; exec "$@"`, "sh", ...argv],
-    fill: (pid) => limit(pid, 0),
+    fill: (pid) => pid && limit(pid, 0),
     free: (pid) => pid && limit(pid, "unlimited"),
     [Symbol.dispose]() {},
   };

@@ -41,7 +41,7 @@ export async function faultedRun({ project, witness, cmux, disk, timeoutMs }, ro
 
   const strike = (fault, victim, drop) => {
     if (isOver) return;
-    started.push(...descendantsOf(live.pid), ...cmux ? descendantsOf(cmux.host.pid) : []);
+    started.push(...descendantsOf(live.livePid()), ...cmux ? descendantsOf(cmux.host.livePid()) : []);
     const ended = specs.filter((spec) => markOf(spec, live.seen.stdout));
     const note = () => {
       const entry = { ...fault, victim, reach: [] };

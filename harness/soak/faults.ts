@@ -1,6 +1,6 @@
 /** Each fault: how it is done, and what tabspec may do and must say afterwards. */
 import { describeLimit } from "../../src/tab/capabilities.ts";
-import { descendantsOf, kill } from "../support/processes.ts";
+import { descendantsOf, signalAll } from "../support/processes.ts";
 import { CONNECTION_LOST } from "./shop.ts";
 
 const RENDERER = /--type=renderer|WebKitWebProcess/;
@@ -15,7 +15,7 @@ const WEBKIT_SPARES = 2;
 function killBelow(pid, pattern, { isSteady = false } = {}) {
   const victims = descendantsOf(pid).filter(({ command }) => pattern.test(command));
   if (isSteady && victims[0]?.command.includes("WebKit")) victims.splice(-WEBKIT_SPARES);
-  victims.forEach(kill);
+  signalAll(victims);
   return victims.length > 0;
 }
 
@@ -27,15 +27,15 @@ function killBelow(pid, pattern, { isSteady = false } = {}) {
  */
 export const FAULTS = {
   tab: {
-    strike: ({ live, cmux }, fault) => killBelow((cmux?.host ?? live).pid, RENDERER, fault),
+    strike: ({ live, cmux }, fault) => killBelow((cmux?.host ?? live).livePid(), RENDERER, fault),
     says: /crashed/,
   },
   browser: {
-    strike: ({ live }) => killBelow(live.pid, ENGINE),
+    strike: ({ live }) => killBelow(live.livePid(), ENGINE),
     says: /browser has crashed/,
   },
   sandbox: {
-    strike: ({ live }) => killBelow(live.pid, SANDBOX),
+    strike: ({ live }) => killBelow(live.livePid(), SANDBOX),
     says: /ended by SIGKILL/,
   },
   connection: {
@@ -63,15 +63,15 @@ export const FAULTS = {
     stops: /cmux/,
   },
   engine: {
-    strike: ({ cmux }) => killBelow(cmux.host.pid, ENGINE),
+    strike: ({ cmux }) => killBelow(cmux.host.livePid(), ENGINE),
     reaches: "rest",
     says: /cmux|gjs ended/,
     stops: /cmux/,
   },
   disk: {
     strike({ disk, live, atNextSpec }, { isVariant }) {
-      disk.fill(live.pid);
-      if (isVariant) atNextSpec(() => disk.free(live.pid));
+      disk.fill(live.livePid());
+      if (isVariant) atNextSpec(() => disk.free(live.livePid()));
     },
     reaches: "rest",
     // Chromium keeps its shared memory in TMPDIR.

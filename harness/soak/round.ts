@@ -42,7 +42,7 @@ export async function playRound(round, options) {
   const hasFired = (...kinds) => first.fired.some(({ kind }) => kinds.includes(kind));
   violations.push(...judgeRun(first));
   if (!first.fired.length) violations.push(`No fault fired: ${first.output}`);
-  const hostsOwn = cmux ? descendantsOf(cmux.host.pid) : [];
+  const hostsOwn = cmux ? descendantsOf(cmux.host.livePid()) : [];
   const isOfHost = ({ pid }) => hostsOwn.some((process) => process.pid === pid);
   await check("The run left something", assertNothingLeft(project, first.started.filter((each) => !isOfHost(each))));
 

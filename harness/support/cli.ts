@@ -46,6 +46,8 @@ export function startCli(project, args, { cwd = project.root, env = {}, stdin, w
 
   return {
     pid: child.pid,
+    /** Undefined once it has ended, when the id may be another's. */
+    livePid: () => exited ? undefined : child.pid,
     /** The output so far. */
     seen,
     done,

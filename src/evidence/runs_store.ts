@@ -1,6 +1,7 @@
 /** The runs that go under `.tabspec/runs/` when no `--out` is given. */
 import { basename, join } from "node:path";
 import { isRunning, removeQuietly } from "../base/cleanup.ts";
+import { statOf } from "../base/stat_of.ts";
 
 /** The time, so that names sort by age, and the process that wrote it. */
 const RUN_NAME = /^\d{4}-\d\d-\d\dT[\d-]+Z-(\d+)$/;
@@ -65,7 +66,11 @@ export async function pruneRuns(
   const known = readSizes(sizesPath);
   const sizes: Record<string, number> = {};
   let total = 0;
-  for (const [age, folder] of (await listRuns(workspaceRoot)).entries()) {
+  // A name alone does not make a folder ours.
+  const runs = (await listRuns(workspaceRoot)).filter((run) =>
+    statOf(join(run, "blobs")) ?? statOf(join(run, "run.json"))
+  );
+  for (const [age, folder] of runs.entries()) {
     const name = basename(folder);
     const isFinished = name in known || sizeOf(join(folder, "run.json")) > 0;
     if (age < count && total <= bytes) {

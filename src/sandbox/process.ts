@@ -54,7 +54,7 @@ export class SandboxProcess implements AsyncDisposable {
       stderr: "piped",
       detached: true,
     }).spawn();
-    this.#group = new ProcessGroup(this.#child.pid);
+    this.#group = new ProcessGroup(this.#child.pid, this.#child.status);
     this.#input = this.#child.stdin.getWriter();
     this.#watch();
   }

@@ -26,10 +26,9 @@ export class Program implements AsyncDisposable {
         cause,
       });
     }
-    this.#group = new ProcessGroup(this.child.pid);
+    this.#group = new ProcessGroup(this.child.pid, this.child.status);
     const drained = this.#keepErrors();
     this.ended = this.child.status.then(async ({ code, signal }) => {
-      this.#group.kill();
       await attemptWithin(LAST_WORDS_MS, () => drained);
       return `${name} ended with ${signal ?? `code ${code}`}\n${this.#errors.trim()}`.trim();
     });

@@ -133,7 +133,7 @@ export async function launchChromium(
     child.on("exit", (code, signal) => resolve(signal ? `it was ended by ${signal}` : `it exited with code ${code}`));
   });
   if (child.pid === undefined) throw launchFailure(executable, await ended, "");
-  const group = new ProcessGroup(child.pid);
+  const group = new ProcessGroup(child.pid, ended);
   owned.defer(async () => {
     group.kill();
     await ended;

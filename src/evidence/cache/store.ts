@@ -14,6 +14,8 @@ import { blobPath, writeAtomically } from "../run_folder.ts";
 import { entriesOf } from "../runs_store.ts";
 
 const CACHE_FORMAT = 1;
+/** The folder is the user's choice, and may hold their files too. */
+const OUR_FILE = /^[0-9a-f]{64}(\.\w+\.tmp)?$/;
 /** A temporary file of this age has no writer any more. */
 const ABANDONED_MS = 60 * 60 * 1000;
 
@@ -92,7 +94,7 @@ export class CacheStore {
       const info = await Deno.stat(path).catch(() => undefined);
       const usedAt = info?.mtime?.getTime() ?? 0;
       const isBeingWritten = name.endsWith(".tmp") && Date.now() - usedAt < ABANDONED_MS;
-      return info && !isBeingWritten ? [{ path, size: info.size, usedAt }] : [];
+      return info?.isFile && OUR_FILE.test(name) && !isBeingWritten ? [{ path, size: info.size, usedAt }] : [];
     }));
     return files.flat();
   }

@@ -8,6 +8,7 @@ import { entriesOf } from "../../evidence/runs_store.ts";
 import { say } from "../../report/terminal.ts";
 
 const FORMAT = 1;
+const OUR_TEMPORARY = /\.json\.\d+x\d+\.tmp$/;
 /** What is still changing is written this often, which is all that a kill can lose. */
 const SAVE_EVERY_MS = 500;
 
@@ -43,7 +44,7 @@ export class Shelf<Document> {
   /** For the start, when any temporary file is left from a kill. */
   async names(): Promise<string[]> {
     const names = (await entriesOf(this.folder)).map(({ name }) => name);
-    for (const name of names) if (name.endsWith(".tmp")) await removeQuietly(join(this.folder, name));
+    for (const name of names) if (OUR_TEMPORARY.test(name)) await removeQuietly(join(this.folder, name));
     return names.flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
   }
 
