@@ -26,6 +26,7 @@ const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; 
       "frames > a cross-origin frame acts, reads and waits in its own document",
       "frames > observe and ariaSnapshot look into a cross-origin frame, and their refs work from the tab",
       "frames > a cross-origin frame inside a cross-origin frame is reached",
+      "frames > the pointer, boxes and pictures follow a transformed cross-origin frame",
       "frames > a cover over a cross-origin frame stops a click inside it",
       "frames > a frame of the page's origin inside a cross-origin frame is reached",
     ],

@@ -1,5 +1,9 @@
+import { assertLike } from "../support/expect.ts";
 import { echo } from "../support/routes.ts";
 import { conformance, failedAtOnce } from "./suite.ts";
+
+const FIELDS = `<input id=line value="old one"><input id=mail type=email value=old@one>
+  <textarea id=area>old one</textarea><div id=rich contenteditable>old one</div>`;
 
 conformance("keyboard", [
   {
@@ -31,6 +35,96 @@ conformance("keyboard", [
       return [await tab.value("#a"), await tab.value("#mail"), await tab.value("#b"), await log()];
     },
     value: ["old A!é日🙂", "a@b.test", "one\ntwo", [" ", "A", "!", "é", "日", "🙂"]],
+  },
+  {
+    name: "type replaces what the script has selected, however it did so",
+    page: FIELDS,
+    spec: async ({ tab, page }) => {
+      const ways = {
+        triple: (id) => page.click(id, { clickCount: 3, position: { x: 8, y: 8 } }),
+        double: (id) => page.dblclick(id, { position: { x: 8, y: 8 } }),
+        all: (id) => tab.press("ControlOrMeta+a", { selector: id }),
+        async arrows(id) {
+          await tab.type(id, "!");
+          for (let i = 0; i < 2; i++) await page.keyboard.press("Shift+ArrowLeft");
+        },
+        code: (id) =>
+          page.$eval(id, (field) => field.select ? field.select() : getSelection().selectAllChildren(field)),
+      };
+      const seen = {};
+      for (const [way, select] of Object.entries(ways)) {
+        seen[way] = [];
+        for (const id of ["#line", "#mail", "#area", "#rich"]) {
+          await tab.fill(id, id === "#mail" ? "old@one" : "old one");
+          await select(id);
+          await page.type(id, "new");
+          seen[way].push(await tab.value(id));
+        }
+      }
+      return seen;
+    },
+    value: {
+      triple: ["new", "new", "new", "new"],
+      // Engines differ on whether an address is one word.
+      double: ["new one", /^new(@one)?$/, "new one", /^new\sone$/],
+      all: ["new", "new", "new", "new"],
+      arrows: ["old onnew", "old@onnew", "old onnew", "old onnew"],
+      code: ["new", "new", "new", "new"],
+    },
+  },
+  {
+    name: "type replaces the script's selection in a field that lacks the focus, or is in a frame",
+    page: `${FIELDS}<iframe srcdoc="<input value=old>"></iframe>`,
+    spec: async ({ tab }) => {
+      await tab.evaluate(() => [line, area].forEach((field) => field.setSelectionRange(1, 3)));
+      await tab.focus("#mail");
+      await tab.type("#line", "X");
+      await tab.type("#area", "Y");
+      const frame = await tab.frame("iframe");
+      await frame.click("input", { count: 3 });
+      await frame.type("input", "new");
+      return [await tab.value("#line"), await tab.value("#area"), await frame.value("input")];
+    },
+    value: ["oX one", "oY one", "new"],
+  },
+  {
+    name: "type appends after a plain click, and where the Tab key or the page has selected",
+    page: `${FIELDS}<input id=eager value=old onfocus="this.select()"><script>area.focus(); area.select()</script>`,
+    spec: async ({ tab }) => {
+      await tab.evaluate(() => document.querySelector("#area").value);
+      await tab.type("#area", "1");
+      await tab.click("#line", { position: { x: 8, y: 8 } });
+      await tab.type("#line", "2");
+      await tab.press("Tab");
+      await tab.type("#mail", "3");
+      await tab.type("#eager", "4");
+      await tab.click("#eager", { count: 3 });
+      await tab.type("#eager", "new");
+      await tab.click("#rich", { position: { x: 8, y: 8 } });
+      await tab.type("#rich", "5");
+      await tab.focus("#eager");
+      await tab.type("#eager", "6");
+      return await Promise.all(["#area", "#line", "#mail", "#rich", "#eager"].map((id) => tab.value(id)));
+    },
+    value: ["old one1", "old one2", "old@one3", "old one5", "new6"],
+  },
+  {
+    name: "Playwright's typing replaces what the test has selected",
+    page: FIELDS,
+    test: "types",
+    spec: `import { test } from "tabspec";
+      test("types", async ({ page }) => {
+        await page.goto("{{here}}");
+        const [line, area, rich] = ["#line", "#area", "#rich"].map((id) => page.locator(id));
+        await line.evaluate((field) => field.setSelectionRange(0, 3));
+        await line.pressSequentially("new");
+        await area.click({ clickCount: 3 });
+        await page.type("#area", "new");
+        await rich.selectText();
+        await rich.pressSequentially("new");
+        console.log([await line.inputValue(), await area.inputValue(), await rich.innerText()].join());
+      });`,
+    check: (spec) => assertLike(spec.displays, [{ type: "text", text: "new one,new,new" }]),
   },
   {
     name: "a cancelled keydown types nothing, and maxlength holds",

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { assertLike, having } from "../support/expect.ts";
 import { decodeImage } from "../support/png.ts";
+import { body, silence, slow } from "../support/routes.ts";
 import { stepOf } from "../support/run_folder.ts";
 import { conformance } from "./suite.ts";
 
@@ -13,6 +14,15 @@ const noise = `<body style="margin: 0"><canvas id=c width=1280 height=1400></can
   const image = new ImageData(1280, 1400);
   image.data.forEach((_, i) => image.data[i] = i % 4 === 3 ? 255 : Math.random() * 256);
   c.getContext("2d").putImageData(image, 0, 0)</script>`;
+
+// Its "o" is a filled square, where that of any fallback has a hole.
+const SQUARE = Deno.readFileSync(new URL("../../fixtures/conformance/square.ttf", import.meta.url));
+const lettered = `<body style="margin: 0"><script>
+  function show(family, url) {
+    document.body.innerHTML = \`<style>@font-face { font-family: \${family}; src: url(\${url}); font-display: swap }</style>
+      <div id=letter style="font: 100px/1 \${family}, serif; width: 100px; color: blue">o</div>\`;
+  }</script>`;
+const fontRoutes = { lettered, font: slow(body(SQUARE, "font/ttf")), never: silence };
 
 const imageOf = (spec, run, index = 0) => decodeImage(run.blob(spec.screenshots[index]));
 
@@ -135,6 +145,43 @@ conformance("screenshots", [
     ],
     value: [[80, 78, 71], "iVBORw"],
     check: (spec, run) => assert.deepEqual([spec.displays, run.project.has("shots/page.png")], [[], true]),
+  },
+  {
+    name: "every kind of screenshot waits for web fonts, also those of a frame and of an element yet to come",
+    page: lettered,
+    routes: fontRoutes,
+    spec: async ({ tab }) => {
+      const kinds = [{}, { fullPage: true }, { clip: { x: 0, y: 0, width: 99, height: 99 } }];
+      for (const [i, kind] of kinds.entries()) {
+        await tab.evaluate(`show("Late${i}", "font?${i}")`);
+        await tab.screenshot({ ...kind, silent: true });
+      }
+      await tab.evaluate(`document.body.innerHTML = ""; void setTimeout(show, 200, "Later", "font?later")`);
+      await tab.screenshot({ selector: "#letter", silent: true });
+      await tab.evaluate(`void (document.body.innerHTML = '<iframe src=lettered style="border: 0"></iframe>')`);
+      const frame = await tab.waitForFrame("/lettered");
+      await frame.waitForFunction("window.show");
+      await frame.evaluate(`show("Framed", "font?framed")`);
+      await tab.screenshot({ silent: true });
+    },
+    async check(spec, run) {
+      const corners = await Promise.all(spec.screenshots.map(async (_, i) => (await imageOf(spec, run, i)).at(90, 10)));
+      assert.deepEqual(corners, Array(5).fill("blue"));
+    },
+  },
+  {
+    name: "a font that never comes is named, and the failure still has its picture",
+    page: lettered,
+    routes: fontRoutes,
+    spec: async ({ tab, soon }) => {
+      await tab.evaluate(`show("Lost", "never")`);
+      await tab.screenshot(soon);
+    },
+    fails: /the font "Lost" is still loading \(timed out/,
+    check(spec) {
+      assertLike(spec.screenshots, [having({ digest: spec.error.screenshot })]);
+      assert.match(spec.notes.join("\n"), /taken although the font "Lost"/);
+    },
   },
   {
     name: "a screenshot of a hidden element and an impossible viewport are refused",

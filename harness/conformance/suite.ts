@@ -25,6 +25,8 @@ export interface Case {
    * with `page` open. A string is the whole file, for cases about lines and syntax.
    */
   spec: unknown;
+  /** The title of its one test, if `spec` is a module. */
+  test?: string;
   /** A spec that must pass, and runs first if the group is serial. */
   before?: unknown;
   /** A pattern (see `assertLike`) for what the spec returns. */
@@ -85,7 +87,7 @@ function install(testCase, slug, { project, site, otherSite, down }) {
     ...testCase.before && { [ids.before]: expand(specSource(testCase.before, hasPage)) },
     [ids.main]: expand(specSource(testCase.spec, hasPage)),
   });
-  return ids;
+  return testCase.test ? { ...ids, main: `${ids.main} > ${testCase.test}` } : ids;
 }
 
 /**

@@ -18,6 +18,7 @@ import { describeWithSelector } from "./nearest.ts";
 import { NotYet, Refusal } from "./outcome.ts";
 import { type PasswordField, passwordIn } from "./passwords.ts";
 import { requireEnabled, requireVisible } from "./pointer.ts";
+import { releaseSelection, selectionKeeper } from "./selection.ts";
 
 type TextField = HTMLInputElement | HTMLTextAreaElement;
 
@@ -142,6 +143,7 @@ export function prepareFill(target: Element, value: string): false | { password?
   if (isTextField(element)) checkFits(element, value);
 
   const focused = focus(element);
+  releaseSelection(element);
   const content = () => isTextField(element) ? element.value : element.textContent;
   const before = content();
   const selectAll = () => {
@@ -176,8 +178,23 @@ function moveCaretToEnd(field: TextField): void {
   else if (field.selectionStart !== length) field.setSelectionRange(length, length);
 }
 
+/** @returns What puts it there again, if that may be needed. */
+function placeCaret(element: Element, atCaret: boolean, hadFocus: boolean): (() => void) | undefined {
+  if (atCaret) {
+    if (!hadFocus && element instanceof HTMLInputElement && element.selectionStart !== null) {
+      element.setSelectionRange(0, 0);
+    }
+  } else if (isTextField(element)) {
+    moveCaretToEnd(element);
+    return () => moveCaretToEnd(element);
+  } else if ((element as HTMLElement).isContentEditable) {
+    getSelection()?.selectAllChildren(element);
+    getSelection()?.collapseToEnd();
+  }
+}
+
 /**
- * Focuses the element and puts the caret after its content.
+ * Focuses the element and puts the caret after its content, unless the script has selected some of that.
  *
  * @param atCaret As in Playwright, the caret stays, or goes to the start of an input that had no focus.
  */
@@ -194,17 +211,13 @@ export function prepareType(target: Element, hasText: boolean, atCaret = false):
   if (!isEditable && !listensForKeys) throw notEditable(element);
   requireWritable(element);
   const hadFocus = focusedElement() === element;
+  const reselect = selectionKeeper(element);
   const focused = focus(element);
-  const restore = isTextField(element) && !atCaret ? () => moveCaretToEnd(element) : undefined;
-  if (restore) restore();
-  else if (atCaret) {
-    if (!hadFocus && element instanceof HTMLInputElement && element.selectionStart !== null) {
-      element.setSelectionRange(0, 0);
-    }
-  } else if (isEditable) {
-    getSelection()?.selectAllChildren(element);
-    getSelection()?.collapseToEnd();
-  }
+  const place = reselect?.() ? reselect : placeCaret(element, atCaret, hadFocus);
+  const restore = () => {
+    place?.();
+    releaseSelection(element);
+  };
   if (hasText) arm("keyboard", [focused], { restore });
   return { password: passwordIn(element) };
 }

@@ -2,22 +2,24 @@
 import { revealingHoverRule } from "./css_hover.ts";
 import { controlOf, isFrame, isVisible, normalizeSpace, preview, shorten } from "./dom.ts";
 import * as fields from "./fields.ts";
+import { frameProjection } from "./frame_projection.ts";
 import { arm, settle } from "./guard.ts";
 import { nextFrame } from "./motion.ts";
 import { diagnose } from "./nearest.ts";
 import { elementByKey, isOfThisDocument, keyOf } from "./nodes.ts";
 import { observe, type ObserveOptions } from "./observe.ts";
 import { NotYet, Refusal } from "./outcome.ts";
-import { aim, type AimOptions, aimThroughFrame, frameOrigin, requireVisible, scrollTo } from "./pointer.ts";
+import { aim, type AimOptions, aimThroughFrame, requireVisible, scrollTo } from "./pointer.ts";
 import { type Probe, probes } from "./probes.ts";
 import { type ElementState, LEND_EVENT, type Point, type Query, type TextPattern } from "./protocol.ts";
 import { boxOf, type Reader, readers } from "./readers.ts";
 import type { Resolver } from "./resolve.ts";
 import { dispatchEvent, selectText, setContent } from "./scripted.ts";
 import { mainScroller, overflows } from "./scrolling.ts";
+import { claimSelections, type SelectionReach } from "./selection.ts";
 import { snapshot, type SnapshotOptions } from "./snapshot.ts";
 import { stableSelectors } from "./stable_selector.ts";
-import { conceal, rewind, still, type Stilling, unstill } from "./stilling.ts";
+import { conceal, loadingFonts, rewind, still, type Stilling, unstill } from "./stilling.ts";
 import { type StorageArea, type StorageCall, useStorage } from "./storage.ts";
 import { shownText } from "./text_engine.ts";
 
@@ -92,7 +94,7 @@ export const operations = {
   revealingHoverRule: (find: Resolver, query: Query) => revealingHoverRule(find.one(query)) ?? null,
   aimThroughFrame: (_: Resolver, key: string, point: Point, force?: boolean) =>
     aimThroughFrame(elementByKey(key), point, force),
-  frameOrigin: (_: Resolver, key: string) => frameOrigin(elementByKey(key)),
+  frameProjection: (_: Resolver, key: string) => frameProjection(elementByKey(key)),
   frameKey(find: Resolver, query: Query) {
     const element = find.one(query);
     if (!isFrame(element)) throw new Refusal(`${preview(element)} is not a frame`, "Use the selector of an <iframe>");
@@ -129,6 +131,7 @@ export const operations = {
   dispatchEvent: (find: Resolver, query: Query, type: string, init: EventInit) =>
     dispatchEvent(find.one(query), type, init),
   selectText: (find: Resolver, query: Query) => selectText(find.one(query)),
+  claimSelections: (_: Resolver, reach: SelectionReach) => claimSelections(reach),
   setContent: (_: Resolver, html: string) => setContent(html),
   readyState: (_: Resolver) => document.readyState,
   setFiles: (find: Resolver, query: Query, uploads: fields.Upload[]) => fields.setFiles(find.one(query), uploads),
@@ -156,6 +159,7 @@ export const operations = {
     return boxOf(element);
   },
   still: (_: Resolver, stilling: Stilling) => still(stilling),
+  loadingFonts: (_: Resolver) => loadingFonts(),
   conceal: (find: Resolver, query: Query) => conceal(find.all(query)),
   rewind: (_: Resolver) => rewind(),
   unstill: (_: Resolver) => unstill(),

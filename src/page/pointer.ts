@@ -1,9 +1,11 @@
 /** Finds a point at which the pointer reaches an element. */
 import { closest, contains, elementAt, isDisabled, isInteractive, isVisible, preview } from "./dom.ts";
+import { frameProjection } from "./frame_projection.ts";
 import { arm } from "./guard.ts";
 import { isMoving } from "./motion.ts";
 import { howToReveal, selectorFor, whyHidden } from "./nearest.ts";
 import { NotYet } from "./outcome.ts";
+import { project } from "./projection.ts";
 import type { Point } from "./protocol.ts";
 
 const ALIGNMENTS = ["center", "end", "start"] as const;
@@ -125,24 +127,11 @@ export async function aim(element: Element, { purpose, force, position, realign 
   throw obstruction(element, cover);
 }
 
-/** Where the content of a frame starts in this document, and at what scale. */
-export function frameOrigin(frame: Element): Point & { scale: number } {
-  const box = frame.getBoundingClientRect();
-  const style = getComputedStyle(frame);
-  const scale = box.width / (frame as HTMLElement).offsetWidth || 1;
-  return {
-    x: box.x + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale,
-    y: box.y + (frame.clientTop + parseFloat(style.paddingTop)) * scale,
-    scale,
-  };
-}
-
 /** Carries a point from inside a frame into this document. */
 export async function aimThroughFrame(frame: Element, inner: Point, force?: boolean): Promise<Point> {
   requireVisible(frame);
   if (!force && await isMoving(frame)) throw new NotYet("its frame is still moving");
-  const { x, y, scale } = frameOrigin(frame);
-  const point = { x: x + inner.x * scale, y: y + inner.y * scale };
+  const point = project(frameProjection(frame), inner);
   const hit = isInViewport(point) ? elementAt(point.x, point.y) : undefined;
   if (hit === frame || (force && hit)) return point;
   throw obstruction(frame, hit);

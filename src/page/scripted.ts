@@ -1,6 +1,7 @@
 /** What a spec does to a page as a script would, rather than as a user. */
 import { controlOf } from "./dom.ts";
 import { requireVisible } from "./pointer.ts";
+import { claimSelections } from "./selection.ts";
 
 const EVENT_CLASSES: [RegExp, new (type: string, init: EventInit) => Event][] = [
   [/^(mouse|(aux|dbl)?click$|contextmenu$)/, MouseEvent],
@@ -22,6 +23,7 @@ export function selectText(target: Element): void {
   element.focus();
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
   else getSelection()?.selectAllChildren(element);
+  claimSelections("focus");
 }
 
 export function setContent(html: string): void {

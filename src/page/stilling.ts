@@ -1,14 +1,11 @@
 /** Holds a document still for a picture. Nothing here touches the DOM, so neither a CSP nor the page's observers notice. */
 import { descendants, focusedElement, isFrame } from "./dom.ts";
-import { NotYet } from "./outcome.ts";
 import type { Box } from "./protocol.ts";
 import { boxOf } from "./readers.ts";
 
 export interface Stilling {
   animations?: boolean;
   caret?: boolean;
-  /** Waits for web fonts. */
-  fonts?: boolean;
   style?: string;
 }
 
@@ -41,9 +38,8 @@ export function unstill(): void {
   while (undo.length) undo.pop()!();
 }
 
-export function still({ animations, caret, fonts, style }: Stilling): { hasChanged: boolean; isFocusInFrame: boolean } {
+export function still({ animations, caret, style }: Stilling): { hasChanged: boolean; isFocusInFrame: boolean } {
   unstill();
-  if (fonts && document.fonts.status === "loading") throw new NotYet("its fonts are still loading");
   const roots = animations || style
     ? [document, ...descendants(document).flatMap((each) => each.shadowRoot ?? [])]
     : [];
@@ -52,6 +48,19 @@ export function still({ animations, caret, fonts, style }: Stilling): { hasChang
   const focused = focusedElement();
   if (caret && focused?.matches("input, textarea, :read-write")) override(focused, { caretColor: "transparent" });
   return { hasChanged: undo.length > 0, isFocusInFrame: !!focused && isFrame(focused) };
+}
+
+/** The families of the web fonts that are on their way. */
+export function loadingFonts(): string[] {
+  // A font is asked for only when text that needs it is laid out.
+  document.documentElement?.getBoundingClientRect();
+  const faces = [...document.fonts];
+  let awaited = faces.filter(({ status }) => status === "loading");
+  // WebKit says "error" of one that is still coming while a fallback is shown.
+  if (!awaited.length && document.fonts.status === "loading") {
+    awaited = faces.filter(({ status }) => status === "error");
+  }
+  return awaited.map(({ family }) => family.replace(/^"|"$/g, ""));
 }
 
 /** Where to paint over `elements`. They are hidden too, so that one which moves before the picture shows nothing. */

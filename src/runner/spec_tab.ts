@@ -108,9 +108,8 @@ export async function addEvidence(
   }
   await attemptWithin(EVIDENCE_MS, async (progress) => {
     error.ariaSnapshot = clip(await ariaSnapshot(tab, progress, tab.mainFrame.id, {}), SNAPSHOT_CHARS);
-    await recorder.noteScreenshot(await capture(tab, progress, "viewport"), recorder.nextScreenshotName("failure"), {
-      onFailure: true,
-    });
+    const picture = await capture(tab, progress, "viewport", { fontPatienceMs: EVIDENCE_MS / 3 });
+    await recorder.noteScreenshot(picture, recorder.nextScreenshotName("failure"), { onFailure: true });
     error.screenshot = recorder.record.screenshots.at(-1)?.digest;
   }, signal);
 }

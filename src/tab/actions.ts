@@ -43,6 +43,7 @@ export async function deliver(
   if (events.length > 200 || events.some(({ type }) => type === "pause")) progress.liftDefaultLimit();
   const verdict = await following(tab, progress, frameId, () => tab.link.input(progress, frameId, events));
   afterInput(progress, events, verdict);
+  tab.selections.noteInput(events);
   if (verdict.kind === "failed") throw new TabspecError(verdict.reason, verdict);
   if (verdict.kind === "delivered") return;
   progress.log(verdict.reason);
@@ -59,6 +60,7 @@ function act<T>(
   return tab.elements.retryAt(progress, target, (at, count) =>
     tab.inputTurns.take(progress, async () => {
       try {
+        await tab.selections.tell(progress, at.frameId);
         return await attempt(at, count);
       } catch (error) {
         // A guard whose input never came would stop the next input instead.
@@ -84,6 +86,7 @@ export function sendInput(tab: Tab, progress: Progress, events: () => InputEvent
     progress,
     () =>
       tab.inputTurns.take(progress, async () => {
+        await tab.selections.tell(progress, frameId);
         const password = await focusedPassword(tab, progress);
         await deliver(tab, progress, frameId, events(), password);
       }),

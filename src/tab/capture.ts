@@ -1,8 +1,10 @@
 import { TabspecError } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Progress } from "../base/progress.ts";
+import { chain, projectBox, type Projection } from "../page/projection.ts";
 import type { Box } from "../page/protocol.ts";
 import type { Stilling } from "../page/stilling.ts";
+import { waitForFonts } from "./fonts.ts";
 import { paintOver, resize } from "./images.ts";
 import { StilledPage } from "./stilling.ts";
 import type { Tab } from "./tab.ts";
@@ -19,6 +21,8 @@ export interface Framing {
   /** One pixel for each CSS pixel, whatever the display. */
   isCssScale?: boolean;
   stilling?: Stilling;
+  /** After this long, the picture is taken without the fonts that are still loading. By default it fails instead. */
+  fontPatienceMs?: number;
 }
 
 export interface Picture {
@@ -37,14 +41,14 @@ export function covers(outer: Box, inner: Box): boolean {
     inner.y + inner.height <= outer.y + outer.height;
 }
 
-/** Carries a box from a frame's viewport to the tab's. */
+/** Carries a box from a frame's viewport to the tab's. Of one that is turned on the way, it gives the bounds. */
 export async function toViewportBox(tab: Tab, progress: Progress, frameId: string, inner: Box): Promise<Box> {
-  let box = inner;
+  let whole: Projection | undefined;
   for (const owner of await tab.elements.ownersOf(progress, frameId)) {
-    const { x, y, scale } = await tab.elements.once(progress, owner.frameId, "frameOrigin", owner.key);
-    box = { x: x + box.x * scale, y: y + box.y * scale, width: box.width * scale, height: box.height * scale };
+    const step = await tab.elements.once(progress, owner.frameId, "frameProjection", owner.key);
+    whole = whole ? chain(whole, step) : step;
   }
-  return box;
+  return whole ? projectBox(whole, inner) : inner;
 }
 
 /** @param clip From the corner of the page or the viewport. */
@@ -76,10 +80,14 @@ async function areaOf(tab: Tab, progress: Progress, subject: Subject, clip?: Box
 }
 
 export function capture(tab: Tab, progress: Progress, subject: Subject, framing: Framing = {}): Promise<Picture> {
-  const { clip, masks = [], maskColor = MASK_COLOR, isCssScale, stilling } = framing;
+  const { clip, masks = [], maskColor = MASK_COLOR, isCssScale, stilling, fontPatienceMs } = framing;
   return tab.captureTurns.take(progress, async () => {
     await using page = new StilledPage(tab, progress);
     if (stilling) await page.still(stilling);
+    // An element that is yet to come may bring a font with it.
+    if (typeof subject !== "string") await tab.elements.on(progress, subject, "reveal");
+    const hasWaited = await waitForFonts(tab, progress, fontPatienceMs);
+    if (hasWaited && stilling) await page.still(stilling);
     if (subject === "page" && masks.length) await page.rewind();
     const isWholeView = subject === "viewport" && !clip;
     const area = isWholeView && !masks.length && !isCssScale ? undefined : await areaOf(tab, progress, subject, clip);

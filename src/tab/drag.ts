@@ -33,7 +33,10 @@ export async function drag(
       (at, count) => aim(tab, progress, at, aimOptions(tab, at, count, "hover", options)),
     );
   };
-  const send = (events: InputEvent[], on = progress) => tab.link.input(on, tab.mainFrame.id, events);
+  const send = (events: InputEvent[], on = progress) => {
+    tab.selections.noteInput(events);
+    return tab.link.input(on, tab.mainFrame.id, events);
+  };
 
   await tab.inputTurns.take(progress, async () => {
     // Before anything is picked up, make sure that there is somewhere to put it.

@@ -68,6 +68,7 @@ function explainThrow({ name, message }: Extract<Evaluation, { kind: "threw" }>)
 export async function evaluate(tab: Tab, progress: Progress, call: PageCall): Promise<unknown> {
   const run = prepare(tab, progress, call, false);
   const answer = await tab.navigation.follow(progress, call.frameId, run, () => progress.liftDefaultLimit());
+  tab.selections.noteCode(typeof call.code === "string" ? call.code : call.code.source);
   if (answer.kind === "threw") {
     const { reason, next } = explainThrow(answer);
     throw new TabspecError(reason, { next });

@@ -30,7 +30,7 @@ export class StilledPage implements AsyncDisposable {
       this.#changedFrames.add(frameId);
       const { hasChanged, isFocusInFrame } = isPatient
         ? await tab.elements.inFrame(progress, frameId, "still", stilling)
-        : await tab.elements.once(progress, frameId, "still", { ...stilling, fonts: false });
+        : await tab.elements.once(progress, frameId, "still", stilling);
       if (!hasChanged) this.#changedFrames.delete(frameId);
       return isFocusInFrame;
     };

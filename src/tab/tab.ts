@@ -9,6 +9,7 @@ import { Keyboard } from "./keyboard.ts";
 import { Mouse } from "./mouse.ts";
 import { Navigation } from "./navigation.ts";
 import { PageLink } from "./page_link.ts";
+import { Selections } from "./selections.ts";
 import { Traffic } from "./traffic.ts";
 
 /** A page that takes longer than this to answer is stuck. */
@@ -35,6 +36,7 @@ export class Tab {
   readonly events: Emitter<{ popup: Tab }> = new Emitter();
   readonly link: PageLink;
   readonly elements: Elements;
+  readonly selections: Selections;
   readonly traffic: Traffic;
   readonly navigation: Navigation;
   readonly keyboard: Keyboard = new Keyboard();
@@ -57,6 +59,7 @@ export class Tab {
   constructor(readonly driver: Driver, readonly clock: ActionClock) {
     this.link = new PageLink(driver);
     this.elements = new Elements(driver, this.link);
+    this.selections = new Selections(driver, this.elements);
     this.traffic = new Traffic(driver, clock);
     this.navigation = new Navigation(driver, this.traffic, clock);
     this.popups = new Arrivals(clock);

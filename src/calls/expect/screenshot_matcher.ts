@@ -62,7 +62,6 @@ async function watch(context: CallContext, given: Options, isNot: boolean, expec
     scale: given.scale ?? "css",
     style: styles.join("\n"),
   });
-  framing.stilling!.fonts = true;
 
   const within = async <T>(ms: number, work: (limited: Progress) => Promise<T>) => {
     using limited = new Progress(progress.signal, ms || undefined);

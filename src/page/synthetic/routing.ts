@@ -1,4 +1,6 @@
 /** Finds where input lands, through same-origin frames. */
+import { frameProjection, legacyZoom } from "../frame_projection.ts";
+import { invert, project } from "../projection.ts";
 import type { Point } from "../protocol.ts";
 import { focusedIn, isFrame, styleOf } from "./tree.ts";
 
@@ -28,16 +30,13 @@ function elementAt(doc: Document, { x, y }: Point): Element {
   return element;
 }
 
-function intoFrame(frame: HTMLIFrameElement, { x, y }: Point): Point & { isInside: boolean } {
-  const box = frame.getBoundingClientRect();
+function intoFrame(frame: HTMLIFrameElement, point: Point): Point & { isInside: boolean } {
   const style = styleOf(frame);
   const [left, top] = [parseFloat(style.paddingLeft), parseFloat(style.paddingTop)];
-  // The layout size is rounded, so a difference below a pixel is no scale.
-  const scale = (shown: number, laidOut: number) => Math.abs(shown - laidOut) < 1 ? 1 : shown / laidOut;
-  x = (x - box.left) / scale(box.width, frame.offsetWidth) - frame.clientLeft - left;
-  y = (y - box.top) / scale(box.height, frame.offsetHeight) - frame.clientTop - top;
-  const isInside = x >= 0 && x < frame.clientWidth - left - parseFloat(style.paddingRight) &&
-    y >= 0 && y < frame.clientHeight - top - parseFloat(style.paddingBottom);
+  const { x, y } = project(invert(frameProjection(frame)), point);
+  const zoom = legacyZoom(frame);
+  const isInside = x >= 0 && x / zoom < frame.clientWidth - left - parseFloat(style.paddingRight) &&
+    y >= 0 && y / zoom < frame.clientHeight - top - parseFloat(style.paddingBottom);
   return { x, y, isInside };
 }
 
