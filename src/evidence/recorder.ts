@@ -221,7 +221,8 @@ export class Recorder {
       const { fromServiceWorker, ...response } = exchange.response!;
       if (exchange.setCookie) response.headers = { ...response.headers, "set-cookie": exchange.setCookie };
       if (!this.isClosed) {
-        Object.assign(entries.get(exchange) ?? {}, response, fromServiceWorker && { fromServiceWorker });
+        const sent = exchange.cookie && { requestHeaders: { ...exchange.requestHeaders, cookie: exchange.cookie } };
+        Object.assign(entries.get(exchange) ?? {}, response, sent, fromServiceWorker && { fromServiceWorker });
       }
     };
     events.on("response", noteResponse);

@@ -7,6 +7,7 @@ import type { Recorder } from "../evidence/recorder.ts";
 import { unsupported } from "../tab/capabilities.ts";
 import type { Driver, DriverEvents, Exchange, TabOptions } from "../tab/driver.ts";
 import { hostAndPort } from "./allowed_hosts.ts";
+import { BreakingServer } from "./breaking_server.ts";
 import { send } from "./forward.ts";
 import type { FoundRecording } from "./har/recordings.ts";
 import { Replayer } from "./har/replayer.ts";
@@ -43,6 +44,7 @@ export class SpecNetwork implements AsyncDisposable {
   /** Tells the recorder of requests that are made for the script, outside any page. */
   readonly scriptTraffic: Emitter<DriverEvents> = new Emitter();
   readonly #server: LocalServer | undefined;
+  readonly #breaking: BreakingServer | undefined;
   /** From where the site really is to where our server stands in for it. */
   readonly #toServer: OriginMap;
   readonly #rewrites = new Rewrites(this.scriptTraffic);
@@ -57,6 +59,9 @@ export class SpecNetwork implements AsyncDisposable {
     this.#server = source && serveLocally(source);
     this.#toServer = new OriginMap(realBase, this.#server?.url);
     this.baseUrl = realBase ? this.#toServer.text(realBase) : this.#server?.url;
+
+    const hasBroken = recording?.exchanges.some(({ outcome }) => outcome.kind === "broken");
+    const breaking = this.#breaking = hasBroken && canIntercept ? new BreakingServer() : undefined;
 
     for (const file of recording?.files ?? []) recorder.noteFileRecord("replayed", file);
     const base = this.baseUrl && hostAndPort(this.baseUrl);
@@ -74,6 +79,7 @@ export class SpecNetwork implements AsyncDisposable {
       send: (request, signal) =>
         (this.#server?.interceptor && request.url.startsWith(this.#server.url) ? source! : send)(request, signal),
       onRewrite: plan.isRecorded ? (asked, changes) => this.#rewrites.add(asked, changes) : undefined,
+      offerBroken: breaking && ((reply) => breaking.offer(reply)),
       note: (text) => recorder.note(text),
       fail,
     });
@@ -102,14 +108,16 @@ export class SpecNetwork implements AsyncDisposable {
 
   get tabOptions(): Pick<TabOptions, "baseUrl" | "servesBaseUrl" | "reachableHosts"> {
     const { replayer, allowedHosts } = this.control.options;
-    return { baseUrl: this.baseUrl, servesBaseUrl: !!this.#server, reachableHosts: replayer ? [] : allowedHosts };
+    const ours = this.#breaking ? [this.#breaking.host] : [];
+    return { baseUrl: this.baseUrl, servesBaseUrl: !!this.#server, reachableHosts: replayer ? ours : allowedHosts };
   }
 
   async attach(progress: Progress, driver: Driver): Promise<void> {
     this.#driver = driver;
     if (driver.onServed) this.#server?.events.on("exchange", (exchange) => driver.onServed!(exchange));
     this.#watch(driver);
-    if (this.control.isConfining) await this.intercept(progress);
+    // A replay sees the files of a submitted form, which the browser shows only in a request that it holds.
+    if (this.control.isConfining || (this.plan.isRecorded && this.plan.canIntercept)) await this.intercept(progress);
   }
 
   /** Has requests held from now on. Until something needs that, they are not slowed by it. */
@@ -153,6 +161,7 @@ export class SpecNetwork implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
+    this.#breaking?.[Symbol.dispose]();
     await this.#server?.[Symbol.asyncDispose]();
   }
 }

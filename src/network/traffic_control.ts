@@ -1,7 +1,7 @@
 /** Decides one spec's requests: its routes first, then the allowed hosts, then the recording or the network. */
 import { messageOf, TabspecError } from "../base/errors.ts";
 import { clip } from "../base/text.ts";
-import { type Answer, type HeldRequest, type Interceptor, type Reply } from "../tab/interception.ts";
+import { type Answer, type BrokenReply, type HeldRequest, type Interceptor, type Reply } from "../tab/interception.ts";
 import { hostAndPort, isAllowed } from "./allowed_hosts.ts";
 import { toReply } from "./forward.ts";
 import type { Replayer } from "./har/replayer.ts";
@@ -25,6 +25,8 @@ export interface ControlOptions {
   send(request: HeldRequest, signal: AbortSignal): Promise<Response>;
   /** Hears of each request that a route has changed and let go. */
   onRewrite?(asked: HeldRequest, changes: Partial<HeldRequest>): void;
+  /** @returns A URL at which the browser gets `reply`, and then loses the connection. */
+  offerBroken?(reply: BrokenReply): string;
   note(text: string): void;
   /** Ends the spec. */
   fail(error: TabspecError): void;
@@ -37,7 +39,7 @@ function isPreflight({ method, headers }: HeldRequest): boolean {
 }
 
 /** A stub or a recording is meant to be read, whichever origin asks. */
-function readable({ headers, url }: HeldRequest, reply: Reply): Reply {
+function readable<Kind extends Reply>({ headers, url }: HeldRequest, reply: Kind): Kind {
   const { origin } = headers;
   if (!origin || origin === new URL(url).origin || reply.headers["access-control-allow-origin"]) return reply;
   const cors = {
@@ -70,6 +72,9 @@ export class TrafficControl {
   readonly decide: Interceptor = async (request) => {
     try {
       const answer = await this.#decide(request);
+      if (answer.kind === "abort" && answer.partial) {
+        return { ...answer, breaksAt: this.options.offerBroken?.(readable(request, answer.partial)) };
+      }
       return answer.kind === "fulfill" ? { ...answer, reply: readable(request, answer.reply) } : answer;
     } catch (error) {
       this.options.fail(error instanceof TabspecError ? error : new TabspecError(messageOf(error)));

@@ -1,5 +1,6 @@
 /** A run's use of `--record`. */
 import type { SpecRecord } from "../evidence/record.ts";
+import { HIDDEN } from "../evidence/redaction/placeholders.ts";
 import { blobReader, type RunFolder } from "../evidence/run_folder.ts";
 import { saveRecording } from "../network/har/recordings.ts";
 import type { Ignored } from "../network/har/request_key.ts";
@@ -12,9 +13,20 @@ export function ignoredIn({ ignoreParams, ignoreFields }: Settings): Ignored {
   return { params: ignoreParams, fields: ignoreFields };
 }
 
+/** Without their values, a recording could not be cleared of them. */
+function hasHiddenCredentials({ responses }: SpecRecord): boolean {
+  return responses.some(({ headers, requestHeaders, answeredBy }) =>
+    !answeredBy && [headers, requestHeaders].flatMap(Object.values).some((value) => value.includes(HIDDEN))
+  );
+}
+
 /** Made from the record, so it is redacted as that is, and a cached spec has one too. */
 export async function recordSpec(spec: SpecRecord, settings: Settings, folder: RunFolder): Promise<void> {
   if (!settings.record || !spec.steps.length || spec.repeat || spec.status === "interrupted") return;
+  if (spec.cached && hasHiddenCredentials(spec)) {
+    spec.notes.push("No recording was written: its credentials are not cached, so record it without --cache");
+    return;
+  }
   await folder.flush();
   const baseUrl = settings.site
     ? SITE_URL
@@ -22,6 +34,7 @@ export async function recordSpec(spec: SpecRecord, settings: Settings, folder: R
   const remark = await saveRecording(settings.record, spec, {
     baseUrl,
     ignored: ignoredIn(settings),
+    keepsTokens: !settings.redact,
     readBlob: blobReader(folder.path),
   });
   if (remark) spec.notes.push(remark);

@@ -17,12 +17,20 @@ export interface Reply {
   body: Uint8Array;
 }
 
+/** What arrived of a response before its connection broke. */
+export interface BrokenReply extends Reply {
+  isChunked: boolean;
+}
+
 export type Answerer = "route" | "replay" | "allowHosts";
 
 export type Answer =
   | { kind: "fulfill"; by: Answerer; reply: Reply }
-  /** `code` is one of Playwright's, such as "failed" or "timedout". */
-  | { kind: "abort"; by: Answerer; code: string }
+  /**
+   * `code` is one of Playwright's, such as "failed" or "timedout". A driver that can send the request to `breaksAt`
+   * unseen does so, and the page gets `partial` before the failure.
+   */
+  | { kind: "abort"; by: Answerer; code: string; partial?: BrokenReply; breaksAt?: string }
   | { kind: "continue"; changes?: Partial<HeldRequest> };
 
 /** Never rejects. It stays pending for a request that is to get no answer. */

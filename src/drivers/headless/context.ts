@@ -81,6 +81,19 @@ export class BrowserContext {
     tab.ready.then(() => this.#first.resolve(tab), this.#first.reject);
   }
 
+  /** A replayed page came from no address, so it counts as public. Versions differ in what they call this permission. */
+  async allowLoopback(): Promise<void> {
+    await Promise.allSettled(
+      ["loopback-network", "local-network-access"].map((name) =>
+        this.chromium.connection.send("Browser.setPermission", {
+          permission: { name },
+          setting: "granted",
+          browserContextId: this.id,
+        })
+      ),
+    );
+  }
+
   onDownload(event: Protocol.Browser.DownloadWillBeginEvent): void {
     const tab = this.tabs.find((tab) => tab.frames().some(({ id }) => id === event.frameId));
     tab?.onDownload(event.frameId, this.downloads.begin(event));

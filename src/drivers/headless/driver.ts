@@ -72,7 +72,7 @@ export class HeadlessDriver implements Driver {
     this.#surroundings = new Surroundings(context.surroundings);
     this.#frames = new FrameTracker(session, targetId, this.events);
     this.#worlds = new Worlds(session, this.#frames);
-    this.#network = new NetworkWatcher(this.events, targetId);
+    this.#network = new NetworkWatcher(this.events, targetId, () => !!this.context.interceptor);
 
     session.on("Page.javascriptDialogOpening", (event) => this.#onDialog(event));
     session.on("Inspector.targetCrashed", () => this.onClosed("the page has crashed", true));
@@ -203,8 +203,11 @@ export class HeadlessDriver implements Driver {
   async #onHeld(session: CDPSession, event: Protocol.Fetch.RequestPausedEvent): Promise<void> {
     const { requestId, networkId, request: { url } } = event;
     if (url.startsWith("file:")) return this.#onFileRequest(session, event);
-    const answer: Answer = await this.context.interceptor!(await toHeldRequest(session, event));
+    const held = await toHeldRequest(session, event);
+    this.#network.onHeld(networkId ?? "", held.body);
+    const answer: Answer = await this.context.interceptor!(held);
     this.#network.onAnswer(networkId ?? "", url, answer);
+    if (answer.kind === "abort" && answer.breaksAt) await this.context.allowLoopback();
     await release(session, requestId, answer).catch((error) => {
       // Most often the page has given the request up meanwhile.
       if (/header|status/i.test(messageOf(error))) {

@@ -28,6 +28,7 @@ function toEntries(headers: Record<string, string>): Protocol.Fetch.HeaderEntry[
 
 export async function release(session: CDPSession, requestId: string, answer: Answer): Promise<unknown> {
   if (answer.kind === "abort") {
+    if (answer.breaksAt) return await session.send("Fetch.continueRequest", { requestId, url: answer.breaksAt });
     const errorReason = ABORT_CODES.find((code) => code.toLowerCase() === answer.code) ?? "Failed";
     return await session.send("Fetch.failRequest", { requestId, errorReason });
   }

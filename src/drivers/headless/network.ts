@@ -4,6 +4,7 @@ import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
 import type { Emitter } from "../../base/emitter.ts";
 import { describeBytes, LIMITS } from "../../base/limits.ts";
 import { attemptWithin } from "../../base/progress.ts";
+import { isBrokenTransfer } from "../../network/har/failures.ts";
 import { isEventStream, StreamCopy } from "../../network/stream_copy.ts";
 import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
 import type { Answer } from "../../tab/interception.ts";
@@ -25,6 +26,8 @@ interface Transfer {
   receivedBytes: number;
   /** The browser gives out nothing of an event stream until it has ended. */
   stream?: { start: Promise<Uint8Array | undefined>; rest: StreamCopy };
+  /** Takes the body of the request as it was held. */
+  onHeld?(sent: Uint8Array | undefined): void;
   quietTimer?: ReturnType<typeof setTimeout>;
   finish(body: Body | Promise<Body>): void;
 }
@@ -49,13 +52,22 @@ export class NetworkWatcher {
   /** By request id and URL, since the hops of a redirect share an id. */
   readonly #answers = new Map<string, Exclude<Answer, { kind: "continue" }>>();
   readonly #setCookies = new SetCookies((exchange) => this.events.emit("amended", exchange));
+  /** The Cookie headers of a request's hops that have no response yet. They come apart from the other headers. */
+  readonly #sentCookies = new Map<string, (string | undefined)[]>();
   #rendererCopies: CDPSession | undefined;
 
-  constructor(readonly events: Emitter<DriverEvents>, readonly mainFrameId: string) {}
+  constructor(
+    readonly events: Emitter<DriverEvents>,
+    readonly mainFrameId: string,
+    readonly isHolding: () => boolean,
+  ) {}
 
   /** @returns The commands that start the events. */
   watch(session: CDPSession): Promise<unknown>[] {
     session.on("Network.requestWillBeSent", (event) => this.#onRequest(session, event));
+    session.on("Network.requestWillBeSentExtraInfo", ({ requestId, headers }) => {
+      this.#sentCookies.set(requestId, [...this.#sentCookies.get(requestId) ?? [], lowerCased(headers).cookie]);
+    });
     session.on("Network.responseReceivedExtraInfo", (event) => this.#setCookies.onHeaders(event));
     session.on("Network.responseReceived", ({ requestId, response }) => {
       const transfer = this.#open.get(requestId);
@@ -123,6 +135,10 @@ export class NetworkWatcher {
     await this.#rendererCopies.send("Network.enable", BUFFERS);
   }
 
+  onHeld(requestId: string, sent: Uint8Array | undefined): void {
+    this.#open.get(requestId)?.onHeld?.(sent);
+  }
+
   onAnswer(requestId: string, url: string, answer: Answer): void {
     if (answer.kind !== "continue") this.#answers.set(`${requestId} ${url}`, answer);
   }
@@ -153,7 +169,13 @@ export class NetworkWatcher {
       byBrowser: type === "other" && initiator.type === "other" && isIcon(request.url),
       body,
     };
-    const transfer = { exchange, session, frameId, loaderId, receivedBytes: 0, finish };
+    const transfer: Transfer = { exchange, session, frameId, loaderId, receivedBytes: 0, finish };
+    const told = exchange.requestBody;
+    // The browser tells of a submitted form without its files' contents. Only a held request has them.
+    if (told && type === "document" && this.isHolding()) {
+      const held = new Promise<Uint8Array | undefined>((resolve) => transfer.onHeld = resolve);
+      exchange.requestBody = held.then((bytes) => bytes ? { bytes } : told);
+    }
     this.#open.set(requestId, transfer);
     if (isEventStream(requestHeaders.accept)) this.#copyStream(requestId, transfer);
     this.events.emit("request", exchange);
@@ -165,6 +187,9 @@ export class NetworkWatcher {
     { status, statusText, headers, fromServiceWorker }: Protocol.Network.Response,
   ): void {
     if (exchange.response) return;
+    const cookies = this.#sentCookies.get(requestId);
+    exchange.cookie = cookies?.shift();
+    if (!cookies?.length) this.#sentCookies.delete(requestId);
     exchange.response = { status, statusText, headers: lowerCased(headers), fromServiceWorker: !!fromServiceWorker };
     this.events.emit("response", exchange);
     this.#setCookies.onResponse(requestId, exchange);
@@ -206,7 +231,7 @@ export class NetworkWatcher {
         return { missing: "incomplete", reason, partial };
       }
       const bytes = await attemptWithin(SALVAGE_PATIENCE_MS, () => this.#fetchBody(requestId, transfer));
-      if (bytes && isWhole(transfer.exchange, bytes)) return { bytes };
+      if (bytes && isWhole(transfer.exchange, bytes) && !isBrokenTransfer(reason)) return { bytes };
       return { missing: "incomplete", reason, partial: bytes?.length ? bytes : undefined };
     });
   }
@@ -222,6 +247,7 @@ export class NetworkWatcher {
     if (!transfer) return;
     this.#open.delete(requestId);
     clearTimeout(transfer.quietTimer);
+    transfer.onHeld?.(undefined);
     const { exchange } = transfer;
     const answer = this.#answers.get(`${requestId} ${exchange.url}`);
     this.#answers.delete(`${requestId} ${exchange.url}`);

@@ -6,17 +6,21 @@ export function hideValue(value: string): string {
   return value.trim().replace(ANY_PLACEHOLDER, "") ? HIDDEN : value;
 }
 
-function hidePair(pair: string): string {
-  const start = pair.indexOf("=") + 1;
-  return pair.slice(0, start) + hideValue(pair.slice(start));
-}
-
-export function hideCredentials(name: string, value: string): string {
+/** @param hide Gets each credential, with the name of its cookie or header. */
+export function hideCredentials(
+  name: string,
+  value: string,
+  hide: (credential: string, name: string) => string = hideValue,
+): string {
+  const hidePair = (pair: string) => {
+    const start = pair.indexOf("=") + 1;
+    return pair.slice(0, start) + hide(pair.slice(start), pair.slice(0, Math.max(0, start - 1)).trim());
+  };
   switch (name.toLowerCase()) {
     case "authorization":
     case "proxy-authorization": {
       const scheme = /^[A-Za-z][\w-]{0,19} +(?=\S)/.exec(value)?.[0] ?? "";
-      return scheme + hideValue(value.slice(scheme.length));
+      return scheme + hide(value.slice(scheme.length), name);
     }
     case "cookie":
       return value.replace(/[^;\s][^;]*/g, hidePair);
@@ -27,4 +31,22 @@ export function hideCredentials(name: string, value: string): string {
     default:
       return value;
   }
+}
+
+type Headers = Record<string, string>;
+
+/** In memory only, and no longer than the record that has the hidden form. */
+const unhidden = new WeakMap<Headers, Headers>();
+
+export function withoutCredentials(headers: Headers): Headers {
+  const hidden = Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name, hideCredentials(name, value)]),
+  );
+  unhidden.set(hidden, headers);
+  return hidden;
+}
+
+/** A recording must know the credentials to find where else they are. Those of a stored record stay hidden. */
+export function withCredentials(headers: Headers): Headers {
+  return unhidden.get(headers) ?? headers;
 }

@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { fromBinary, toBinary, utf8 } from "./encodings.ts";
 import { Fragments } from "./fragments.ts";
-import { hideCredentials } from "./headers.ts";
+import { withoutCredentials } from "./headers.ts";
 import { HiddenValue, scrub, type Scrubbing, unscrub } from "./hidden_value.ts";
 import { hideSpelling } from "./literals.ts";
 import { Passwords } from "./passwords.ts";
@@ -53,6 +53,11 @@ export class Redactor {
 
   isSecret(text: string): boolean {
     return this.#secrets.some(({ value }) => value === text.trim());
+  }
+
+  /** For a value that a replay made up, and that would make its digests differ from the next one's. */
+  noteMadeUp(value: string): void {
+    this.#secrets.push(new HiddenValue(`made-up-${this.#secrets.length - this.secrets.size + 1}`, value));
   }
 
   notePassword(value: string, fieldNames: readonly string[] = []): void {
@@ -135,12 +140,10 @@ export class Redactor {
   }
 
   #headers(headers: Record<string, string>, redact: (name: string, value: string) => string): Record<string, string> {
-    return Object.fromEntries(
-      Object.entries(headers).map(([name, value]) => {
-        const redacted = redact(name, value);
-        return [this.withoutSecrets(name), this.byDefault ? hideCredentials(name, redacted) : redacted];
-      }),
+    const redacted = Object.fromEntries(
+      Object.entries(headers).map(([name, value]) => [this.withoutSecrets(name), redact(name, value)]),
     );
+    return this.byDefault ? withoutCredentials(redacted) : redacted;
   }
 
   /** Puts this run's secrets, and the password typed last, back into a recorded response body or header. */

@@ -3,38 +3,52 @@ import * as z from "zod";
 import { messageOf, UsageError } from "../../base/errors.ts";
 import { decodeFile } from "../../base/text.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
-import { joinHeaders, redirectOf, type Reply, withoutTransport } from "../../tab/interception.ts";
+import { type BrokenReply, joinHeaders, redirectOf, type Reply, withoutTransport } from "../../tab/interception.ts";
+import { abortCodeOf, isBrokenTransfer } from "./failures.ts";
 import type { Ignored, KeyedRequest } from "./request_key.ts";
 
 /** The version of what we add to HAR 1.2, under `_tabspec`. */
 export const RECORDING_FORMAT = 1;
 
-const pairs = z.array(z.object({ name: z.string(), value: z.string().default("") })).default([]);
+/** Tools differ in whether they leave out what they do not know, or write null. */
+function orElse<Schema extends z.ZodType>(schema: Schema, absent: z.input<Schema>) {
+  return z.preprocess((value) => value ?? absent, schema);
+}
+
+const pairs = orElse(
+  z.array(z.object({ name: z.string(), value: orElse(z.union([z.string(), z.number()]).transform(String), "") })),
+  [],
+);
 const content = {
   mimeType: z.string().nullish(),
   text: z.string().nullish(),
   /** Playwright may keep a body in a file beside the HAR. */
-  _file: z.string().optional(),
+  _file: z.string().nullish(),
 };
 
+const responseSchema = z.object({
+  status: z.number().nullable().transform((status) => status ?? 0),
+  statusText: orElse(z.string(), ""),
+  headers: pairs,
+  redirectURL: z.string().nullish(),
+  content: orElse(z.object({ ...content, size: z.number().nullish(), encoding: z.string().nullish() }), {}),
+  /** Why it failed: Chrome's field and ours, and Playwright's. Other tools have other things there. */
+  _error: z.string().catch(""),
+  _failureText: z.string().catch(""),
+});
+
 const entrySchema = z.object({
-  startedDateTime: z.string().optional(),
+  startedDateTime: z.string().nullish(),
   request: z.object({
     method: z.string(),
     url: z.string(),
     headers: pairs,
-    postData: z.object({ ...content, _encoding: z.string().optional(), params: pairs }).nullish(),
+    postData: z.object({ ...content, _encoding: z.string().nullish(), params: pairs }).nullish(),
   }),
-  response: z.object({
-    status: z.number(),
-    statusText: z.string().default(""),
-    headers: pairs,
-    redirectURL: z.string().nullish(),
-    content: z.object({ ...content, size: z.number().optional(), encoding: z.string().nullish() }).default({}),
-  }),
+  response: responseSchema.nullish().transform((response) => response ?? responseSchema.parse({ status: 0 })),
   _resourceType: z.string().nullish(),
-  _unfinished: z.boolean().optional(),
-  _missing: z.string().optional(),
+  _unfinished: z.boolean().nullish(),
+  _missing: z.string().nullish(),
 });
 
 const harSchema = z.object({
@@ -50,11 +64,14 @@ const harSchema = z.object({
 
 export interface RecordedExchange {
   request: KeyedRequest;
+  requestHeaders: Record<string, string>;
   isDocument: boolean;
   outcome:
     | { kind: "reply"; reply: Reply }
-    /** `unanswered` was still waiting when the recording ended. */
-    | { kind: "failed" | "unanswered" }
+    | { kind: "broken"; reply: BrokenReply }
+    | { kind: "failed"; code: string }
+    /** It was still waiting when the recording ended. */
+    | { kind: "unanswered" }
     | { kind: "unknown"; reason: string };
 }
 
@@ -70,7 +87,7 @@ type Entry = z.infer<typeof entrySchema>;
 type ReadAttachment = (name: string) => Uint8Array;
 
 function bytesOf(
-  { text, _file }: { text?: string | null; _file?: string },
+  { text, _file }: { text?: string | null; _file?: string | null },
   encoding: string | null | undefined,
   readAttachment: ReadAttachment,
 ): Uint8Array | undefined {
@@ -103,7 +120,10 @@ function requestOf(
 function outcomeOf(entry: Entry, isOurs: boolean, readAttachment: ReadAttachment): RecordedExchange["outcome"] {
   const { status, statusText, content, redirectURL } = entry.response;
   if (entry._missing) return { kind: "unknown", reason: entry._missing };
-  if (status < 200 || status > 599) return { kind: entry._unfinished ? "unanswered" : "failed" };
+  const error = entry.response._error || entry.response._failureText;
+  if (status < 200 || status > 599) {
+    return entry._unfinished ? { kind: "unanswered" } : { kind: "failed", code: abortCodeOf(error) };
+  }
   const headers = headersOf(entry.response.headers);
   if (redirectURL) headers.location ??= redirectURL;
   if (content.mimeType?.includes("/") && !isOurs) headers["content-type"] ??= content.mimeType;
@@ -116,6 +136,10 @@ function outcomeOf(entry: Entry, isOurs: boolean, readAttachment: ReadAttachment
     const type = headers["content-type"].replace(/charset=(?!"?utf-?8)[^;]+/i, "charset=utf-8");
     const isUndeclared = /^text\/|javascript/.test(type) && !/charset=/i.test(type) && /[^\0-\x7f]/.test(content.text);
     headers["content-type"] = isUndeclared ? `${type}; charset=utf-8` : type;
+  }
+  if (isBrokenTransfer(error) && entry._resourceType !== "eventsource") {
+    const isChunked = error.includes("CHUNKED");
+    return { kind: "broken", reply: { status, statusText, headers, body: body ?? new Uint8Array(), isChunked } };
   }
   // The browser that recorded this had the body in its cache. Ours has not.
   if (status === 304 && !isOurs) {
@@ -170,6 +194,7 @@ export function readHar(name: string, bytes: Uint8Array, readAttachment: ReadAtt
       try {
         return {
           request: requestOf(entry, readAttachment),
+          requestHeaders: headersOf(entry.request.headers),
           isDocument: entry._resourceType
             ? entry._resourceType === "document"
             : !!entry.response.content.mimeType?.includes("html"),

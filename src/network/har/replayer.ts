@@ -2,6 +2,7 @@ import { TabspecError } from "../../base/errors.ts";
 import { clip, plural } from "../../base/text.ts";
 import type { Answer, HeldRequest, Reply } from "../../tab/interception.ts";
 import { OriginMap } from "../origin_map.ts";
+import { LiveTokens } from "./live_tokens.ts";
 import { nearest } from "./nearest.ts";
 import type { RecordedExchange, Recording } from "./read_har.ts";
 import { type Ignored, keyOf, keyText, type RequestKey } from "./request_key.ts";
@@ -13,6 +14,7 @@ export interface SecretKeeper {
   requestUrl(url: string): string;
   requestBody(bytes: Uint8Array, contentType?: string): Uint8Array;
   restore(bytes: Uint8Array): Uint8Array;
+  noteMadeUp(value: string): void;
 }
 
 export interface ReplayOptions {
@@ -37,6 +39,7 @@ export class Replayer {
   readonly #ignored: Ignored;
   readonly #toRecorded: OriginMap;
   readonly #toLive: OriginMap;
+  readonly #tokens = new LiveTokens((claims) => this.options.secrets.noteMadeUp(claims));
 
   constructor(recording: Recording, readonly options: ReplayOptions) {
     const { ignored, recordedBase, liveBase } = options;
@@ -56,7 +59,8 @@ export class Replayer {
 
   /** @returns Undefined for a request that was never answered. @throws {TabspecError} On a miss. */
   answer(live: HeldRequest): Answer | undefined {
-    const { method, url, headers, body } = this.#toRecorded.request(live);
+    const { method, headers, ...asked } = this.#toRecorded.request(live);
+    const [url, body] = [this.#tokens.recordedText(asked.url), asked.body && this.#tokens.recordedBytes(asked.body)];
     const { secrets } = this.options;
     const contentType = headers["content-type"] ?? "";
     const asIs = keyOf({ method, url, contentType, body }, this.#ignored);
@@ -65,7 +69,9 @@ export class Replayer {
       this.#ignored,
     );
     // Another tool's recording has nothing redacted.
-    const queue = this.#queues.get(keyText(redacted)) ?? this.#queues.get(keyText(asIs));
+    const wanted = keyText(redacted);
+    const queue = this.#queues.get(wanted) ?? this.#queues.get(keyText(asIs)) ??
+      this.#queues.entries().find(([recorded]) => this.#tokens.bind(recorded, wanted))?.[1];
     if (!queue) throw this.#miss(live, redacted);
 
     const { exchanges } = queue;
@@ -74,6 +80,7 @@ export class Replayer {
       throw this.#refusal(live, `it was recorded ${plural(exchanges.length, "time")}, and this is one more`);
     }
     const turn = Math.min(queue.asked++, exchanges.length - 1);
+    this.#tokens.bindHeaders(exchanges[turn]!.requestHeaders, headers);
     if (exchanges[turn]!.outcome.kind !== "unknown") queue.lastKnown = exchanges[turn];
     const { outcome } = (method === "GET" && queue.lastKnown) || exchanges[turn]!;
     if (outcome.kind === "unknown") {
@@ -81,15 +88,27 @@ export class Replayer {
       throw this.#refusal(live, `its response was not recorded (${outcome.reason})`, "", next);
     }
     if (outcome.kind === "reply") return { kind: "fulfill", by: "replay", reply: this.#revive(outcome.reply) };
-    return outcome.kind === "failed" ? { kind: "abort", by: "replay", code: "failed" } : undefined;
+    if (outcome.kind === "broken") {
+      return {
+        kind: "abort",
+        by: "replay",
+        code: "failed",
+        partial: { ...outcome.reply, ...this.#revive(outcome.reply) },
+      };
+    }
+    return outcome.kind === "failed" ? { kind: "abort", by: "replay", code: outcome.code } : undefined;
   }
 
   #revive(recorded: Reply): Reply {
     const { secrets } = this.options;
     const restore = (text: string) => new TextDecoder().decode(secrets.restore(new TextEncoder().encode(text)));
     const reply = this.#toLive.reply(recorded);
-    const headers = Object.entries(reply.headers).map(([name, value]) => [name, restore(value)]);
-    return { ...reply, headers: Object.fromEntries(headers), body: secrets.restore(reply.body) };
+    const headers = Object.entries(reply.headers).map(([name, value]) => [name, restore(this.#tokens.liveText(value))]);
+    return {
+      ...reply,
+      headers: Object.fromEntries(headers),
+      body: secrets.restore(this.#tokens.liveBytes(reply.body)),
+    };
   }
 
   #refusal({ method, url }: HeldRequest, reason: string, details = "", next = RECORD_AGAIN): TabspecError {

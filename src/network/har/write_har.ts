@@ -3,9 +3,11 @@ import { asText } from "../../base/text.ts";
 import { toBase64 } from "../../base/value_codec.ts";
 import type { ReadBlob } from "../../evidence/canonical.ts";
 import type { BodyRecord, ResponseRecord, SpecRecord } from "../../evidence/record.ts";
+import { withCredentials } from "../../evidence/redaction/headers.ts";
 import { headerPairs, withoutTransport } from "../../tab/interception.ts";
 import { OriginMap } from "../origin_map.ts";
 import { isEventStream } from "../stream_copy.ts";
+import { abortCodeOf, isBrokenTransfer } from "./failures.ts";
 import { RECORDING_FORMAT } from "./read_har.ts";
 import {
   boundaryOf,
@@ -16,6 +18,7 @@ import {
   withFixedBoundary,
   withoutFields,
 } from "./request_key.ts";
+import { ANY_GIVEN, StandIns, type Traffic } from "./stand_ins.ts";
 
 const EPOCH = new Date(0);
 const KEPT_REQUEST_HEADERS = /^(accept|authorization|content-type|range)$/;
@@ -31,9 +34,11 @@ export interface HarOptions {
   baseUrl: string | undefined;
   ignored: Ignored;
   readBlob: ReadBlob;
+  /** As with `--no-redact`. */
+  keepsTokens?: boolean;
 }
 
-function listOf(headers: Record<string, string>, isKept: (name: string) => boolean): { name: string; value: string }[] {
+function listOf(headers: Record<string, string>, isKept = (_name: string) => true): { name: string; value: string }[] {
   return headerPairs(headers).filter(([name]) => isKept(name)).sort(([a], [b]) => a < b ? -1 : a > b ? 1 : 0)
     .map(([name, value]) => ({ name, value }));
 }
@@ -84,19 +89,45 @@ function shortfallOf({ type, headers, body }: ResponseRecord): { _unfinished?: t
   return body.missing === "redirect" && headers.location ? {} : { _missing: body.reason };
 }
 
-async function entryOf(exchange: ResponseRecord, map: OriginMap, { ignored, readBlob }: HarOptions) {
+/** Only what can be replayed, since other reasons may hold what differs from run to run. */
+function errorOf({ status, body }: ResponseRecord): string | undefined {
+  if (!("missing" in body)) return undefined;
+  return (status ? isBrokenTransfer(body.reason) : abortCodeOf(body.reason) !== "failed") ? body.reason : undefined;
+}
+
+async function trafficOf(exchange: ResponseRecord, map: OriginMap, { readBlob }: HarOptions): Promise<Traffic> {
   const read = async (body: BodyRecord | undefined) => {
     const content = body && "missing" in body ? body.partial : body;
     return content && map.bytes(await readBlob(content.digest));
   };
-  const sentType = exchange.requestHeaders["content-type"] ?? "";
+  return {
+    method: exchange.method,
+    url: map.text(exchange.url),
+    requestHeaders: withCredentials(exchange.requestHeaders),
+    sent: await read(exchange.requestBody),
+    status: exchange.status,
+    headers: map.headers(withoutTransport(withCredentials(exchange.headers))),
+    body: await read(exchange.body) ?? new Uint8Array(),
+  };
+}
+
+/** From the cookies and headers that hold a token which the spec came with, a replay learns what it is now. */
+function keptRequestHeaders({ cookie = "", referer: _, ...others }: Record<string, string>): Record<string, string> {
+  const isGiven = (text: string) => text.search(ANY_GIVEN) >= 0;
+  const all = { ...others, cookie: cookie.split("; ").filter(isGiven).sort().join("; ") };
+  return Object.fromEntries(
+    Object.entries(all).filter(([name, value]) => KEPT_REQUEST_HEADERS.test(name) || isGiven(value)),
+  );
+}
+
+function entryOf(exchange: ResponseRecord, traffic: Traffic, ignored: Ignored) {
+  const { requestHeaders, body } = traffic;
+  const sentType = requestHeaders["content-type"] ?? "";
   const mimeType = sentType.replace(boundaryOf(sentType) ?? /(?!)/, FIXED_BOUNDARY);
-  const asked = await read(exchange.requestBody);
-  const sent = asked && steadyBody(asked, sentType, ignored);
+  const sent = traffic.sent && steadyBody(traffic.sent, sentType, ignored);
   const postData = sent && encode(sent);
-  const url = steadyUrl(map.text(exchange.url), ignored);
-  const headers = steadyCookies(map.headers(withoutTransport(exchange.headers)));
-  const body = await read(exchange.body) ?? new Uint8Array();
+  const url = steadyUrl(traffic.url, ignored);
+  const headers = steadyCookies(traffic.headers);
   // A driver may see only where a redirect ended.
   const status = exchange.status || (headers.location ? 303 : 0);
   const common = { httpVersion: "HTTP/1.1", cookies: [], headersSize: -1 };
@@ -107,10 +138,7 @@ async function entryOf(exchange: ResponseRecord, map: OriginMap, { ignored, read
       method: exchange.method,
       url,
       ...common,
-      headers: listOf(
-        { ...exchange.requestHeaders, ...mimeType && { "content-type": mimeType } },
-        (name) => KEPT_REQUEST_HEADERS.test(name),
-      ),
+      headers: listOf(keptRequestHeaders({ ...requestHeaders, ...mimeType && { "content-type": mimeType } })),
       queryString: [...new URL(url).searchParams].map(([name, value]) => ({ name, value })),
       postData: postData && { mimeType, text: postData.text, _encoding: postData.encoding },
       bodySize: sent?.length ?? 0,
@@ -123,6 +151,7 @@ async function entryOf(exchange: ResponseRecord, map: OriginMap, { ignored, read
       content: { size: body.length, mimeType: headers["content-type"] ?? "x-unknown", ...encode(body) },
       redirectURL: headers.location && status >= 300 ? URL.parse(headers.location, url)?.href ?? "" : "",
       bodySize: body.length,
+      _error: errorOf(exchange),
     },
     cache: {},
     timings: { send: 0, wait: 0, receive: 0 },
@@ -152,7 +181,9 @@ export async function writeHar(spec: SpecRecord, options: HarOptions): Promise<s
   const { baseUrl, ignored } = options;
   const map = new OriginMap(spec.baseUrl, baseUrl);
   const exchanges = withCachedBodies(spec.responses.filter(belongs));
-  const entries = await Promise.all(exchanges.map((exchange) => entryOf(exchange, map, options)));
+  const traffic = await Promise.all(exchanges.map((exchange) => trafficOf(exchange, map, options)));
+  const standIns = options.keepsTokens ? undefined : new StandIns(traffic);
+  const entries = traffic.map((each, index) => entryOf(exchanges[index]!, standIns?.apply(each) ?? each, ignored));
   // Requests to different addresses race with each other. Those to one address keep their order, which a replay needs.
   const placeOf = ({ request }: typeof entries[number]) => request.url.split("?")[0]!;
   entries.sort((a, b) => placeOf(a) < placeOf(b) ? -1 : placeOf(a) > placeOf(b) ? 1 : 0);
