@@ -19,7 +19,7 @@ const PACKAGES: Files = {
     "lib/main.js": `#!/usr/bin/env node
       try { require("optional") } catch {}
       exports.locale = (name) => require("./" + name);
-      exports.above = require("path").sep + require("#own") + typeof __dirname;`,
+      exports.above = require("path").sep + require("#own");`,
     "own.json": '"own"',
   }),
   ...pack("../linked", {}, {
@@ -50,7 +50,7 @@ bundleTest("a spec imports TypeScript, JavaScript, JSON, TSX and text", async ()
     import data from "../data.json" with { type: "json" }; import note from "../note.md" with { type: "text" };
     import bytes from "../note.md" with { type: "bytes" };
     return [a, b, view, data.n, note, [...bytes], (await import("../data.json")).default.n]`);
-  assert.deepEqual(await evaluate(bundle), ["lib", "c", "p", 1, "hi", [104, 105], 1]);
+  assert.deepEqual(await evaluate(bundle), [`${project.root}/lib`, "c", "p", 1, "hi", [104, 105], 1]);
   assert.deepEqual(
     bundle.files.map(({ path }) => path),
     [SPEC, "data.json", "deno.json", "lib/a.ts", "lib/b/index.ts", "lib/c.cjs", "lib/view.tsx", "note.md"],
@@ -62,7 +62,7 @@ bundleTest("packages work in every layout, and the bundle is the same in any fol
   using project = new Project(PACKAGES);
   using elsewhere = new Project(PACKAGES, "some/other place");
   const [bundle, other] = [await project.bundle(USES_PACKAGES), await elsewhere.bundle(USES_PACKAGES)];
-  assert.deepEqual(await evaluate(bundle), ["oldb", "/ownstring", "linked", "ab", "ab"]);
+  assert.deepEqual(await evaluate(bundle), ["oldb", "/own", "linked", "ab", "ab"]);
   assert.deepEqual([other.code, other.files], [bundle.code, bundle.files]);
   const paths = bundle.files.map(({ path }) => path);
   assert(paths.includes("node_modules/old/index.js") && paths.includes("npm:above@1.2.0/own.json"), String(paths));

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { Loader } from "esbuild";
 import { decodeLines } from "../../base/text.ts";
 import { decodeSource, ImportFailure } from "./bundle_error.ts";
+import { placeVariables } from "./own_place.ts";
 import { languageOf, tryParse } from "./parse.ts";
 import { mayNeedProtection, protect } from "./protect.ts";
 import type { Module } from "./resolver.ts";
@@ -45,11 +46,10 @@ export function prepare(module: Module, bytes: Uint8Array, loader: Loader): Rewr
   if (!language) return new Rewrite(source);
 
   // A syntax error is left for esbuild to report.
-  const program = mayNeedProtection(text, role) ? tryParse(text, language, "unambiguous") : undefined;
-  const edits: Edit[] = program ? protect(source, program, role).edits : [];
+  const mustParse = mayNeedProtection(text, role) || /\b__(dir|file)name\b/.test(text);
+  const program = mustParse ? tryParse(text, language, "unambiguous") : undefined;
+  const edits: Edit[] = program ? protect(source, program, role, module.url).edits : [];
   if (text.startsWith("#!")) edits.push({ start: 0, end: 2, text: "//" });
-  const locals = Object.entries({ __dirname: posix.dirname(module.name), __filename: module.name })
-    .filter(([name]) => text.includes(name) && !new RegExp(`\\b${name}\\s*[=}]|\\bas ${name}`).test(text))
-    .map(([name, value]) => `var ${name} = ${JSON.stringify(value)};`);
-  return new Rewrite(source, [...locals, ...applyEdits({ start: 0, end: text.length }, edits)]);
+  const locals = program ? placeVariables(source, program, module.url) : "";
+  return new Rewrite(source, [locals, ...applyEdits({ start: 0, end: text.length }, edits)]);
 }

@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import { identify } from "../../base/digest.ts";
 import { decodeSource } from "./bundle_error.ts";
 import { eraseTypes } from "./erase_types.ts";
@@ -22,7 +23,7 @@ export async function bundleSpec(spec: { name: string; bytes: Uint8Array }, opti
   const source = decodeSource(spec.name, spec.bytes);
   const file = { path: spec.name, ...identify(spec.bytes) };
   const script = parseScript(source);
-  const wrapped = wrapScript(script, options.keepsVariables);
+  const wrapped = wrapScript(script, pathToFileURL(options.workspace.absolute(spec.name)), options.keepsVariables);
 
   const body = wrapped.asBody();
   const code = body && eraseTypes(body.text, script);

@@ -1,7 +1,7 @@
-import { posix } from "node:path";
 import type { Node, Program } from "@babel/types";
 import { messageOf } from "../../base/errors.ts";
 import { errorAt } from "./bundle_error.ts";
+import { importMeta } from "./own_place.ts";
 import { spanOf, walk } from "./parse.ts";
 import type { Edit } from "./rewrite.ts";
 import type { Source } from "./types.ts";
@@ -41,7 +41,12 @@ export type Role = "spec" | "helper" | "package";
  *
  * `loadsModules` says whether an `import()` or `require` is left for the bundler.
  */
-export function protect(source: Source, program: Program, role: Role): { edits: Edit[]; loadsModules: boolean } {
+export function protect(
+  source: Source,
+  program: Program,
+  role: Role,
+  url: URL,
+): { edits: Edit[]; loadsModules: boolean } {
   const edits: Edit[] = [];
   let loadsModules = false;
   const forPage = role === "package" ? [] : findPageFunctions(program).map(spanOf);
@@ -54,7 +59,7 @@ export function protect(source: Source, program: Program, role: Role): { edits: 
   walk(program, (node) => {
     const { start, end } = spanOf(node);
     if (node.type === "MetaProperty" && node.meta.name === "import") {
-      edits.push({ start, end, text: importMeta(source.name, role) });
+      edits.push({ start, end, text: importMeta(url, role === "spec") });
     } else if (node.type === "Identifier" && node.name === "require") {
       if (isForPage(start)) edits.push({ start, end: start + MASKS.require.length, text: MASKS.require });
       else loadsModules = true;
@@ -122,11 +127,4 @@ function isFolderPattern(path: Node): boolean {
   if (first.type === "StringLiteral") return computed && /^\.\.?\//.test(first.value);
   if (first.type !== "TemplateLiteral") return false;
   return (computed || first.expressions.length > 0) && /^\.\.?\//.test(first.quasis[0]?.value.cooked ?? "");
-}
-
-/** `filename` and `dirname` are relative to the workspace, which is what `read` and `uploadFile` take. */
-function importMeta(name: string, role: Role): string {
-  const url = /^https?:/.test(name) ? name : `file:///${encodeURI(name.toWellFormed())}`;
-  // A call, since a bracket at the start of a statement could join it to the line above.
-  return `Object(${JSON.stringify({ url, filename: name, dirname: posix.dirname(name), main: role === "spec" })})`;
 }

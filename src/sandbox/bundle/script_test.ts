@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { identify } from "../../base/digest.ts";
 import { bundleTest, evaluate, placeOf, Project, SPEC, thrownAt } from "./testing.ts";
@@ -11,6 +13,27 @@ async function assertBothWays(project: Project, text: string, expected: unknown)
   assert.deepEqual(await project.run(text + COMPILED), expected, text);
 }
 
+bundleTest("a script and its imports know where they really are", async () => {
+  const asking = "[import.meta.url, import.meta.filename, import.meta.dirname, `${__filename}`, `${__dirname}`]";
+  using project = new Project({
+    "lib/asks.ts": `export default ${asking};`,
+    "lib/own.ts": "export const __dirname = 'its own';",
+    "node_modules/old/package.json": `{ "name": "old", "version": "1.0.0" }`,
+    "node_modules/old/index.js": "module.exports = __dirname === undefined ? null : __dirname;",
+  }, "a 100% odd#folder");
+  const placeOf = (name) => {
+    const path = join(project.root, name);
+    return [pathToFileURL(path).href, path, dirname(path), path, dirname(path)];
+  };
+  await assertBothWays(project, `return ${asking}`, placeOf(SPEC));
+  await assertBothWays(project, "const __dirname = 1, __filename = 2; return __dirname + __filename", 3);
+  assert.deepEqual(
+    await project.run(`import asks from "../lib/asks.ts"; import { __dirname } from "../lib/own.ts";
+      import old from "old"; return [asks, __dirname, old]`),
+    [placeOf("lib/asks.ts"), "its own", join(project.root, "node_modules/old")],
+  );
+});
+
 bundleTest("a script may await, return, import anywhere and export", async () => {
   using project = new Project();
   for (
@@ -20,7 +43,7 @@ bundleTest("a script may await, return, import anywhere and export", async () =>
       ["#!/usr/bin/env tabspec\nreturn 1", 1],
       ["export const a = 1; export type T = 1; export {}; export { a as b }; export class C {} return a", 1],
       ["const assert = 1, read = 2, scope = 3; return assert + read + scope", 6],
-      ["return [this, import.meta.url, import.meta.dirname]", [undefined, `file:///${SPEC}`, "specs"]],
+      ["return this", undefined],
       ['import { marker } from "tabspec"; import p from "@playwright/test"; return marker + p.marker', "oursours"],
       ['import * as p from "path"; return [p.sep, p.default.sep, require("path").sep]', ["/", "/", "/"]],
       ['return (await import("node:path")).sep', "/"],

@@ -2,6 +2,7 @@ import type { ExportDefaultDeclaration, Identifier, ImportDeclaration, Node, Str
 import { errorAt } from "./bundle_error.ts";
 import { offerOf } from "./kept_variables.ts";
 import { isTypeOnly, lowerNamespace } from "./namespaces.ts";
+import { placeVariables } from "./own_place.ts";
 import { type Script, spanOf } from "./parse.ts";
 import { protect } from "./protect.ts";
 import { applyEdits, type Edit, type Piece, Rewrite } from "./rewrite.ts";
@@ -32,7 +33,7 @@ export interface WrappedScript {
  *
  * @throws {BundleError} If the script would do nothing.
  */
-export function wrapScript(script: Script, keepsVariables = false): WrappedScript {
+export function wrapScript(script: Script, url: URL, keepsVariables = false): WrappedScript {
   const { source, program, code } = script;
   const parts: Parts = { edits: [], imports: [], reexports: [] };
   for (const statement of program.body) takeApart(statement, script, parts);
@@ -55,7 +56,7 @@ export function wrapScript(script: Script, keepsVariables = false): WrappedScrip
     });
   }
 
-  const { edits, loadsModules } = protect(source, program, "spec");
+  const { edits, loadsModules } = protect(source, program, "spec", url);
   const complaint = JSON.stringify(`Cannot run ${source.name}: ${NOT_A_FUNCTION}. ${EXPORT_A_FUNCTION}`);
   const callMain = parts.main
     ? `if (typeof ${parts.main} !== "function") throw new TypeError(${complaint}); return await ${parts.main}(__scope);`
@@ -64,6 +65,7 @@ export function wrapScript(script: Script, keepsVariables = false): WrappedScrip
     new Rewrite(source, [
       ...imports,
       ...offer.imports,
+      placeVariables(source, program, url),
       `__tabspec.register(async function (__scope) {${offer.statement}\n`,
       ...applyEdits(code, [...parts.edits, ...edits]),
       `\n;${callMain}});\n`,
