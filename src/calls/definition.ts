@@ -95,6 +95,8 @@ export interface Call {
   /** Puts arguments that came in another common shape into this one. */
   rearrange?(args: unknown[]): unknown[];
   isStep?: false;
+  /** It changes something other than the page, such as cookies or a file. */
+  writes?: true;
   /** Takes credentials out of an argument or the result, for the record. */
   conceal?(recorded: Json): Json;
   run(context: CallContext, args: Record<string, unknown>): unknown;
@@ -107,6 +109,10 @@ export function call<P extends Parameters>(
   run: (context: CallContext, args: Arguments<P>) => unknown,
 ): Call {
   return { kind, verb, parameters, run: run as Call["run"] };
+}
+
+export function writing(base: Call): Call {
+  return { ...base, writes: true };
 }
 
 function describeIssue(name: string, schema: z.ZodType, issue: z.core.$ZodIssue): string {

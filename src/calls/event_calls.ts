@@ -9,7 +9,7 @@ import type { Body, Exchange } from "../tab/driver.ts";
 import { ScriptFunction } from "../tab/page_function.ts";
 import type { AnsweredDialog } from "../tab/tab.ts";
 import { matchesUrl } from "../tab/url_match.ts";
-import { type Call, call, type CallContext } from "./definition.ts";
+import { type Call, call, type CallContext, writing } from "./definition.ts";
 import { checkWritable, parseJson, saveFile } from "./files.ts";
 import { matcher, onlyTime, options, scriptFunction } from "./parameters.ts";
 import { Handed } from "./remotes.ts";
@@ -144,8 +144,8 @@ const downloadBody = bodyCalls(({ remotes, objectId }) => remotes.download(objec
 
 export const DOWNLOAD_CALLS: Record<string, Call> = {
   ...downloadBody,
-  saveAs: call("wait", "save", { path: z.string(), options: onlyTime }, async (context, { path }) => {
+  saveAs: writing(call("wait", "save", { path: z.string(), options: onlyTime }, async (context, { path }) => {
     const real = checkWritable(context.workspace, path);
     await saveFile(context, real, await downloadBody.bytes.run(context, {}) as Uint8Array);
-  }),
+  })),
 };

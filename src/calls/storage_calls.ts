@@ -5,7 +5,7 @@ import type { StorageArea, StorageCall } from "../page/storage.ts";
 import { unsupported } from "../tab/capabilities.ts";
 import type { Cookie } from "../tab/driver.ts";
 import type { Tab } from "../tab/tab.ts";
-import { type Call, call, type CallContext } from "./definition.ts";
+import { type Call, call, type CallContext, writing } from "./definition.ts";
 import { several, text } from "./parameters.ts";
 import { resolveUrl } from "./urls.ts";
 
@@ -74,19 +74,19 @@ function storageCalls(area: StorageArea): Record<string, Call> {
       (context, { key }) => use(context, "getItem", key),
     ),
     [`${area}.all`]: call("read", `read ${area}`, {}, (context) => use(context, "all")),
-    [`${area}.setItem`]: call(
+    [`${area}.setItem`]: writing(call(
       "read",
       `set ${area}`,
       { key: text, value: text },
       async (context, { key, value }) => void await use(context, "setItem", key, value),
-    ),
-    [`${area}.removeItem`]: call(
+    )),
+    [`${area}.removeItem`]: writing(call(
       "read",
       `remove from ${area}`,
       { key: text },
       async (context, { key }) => void await use(context, "removeItem", key),
-    ),
-    [`${area}.clear`]: call("read", `clear ${area}`, {}, async (context) => void await use(context, "clear")),
+    )),
+    [`${area}.clear`]: writing(call("read", `clear ${area}`, {}, async (context) => void await use(context, "clear"))),
   };
 }
 
@@ -100,7 +100,7 @@ export const STORAGE_CALLS: Record<string, Call> = {
     (context, { urls }) =>
       cookiesFor(context, urls.length ? urls.map((url) => siteUrl(context, url)) : [siteUrl(context)]),
   ),
-  setCookie: call(
+  setCookie: writing(call(
     "read",
     "set cookies",
     { "...cookies": several(cookie) },
@@ -113,14 +113,18 @@ export const STORAGE_CALLS: Record<string, Call> = {
           url: each.domain && !each.url ? undefined : siteUrl(context, each.url),
         })),
       ),
+  )),
+  deleteCookie: writing(
+    call("read", "delete cookies", { "...cookies": several(cookieKey) }, async (context, { cookies }) => {
+      for (const { name, url, domain, path } of cookies) {
+        const site = domain && !url ? `https://${domain.replace(/^\./, "")}` : siteUrl(context, url);
+        const found = await cookiesFor(context, [path ? new URL(path, site).href : site]);
+        const isMeant = (each: Cookie) => each.name === name && (path ?? each.path) === each.path;
+        await context.tab.driver.deleteCookies(context.progress, found.filter(isMeant));
+      }
+    }),
   ),
-  deleteCookie: call("read", "delete cookies", { "...cookies": several(cookieKey) }, async (context, { cookies }) => {
-    for (const { name, url, domain, path } of cookies) {
-      const site = domain && !url ? `https://${domain.replace(/^\./, "")}` : siteUrl(context, url);
-      const found = await cookiesFor(context, [path ? new URL(path, site).href : site]);
-      const isMeant = (each: Cookie) => each.name === name && (path ?? each.path) === each.path;
-      await context.tab.driver.deleteCookies(context.progress, found.filter(isMeant));
-    }
-  }),
-  clearCookies: call("read", "clear cookies", {}, ({ tab, progress }) => tab.driver.deleteCookies(progress, "all")),
+  clearCookies: writing(
+    call("read", "clear cookies", {}, ({ tab, progress }) => tab.driver.deleteCookies(progress, "all")),
+  ),
 };

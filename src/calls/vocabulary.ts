@@ -66,6 +66,12 @@ const VOCABULARY: Vocabulary = {
   members: objectsOf(MEMBERS),
   refiners: { any: Object.keys(REFINERS.any), locator: Object.keys(REFINERS.locator) },
   events: EVENT_NAMES,
+  actions: [
+    ...new Set(
+      Object.values(MEMBERS).flatMap((table) => [...table])
+        .filter(([, { call }]) => call.kind.endsWith("action") || call.writes).map(([name]) => name),
+    ),
+  ],
 };
 
 const PLAYWRIGHT: Vocabulary["playwright"] = {

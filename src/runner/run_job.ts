@@ -31,6 +31,7 @@ class JobRun {
   /** Why each of these specs cannot run. */
   readonly #blocked = new Map<PlannedSpec, string>();
   readonly #runnable: PlannedSpec[];
+  readonly #finallyFailed = new Set<PlannedSpec>();
 
   constructor(
     readonly job: Job,
@@ -73,7 +74,8 @@ class JobRun {
     const goes = new Map<string, SpecRecord[]>();
     for (let retry = 0, isOver = !specs.length; !isOver; retry++) {
       const stopped = await this.#runOnce(specs, retry, goes);
-      isOver = !stopped || retry >= retries || this.listener.isStopped();
+      isOver = !stopped || retry >= retries || specs.some((spec) => this.#finallyFailed.has(spec)) ||
+        this.listener.isStopped();
       if (isOver) stopped?.forEach((reason, spec) => this.#blocked.set(spec, reason));
     }
     return new Map([...goes].map(([id, records]) => [id, withAttempts(records)]));
@@ -92,13 +94,14 @@ class JobRun {
       const process = spec.test &&
         (this.#process ??= services.modules.take(spec.loaded!.bundle, retry ? -1 : spec.repeat));
       const next = this.#runnable.slice(this.#runnable.indexOf(spec) + 1).find((later) => !this.#blocked.has(later));
-      const { record, cannotRun = [] } = await runSpec(spec, services, { process, retry, next, worker });
+      const { record, cannotRun = [], cannotRetry } = await runSpec(spec, services, { process, retry, next, worker });
       goes.set(spec.id, [...goes.get(spec.id) ?? [], record]);
       if (process && (hasFailed(record) || process.sandbox.death)) {
         services.modules.end(process);
         this.#process = undefined;
       }
       if (!hasFailed(record)) continue;
+      if (cannotRetry) this.#finallyFailed.add(spec);
       const broken = this.#runnable.filter(({ test }) => cannotRun.includes(test?.titles.join(" > ") ?? ""));
       return new Map([
         ...broken.map((each): [PlannedSpec, string] => [each, "a beforeAll hook failed"]),

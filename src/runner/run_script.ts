@@ -30,6 +30,8 @@ export interface ScriptOutcome {
   error?: SpecErrorRecord;
   /** The titles of tests whose beforeAll hook has failed. */
   cannotRun?: string[];
+  /** What failed was no part of the test, so another go at the test would not undo it. */
+  cannotRetry?: boolean;
 }
 
 export interface ScriptRun {
@@ -69,6 +71,7 @@ class Execution {
   readonly #stopped = Promise.withResolvers<true>();
   #timer: ReturnType<typeof setTimeout> | undefined;
   #cannotRun: string[] | undefined;
+  #cannotRetry = false;
   #isOver = false;
   /** Past the limit, the process keeps the rest until it ends. */
   #textsHeard = 0;
@@ -124,6 +127,7 @@ class Execution {
     if (message.type === "deadline") this.#setDeadline(message.leftMs, message.limitMs);
     if (message.type === "within") recorder.within = message.titles;
     if (message.type === "annotations") recorder.record.annotations = message.annotations;
+    if (message.type === "cannotRetry") this.#cannotRetry = true;
     if (message.type === "cannotRun") this.#cannotRun = message.tests.map((titles) => titles.join(" > "));
   }
 
@@ -221,6 +225,7 @@ class Execution {
         status,
         error: withUndecided(scriptErrorRecord(failure, bundle, context.workspace), undecided),
         ...this.#cannotRun && { cannotRun: this.#cannotRun },
+        ...this.#cannotRetry && { cannotRetry: true },
       }
     );
     if ("failure" in ending) return failed("failed", ending.failure);

@@ -163,15 +163,15 @@ export async function runSpec(
   spec: PlannedSpec,
   services: RunServices,
   turn: Turn,
-): Promise<{ record: SpecRecord; cannotRun?: string[] }> {
+): Promise<{ record: SpecRecord } & Pick<ScriptOutcome, "cannotRun" | "cannotRetry">> {
   const { settings, gates, signal } = services;
   const recorder = startRecord(spec, services);
   services.onStart?.(recorder);
   const speculation = new SpeculationHost({ workspace: settings.workspace, settings: services.speculation, gates });
   const earlyReads = new EarlyReads(speculation, settings.workspace);
-  const close = async ({ cannotRun, ...outcome }: ScriptOutcome) => {
+  const close = async ({ cannotRun, cannotRetry, ...outcome }: ScriptOutcome) => {
     recorder.record.reads.push(...await earlyReads.close());
-    return { record: await recorder.close(outcome), cannotRun };
+    return { record: await recorder.close(outcome), cannotRun, cannotRetry };
   };
 
   const owned = new AsyncDisposableStack();

@@ -76,6 +76,7 @@ export const scriptMessageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("deadline"), limitMs: z.number(), leftMs: z.number().nullable() }),
   z.object({ type: z.literal("within"), titles: z.array(title) }),
   z.object({ type: z.literal("annotations"), annotations: z.array(annotation) }),
+  z.object({ type: z.literal("cannotRetry") }),
   z.object({ type: z.literal("cannotRun"), tests: z.array(z.array(title)) }),
 ]);
 
@@ -100,6 +101,8 @@ export interface Vocabulary {
   /** Members that make a locator from what they are called on. */
   refiners: Record<"any" | "locator", string[]>;
   events: readonly string[];
+  /** The members that change something. */
+  actions: string[];
   /** Only for a module. */
   playwright?: { members: Record<ObjectKind | "context" | "request", string[]>; events: readonly string[] };
 }

@@ -1,6 +1,6 @@
 /** Knows which calls a script has awaited. A call that it has not could fail unseen, so that fails the spec. */
+import { asVerdict, forgetRaces, races } from "./races.ts";
 import { failAt } from "./stack.ts";
-import { excuseTimers } from "./timers.ts";
 
 const NativePromise = Promise;
 const nativeThen = Promise.prototype.then;
@@ -9,6 +9,8 @@ const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (f
 export interface TrackedCall {
   name: string;
   site: Error;
+  /** It acts or asserts, so a script that ends before it has not done what it says. */
+  mustFinish?: boolean;
   onAwaited?(): void;
   isAwaited?: boolean;
   /** The script has given it a callback, or has raced it, and so knows that it may go on in the background. */
@@ -59,7 +61,8 @@ export function track<T>(call: TrackedCall, work: Promise<T>): Promise<T> {
       review(call);
       finish();
     };
-    nativeThen.call(work, (value) => settle(() => resolve(value)), (error) => settle(() => reject(call.error = error)));
+    const fail = (error: unknown) => reject(call.error = call.mustFinish ? asVerdict(error) : error);
+    nativeThen.call(work, (value) => settle(() => resolve(value)), (error) => settle(() => fail(error)));
   });
   // A wait that is held may fail before the script gets to await it. Its turn comes then, or at the end.
   if (call.name.includes(".waitFor")) nativeThen.call(promise, undefined, () => {});
@@ -67,21 +70,12 @@ export function track<T>(call: TrackedCall, work: Promise<T>): Promise<T> {
   return promise;
 }
 
-for (const name of ["race", "any"] as const) {
-  const original = Promise[name] as (this: unknown, values: Iterable<unknown>) => Promise<unknown>;
-  Object.assign(Promise, {
-    [name](this: unknown, values: Iterable<unknown>) {
-      const result = original.call(this, values);
-      // A contestant may be a function around a call, so we cannot tell which calls are in the race.
-      for (const call of unaccounted) call.isOptional = true;
-      excuseTimers();
-      return result;
-    },
-  });
-}
+// A contestant may be a function around a call, so we cannot tell which calls are in the race.
+races.on("begun", () => unaccounted.forEach((call) => call.isOptional = true));
 
 export function forgetCalls(): void {
   unaccounted.clear();
+  forgetRaces();
 }
 
 /** The error for the first call that the script, now at its end, has left behind. */
@@ -104,4 +98,15 @@ export function findAbandonedCall(subject = "spec"): Error | undefined {
     ];
     return failAt(call.site, "NotAwaitedError", lines.join("\n"));
   }
+}
+
+/** The error for the first action or assertion that is still running, whatever the script has attached to it. */
+export function findUnfinishedCall(subject: string): Error | undefined {
+  const call = [...unaccounted].find(({ mustFinish, isSettled }) => mustFinish && !isSettled);
+  return call && failAt(
+    call.site,
+    "NotAwaitedError",
+    `${call.name}() was still running when the ${subject} ended, so it is not known to have worked\n` +
+      "Next: Await it, with a { timeout } and in try…catch if it may fail. Leave only waits to lose a Promise.race",
+  );
 }

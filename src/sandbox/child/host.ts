@@ -28,6 +28,7 @@ export function standIn(original: unknown, wrapper: Callback): Callback {
 /** What an assertion needs of its call. */
 interface CallExtras extends Pick<CallSetting, "defaultTimeout"> {
   name?: string;
+  mustFinish?: boolean;
   /** Takes the call's error, and may throw another or none. */
   recover?(error: unknown): void;
   /** An argument whose own calls are part of this one. */
@@ -54,7 +55,7 @@ export class Host {
     member: string,
     args: unknown[],
     finish?: (value: unknown) => unknown,
-    { recover, encloses, defaultTimeout, ...extras }: CallExtras = {},
+    { recover, encloses, defaultTimeout, mustFinish, ...extras }: CallExtras = {},
   ): Promise<unknown> {
     if (isLeftover()) return new NativePromise(() => {});
     const id = this.#nextId++;
@@ -92,7 +93,7 @@ export class Host {
       : begin(on, args);
     // Only a wait cares, and each message wakes the host.
     const onAwaited = member.startsWith("waitFor") ? () => send({ type: "awaited", id }) : undefined;
-    return track({ name, site, onAwaited }, recover ? work.catch(recover) : work);
+    return track({ name, site, onAwaited, mustFinish }, recover ? work.catch(recover) : work);
   }
 
   decode(stored: Json | undefined): unknown {

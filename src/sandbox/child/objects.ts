@@ -49,10 +49,11 @@ export class ScriptObjects {
 
   constructor(readonly host: Host, readonly vocabulary: Vocabulary) {}
 
-  call(...call: Parameters<Host["call"]>): Promise<unknown> {
-    if (!this.isOver) return this.host.call(...call);
+  call(...[on, member, args, finish]: Parameters<Host["call"]>): Promise<unknown> {
+    const mustFinish = this.vocabulary.actions.includes(member);
+    if (!this.isOver) return this.host.call(on, member, args, finish, { mustFinish });
     return Promise.reject(
-      new Error(`Cannot call ${call[1]}: its tab was closed when its test ended\nNext: Use this test's own page`),
+      new Error(`Cannot call ${member}: its tab was closed when its test ended\nNext: Use this test's own page`),
     );
   }
 

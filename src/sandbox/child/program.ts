@@ -4,7 +4,7 @@ import { ASSERTS } from "./assertions.ts";
 import { fetchLibraryFor } from "./expect/library.ts";
 import type { Host } from "./host.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
-import { nextBundleName } from "./stack.ts";
+import { nameBundle } from "./stack.ts";
 import { keptVariables, offerVariables } from "./variables.ts";
 
 export interface Program {
@@ -39,7 +39,7 @@ export async function evaluateBundle(code: string, host: Host, ours: object): Pr
   // `with` slows the look-up of every global, so it is there only when it is needed.
   const earlier = Object.getOwnPropertyNames(keptVariables).length ? "with (__kept) " : "";
   const body = `async function (__tabspec) { "use strict";\n${code}\n}`;
-  await evaluateGlobally(`(__kept) => { ${earlier}return ${body} }\n//# sourceURL=${nextBundleName()}`)(keptVariables)(
+  await evaluateGlobally(`(__kept) => { ${earlier}return ${body} }\n//# sourceURL=${nameBundle(code)}`)(keptVariables)(
     {
       register: (found: Main) => main = found,
       builtin,

@@ -23,7 +23,8 @@ function secretNamed(name: unknown, secrets: Map<string, string>): string {
 
 /** Those that need no tab. */
 export function commonScope(host: Host, { params, secrets }: Source): Record<string, unknown> {
-  const global = (member: string) => (...args: unknown[]) => host.call({ kind: "global" }, member, args);
+  const global = (member: string, mustFinish = false) => (...args: unknown[]) =>
+    host.call({ kind: "global" }, member, args, undefined, { mustFinish });
   const assert = ASSERTS["node:assert/strict"];
   return {
     assert,
@@ -34,7 +35,7 @@ export function commonScope(host: Host, { params, secrets }: Source): Record<str
     read: Object.assign(global("read"), { json: global("read.json"), bytes: global("read.bytes") }),
     params,
     tool: new Proxy({}, {
-      get: (_, name) => typeof name === "string" && name !== "then" ? global(`tool.${name}`) : undefined,
+      get: (_, name) => typeof name === "string" && name !== "then" ? global(`tool.${name}`, true) : undefined,
     }),
     secret: (name: unknown) => secretNamed(name, new Map(secrets)),
   };

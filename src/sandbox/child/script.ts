@@ -1,20 +1,35 @@
 import type { HostMessage } from "../messages.ts";
-import { findAbandonedCall, forgetCalls } from "./call_tracking.ts";
+import { findAbandonedCall, findUnfinishedCall, forgetCalls } from "./call_tracking.ts";
 import { send } from "./channel.ts";
 import { expectState, resetExpectState } from "./expect/state.ts";
+import { findUnfinished } from "./expect/unfinished.ts";
 import { sendFailure } from "./failure.ts";
 import { Host } from "./host.ts";
 import { disown, isLeftover, runAs } from "./leftovers.ts";
 import { ScriptObjects } from "./objects.ts";
 import { encodeResult } from "./output.ts";
 import { evaluateBundle, type Program, refuseTestRunner } from "./program.ts";
+import { findLostFailure } from "./races.ts";
 import { commonScope, tabScope } from "./scope.ts";
+import { failAt, siteOfSource } from "./stack.ts";
 import { forgetTexts, sendLastTexts } from "./texts.ts";
 import { stopTimers, timersDrained } from "./timers.ts";
 import { nextTurn } from "./turn.ts";
 import { keepVariables } from "./variables.ts";
 
 type Order = Extract<HostMessage, { type: "run" }>;
+
+/** Steps that were handed back in place of being run. */
+function refuseUnrun(result: unknown): void {
+  const isGenerator = /Generator\]$/.test(Object.prototype.toString.call(result));
+  if (typeof result !== "function" && !isGenerator) return;
+  const [what, next] = isGenerator ? ["generator", "Take the * off its function"] : ["function", "Call it with await"];
+  throw failAt(
+    siteOfSource(result),
+    "TypeError",
+    `The script's result is a ${what} that nobody ran\nNext: ${next}, or write its steps at the top level`,
+  );
+}
 
 /** Runs a spec in the script form, or a session's scripts in turn. One passes when its top level has run to the end. */
 export class Script implements Program {
@@ -42,15 +57,20 @@ export class Script implements Program {
     const scope = this.#scope = { ...commonScope(this.#host, order), ...tabScope(this.#objects, order) };
     Object.assign(globalThis, scope);
     const main = await evaluateBundle(order.code, this.#host, { ...scope, test: refuseTestRunner });
-    const value = encodeResult(await main(scope));
+    const result = await main(scope);
+    refuseUnrun(result);
+    const value = encodeResult(result);
+    const subject = order.isOneOfMany ? "script" : "spec";
     // A rejection on the last line is reported only once the event loop turns.
     for (let timers: Promise<void> | undefined;; await timers) {
       await nextTurn();
       if (this.#running !== order) return;
-      const abandoned = findAbandonedCall(order.isOneOfMany ? "script" : "spec");
+      const abandoned = findAbandonedCall(subject);
       if (abandoned) throw abandoned;
       if (!(timers = timersDrained())) break;
     }
+    const unchecked = findUnfinishedCall(subject) ?? findLostFailure() ?? findUnfinished(expectState().unfinished);
+    if (unchecked) throw unchecked;
     if (Deno.exitCode) throw new Error(`The script set its exit code to ${Deno.exitCode}`);
     if (expectState().softErrors.length) return this.#fail(expectState().failure());
     sendLastTexts();

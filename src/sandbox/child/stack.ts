@@ -4,15 +4,18 @@ import type { Stack } from "../messages.ts";
 /** The line that opens the function around the bundle. */
 const WRAPPER_LINES = 1;
 const FRAME = /tabspec-bundle-(\d+)\.js(?:, <anonymous>)?:(\d+):(\d+)/g;
+const LINE_END = /\r\n|[\n\r\u2028\u2029]/;
 const MAX_FRAMES = 12;
 const NativeError = Error;
 
 Error.stackTraceLimit = 40;
 
 let bundles = 0;
+let latestCode = "";
 
 /** Only the latest bundle's lines count. An earlier script's functions may still be called, but its text is gone. */
-export function nextBundleName(): string {
+export function nameBundle(code: string): string {
+  latestCode = code;
   return `tabspec-bundle-${++bundles}.js`;
 }
 
@@ -24,6 +27,21 @@ export function stackOf(error: unknown): Stack {
     if (+frame[1]! === bundles) stack[stack.length] = [+frame[2]! - WRAPPER_LINES, +frame[3]!];
   }
   return stack;
+}
+
+export function bundleCode(): string {
+  return latestCode;
+}
+
+/** A site for the place where a function is written, if that is in the latest bundle. */
+export function siteOfSource(fn: unknown): Error {
+  const found = typeof fn === "function" ? latestCode.lastIndexOf(Function.prototype.toString.call(fn)) : -1;
+  const site = new NativeError();
+  const lines = latestCode.slice(0, found).split(LINE_END);
+  site.stack = found < 0
+    ? ""
+    : `\n    at tabspec-bundle-${bundles}.js:${lines.length + WRAPPER_LINES}:${lines.at(-1)!.length + 1}`;
+  return site;
 }
 
 /** An error that holds the present stack, to be given a message if the call that is being made fails. */

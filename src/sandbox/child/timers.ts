@@ -1,13 +1,23 @@
 /** Knows which of a script's timers have yet to fire. As in Node, a script is not over until they have. */
+import { races } from "./races.ts";
+
+const LOOK_AGAIN_MS = 5;
+
 const pending = new Map<unknown, () => boolean>();
-/** Every timer that may yet fire, the excused and intervals too. */
-const live = new Set<unknown>();
+/** Every timer that may yet fire, the excused and intervals too, with when it first does. */
+const live = new Map<unknown, number>();
+const now = performance.now.bind(performance);
 let onDrained: (() => void) | undefined;
 
 function forget(timer: unknown): void {
-  for (const known of pending.keys()) if (known === timer || Number(known) === timer) pending.delete(known);
-  live.delete(timer);
+  const known = typeof timer === "number" ? [...live.keys()].find((each) => Number(each) === timer) : timer;
+  pending.delete(known);
+  live.delete(known);
   if (!pending.size) onDrained?.();
+}
+
+function dueIn(ms: unknown): number {
+  return now() + (Number(ms) || 0);
 }
 
 /** Deno loads its timers on first use, which is worth leaving until then. */
@@ -35,24 +45,32 @@ export function trackTimers(): void {
       forget(timer);
       callback(...args);
     }, ...rest);
-    live.add(timer);
+    live.set(timer, dueIn(rest[0]));
     pending.set(timer, () => timer.hasRef?.() ?? true);
     return timer;
   });
   wrapLazily<Start>("setInterval", (original) => (...args) => {
     const timer = original(...args);
-    live.add(timer);
+    live.set(timer, dueIn(args[1]));
     return timer;
   });
-  wrapLazily<(timer: unknown) => void>("clearTimeout", (original) => (timer) => {
-    forget(timer);
-    original(timer);
-  });
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    wrapLazily<(timer: unknown) => void>(name, (original) => (timer) => {
+      forget(timer);
+      original(timer);
+    });
+  }
 }
 
-/** Those that are pending now lost, or will lose, a race: nobody waits for them. */
-export function excuseTimers(): void {
-  pending.clear();
+// Those that are pending now lost, or will lose, a race: nobody waits for them.
+races.on("begun", () => pending.clear());
+
+/** Lets the timers fire that are due within `ms`, and those that they set. It costs nothing if there is none. */
+export async function timersDueWithin(ms: number): Promise<void> {
+  const end = now() + ms;
+  while (now() < end && [...live.values()].some((due) => due <= end)) {
+    await new Promise((resolve) => setTimeout(resolve, LOOK_AGAIN_MS));
+  }
 }
 
 /** Resolves when all have fired. Undefined if there is none to wait for. */
@@ -63,5 +81,5 @@ export function timersDrained(): Promise<void> | undefined {
 
 export function stopTimers(): void {
   onDrained = undefined;
-  for (const timer of live) clearTimeout(timer as number);
+  for (const timer of live.keys()) clearTimeout(timer as number);
 }

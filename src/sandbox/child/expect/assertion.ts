@@ -1,6 +1,7 @@
 /** One use of `expect`, up to its matcher, and how it fails. */
 import { BASELINE_WRITTEN } from "../../expect_wire.ts";
 import type { Host } from "../host.ts";
+import { asVerdict } from "../races.ts";
 import { failAt } from "../stack.ts";
 import type { ExpectState } from "./state.ts";
 
@@ -44,7 +45,7 @@ export function report({ message, soft, state }: Assertion, site: Error, thrown:
   );
   // Custom matchers that wrap a built-in one read this.
   Object.assign(error, { matcherResult: (cause as { matcherResult?: unknown }).matcherResult });
-  if (!soft && !isWritten) throw error;
+  if ((!soft && !isWritten) || state.isOver) throw asVerdict(error);
   state.softErrors.push(error);
 }
 

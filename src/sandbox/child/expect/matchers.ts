@@ -6,6 +6,7 @@ import { isProbe } from "../unknown_member.ts";
 import { type Assertion, misuse, report, titleOf } from "./assertion.ts";
 import { matchOnPage, PAGE_MATCHERS } from "./page_matchers.ts";
 import { poll, toPass } from "./retrying.ts";
+import type { Unfinished } from "./unfinished.ts";
 import { matchCustom, matchValue, VALUE_MATCHERS } from "./value_matchers.ts";
 
 const INSTEAD: Record<string, string> = {
@@ -48,7 +49,8 @@ function apply(assertion: Assertion, name: string, args: unknown[]): unknown {
   const isRetrying = !isCustom && !VALUE_MATCHERS.has(name);
   const match = (value: unknown) => (isCustom ? matchCustom : matchValue)(assertion, name, value, args);
   const recover = (error: unknown) => report(assertion, site, error);
-  const tracked = (work: Promise<unknown>) => track({ name: titleOf(assertion, name), site }, work.catch(recover));
+  const tracked = (work: Promise<unknown>) =>
+    track({ name: titleOf(assertion, name), site, mustFinish: true }, work.catch(recover));
 
   if (assertion.poll) {
     if (!promise && !isRetrying) return poll(assertion, name, match, site);
@@ -71,14 +73,19 @@ function apply(assertion: Assertion, name: string, args: unknown[]): unknown {
   }
 }
 
-export function matchersFor(assertion: Assertion): object {
+/** @param begun Stays among the unfinished until a matcher is named. That one then does until it is called. */
+export function matchersFor(assertion: Assertion, begun: Unfinished): object {
+  const { unfinished } = assertion.state;
   return new Proxy({}, {
     get(target, name) {
       if (typeof name === "symbol" || name in target || isProbe(name)) return Reflect.get(target, name);
-      if (name === "not") return matchersFor({ ...assertion, isNot: !assertion.isNot });
-      if (name === "resolves" || name === "rejects") return matchersFor({ ...assertion, promise: name });
+      if (name === "not") return matchersFor({ ...assertion, isNot: !assertion.isNot }, begun);
+      if (name === "resolves" || name === "rejects") return matchersFor({ ...assertion, promise: name }, begun);
+      unfinished.delete(begun);
       if (Object.hasOwn(assertion.custom, name) || isBuiltIn(name)) {
-        return (...args: unknown[]) => apply(assertion, name, args);
+        const named = { site: captureSite(), matcher: name };
+        unfinished.add(named);
+        return (...args: unknown[]) => (unfinished.delete(named), apply(assertion, name, args));
       }
       const meant = suggest(name, [...VALUE_MATCHERS, ...Object.keys({ ...PAGE_MATCHERS, ...assertion.custom })]);
       const next = INSTEAD[name] ?? (meant ? `Did you mean ${meant}?` : "Add it with expect.extend({ … })");

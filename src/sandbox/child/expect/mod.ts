@@ -1,5 +1,6 @@
 /** `expect` itself, and the members that make another. */
 import type { Host } from "../host.ts";
+import { captureSite } from "../stack.ts";
 import { closedObject } from "../unknown_member.ts";
 import { type CustomMatcher, misuse, type Settings } from "./assertion.ts";
 import { isBuiltIn, matchersFor } from "./matchers.ts";
@@ -27,14 +28,9 @@ function checkConfiguration(given: object): object {
 export function makeExpect(host: Host, settings: Settings = { custom: {} }): unknown {
   const begin = (subject: unknown, given: MessageOrOptions, isPoll = false) => {
     const { message = settings.message, ...options } = typeof given === "string" ? { message: given } : given ?? {};
-    return matchersFor({
-      ...settings,
-      host,
-      state: expectState(),
-      subject,
-      message,
-      poll: isPoll ? options : undefined,
-    });
+    const [state, begun] = [expectState(), { site: captureSite() }];
+    state.unfinished.add(begun);
+    return matchersFor({ ...settings, host, state, subject, message, poll: isPoll ? options : undefined }, begun);
   };
   const expect = (subject: unknown, message?: MessageOrOptions) => begin(subject, message);
   const offerAsymmetric = () =>

@@ -63,11 +63,15 @@ export function matchOnPage(assertion: Assertion, name: string, args: unknown[],
   const receiver = receiverFor(assertion, name);
   const recover = (error: unknown) => report(assertion, site, error);
   if (name === "toBeOK") {
-    return track({ name: titleOf(assertion, name), site }, Promise.try(checkStatus, assertion).catch(recover));
+    return track(
+      { name: titleOf(assertion, name), site, mustFinish: true },
+      Promise.try(checkStatus, assertion).catch(recover),
+    );
   }
   const sent = name === "toHaveURL" ? [adaptUrlTest(args[0]), ...args.slice(1)] : args;
   return host.call(receiver, `expect.${isNot ? "not." : ""}${name}`, sent, undefined, {
     name: titleOf(assertion, name),
+    mustFinish: true,
     defaultTimeout: timeout,
     recover,
   });

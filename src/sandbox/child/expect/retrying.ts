@@ -19,6 +19,7 @@ export function poll(assertion: Assertion, name: string, match: (value: unknown)
   return assertion.host.call({ kind: "global" }, "expect.poll", [attempt, assertion.poll], undefined, {
     name: `expect.poll(…).${name}`,
     defaultTimeout: assertion.timeout,
+    mustFinish: true,
     encloses: attempt,
     recover: (error) => report(assertion, site, fatal ? fatal.error : error),
   });
@@ -39,6 +40,7 @@ export function toPass(assertion: Assertion, args: unknown[], site: Error): Prom
   });
   return assertion.host.call({ kind: "global" }, "expect.toPass", [attempt, ...args], undefined, {
     name,
+    mustFinish: true,
     encloses: attempt,
     recover: (error) => report(assertion, site, error),
   });

@@ -1,8 +1,12 @@
 /** All that `expect` remembers of one spec. */
 import { failAt } from "../stack.ts";
+import type { Unfinished } from "./unfinished.ts";
 
 export class ExpectState {
   readonly softErrors: Error[] = [];
+  readonly unfinished: Set<Unfinished> = new Set();
+  /** Once it is, nobody would read a soft error, so that is thrown like any other. */
+  isOver = false;
 
   /**
    * What the spec fails with, now that it is over: all its failures, at the place of the first.
@@ -32,5 +36,6 @@ export function expectState(): ExpectState {
 
 /** Starts afresh for the next spec. An assertion that is still under way reports to the state it began in. */
 export function resetExpectState(): ExpectState {
+  current.isOver = true;
   return current = new ExpectState();
 }

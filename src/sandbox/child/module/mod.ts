@@ -1,5 +1,7 @@
 import type { HostMessage } from "../../messages.ts";
 import { send } from "../channel.ts";
+import { expectState } from "../expect/state.ts";
+import { findUnfinished } from "../expect/unfinished.ts";
 import { sendFailure } from "../failure.ts";
 import { Host } from "../host.ts";
 import { ScriptObjects } from "../objects.ts";
@@ -117,6 +119,10 @@ export class Module implements Program {
     await (await evaluateBundle(this.order.code, this.#host, ours))(this.#offerTab({ ...this.#scope }));
     await nextTurn();
     registry.suite = undefined;
+    // A file without tests is a script, and is judged when it runs as one.
+    const failure = this.#root.entries.length && (expectState().failure() ?? findUnfinished(expectState().unfinished));
+    if (failure) throw failure;
+    expectState().isOver = true;
     for (const declared of testsOf(this.#root)) {
       const title = titlesOf(declared).join(" > ");
       if (this.#tests.has(title)) {

@@ -25,6 +25,8 @@ export class RunningTest {
   /** The `test.step` calls under way. */
   readonly steps: { title: string }[] = [];
   readonly info: object;
+  /** One of its errors came from outside it, and so is not the failure that `test.fail` expects. */
+  hasOutsideError = false;
   isTimedOut = false;
   isOver = false;
   #timeout: number;

@@ -2,13 +2,18 @@
 import { findAbandonedCall, forgetCalls } from "../call_tracking.ts";
 import { send } from "../channel.ts";
 import { expectState, resetExpectState } from "../expect/state.ts";
+import { findUnfinished } from "../expect/unfinished.ts";
 import { sendFailure } from "../failure.ts";
 import { failAt } from "../stack.ts";
 import { sendLastTexts } from "../texts.ts";
+import { timersDueWithin } from "../timers.ts";
 import { nextTurn } from "../turn.ts";
 import { FixtureRunner, overridePool, type Pool } from "./fixtures.ts";
 import { type HookKind, type Suite, suitesOf, type Test, testsOf, titlesOf } from "./suite.ts";
 import { type RunningTest, Skip } from "./test_info.ts";
+
+/** About as long as a worker of Playwright's lives on after its last test, and so still hears of an error. */
+const AFTERLIFE_MS = 100;
 
 export class TestRunner {
   /** Whether a beforeAll or afterAll hook is running, which has no tab. */
@@ -39,7 +44,7 @@ export class TestRunner {
     let hasBegun = false;
 
     await this.#attempt(running, async () => {
-      if (this.#strayErrors.length) throw this.#strayErrors.splice(0)[0];
+      if (this.#takeStrayErrors(running)) return;
       for (const { fixtures, site } of suites.flatMap(({ uses }) => uses)) {
         pool = overridePool(pool, test.pool, fixtures, site);
       }
@@ -68,14 +73,39 @@ export class TestRunner {
     if (afterEach.length) running.restartClock();
     await this.#attemptEach(running, afterEach);
     await this.#attemptEach(running, this.#fixtures.takeTearDowns("test"));
-    await this.#attempt(running, async () => {
-      await nextTurn();
-      const abandoned = running.status === "passed" && findAbandonedCall();
-      if (abandoned) throw abandoned;
-    });
+    await this.#checkLeftovers(running);
     // After a failure the process is not used again.
-    await this.#leave(running, pool, isAsExpected(running) ? next : undefined);
+    const following = isAsExpected(running) ? next : undefined;
+    if (await this.#leave(running, pool, following)) await this.#checkLeftovers(running);
+    expectState().isOver = true;
+    if (!following) await this.#endWorker(running);
+    this.#takeStrayErrors(running);
     report(running, running.errors.length ? brokenSuite : undefined);
+  }
+
+  #takeStrayErrors(running: RunningTest): boolean {
+    const errors = this.#strayErrors.splice(0);
+    running.errors.push(...errors);
+    return running.hasOutsideError ||= errors.length > 0;
+  }
+
+  #checkLeftovers(running: RunningTest): Promise<void> {
+    return this.#attempt(running, async () => {
+      await nextTurn();
+      const mistake = running.status === "passed" && (findAbandonedCall() ?? findUnfinished(expectState().unfinished));
+      if (mistake) throw mistake;
+    });
+  }
+
+  /** As in Playwright, what goes wrong here fails the run, whatever the last test expects and however it is retried. */
+  async #endWorker(running: RunningTest): Promise<void> {
+    const before = running.errors.length;
+    await this.#attemptEach(running, this.#fixtures.takeTearDowns("worker"));
+    if (running.errors.length > before) {
+      running.hasOutsideError = true;
+      send({ type: "cannotRetry" });
+    }
+    if (isAsExpected(running)) await timersDueWithin(AFTERLIFE_MS).then(nextTurn);
   }
 
   #hooks(suite: Suite, wanted: HookKind, { info }: RunningTest, pool: Pool): (() => Promise<unknown>)[] {
@@ -105,12 +135,14 @@ export class TestRunner {
     for (const hook of this.#sharedHooks(suite, "beforeAll", running, pool)) await hook();
   }
 
-  async #leave(running: RunningTest, pool: Pool, next: Test | undefined): Promise<void> {
+  /** @returns Whether there was a suite to leave. */
+  async #leave(running: RunningTest, pool: Pool, next: Test | undefined): Promise<boolean> {
     const staying = next ? suitesOf(next) : [];
+    const before = this.#entered.length;
     while (this.#entered.length && !staying.includes(this.#entered.at(-1)!)) {
       await this.#attemptEach(running, this.#sharedHooks(this.#entered.pop()!, "afterAll", running, pool));
     }
-    if (!next) await this.#attemptEach(running, this.#fixtures.takeTearDowns("worker"));
+    return this.#entered.length < before;
   }
 
   async #attemptEach(running: RunningTest, works: (() => Promise<unknown>)[]): Promise<void> {
@@ -129,12 +161,12 @@ export class TestRunner {
 }
 
 /** A test that is meant to fail has not shown that it does, if it was we who could not run it. */
-function isAsExpected({ status, expectedStatus, errors }: RunningTest): boolean {
+function isAsExpected({ status, expectedStatus, errors, hasOutsideError }: RunningTest): boolean {
   const isOurs = (error: unknown) =>
     error instanceof Error &&
-    (/^(Fixture|Unsupported|NotAwaited)Error$/.test(error.name) ||
+    (/^(Fixture|Unsupported|NotAwaited|Unfinished)Error$/.test(error.name) ||
       error.message.includes("is not a function or property of"));
-  return status === expectedStatus && !errors.some(isOurs);
+  return status === expectedStatus && !hasOutsideError && !errors.some(isOurs);
 }
 
 /** @param brokenSuite Its beforeAll hook failed, so its other tests cannot run. */
