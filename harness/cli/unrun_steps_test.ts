@@ -100,11 +100,11 @@ const MODULE_MISTAKES = {
     /late/,
   ],
   teardown_after_expected_failure: [
-    `${withWorker('throw new Error("teardown")')} test.fail("a", ({ db }) => expect(db).toBe(2));`,
+    `${withWorker('throw new Error("teardown")')}\ntest.fail("a", ({ db }) => expect(db).toBe(2));`,
     /teardown/,
   ],
   soft_in_teardown: [
-    `${withWorker("expect.soft(3).toBe(4)")} test.fail("a", ({ db }) => expect(db).toBe(2));`,
+    `${withWorker("expect.soft(3).toBe(4)")}\ntest.fail("a", ({ db }) => expect(db).toBe(2));`,
     /Expected: 4/,
   ],
   teardown_before_retry: [

@@ -84,9 +84,7 @@ export class TestRunner {
   }
 
   #takeStrayErrors(running: RunningTest): boolean {
-    const errors = this.#strayErrors.splice(0);
-    running.errors.push(...errors);
-    return running.hasOutsideError ||= errors.length > 0;
+    return failFromOutside(running, this.#strayErrors.splice(0));
   }
 
   #checkLeftovers(running: RunningTest): Promise<void> {
@@ -101,10 +99,7 @@ export class TestRunner {
   async #endWorker(running: RunningTest): Promise<void> {
     const before = running.errors.length;
     await this.#attemptEach(running, this.#fixtures.takeTearDowns("worker"));
-    if (running.errors.length > before) {
-      running.hasOutsideError = true;
-      send({ type: "cannotRetry" });
-    }
+    if (failFromOutside(running, running.errors.splice(before))) send({ type: "cannotRetry" });
     if (isAsExpected(running)) await timersDueWithin(AFTERLIFE_MS).then(nextTurn);
   }
 
@@ -167,6 +162,14 @@ function isAsExpected({ status, expectedStatus, errors, hasOutsideError }: Runni
     (/^(Fixture|Unsupported|NotAwaited|Unfinished)Error$/.test(error.name) ||
       error.message.includes("is not a function or property of"));
   return status === expectedStatus && !hasOutsideError && !errors.some(isOurs);
+}
+
+/** A failure that the test was meant to have is dropped, so that the real one leads. @returns Whether there was any. */
+function failFromOutside(running: RunningTest, errors: unknown[]): boolean {
+  if (!errors.length) return false;
+  if (isAsExpected(running)) running.errors.length = expectState().softErrors.length = 0;
+  running.errors.push(...errors);
+  return running.hasOutsideError = true;
 }
 
 /** @param brokenSuite Its beforeAll hook failed, so its other tests cannot run. */
