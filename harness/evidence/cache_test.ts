@@ -170,6 +170,7 @@ Deno.test("watch keeps one browser, and reruns just the specs whose evidence cha
   ]);
   assert.deepEqual(await ranAfter({ "later.ts": "export const n = 1" }), ["✓ specs/new.spec.ts"]);
   assert.deepEqual(await ranAfter({ "helper.ts": `export const path = "/index.html";` }), ["✓ specs/shop.spec.ts"]);
+  assert((await ranAfter({ "public/favicon.ico": "new" })).includes("✓ specs/shop.spec.ts"));
   live.signal("SIGINT");
   assertExit(await live.done, 130);
   assert.equal(browser.starts(), 1);

@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { lookup } from "mrmime";
 import { messageOf, TabspecError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
+import { statOf } from "../base/stat_of.ts";
 import { suggest } from "../base/suggest.ts";
 import { decodeFile, decodeText, quote } from "../base/text.ts";
 import type { Workspace } from "../base/workspace.ts";
@@ -134,21 +135,31 @@ export async function saveFile({ workspace, recorder }: SpecContext, real: strin
   recorder.noteWrite(name, redacted);
 }
 
-/** Lets a page load a `file:` URL only from the workspace, and notes it as served. */
-export function checkFileUrl(workspace: Workspace, url: URL, recorder?: Recorder): void {
+/** Lets a page load a `file:` URL only from the workspace. @returns The real path, unless nothing is there. */
+export function checkFileUrl(workspace: Workspace, url: URL, recorder: Recorder): string | undefined {
   const path = fileURLToPath(url);
-  const real = workspace.resolve(path, "read", "open");
-  let bytes: Uint8Array | undefined;
   try {
-    const { isFile, size } = Deno.statSync(real);
+    const real = workspace.resolve(path, "read", "open");
+    const info = statOf(real);
     // A listing would show the names of dot files.
-    if (!isFile) throw new TabspecError(`Cannot open ${quote(path)}: it is not a regular file`);
-    if (size > LIMITS.fileBytes) {
+    if (info && !info.isFile) throw new TabspecError(`Cannot open ${quote(path)}: it is not a regular file`);
+    if (info && info.size > LIMITS.fileBytes) {
       throw new TabspecError(`Cannot open ${quote(path)}: it is over ${describeBytes(LIMITS.fileBytes)}`);
     }
-    bytes = recorder && Deno.readFileSync(real);
+    return info && real;
   } catch (error) {
-    if (error instanceof TabspecError) throw error;
+    // A script may act on the refusal, and no file's digest stands for that.
+    recorder.record.unrepeatable ??= "it was refused a file: URL";
+    throw error;
   }
-  recorder?.noteFile("served", workspace.nameOf(path), bytes);
+}
+
+/** Checks a `file:` URL that a page is loading, and notes it as served. */
+export function serveFileUrl(workspace: Workspace, url: URL, recorder: Recorder): void {
+  const real = checkFileUrl(workspace, url, recorder);
+  let bytes: Uint8Array | undefined;
+  try {
+    if (real) bytes = Deno.readFileSync(real);
+  } catch { /* The browser cannot read it either. */ }
+  recorder.noteFile("served", workspace.nameOf(fileURLToPath(url)), bytes);
 }

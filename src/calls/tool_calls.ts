@@ -13,6 +13,7 @@ export function toolCall(name: string): Call {
     `call tool.${name}`,
     { args: z.unknown().optional() },
     ({ tools = {}, progress, recorder }, { args }) => {
+      recorder.record.unrepeatable ??= `it called tool.${name}`;
       if (!Object.hasOwn(tools, name)) {
         const names = Object.keys(tools);
         throw new TabspecError(`Cannot call tool.${name}: there is no such tool`, {
@@ -21,7 +22,6 @@ export function toolCall(name: string): Call {
             : "Tools come from a program that embeds tabspec, and none has given any",
         });
       }
-      recorder.record.unrepeatable ??= `it called tool.${name}`;
       return tools[name]!(args as never, { signal: progress.signal });
     },
   );

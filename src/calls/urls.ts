@@ -6,7 +6,10 @@ import { checkFileUrl } from "./files.ts";
 const WEB_SCHEMES = ["http:", "https:", "data:", "blob:"];
 
 /** Where a script's URL leads. @throws {TabspecError} If it is malformed, or out of a script's bounds. */
-export function resolveUrl({ remotes: { settings: { baseUrl } }, workspace, tab }: CallContext, text: string): URL {
+export function resolveUrl(
+  { remotes: { settings: { baseUrl } }, workspace, tab, recorder }: CallContext,
+  text: string,
+): URL {
   const bareHost = /^(localhost|127\.0\.0\.1|\[::1\]|[\w-]+(\.[\w-]+)+):\d+(\/|$)/.test(text) && `http://${text}`;
   const current = /^(https?|file):/.test(tab.mainFrame.url) ? tab.mainFrame.url : undefined;
   const url = URL.parse(bareHost || text, baseUrl ?? current);
@@ -17,7 +20,7 @@ export function resolveUrl({ remotes: { settings: { baseUrl } }, workspace, tab 
     });
   }
   if (!url) throw new TabspecError("it is not a valid URL");
-  if (url.protocol === "file:") checkFileUrl(workspace, url);
+  if (url.protocol === "file:") checkFileUrl(workspace, url, recorder);
   else if (!WEB_SCHEMES.includes(url.protocol) && !/^about:blank(#|$)/.test(url.href)) {
     throw new TabspecError(`scripts may not open ${url.protocol} URLs`, {
       next: "Use http, https, data, or a file in the workspace",

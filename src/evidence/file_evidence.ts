@@ -1,10 +1,12 @@
 /** The one rule behind speculation, verify, the cache and watch: evidence of a file holds while its bytes are the same. */
+import { posix } from "node:path";
 import { identify } from "../base/digest.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Workspace } from "../base/workspace.ts";
-import type { FileRecord, SpecRecord } from "./record.ts";
+import type { FileRecord, FileUse, SpecRecord } from "./record.ts";
 
 export const STDIN_ID = "<stdin>";
+export const SITE_ICON = "favicon.ico";
 
 /** What was found at a path: bytes, a folder, or nothing that could be read. */
 export type Found = Uint8Array | "folder" | undefined;
@@ -33,7 +35,7 @@ export async function currentDigest(workspace: Workspace, path: string): Promise
   }
 }
 
-export type InputFile = FileRecord & { use: string };
+export type InputFile = FileRecord & { use: FileUse | "read" };
 
 export interface StaleFile {
   path: string;
@@ -46,7 +48,20 @@ export function changeOf(then: string | undefined, now: string | undefined): Sta
 
 /** Every file whose content reached the spec. A read that was made early and never asked for did not. */
 export function inputFiles({ reads, files }: Pick<SpecRecord, "reads" | "files">): InputFile[] {
-  return [...reads.filter(({ unused }) => !unused).map((read) => ({ ...read, use: "read" })), ...files];
+  return [...reads.filter(({ unused }) => !unused).map((read) => ({ ...read, use: "read" as const })), ...files];
+}
+
+/**
+ * The inputs, and the icon of a site that had none. Whether a browser asks for it is chance, so its absence is under no
+ * digest. A page may have seen it all the same.
+ */
+export function decidingFiles(spec: SpecRecord): InputFile[] {
+  const files = inputFiles(spec);
+  const { site } = spec.context.settings;
+  if (typeof site !== "string" || !spec.baseUrl) return files;
+  const icon = posix.join(site, SITE_ICON);
+  const isNoted = files.some(({ use, path }) => use === "served" && path === icon);
+  return isNoted ? files : [...files, { use: "served", path: icon, missing: true }];
 }
 
 /** Standard input, and packages or URLs that were fetched, have no path in the workspace. */

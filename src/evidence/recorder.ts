@@ -23,6 +23,10 @@ const UNFINISHED: BodyRecord = { missing: "incomplete", reason: "the spec ended 
 
 const MAX_NOTES = 50;
 
+function originOf(url: string): string {
+  return `${URL.parse(url)?.origin}/`;
+}
+
 /** Builds one spec's record as the spec runs. */
 export class Recorder {
   readonly record: SpecRecord;
@@ -195,6 +199,13 @@ export class Recorder {
     this.#add(this.record.comparisons ??= [], "comparisons", { ...facts, ...pictures });
   }
 
+  /** Notes that the spec reached `url` in a way that its responses do not show. */
+  noteUnrecorded(url: string): void {
+    const { unrecorded } = this.record;
+    const isNew = /^(http|ws)s?:/.test(url) && !unrecorded.includes(originOf(url));
+    if (isNew) this.#add(unrecorded, "other origins", originOf(url));
+  }
+
   /** Records all that happens in a tab and its popups. */
   watch(driver: Pick<Driver, "events" | "lacks" | "frames">): void {
     const { events } = driver;
@@ -250,11 +261,7 @@ export class Recorder {
         this.#await(body, (arrived) => entry.body = this.#exchanges.storeReceived(arrived));
       }
     });
-    const noteOrigin = (url: string) => {
-      const origin = /^(http|ws)s?:/.test(url) && `${URL.parse(url)?.origin}/`;
-      const isKnown = !origin || record.unrecorded.includes(origin) || record.baseUrl?.startsWith(origin);
-      if (!isKnown) this.#add(record.unrecorded, "other origins", origin);
-    };
+    const noteOrigin = (url: string) => record.baseUrl?.startsWith(originOf(url)) || this.noteUnrecorded(url);
     events.on("connection", noteOrigin);
     if (driver.lacks.has("documentResponses")) {
       events.on("navigationStarted", ({ url }) => noteOrigin(url));

@@ -4,7 +4,7 @@ import { lookup } from "mrmime";
 import { explain, PermissionError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { isInside, type Workspace } from "../base/workspace.ts";
-import type { Found } from "../evidence/file_evidence.ts";
+import { type Found, SITE_ICON } from "../evidence/file_evidence.ts";
 import type { HeldRequest } from "../tab/interception.ts";
 import { plain, type Source } from "./local_server.ts";
 
@@ -45,6 +45,10 @@ function sendFile(request: HeldRequest, path: string, bytes: Uint8Array<ArrayBuf
   return new Response(bytes.subarray(start, end), { status: 206, headers: { ...headers, ...range } });
 }
 
+function iconPath({ mounts }: Site): string {
+  return join(mounts["/"]!, SITE_ICON);
+}
+
 async function answer(site: Site, request: HeldRequest, onFile: (file: ServedFile) => void): Promise<Response> {
   const url = new URL(request.url);
   if (request.method !== "GET" && request.method !== "HEAD") {
@@ -64,7 +68,7 @@ async function answer(site: Site, request: HeldRequest, onFile: (file: ServedFil
     const bytes = found = info?.isFile ? await Deno.readFile(real) : undefined;
     return bytes ? sendFile(request, path, bytes) : plain(404, `Not found: ${urlPath}`);
   } finally {
-    if (request.type !== "icon" || urlPath !== "/favicon.ico") onFile({ path: site.workspace.nameOf(path), found });
+    if (request.type !== "icon" || path !== iconPath(site)) onFile({ path: site.workspace.nameOf(path), found });
   }
 }
 
@@ -72,11 +76,12 @@ async function answer(site: Site, request: HeldRequest, onFile: (file: ServedFil
  * The site's icon, if it has one. A browser asks for it when it likes, and that looks just like a page showing it,
  * so it counts as served to every spec.
  */
-export function siteIcon({ workspace, mounts }: Site): ServedFile | undefined {
-  const path = join(mounts["/"]!, "favicon.ico");
+export function siteIcon(site: Site): ServedFile | undefined {
+  const path = site.workspace.nameOf(iconPath(site));
   try {
-    const real = workspace.resolve(path, "read");
-    return Deno.statSync(real).isFile ? { path: workspace.nameOf(path), found: Deno.readFileSync(real) } : undefined;
+    const real = site.workspace.resolve(path, "read");
+    const { isFile, isDirectory } = Deno.statSync(real);
+    return isFile || isDirectory ? { path, found: isFile ? Deno.readFileSync(real) : "folder" } : undefined;
   } catch {
     return undefined;
   }

@@ -78,8 +78,12 @@ export class SpecNetwork implements AsyncDisposable {
       // Sent to our own server, it would meet the route that is making it.
       send: (request, signal) =>
         (this.#server?.interceptor && request.url.startsWith(this.#server.url) ? source! : send)(request, signal),
-      onRewrite: plan.isRecorded ? (asked, changes) => this.#rewrites.add(asked, changes) : undefined,
       offerBroken: breaking && ((reply) => breaking.offer(reply)),
+      onRewrite: (asked, changes) => {
+        if (plan.isRecorded) this.#rewrites.add(asked, changes);
+        // The record has the request as the page made it, which hides where it went.
+        if (changes.url && !changes.url.startsWith(this.#server?.url ?? "-")) recorder.noteUnrecorded(changes.url);
+      },
       note: (text) => recorder.note(text),
       fail,
     });

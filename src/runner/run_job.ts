@@ -63,7 +63,9 @@ class JobRun {
         }
       }
     } finally {
-      if (this.#process) modules.giveBack(this.#process, first.repeat);
+      // What this job read could stay in the module, and reach another job without being among its evidence.
+      if (this.#process && cache) modules.end(this.#process);
+      else if (this.#process) modules.giveBack(this.#process, first.repeat);
     }
   }
 

@@ -1,10 +1,11 @@
 /** A run's use of the result cache. */
 import { join } from "node:path";
+import { identify } from "../base/digest.ts";
 import { messageOf } from "../base/errors.ts";
 import { MiB } from "../base/limits.ts";
 import { realPath } from "../base/workspace.ts";
 import { checkWritable, writeFile } from "../calls/files.ts";
-import { ResultCache } from "../evidence/cache/result_cache.ts";
+import { type CacheQuery, ResultCache } from "../evidence/cache/result_cache.ts";
 import { digestOfJson } from "../evidence/digests.ts";
 import type { Gates } from "../evidence/gates.ts";
 import type { SpecRecord } from "../evidence/record.ts";
@@ -13,13 +14,20 @@ import type { RunFolder } from "../evidence/run_folder.ts";
 import { fileNameFor } from "../network/har/recordings.ts";
 import type { Bundle } from "../sandbox/bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
+import { settingsForReuse } from "./deciding_settings.ts";
 import type { Settings } from "./settings.ts";
 import { contextOf } from "./spec_context.ts";
 
-/** What a page can tell of the machine that it runs on. */
-function describeMachine(): unknown {
-  const zone = Deno.env.get("TZ") ?? realPath("/etc/localtime");
-  return [Deno.build.os, zone, ...["LANG", "LANGUAGE", "LC_ALL"].map((name) => Deno.env.get(name) ?? "")];
+const ZONE_FILE = "/etc/localtime";
+const SEEN_VARIABLES = /^(TZ|LANG|LANGUAGE|LC_\w+|FONTCONFIG_\w+)$/;
+
+/** What a page or a script can tell of the machine that it runs on. */
+async function describeMachine(): Promise<unknown> {
+  const variables = Object.entries(Deno.env.toObject()).filter(([name]) => SEEN_VARIABLES.test(name));
+  // It may be a link to a zone, or a copy of one.
+  const zone = await Deno.readFile(ZONE_FILE).then((bytes) => identify(bytes).digest, () => "");
+  const machine = [Deno.build.target, Deno.version.deno, navigator.hardwareConcurrency, realPath(ZONE_FILE), zone];
+  return [machine, Object.fromEntries(variables)];
 }
 
 export type Lookup =
@@ -27,11 +35,12 @@ export type Lookup =
   /** `finish` takes each spec once it has run, stores it if it may be, and says in it why it was not reused. */
   | { finish(spec: SpecRecord): Promise<void> };
 
-type KeyMaker = (id: string, browser: string, previous: SpecRecord | undefined) => string;
+type QueryMaker = (id: string, browser: string, previous: SpecRecord | undefined) => CacheQuery;
 
 export class SpecCache {
   readonly #cache: ResultCache;
   #version: Promise<string> | undefined;
+  #machine: Promise<unknown> | undefined;
   #secretsKey: Promise<string | undefined> | undefined;
 
   constructor(
@@ -66,13 +75,13 @@ export class SpecCache {
    * digests of the one before it.
    */
   async lookUp(ids: string[], bundle: Bundle): Promise<Lookup> {
-    const { settings: { site, replay }, backend, folder } = this;
+    const { backend, folder } = this;
     const veto = this.#veto();
     if (veto) return { finish: (spec) => Promise.resolve(void (spec.cacheNote = `Never reused: ${veto}`)) };
     // A browser that does not start is no reason for a miss, but the end of the run.
     await this.browserVersion;
-    const keyFor = await this.#keysFor(ids, bundle);
-    const found = await this.#restoreAll(ids, keyFor).catch(messageOf);
+    const queryFor = await this.#queriesFor(ids, bundle);
+    const found = await this.#restoreAll(ids, queryFor).catch(messageOf);
     if (typeof found !== "string") return { hits: found };
 
     let previous: SpecRecord | undefined;
@@ -85,10 +94,9 @@ export class SpecCache {
         isBroken ||= !!(spec.error || spec.attempts || spec.status === "interrupted");
         if (!isBroken) {
           refusal = await this.#cache.keep(
-            keyFor(spec.id, await backend.version(), previous),
+            queryFor(spec.id, await backend.version(), previous),
             spec,
             folder,
-            !!(site || replay),
           );
         }
         spec.cacheNote = refusal ? `Never reused: ${refusal}` : `Not reused: ${found}`;
@@ -97,15 +105,16 @@ export class SpecCache {
     };
   }
 
-  async #keysFor(ids: string[], bundle: Bundle): Promise<KeyMaker> {
+  async #queriesFor(ids: string[], bundle: Bundle): Promise<QueryMaker> {
     const { settings, backend: { name: driver } } = this;
-    const { workspace, headed, memoryLimit, replay } = settings;
+    const { workspace, replay, params } = settings;
     const secrets = await (this.#secretsKey ??= this.#cache.secretsKey(readSecrets(settings.secrets)));
     const shared = {
       driver,
-      headed,
-      memoryLimit,
-      machine: describeMachine(),
+      settings: settingsForReuse(settings),
+      // The canonical form sorts keys, and a script can see their order.
+      params: JSON.stringify(params),
+      machine: await (this.#machine ??= describeMachine()),
       secrets,
       job: ids.length > 1 ? digestOfJson(ids) : undefined,
     };
@@ -113,19 +122,19 @@ export class SpecCache {
     return (id, browser, previous) => {
       const hasOwn = this.recordings.includes(join(replay ?? "", fileNameFor(id)));
       const recordings = replay && !hasOwn ? this.recordings.map((path) => workspace.nameOf(path)) : undefined;
-      return this.#cache.keyOf({
+      return {
         id,
         bundle,
         context,
         environment: { ...shared, browser, recordings, after: previous?.digests },
-      });
+      };
     };
   }
 
-  async #restoreAll(ids: string[], keyFor: KeyMaker): Promise<Map<string, SpecRecord> | string> {
+  async #restoreAll(ids: string[], queryFor: QueryMaker): Promise<Map<string, SpecRecord> | string> {
     const stored: SpecRecord[] = [];
     for (const id of ids) {
-      const found = await this.#cache.find(keyFor(id, await this.browserVersion, stored.at(-1)));
+      const found = await this.#cache.find(queryFor(id, await this.browserVersion, stored.at(-1)));
       if (typeof found === "string") return found;
       stored.push(found);
     }

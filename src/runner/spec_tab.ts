@@ -2,7 +2,7 @@
 import { EnvironmentError, TabspecError } from "../base/errors.ts";
 import { attemptWithin, OutOfTime, Progress } from "../base/progress.ts";
 import { clip } from "../base/text.ts";
-import { checkFileUrl } from "../calls/files.ts";
+import { serveFileUrl } from "../calls/files.ts";
 import type { SpecErrorRecord } from "../evidence/record.ts";
 import type { Recorder } from "../evidence/recorder.ts";
 import type { SpecNetwork } from "../network/spec_network.ts";
@@ -74,7 +74,7 @@ export async function openTab(
     onPageReplaced,
     viewport: settings.viewport,
     initScripts: initScriptsFor(settings),
-    checkFileUrl: (url) => checkFileUrl(settings.workspace, url, recorder),
+    checkFileUrl: (url) => serveFileUrl(settings.workspace, url, recorder),
   });
   owned.defer(() => opening.then((driver) => driver[Symbol.asyncDispose](), () => {}));
 

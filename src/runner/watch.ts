@@ -2,7 +2,7 @@
 import { dirname } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { digestOfJson } from "../evidence/digests.ts";
-import { currentDigest, inputFiles, staleFiles } from "../evidence/file_evidence.ts";
+import { currentDigest, decidingFiles, type InputFile, staleFiles } from "../evidence/file_evidence.ts";
 import { fileOf, type FileRecord, type SpecRecord } from "../evidence/record.ts";
 import { bundleFor } from "./bundle_for.ts";
 import type { SpecSource } from "./find_specs.ts";
@@ -29,18 +29,17 @@ function listOf(files: FileRecord[]): string {
 /** Polls, since the files that matter are few and known, and a watch on a whole workspace takes in node_modules. */
 export class EvidenceWatcher {
   /** By file, with the evidence of all its specs together. */
-  readonly #last = new Map<string, { spec: Pick<SpecRecord, "reads" | "files" | "error">; folders?: string }>();
+  readonly #last = new Map<string, { files: InputFile[]; error?: SpecRecord["error"]; folders?: string }>();
   readonly #hashed = new Map<string, { metadata: string; digest: Promise<string | undefined> }>();
   /** What specs have saved is no edit. Otherwise they could start each other for ever. */
   readonly #saved = new Map<string, Set<string | undefined>>();
   #settingsDigest: string | undefined;
 
   remember(spec: SpecRecord): void {
-    const last = this.#last.get(fileOf(spec))!.spec;
-    const isNew = (file: FileRecord) =>
-      !last.files.some(({ path, digest }) => path === file.path && digest === file.digest);
-    last.files.push(...spec.files.filter(isNew));
-    last.reads.push(...spec.reads);
+    const last = this.#last.get(fileOf(spec))!;
+    const isNew = (file: InputFile) =>
+      !last.files.some(({ use, path, digest }) => use === file.use && path === file.path && digest === file.digest);
+    last.files.push(...decidingFiles(spec).filter(isNew));
     last.error ??= spec.error;
     for (const { path, digest } of spec.writes) this.#saved.set(path, (this.#saved.get(path) ?? new Set()).add(digest));
   }
@@ -64,7 +63,7 @@ export class EvidenceWatcher {
       due.push({ source, why });
       // It may leave no record, as when --grep passes over all its tests.
       const own = { use: "spec", path: source.id, digest: await this.#digestOf(settings, source.id) } as const;
-      this.#last.set(source.id, { spec: { reads: [], files: [own] } });
+      this.#last.set(source.id, { files: [own] });
     }
     return due;
   }
@@ -82,8 +81,8 @@ export class EvidenceWatcher {
   async #whyStale(source: SpecSource, settings: Settings, signal: AbortSignal): Promise<string | undefined> {
     const last = this.#last.get(source.id);
     if (!last) return "it is new";
-    const { error, files } = last.spec;
-    for (const { path, change } of await staleFiles(inputFiles(last.spec), (path) => this.#digestOf(settings, path))) {
+    const { error, files } = last;
+    for (const { path, change } of await staleFiles(files, (path) => this.#digestOf(settings, path))) {
       if (!this.#saved.get(path)?.has(await this.#digestOf(settings, path))) return `${path} ${change}`;
     }
 

@@ -3,16 +3,16 @@ import { basename, join } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../../base/errors.ts";
 import { memoize } from "../../base/memoize.ts";
-import { clip } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
 import type { Workspace } from "../../base/workspace.ts";
 import { blobsOf } from "../blobs.ts";
 import { digestOfJson } from "../digests.ts";
-import { currentDigest, inputFiles, staleFiles } from "../file_evidence.ts";
+import { currentDigest, decidingFiles, staleFiles } from "../file_evidence.ts";
 import { type Policy, policyForFile } from "../gates.ts";
 import { type FileRecord, type SpecRecord, specRecordSchema } from "../record.ts";
 import type { Secrets } from "../redaction/secrets.ts";
 import { blobReader, type RunFolder } from "../run_folder.ts";
+import { dependsOnOldRoot, isRefused, whyUnrepeatable } from "./doubts.ts";
 import { secretsKey } from "./secrets_key.ts";
 import { CacheStore } from "./store.ts";
 
@@ -24,26 +24,6 @@ export interface CacheQuery {
   context: Pick<SpecRecord["context"], "params" | "settings">;
   /** The driver, the browser's version, and whatever else could change a result without being an input. */
   environment: Record<string, unknown>;
-}
-
-/** Why a result must never be reused, if it must not. */
-function whyUnrepeatable(spec: SpecRecord, hasSite: boolean): string | undefined {
-  const site = hasSite ? spec.baseUrl : undefined;
-  const isLive = (url: string) => /^(https?|wss?):/.test(url) && !(site && url.startsWith(site));
-  const live = [...spec.responses.filter(({ byBrowser, answeredBy }) => !byBrowser && !answeredBy), ...spec.downloads]
-    .map(({ url }) => url)
-    .concat(spec.unrecorded).find(isLive);
-  // A driver that sees all traffic also keeps a replay from every server.
-  const isSealed = spec.context.settings.replay && spec.coverage?.fetch === "full";
-  if (live && !isSealed) return `it touched a live server (${clip(live, 120)})`;
-  if (
-    spec.coverage?.fetch !== "full" &&
-    spec.responses.some(({ requestHeaders }) => requestHeaders["sec-fetch-dest"]?.endsWith("worker"))
-  ) {
-    return "it started a worker, whose requests this driver cannot see";
-  }
-  if (!spec.isolated) return "it was not isolated from the user's profile";
-  return spec.unrepeatable;
 }
 
 export class ResultCache {
@@ -78,22 +58,25 @@ export class ResultCache {
     return secrets.size ? await secretsKey(secrets, this.#store) : undefined;
   }
 
-  keyOf({ id, bundle: { code, files }, context: { params, settings }, environment }: CacheQuery): string {
+  #keyOf({ id, bundle: { code, files }, context: { params, settings }, environment }: CacheQuery): string {
     return digestOfJson({ id, code, files, params, settings, environment, tabspec: VERSION });
   }
 
   /** The stored result if all its evidence holds, or why there is none. */
-  async find(key: string): Promise<SpecRecord | string> {
-    const stored = await this.#store.get("specs", key, specRecordSchema);
+  async find(query: CacheQuery): Promise<SpecRecord | string> {
+    const stored = await this.#store.get("specs", this.#keyOf(query), specRecordSchema);
     if (!stored) return "no result is stored for this spec, its imports, params and settings, and these versions";
+    if (dependsOnOldRoot(stored, query.bundle.code, this.workspace)) return "the workspace has moved";
     // The bundle's files are in the key. The rest are hashed now, since an earlier spec of this run may have written one.
-    const others = inputFiles(stored).filter(({ use }) => use !== "spec" && use !== "import");
+    const others = decidingFiles(stored).filter(({ use }) => use !== "spec" && use !== "import");
     const barred = others.find(({ use, path }) =>
       use !== "served" && policyForFile(this.approvals, this.workspace, path) !== "allow"
     );
     if (barred) return `${barred.path} now needs approval`;
     const [stale] = await staleFiles(others, memoize((path: string) => currentDigest(this.workspace, path)));
     if (stale) return `${stale.path} ${stale.change}`;
+    const refused = others.find((file) => isRefused(this.workspace, file));
+    if (refused) return `${refused.path} is now refused`;
     const blobs = await Promise.all(blobsOf(stored).map(({ digest }) => this.#store.readBlob(digest)));
     return blobs.includes(undefined) ? "the stored result is damaged" : stored;
   }
@@ -134,12 +117,12 @@ export class ResultCache {
   }
 
   /** Stores a passed result. @returns Why it was not stored, if it was not. */
-  async keep(key: string, spec: SpecRecord, folder: RunFolder, hasSite: boolean): Promise<string | undefined> {
-    const reason = whyUnrepeatable(spec, hasSite);
+  async keep(query: CacheQuery, spec: SpecRecord, folder: RunFolder): Promise<string | undefined> {
+    const reason = whyUnrepeatable(spec, query.bundle.code, this.workspace);
     if (reason) return reason;
     this.#hasWritten = true;
     await folder.flush();
-    return await this.#store.setSpec(key, spec, blobReader(folder.path)).then(
+    return await this.#store.setSpec(this.#keyOf(query), spec, blobReader(folder.path)).then(
       () => undefined,
       (error) => `it could not be stored (${messageOf(error)})`,
     );
