@@ -66,3 +66,39 @@ Deno.test("merge", async (t) => {
     });
   }
 });
+
+Deno.test("merge refuses shards that were run differently, and names the difference", async (t) => {
+  const FILES = {
+    "helper.js": "export default 1",
+    ...specFiles({ a: `import n from "../helper"; return n`, b: "return 1" }),
+  };
+  using project = createProject(FILES);
+  const shard = async (index, ...args) =>
+    assertExit(await cli(project, ["run", "--shard", `${index}/2`, "--out", `got/${index}`, ...args]), 0);
+  const merge = () => cli(project, ["merge", "got", "--out", "merged"]);
+  await shard(1);
+
+  // The second shard runs neither a nor its import.
+  const differences = [
+    [/the setting timeout \(30000 and 9000\)/, {}, "--timeout", "9000"],
+    [/the setting retries \(not set and 2\)/, {}, "--retries", "2"],
+    [/the content of specs\/a.spec.ts/, specFiles({ a: `import "../helper"; (` })],
+    [/the content of helper.js/, { "helper.js": "export default 2" }],
+    [/whether helper.ts is imported/, { "helper.ts": "export default 1" }],
+  ];
+  for (const [message, files, ...args] of differences) {
+    await t.step(message.source, async () => {
+      project.write({ ...FILES, ...files });
+      await shard(2, ...args);
+      const result = await merge();
+      assertExit(result, 2);
+      assert.match(result.stderr, message);
+      assert(!project.has("merged"));
+    });
+  }
+  await t.step("a shard that records neither settings nor code, as earlier versions did, merges", async () => {
+    const { record } = readRunFolder(project.path("got/2"));
+    project.write({ "got/2/run.json": { ...record, shard: { index: 2, total: 2, suite: record.shard.suite } } });
+    assertExit(await merge(), 0);
+  });
+});

@@ -3,15 +3,15 @@ import { basename, join } from "node:path";
 import { DamagedRunError, UsageError } from "../base/errors.ts";
 import { realPath, type Workspace } from "../base/workspace.ts";
 import { blobsOf } from "./blobs.ts";
-import { canonicalText, digestRun } from "./digests.ts";
+import { digestRun } from "./digests.ts";
 import { readRun, type StoredRun } from "./read_run.ts";
 import { RUN_FORMAT, type RunRecord, statusOfRun } from "./record.ts";
 import { blobReader, RECORD_FILE, RunFolder } from "./run_folder.ts";
 import { entriesOf } from "./runs_store.ts";
+import { checkAgreement, ONE_DIVISION } from "./shard_agreement.ts";
 import { verifyRun } from "./verify.ts";
 
 const SEARCH_DEPTH = 4;
-const ONE_DIVISION = "Run every shard from one commit, with the same paths and flags";
 
 /** The run folders at or below `path`. CI services download each artifact into a folder of its own. */
 async function runsBelow(path: string, depth: number): Promise<string[]> {
@@ -80,28 +80,6 @@ function checkComplete(runs: StoredRun[]): void {
   });
 }
 
-/** Shards can agree on their specs' ids and still come from different commits, or have had different params. */
-function checkSameInputs(runs: StoredRun[]): void {
-  const seen = new Map<string, { value: string | undefined; folder: string }>();
-  for (const { folder, record } of runs) {
-    const facts = record.specs.flatMap(({ id, files, context }) => [
-      [`which of them ran ${id}`, folder] as const,
-      ["their params", canonicalText(context.params)] as const,
-      ...files.filter(({ use }) => use === "spec" || use === "import").map(({ path, digest }) =>
-        [`the content of ${path}`, digest] as const
-      ),
-    ]);
-    for (const [what, value] of facts) {
-      const first = seen.get(what) ?? { value, folder };
-      seen.set(what, first);
-      if (first.value === value || first.folder === folder) continue;
-      throw new UsageError(`Cannot merge ${first.folder} and ${folder}: they differ in ${what}`, {
-        next: ONE_DIVISION,
-      });
-    }
-  }
-}
-
 async function checkIntact(run: StoredRun, workspace: Workspace): Promise<void> {
   // The workspace may be at another commit, or absent: only damage counts.
   const damage = (await verifyRun(run, workspace)).problems.find(({ kind }) => kind === "damaged");
@@ -132,7 +110,7 @@ export async function mergeRuns(paths: string[], out: string, workspace: Workspa
   const runs = await openShards(paths, out);
   checkComplete(runs);
   for (const run of runs) await checkIntact(run, workspace);
-  checkSameInputs(runs);
+  checkAgreement(runs);
 
   const records = runs.sort((a, b) => a.record.shard!.index - b.record.shard!.index).map(({ record }) => record);
   const specs = records.flatMap(({ specs }) => specs).sort((a, b) => a.id < b.id ? -1 : 1);

@@ -210,6 +210,17 @@ export const specRecordSchema = attempt.extend({
   attempts: z.array(attempt).optional(),
 });
 
+const shard = z.object({
+  index: count,
+  total: count,
+  /** The digest of all shards' spec ids, by shard. So it is equal only among the parts of one division. */
+  suite: digest,
+  /** The settings that can change a verdict and are in no spec's `context`. */
+  settings: z.record(z.string(), json).optional(),
+  /** The spec files of all shards and their imports. It is not whole if one of them could not be bundled. */
+  code: z.object({ files: z.array(file), isWhole: z.boolean() }).optional(),
+});
+
 export const runRecordSchema = z.object({
   format: z.literal(RUN_FORMAT),
   driver: z.string(),
@@ -218,8 +229,7 @@ export const runRecordSchema = z.object({
   startedAt: z.string(),
   durationMs: z.number(),
   versions: z.object({ tabspec: z.string(), browser: z.string().optional() }),
-  /** `suite` is the digest of all shards' spec ids, by shard. So it is equal only among the parts of one division. */
-  shard: z.object({ index: count, total: count, suite: digest }).optional(),
+  shard: shard.optional(),
   specs: z.array(specRecordSchema),
 }).refine(({ shard, specs }) => shard || specs.length, { path: ["specs"], error: "expected at least one spec" });
 

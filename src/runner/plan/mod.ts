@@ -2,15 +2,19 @@
 import { UsageError } from "../../base/errors.ts";
 import { Progress } from "../../base/progress.ts";
 import type { RunRecord } from "../../evidence/record.ts";
+import { settingsForShards } from "../deciding_settings.ts";
 import type { SpecSource } from "../find_specs.ts";
 import { discover } from "./discover.ts";
 import { groupBy, type Job, type PlannedSpec } from "./job.ts";
 import type { ModulePool } from "./module_pool.ts";
 import { select } from "./select.ts";
 import { takeShard } from "./shard.ts";
+import { suiteCode } from "./suite_code.ts";
 
 export interface Plan {
   jobs: Job[];
+  /** All specs of the files, also those that are left out. */
+  declared: PlannedSpec[];
   shard?: RunRecord["shard"];
 }
 
@@ -52,7 +56,8 @@ export async function planRun(sources: SpecSource[], pool: ModulePool, ids?: Rea
   const jobs = repeated(groupBy(specs, ({ source, test }) => `${source.id} ${test?.chain}`), repeatEach)
     .map((job) => job.filter(({ id, failure }) => failure || (ids?.has(id) ?? true))).filter((job) => job.length);
   if (!jobs.length) throw new UsageError("No specs found: the files no longer declare any of these");
-  if (!shard) return { jobs };
+  if (!shard) return { jobs, declared: all };
   const taken = takeShard(jobs, shard, await durationsIn(shardBy));
-  return { jobs: taken.jobs, shard: taken.record };
+  const inCommon = { settings: settingsForShards(settings), code: await suiteCode(specs, pool) };
+  return { jobs: taken.jobs, declared: all, shard: { ...taken.record, ...inCommon } };
 }
