@@ -21,6 +21,8 @@ Deno.test("tabspec report", async (t) => {
   };
 
   await t.step("refuses what it cannot show or would overwrite", async () => {
+    // The workspace forgets where its runs went.
+    Deno.removeSync(project.path(".tabspec"), { recursive: true });
     project.write({ "broken/run.json": "{", "linked/tabspec-data": link("../site") });
     const refusals = [
       [2, [], /No run found/],

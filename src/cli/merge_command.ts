@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { UsageError } from "../base/errors.ts";
 import { Workspace } from "../base/workspace.ts";
+import { noteLatestRun } from "../evidence/latest_run.ts";
 import { mergeRuns } from "../evidence/merge.ts";
 import { createReporter } from "../report/reporters.ts";
 import { loadConfig } from "../runner/config.ts";
@@ -27,6 +28,7 @@ export async function mergeCommand(args: string[]): Promise<number> {
   const report = await createReporter(reporters, root);
   const folder = resolve(out);
   const run = await mergeRuns(positionals, folder, new Workspace(root, {}));
+  await noteLatestRun(root, folder);
   for (const spec of run.specs) report({ type: "specEnd", spec });
   report({ type: "runEnd", run, folder });
   return EXIT_FOR_STATUS[run.status];

@@ -5,6 +5,8 @@ import { plural } from "../base/text.ts";
 import { createBackend } from "../drivers/backends.ts";
 import { NoCmuxError } from "../drivers/cmux/socket/mod.ts";
 import { Canonicalizer } from "../evidence/canonical.ts";
+import { claimRunFolder } from "../evidence/folder_lock.ts";
+import { noteLatestRun } from "../evidence/latest_run.ts";
 import type { RunRecord } from "../evidence/record.ts";
 import { blobReader } from "../evidence/run_folder.ts";
 import { firstStepDifference } from "../evidence/step_difference.ts";
@@ -135,6 +137,7 @@ export async function parityCommand(args: string[]): Promise<number> {
   await using owned = new AsyncDisposableStack();
   const backends = [owned.use(await createBackend(headless)), await reachCmux(cmux, flags, owned)];
   const servers = owned.use(new WebServers(say));
+  if (!headless.isOutDefault) owned.use(await claimRunFolder(headless.out));
   const runs: RunRecord[] = [];
   for (const [i, settings] of [headless, cmux].entries()) {
     say(`Running ${plural(sources.length, "spec")} on ${settings.driver}`);
@@ -143,5 +146,6 @@ export async function parityCommand(args: string[]): Promise<number> {
     runs.push(await servers.during(settings, signal, run));
     if (signal.aborted) return EXIT_INTERRUPTED;
   }
+  await noteLatestRun(headless.workspace.root, headless.out);
   return await report(runs, headless.out);
 }

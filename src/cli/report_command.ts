@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { UsageError } from "../base/errors.ts";
 import { plural } from "../base/text.ts";
-import { latestRunFolder } from "../evidence/read_run.ts";
+import { latestRunFolder } from "../evidence/latest_run.ts";
 import { openSubject } from "../report/html/subject.ts";
 import { writeReport } from "../report/html/write_report.ts";
 import { shortPath } from "../report/list.ts";

@@ -1,7 +1,8 @@
+import { relative } from "node:path";
 import { UsageError } from "../base/errors.ts";
 import { createBackend } from "../drivers/backends.ts";
 import { say } from "../report/terminal.ts";
-import { loadConfig } from "../runner/config.ts";
+import { CONFIG_FILE, findPlaywrightConfig, loadConfig } from "../runner/config.ts";
 import { findSpecs } from "../runner/find_specs.ts";
 import { resolveSettings } from "../runner/settings.ts";
 import { WebServers } from "../runner/web_server/mod.ts";
@@ -20,8 +21,13 @@ const COMMAND = {
 export async function runCommand(args: string[]): Promise<number> {
   const { flags, positionals } = parseFlags(COMMAND, args);
   const cwd = Deno.cwd();
+  let unread: string | undefined;
   const plan = async () => {
     const { root, config } = await loadConfig(cwd);
+    // Before the specs are looked for, since this may be why none is found. Under --watch, only once.
+    if (!unread && (unread = findPlaywrightConfig([cwd, root]))) {
+      say(`Note: tabspec run does not read ${relative(cwd, unread)}. It takes its settings from ${CONFIG_FILE}`);
+    }
     const settings = resolveSettings(root, config, toConfig(flags), cwd);
     return { settings, sources: await findSpecs(positionals, settings, cwd) };
   };

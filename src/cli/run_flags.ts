@@ -38,7 +38,7 @@ export const RUN_FLAGS = {
   "retries": { value: "<n>", help: "Run a failed spec again, at most this often" },
   "repeat-each": { value: "<n>", help: "Run each spec this many times" },
   "max-failures": { value: "<n>", help: "Start no more specs after this many have failed" },
-  "last-failed": { help: "Run only the specs that failed in the last run" },
+  "last-failed": { help: "Run only the specs that failed when they last ran" },
   "list": { help: "Print the specs that would run, and run none" },
   "fully-parallel": { help: "Run the tests of one module side by side" },
   "shard": { value: "<i/n>", help: "Run only the i-th of n parts" },

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { UsageError } from "../base/errors.ts";
 import { realPath, Workspace } from "../base/workspace.ts";
-import { latestRunFolder, readRun } from "../evidence/read_run.ts";
+import { latestRunFolder, noteLatestRun } from "../evidence/latest_run.ts";
+import { readRun } from "../evidence/read_run.ts";
 import { verifyRun } from "../evidence/verify.ts";
 import { describeVerification } from "../report/evidence_text.ts";
 import { shortPath } from "../report/list.ts";
@@ -81,6 +82,7 @@ export async function verifyCommand(args: string[]): Promise<number> {
     flags["base-url"] ? {} : context?.settings.site ? { site: "." } : { baseUrl },
   );
   const again = await rerun(stored, { root, config: { ...config, webServer }, flags: toConfig(flags), cwd, signal });
+  if (flags.out) await noteLatestRun(root, again.folder);
   if (signal.aborted) return EXIT_INTERRUPTED;
   output.write(`\nRan again into ${inertLine(shortPath(again.folder))}\n`);
   return Math.max(code, await printDifferences([stored, again], ["recorded", "rerun"]));

@@ -5,17 +5,10 @@ import { isNestedOver, STORED_DEPTH } from "../base/json_depth.ts";
 import { decodeText } from "../base/text.ts";
 import { RUN_FORMAT, type RunRecord, runRecordSchema } from "./record.ts";
 import { RECORD_FILE } from "./run_folder.ts";
-import { listRuns } from "./runs_store.ts";
 
 export interface StoredRun {
   folder: string;
   record: RunRecord;
-}
-
-export async function latestRunFolder(workspaceRoot: string): Promise<string> {
-  const [latest] = await listRuns(workspaceRoot);
-  if (latest) return latest;
-  throw new UsageError("No run found under .tabspec/runs", { next: "Run tabspec run first, or name a run folder" });
 }
 
 /** @param path A run folder, or its `run.json`. @throws {UsageError} @throws {DamagedRunError} */
@@ -29,8 +22,11 @@ export async function readRun(path: string): Promise<StoredRun> {
         next: "It is still running, or was killed",
       });
     }
+    const isParity = await Deno.stat(join(folder, "headless", RECORD_FILE)).catch(() => undefined);
     throw new UsageError(`Cannot open the run ${path}: it is not a run folder`, {
-      next: `Name a folder that holds ${RECORD_FILE}`,
+      next: isParity
+        ? "It is a parity run: name its headless or cmux folder"
+        : `Name a folder that holds ${RECORD_FILE}`,
     });
   }
   let raw: { format?: unknown } | null;

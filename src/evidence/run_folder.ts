@@ -4,6 +4,7 @@ import { type Content, identify } from "../base/digest.ts";
 import { DamagedRunError, EnvironmentError, messageOf, UsageError } from "../base/errors.ts";
 import { indentedJson } from "../base/json_depth.ts";
 import { memoize } from "../base/memoize.ts";
+import { claimRunFolder, makeRunFolder } from "./folder_lock.ts";
 import type { RunRecord } from "./record.ts";
 
 export const RECORD_FILE = "run.json";
@@ -58,24 +59,31 @@ async function earlierPictures(folder: string): Promise<string[] | undefined> {
 /**
  * Writes a run folder. Blobs go in as they come, and `run.json` goes in last and at once,
  * so a folder either has a whole run or has no `run.json`. An earlier run there stays whole until then.
+ * No other run can begin there before this one is finished, abandoned or disposed of.
  */
-export class RunFolder {
+export class RunFolder implements Disposable {
   readonly #blobs = new Map<string, Promise<void>>();
   readonly #pictures = new Set<string>();
   #failure: unknown;
 
-  private constructor(readonly path: string, readonly earlier: string[] | undefined, readonly isNew: boolean) {}
+  private constructor(
+    readonly path: string,
+    readonly earlier: string[] | undefined,
+    readonly isNew: boolean,
+    readonly claim: Disposable,
+  ) {}
 
   static async create(path: string): Promise<RunFolder> {
-    const [earlier, existing] = await Promise.all([earlierPictures(path), Deno.stat(path).catch(() => undefined)]);
-    try {
-      await Deno.mkdir(join(path, "blobs"), { recursive: true });
-    } catch (error) {
-      const isFile = error instanceof Deno.errors.NotADirectory || error instanceof Deno.errors.AlreadyExists;
-      const [Kind, cause] = isFile ? [UsageError, "a file is in the way"] : [EnvironmentError, messageOf(error)];
-      throw new Kind(`Cannot write the run to ${path}: ${cause}`, { next: "Choose another folder with --out" });
-    }
-    return new RunFolder(path, earlier, !existing);
+    const existing = await Deno.stat(path).catch(() => undefined);
+    using held = new DisposableStack();
+    held.use(await claimRunFolder(path));
+    const earlier = await earlierPictures(path);
+    await makeRunFolder(path, join(path, "blobs"));
+    return new RunFolder(path, earlier, !existing, held.move());
+  }
+
+  [Symbol.dispose](): void {
+    this.claim[Symbol.dispose]();
   }
 
   /** Stores `bytes` in the background. */
@@ -110,6 +118,7 @@ export class RunFolder {
 
   /** Takes back what was written, unless an earlier run is there and may share it. */
   async abandon(): Promise<void> {
+    using _claim = this.claim;
     await this.flush();
     if (this.earlier) return;
     const files = [
@@ -123,6 +132,7 @@ export class RunFolder {
 
   /** @throws {EnvironmentError} */
   async finish(record: RunRecord): Promise<void> {
+    using _claim = this.claim;
     await this.flush();
     try {
       if (this.#failure) throw this.#failure;

@@ -18,6 +18,11 @@ export function newRunFolder(workspaceRoot: string): string {
   return join(runsFolder(workspaceRoot), `${new Date(lastTime).toISOString().replace(/[:.]/g, "-")}-${Deno.pid}`);
 }
 
+/** When a run of {@link listRuns} began, in milliseconds. */
+export function startOfRun(folder: string): number {
+  return Date.parse(basename(folder).replace(/T(\d+)-(\d+)-(\d+)-(\d+)Z.*/, "T$1:$2:$3.$4Z"));
+}
+
 export async function entriesOf(folder: string): Promise<Deno.DirEntry[]> {
   return await Array.fromAsync(Deno.readDir(folder)).catch(() => []);
 }

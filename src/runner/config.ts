@@ -4,6 +4,7 @@ import * as z from "zod";
 import { messageOf, UsageError } from "../base/errors.ts";
 import { isNestedOver } from "../base/json_depth.ts";
 import { LIMITS } from "../base/limits.ts";
+import { statOf } from "../base/stat_of.ts";
 import { suggest } from "../base/suggest.ts";
 import { decodeFile } from "../base/text.ts";
 import { permissionsSchema } from "../sandbox/permissions.ts";
@@ -175,6 +176,12 @@ async function parseLeniently(text: string): Promise<unknown> {
       next: "It must be JSON, with keys and strings in straight double quotes. Comments and trailing commas are fine",
     },
   );
+}
+
+/** The first `playwright.config.*` in one of `folders`. */
+export function findPlaywrightConfig(folders: string[]): string | undefined {
+  const names = ["ts", "js", "mts", "mjs", "cts", "cjs"].map((ending) => `playwright.config.${ending}`);
+  return folders.flatMap((folder) => names.map((name) => join(folder, name))).find((path) => statOf(path)?.isFile);
 }
 
 /** The workspace is the nearest folder from `cwd` upwards that has a config, else `cwd`. */

@@ -4,6 +4,7 @@ import { plural } from "../base/text.ts";
 import type { Tools } from "../calls/tool_calls.ts";
 import { STDIN_ID } from "../evidence/file_evidence.ts";
 import { Gates } from "../evidence/gates.ts";
+import { noteLatestRun } from "../evidence/latest_run.ts";
 import type { RunRecord, SpecRecord } from "../evidence/record.ts";
 import { RunFolder } from "../evidence/run_folder.ts";
 import { pruneRuns } from "../evidence/runs_store.ts";
@@ -13,7 +14,7 @@ import { holdBundler } from "../sandbox/bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
 import type { RunEvent } from "./events.ts";
 import type { SpecSource } from "./find_specs.ts";
-import { writeLastFailed } from "./last_run.ts";
+import { updateLastFailed } from "./last_run.ts";
 import type { Job, PlannedSpec } from "./plan/job.ts";
 import { planRun } from "./plan/mod.ts";
 import { ModulePool } from "./plan/module_pool.ts";
@@ -106,10 +107,10 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
   const recordings = settings.replay ? new Recordings(settings.replay, settings.workspace) : undefined;
   await using _bundler = holdBundler();
   await using modules = new ModulePool(settings, gates, signal);
-  const { jobs, shard } = await planRun(sources, modules, options.ids);
+  const { jobs, declared, shard } = await planRun(sources, modules, options.ids);
   const planned = jobs.flat().sort((a, b) => a.id < b.id ? -1 : 1);
   const workers = Math.min(settings.workers, jobs.length);
-  const folder = await RunFolder.create(settings.out);
+  using folder = await RunFolder.create(settings.out);
   const cache = settings.cache ? new SpecCache(settings, backend, folder, gates, recordings?.paths) : undefined;
 
   const cleanups = new Set<PromiseLike<unknown>>();
@@ -157,9 +158,10 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
   await Promise.all([
     folder.finish(run),
     cache?.prune(),
-    isOfWorkspace && writeLastFailed(settings.workspace.root, run),
+    isOfWorkspace && updateLastFailed(settings.workspace.root, declared, specs),
     ...cleanups,
   ]);
+  if (!settings.isOutDefault && !options.ids) await noteLatestRun(settings.workspace.root, folder.path);
   report({ type: "runEnd", run, folder: folder.path });
   if (settings.isOutDefault) {
     await pruneRuns(settings.workspace.root, { count: settings.keepRuns, bytes: settings.runsLimit * MiB });

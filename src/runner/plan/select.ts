@@ -2,7 +2,7 @@
 import { isInCi } from "../../base/ci.ts";
 import { UsageError } from "../../base/errors.ts";
 import { plural, quote } from "../../base/text.ts";
-import { readLastFailed } from "../last_run.ts";
+import { isAmong, readLastFailed } from "../last_run.ts";
 import type { Settings } from "../settings.ts";
 import type { PlannedSpec } from "./job.ts";
 
@@ -69,11 +69,12 @@ export async function select(
     const failed = await readLastFailed(workspace.root);
     // A serial group runs whole, since its later tests need the earlier.
     const unitOf = ({ source, test }: PlannedSpec) => `${source.id} ${test?.unit}`;
-    const units = new Set(specs.filter(({ id, source }) => failed.has(id) || failed.has(source.id)).map(unitOf));
+    const units = new Set(specs.filter((spec) => isAmong(failed, spec)).map(unitOf));
     specs = narrow(
       specs,
       (spec) => units.has(unitOf(spec)),
-      () => new UsageError("No specs found: none of these failed in the last run", { next: "Leave out --last-failed" }),
+      () =>
+        new UsageError("No specs found: none of these failed when it last ran", { next: "Leave out --last-failed" }),
     );
   }
   return byOnly(specs, all);

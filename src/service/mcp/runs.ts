@@ -4,9 +4,9 @@ import { UsageError } from "../../base/errors.ts";
 import { statOf } from "../../base/stat_of.ts";
 import { quote } from "../../base/text.ts";
 import { isInside, realPath } from "../../base/workspace.ts";
+import { recentRuns } from "../../evidence/latest_run.ts";
 import { readRun } from "../../evidence/read_run.ts";
 import { RECORD_FILE } from "../../evidence/run_folder.ts";
-import { listRuns } from "../../evidence/runs_store.ts";
 import { verifyRun } from "../../evidence/verify.ts";
 import { describeVerification } from "../../report/evidence_text.ts";
 import { unpainted } from "../../report/outcome.ts";
@@ -32,7 +32,7 @@ export class Runs {
     const { workspace, out, isOutDefault } = this.workbench.settings;
     if (run === undefined) {
       // An open tab has a folder too, but no record yet.
-      const latest = this.latest ?? (await listRuns(workspace.root)).find((each) => statOf(join(each, RECORD_FILE)));
+      const latest = this.latest ?? (await recentRuns(workspace.root)).find((each) => statOf(join(each, RECORD_FILE)));
       if (latest) return latest;
       throw new UsageError("There is no run to verify", { next: "Call run_specs first, or name a run folder" });
     }
