@@ -1,5 +1,5 @@
 // How each kind of entry is bundled, by where it runs.
-import { isBuiltin } from "node:module";
+import { createRequire, isBuiltin } from "node:module";
 import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
 
@@ -23,6 +23,10 @@ const silencePuppeteer = {
   },
 };
 
+/** Deno's own TextDecoder is a browser's, so the library's build for Node would add 400 kB of tables to every start. */
+const DECODER = "@exodus/bytes/encoding-browser.js";
+const decoderForBrowsers = createRequire(import.meta.url).resolve(DECODER).replace(/\.js$/, ".browser.js");
+
 const forDeno = {
   format: "esm",
   platform: "node",
@@ -30,7 +34,7 @@ const forDeno = {
   // ES builds shake better, and some UMD builds hide their requires from a bundler.
   mainFields: ["module", "main"],
   // Ours, not extract-zip's older one, which hangs under Deno. npm ignores "overrides" once we are a dependency.
-  alias: { yauzl: "yauzl" },
+  alias: { yauzl: "yauzl", [DECODER]: decoderForBrowsers },
   plugins: [prefixBuiltins, silencePuppeteer],
   // CommonJS dependencies require built-ins. Unlike createRequire, this costs nothing until used and needs no permission.
   banner: {

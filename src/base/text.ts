@@ -1,7 +1,12 @@
-/** The encoding of a file as people save it, from its first four bytes. */
-export function encodingOf([a, b, c, d]: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
-  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return "utf-16le";
-  return (a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d) ? "utf-16be" : "utf-8";
+import { getBOMEncoding, legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding-browser.js";
+
+/**
+ * What to assume where no byte order mark says. The manual promises UTF-16 without one, which the Encoding Standard
+ * leaves to the caller. The libraries that guess it also misread short files, or valid UTF-8 with a control character.
+ */
+function unmarkedEncoding([a, b, c, d]: Uint8Array): string {
+  if (a && b === 0 && c && d === 0) return "utf-16le";
+  return a === 0 && b && c === 0 && d ? "utf-16be" : "utf-8";
 }
 
 /**
@@ -14,7 +19,13 @@ export function encodingOf([a, b, c, d]: Uint8Array): "utf-8" | "utf-16le" | "ut
  * ```
  */
 export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  return legacyHookDecode(bytes, unmarkedEncoding(bytes));
+}
+
+/** Decodes an HTTP body. As in a browser, a byte order mark outranks the charset of its `contentType`. */
+export function decodeBody(bytes: Uint8Array, contentType = ""): string {
+  const [, charset = ""] = /charset="?([\w-]+)/i.exec(contentType) ?? [];
+  return legacyHookDecode(bytes, normalizeEncoding(charset) ?? unmarkedEncoding(bytes));
 }
 
 /** As {@link decodeText}, with every line ended by LF, so that a checkout's line ends change no result. */
@@ -24,7 +35,7 @@ export function decodeLines(bytes: Uint8Array): string {
 
 function isUnicode(bytes: Uint8Array): boolean {
   try {
-    new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+    new TextDecoder(getBOMEncoding(bytes) ?? unmarkedEncoding(bytes), { fatal: true }).decode(bytes);
     return true;
   } catch {
     return false;

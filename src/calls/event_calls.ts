@@ -1,7 +1,7 @@
 /** Waits for things that happen to a tab, and the objects that they give. */
 import * as z from "zod";
 import { TabspecError } from "../base/errors.ts";
-import { decodeText } from "../base/text.ts";
+import { decodeBody } from "../base/text.ts";
 import { EVENT_NAMES, type EventName } from "../sandbox/messages.ts";
 import type { Arrivals } from "../tab/arrivals.ts";
 import { unsupported } from "../tab/capabilities.ts";
@@ -123,17 +123,12 @@ function bodyCalls(bodyOf: (context: CallContext) => Promise<Body>): Record<stri
       return convert(body.bytes, context);
     });
   const bytes = reading((bytes) => bytes);
-  return { bytes, body: bytes, buffer: bytes, json: reading(parseJson), text: reading(decodeBody) };
+  return { bytes, body: bytes, buffer: bytes, json: reading(parseJson), text: reading(textOf) };
 }
 
-function decodeBody(bytes: Uint8Array, { remotes, objectId, receiverKind }: CallContext): string {
+function textOf(bytes: Uint8Array, { remotes, objectId, receiverKind }: CallContext): string {
   const type = receiverKind === "response" ? remotes.exchange(objectId).response?.headers["content-type"] : undefined;
-  const charset = /charset="?([\w-]+)/i.exec(type ?? "")?.[1];
-  try {
-    return charset ? new TextDecoder(charset).decode(bytes) : decodeText(bytes);
-  } catch {
-    return decodeText(bytes);
-  }
+  return decodeBody(bytes, type);
 }
 
 export const RESPONSE_CALLS: Record<string, Call> = bodyCalls(({ remotes, objectId }) =>

@@ -1,9 +1,10 @@
+import { Buffer } from "node:buffer";
 import { basename, dirname, join, resolve } from "node:path";
 import { messageOf, PermissionError, TabspecError, UsageError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { statOf } from "../base/stat_of.ts";
 import { suggest } from "../base/suggest.ts";
-import { encodingOf, quote } from "../base/text.ts";
+import { decodeText, quote } from "../base/text.ts";
 import { isInside, realPath, type Workspace } from "../base/workspace.ts";
 import { STDIN_ID } from "../evidence/file_evidence.ts";
 import type { Settings } from "./settings.ts";
@@ -96,15 +97,14 @@ function stdinSource(): SpecSource {
   let soFar = "";
   let reading: Promise<Uint8Array> | undefined;
   const read = async () => {
-    let decoder: TextDecoder | undefined;
     const chunks: Uint8Array<ArrayBuffer>[] = [];
     let size = 0;
     for await (const chunk of Deno.stdin.readable) {
       if ((size += chunk.length) > LIMITS.scriptBytes) throw tooLarge(STDIN_ID);
       chunks.push(chunk);
       if (size > SCANNED_BYTES) continue;
-      decoder ??= new TextDecoder(encodingOf(chunk));
-      soFar += decoder.decode(chunk, { stream: true });
+      // The last character may be only partly here.
+      soFar = decodeText(Buffer.concat(chunks)).replace(/\ufffd$/, "");
       for (const watcher of watchers) watcher(soFar);
     }
     if (size) return new Blob(chunks).bytes();
