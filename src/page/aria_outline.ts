@@ -1,4 +1,7 @@
-/** The accessibility tree as plain data, with Playwright's roles, for the host to hold against a template. */
+/**
+ * The accessibility tree as plain data, with Playwright's roles, for the host to hold against a template.
+ * Not `generateAriaTree` of `ivya/aria`: that gives a password in the clear, and does not know `aria-invalid`.
+ */
 import { getAriaLevel, getAriaRole } from "ivya/utils";
 import { withAriaCaches } from "./aria_engine.ts";
 import { type AriaNode, buildAriaTree, statesOf, valueOf } from "./aria_tree.ts";

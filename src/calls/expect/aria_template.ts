@@ -1,4 +1,10 @@
-/** Playwright's ARIA templates: YAML that says what an accessibility tree must at least have. */
+/**
+ * Playwright's ARIA templates: YAML that says what an accessibility tree must at least have.
+ *
+ * `ivya/aria` 1.8 cannot stand in. Its parser refuses `[invalid]`, `[ref=e5]`, `text: 42` and YAML's text over several
+ * lines, and reads `1.50` as `1.5`. Its matcher looks only at the top of a tree and writes a diff for every miss, so
+ * trying it at each node takes more code than `fits`, and about ten times as long.
+ */
 import { parse } from "yaml";
 import { messageOf, TabspecError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
