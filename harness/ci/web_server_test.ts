@@ -129,7 +129,7 @@ Deno.test("a web server that cannot be used", async (t) => {
 });
 
 Deno.test("flags that send the specs elsewhere leave the web server out", async () => {
-  const { resolveSettings } = await import("../../src/runner/settings.ts");
+  const { resolveSettings } = await import("../../src/config/settings.ts");
   using project = createProject({ "public/index.html": "" });
   const count = (flags, config) =>
     resolveSettings(project.root, { webServer: [{ command: "x", port: 3000 }], ...config }, flags, project.root)

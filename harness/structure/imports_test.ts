@@ -19,12 +19,13 @@ const PARTS = {
   "drivers/cmux": ["page", "tab", "network"],
   "drivers": ["tab", "drivers/headless", "drivers/cmux"],
   "cmux_host": ["drivers/headless"],
-  "sandbox": ["tab"],
+  "config": ["tab", "evidence", "network", "drivers"],
+  "sandbox": ["tab", "config"],
   "sandbox/child": ["page", "sandbox"],
   "calls": ["page", "tab", "evidence", "network", "sandbox"],
-  "runner": ["tab", "evidence", "network", "drivers", "sandbox", "calls"],
-  "report": ["evidence", "runner"],
-  "service": ["page", "tab", "evidence", "sandbox", "calls", "runner", "report"],
+  "runner": ["tab", "evidence", "network", "drivers", "config", "sandbox", "calls"],
+  "report": ["evidence", "config", "runner"],
+  "service": ["page", "tab", "evidence", "config", "sandbox", "calls", "runner", "report"],
   "doctor": ["install", "tab", "drivers"],
   "bench": [
     "install",
@@ -34,12 +35,13 @@ const PARTS = {
     "drivers/cmux",
     "drivers",
     "cmux_host",
+    "config",
     "runner",
     "report",
   ],
   "cli": [
     ...["install", "init", "tab", "evidence", "drivers/cmux", "drivers", "cmux_host"],
-    ...["sandbox", "runner", "report", "service", "bench", "doctor"],
+    ...["config", "sandbox", "runner", "report", "service", "bench", "doctor"],
   ],
 };
 

@@ -11,7 +11,7 @@ import { type BrowserKind, browserPlaces } from "../install/browser_places.ts";
 import { isExecutable } from "../install/executable.ts";
 import type { FoundBrowser } from "../install/find_browser.ts";
 import { thisMachine } from "../install/machine.ts";
-import type { Settings } from "../runner/settings.ts";
+import type { Settings } from "../config/settings.ts";
 import type { Backend } from "../tab/driver.ts";
 import type { BackendRecord } from "./result.ts";
 

@@ -1,4 +1,4 @@
-import type { Config } from "../runner/config.ts";
+import type { Config } from "../config/config.ts";
 import type { BackendName } from "./contenders.ts";
 import type { OperationName } from "./operations.ts";
 import type { BenchResult } from "./result.ts";

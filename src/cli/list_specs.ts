@@ -6,8 +6,8 @@ import type { SpecSource } from "../runner/find_specs.ts";
 import { declaredFacts } from "../runner/plan/job.ts";
 import { planRun } from "../runner/plan/mod.ts";
 import { ModulePool } from "../runner/plan/module_pool.ts";
-import { redactorFor } from "../runner/redaction.ts";
-import type { Settings } from "../runner/settings.ts";
+import { redactorFor } from "../config/redaction.ts";
+import type { Settings } from "../config/settings.ts";
 import { holdBundler } from "../sandbox/bundle/mod.ts";
 
 /** `run --list`: the ids on standard output, one a line or as JSON. @returns The exit code. */

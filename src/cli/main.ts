@@ -104,7 +104,7 @@ async function withoutSecrets(error: unknown): Promise<unknown> {
     (arg === "--secret" ? Deno.args[i + 1] : /^--secret=(.+)/.exec(arg)?.[1]) ?? []
   );
   if (!names.length || error instanceof HelpRequest) return error;
-  const { redactError, redactorFor } = await import("../runner/redaction.ts");
+  const { redactError, redactorFor } = await import("../config/redaction.ts");
   const secrets = names.filter((name) => {
     try {
       return !!redactorFor({ secrets: [name], redact: true });

@@ -4,7 +4,7 @@ import { Workspace } from "../base/workspace.ts";
 import { noteLatestRun } from "../evidence/latest_run.ts";
 import { mergeRuns } from "../evidence/merge.ts";
 import { createReporter } from "../report/reporters.ts";
-import { loadConfig } from "../runner/config.ts";
+import { loadConfig } from "../config/config.ts";
 import { parseFlags } from "./flags.ts";
 import { EXIT_FOR_STATUS } from "./interrupt.ts";
 import { RUN_FLAGS, toConfig } from "./run_flags.ts";

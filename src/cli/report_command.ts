@@ -6,7 +6,7 @@ import { openSubject } from "../report/html/subject.ts";
 import { writeReport } from "../report/html/write_report.ts";
 import { shortPath } from "../report/list.ts";
 import { inertLine, outputTo } from "../report/terminal.ts";
-import { loadConfig } from "../runner/config.ts";
+import { loadConfig } from "../config/config.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
 
 const COMMAND = {

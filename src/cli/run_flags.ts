@@ -1,6 +1,6 @@
 /** The flags of `run`, and the config keys that they stand for. */
 import { UsageError } from "../base/errors.ts";
-import { checkConfig, type Config } from "../runner/config.ts";
+import { checkConfig, type Config } from "../config/config.ts";
 import type { Flag, FlagValues } from "./flags.ts";
 
 /** For every command that runs specs. */

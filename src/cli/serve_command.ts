@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { UsageError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
 import { outputTo } from "../report/terminal.ts";
-import { loadConfig } from "../runner/config.ts";
+import { loadConfig } from "../config/config.ts";
 import { Workbench } from "../runner/session/workbench.ts";
 import { newCredential, takeToken, TOKEN_VARIABLE } from "../service/http/credentials.ts";
 import { startServer } from "../service/http/server.ts";

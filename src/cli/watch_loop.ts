@@ -6,7 +6,7 @@ import { createReporter } from "../report/reporters.ts";
 import { say } from "../report/terminal.ts";
 import type { SpecSource } from "../runner/find_specs.ts";
 import { runSpecs } from "../runner/run.ts";
-import type { Settings } from "../runner/settings.ts";
+import type { Settings } from "../config/settings.ts";
 import { EvidenceWatcher } from "../runner/watch.ts";
 import { WebServers } from "../runner/web_server/mod.ts";
 import type { Backend } from "../tab/driver.ts";

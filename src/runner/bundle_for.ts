@@ -1,6 +1,6 @@
 import { Progress } from "../base/progress.ts";
 import { type Bundle, bundleSpec } from "../sandbox/bundle/mod.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "../config/settings.ts";
 
 /** Fetching a package for the first time is not the spec's time. */
 const BUNDLE_TIMEOUT_MS = 120_000;

@@ -7,7 +7,7 @@ import { suggest } from "../base/suggest.ts";
 import { decodeText, quote } from "../base/text.ts";
 import { isInside, realPath, type Workspace } from "../base/workspace.ts";
 import { STDIN_ID } from "../evidence/file_evidence.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "../config/settings.ts";
 
 /** Each piece of a script makes us look through all of it, which must not go on for ever. */
 const SCANNED_BYTES = 256 * 1024;

@@ -4,7 +4,7 @@ import * as z from "zod";
 import { UsageError } from "../base/errors.ts";
 import { suggest } from "../base/suggest.ts";
 import { Gates } from "../evidence/gates.ts";
-import { checkConfig, type Config } from "./config.ts";
+import { checkConfig, type Config } from "../config/config.ts";
 
 /** Keys that only a command can honour, and what to do instead. */
 const COMMAND_KEYS = {

@@ -5,14 +5,14 @@
  */
 import { createBackend } from "../drivers/backends.ts";
 import type { RunRecord } from "../evidence/record.ts";
-import { type ConfigInput, loadConfig } from "./config.ts";
+import { type ConfigInput, loadConfig } from "../config/config.ts";
 import type { RunEvent } from "./events.ts";
 import { findSpecs } from "./find_specs.ts";
 import { checkFolder, checkOptions, checkOverrides, type CommandKey, type SpecKey } from "./library_options.ts";
 import { type RunOptions, runSpecs } from "./run.ts";
 import { AgentTab } from "./session/agent_tab.ts";
 import { Workbench } from "./session/workbench.ts";
-import { resolveSettings } from "./settings.ts";
+import { resolveSettings } from "../config/settings.ts";
 import { WebServers } from "./web_server/mod.ts";
 
 export { EnvironmentError, TabspecError, UsageError } from "../base/errors.ts";

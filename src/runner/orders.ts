@@ -5,7 +5,7 @@ import type { Bundle } from "../sandbox/bundle/mod.ts";
 import type { ScriptOrder, TestOrder } from "../sandbox/messages.ts";
 import type { PlannedSpec } from "./plan/job.ts";
 import type { ModuleProcess } from "./plan/module_process.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "../config/settings.ts";
 
 /** A spec's place among the others of its job. */
 export interface Turn {

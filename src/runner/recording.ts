@@ -4,7 +4,7 @@ import { HIDDEN } from "../evidence/redaction/placeholders.ts";
 import { blobReader, type RunFolder } from "../evidence/run_folder.ts";
 import { saveRecording } from "../network/har/recordings.ts";
 import type { Ignored } from "../network/har/request_key.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "../config/settings.ts";
 
 /** A served site has a new port each time, so recordings give it this one. */
 const SITE_URL = "http://127.0.0.1:65000/";

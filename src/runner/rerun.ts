@@ -8,12 +8,12 @@ import type { StoredRun } from "../evidence/read_run.ts";
 import { fileOf, type RunRecord } from "../evidence/record.ts";
 import type { Redactor } from "../evidence/redaction/redactor.ts";
 import { blobReader } from "../evidence/run_folder.ts";
-import { checkConfig, type Config } from "./config.ts";
+import { checkConfig, type Config } from "../config/config.ts";
 import { fileSource, type SpecSource } from "./find_specs.ts";
-import { redactorFor } from "./redaction.ts";
+import { redactorFor } from "../config/redaction.ts";
 import { restoreParams, restoreSource, restoreText, secretsForRerun } from "./rerun_secrets.ts";
 import { runSpecs } from "./run.ts";
-import { resolveSettings } from "./settings.ts";
+import { resolveSettings } from "../config/settings.ts";
 import { WebServers } from "./web_server/mod.ts";
 
 /** A run folder may come from anywhere, so it is never a source of permissions, approvals or places to write. */

@@ -5,7 +5,7 @@ import type { RunRecord } from "../evidence/record.ts";
 import { toBinary } from "../evidence/redaction/encodings.ts";
 import { PASSWORD, withoutTags } from "../evidence/redaction/placeholders.ts";
 import type { Redactor } from "../evidence/redaction/redactor.ts";
-import type { Config } from "./config.ts";
+import type { Config } from "../config/config.ts";
 
 /** A run folder may come from anywhere, so it cannot itself ask for an environment variable. */
 export function secretsForRerun({ specs }: RunRecord, declared: string[]): string[] {

@@ -19,11 +19,11 @@ import type { Job, PlannedSpec } from "./plan/job.ts";
 import { planRun } from "./plan/mod.ts";
 import { ModulePool } from "./plan/module_pool.ts";
 import { recordSpec } from "./recording.ts";
-import { redactError, redactorFor } from "./redaction.ts";
+import { redactError, redactorFor } from "../config/redaction.ts";
 import { type JobListener, runJob } from "./run_job.ts";
 import { runRecordOf } from "./run_record.ts";
 import { recordUnrun, type RunServices } from "./run_spec.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "../config/settings.ts";
 import { SpecCache } from "./spec_cache.ts";
 
 export interface RunOptions {

@@ -23,12 +23,12 @@ import { declaredFacts, type LoadedFile, type PlannedSpec } from "./plan/job.ts"
 import type { ModulePool } from "./plan/module_pool.ts";
 import { type ModuleProcess, startSandbox } from "./plan/module_process.ts";
 import { ignoredIn } from "./recording.ts";
-import { redactorFor } from "./redaction.ts";
+import { redactorFor } from "../config/redaction.ts";
 import { runScript, type ScriptOutcome } from "./run_script.ts";
 import { ScriptLink } from "./script_link.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "../config/settings.ts";
 import type { SpecCache } from "./spec_cache.ts";
-import { contextOf } from "./spec_context.ts";
+import { contextOf } from "../config/context.ts";
 import { addEvidence, describeTab, drain, openTab, settle } from "./spec_tab.ts";
 
 export interface RunServices {

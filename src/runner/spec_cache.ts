@@ -14,9 +14,9 @@ import type { RunFolder } from "../evidence/run_folder.ts";
 import { fileNameFor } from "../network/har/recordings.ts";
 import type { Bundle } from "../sandbox/bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
-import { settingsForReuse } from "./deciding_settings.ts";
-import type { Settings } from "./settings.ts";
-import { contextOf } from "./spec_context.ts";
+import { settingsForReuse } from "../config/deciding_settings.ts";
+import type { Settings } from "../config/settings.ts";
+import { contextOf } from "../config/context.ts";
 
 const ZONE_FILE = "/etc/localtime";
 const SEEN_VARIABLES = /^(TZ|LANG|LANGUAGE|LC_\w+|FONTCONFIG_\w+)$/;

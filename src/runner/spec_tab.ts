@@ -12,7 +12,7 @@ import { capture } from "../tab/capture.ts";
 import type { Backend, Driver, TabOptions } from "../tab/driver.ts";
 import { ariaSnapshot } from "../tab/observation.ts";
 import { Tab } from "../tab/tab.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "../config/settings.ts";
 import { initScriptsFor, placeholdersFor } from "./spec_context.ts";
 
 const OPEN_TIMEOUT_MS = 60_000;

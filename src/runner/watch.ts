@@ -6,9 +6,9 @@ import { currentDigest, decidingFiles, type InputFile, staleFiles } from "../evi
 import { fileOf, type FileRecord, type SpecRecord } from "../evidence/record.ts";
 import { bundleFor } from "./bundle_for.ts";
 import type { SpecSource } from "./find_specs.ts";
-import { redactorFor } from "./redaction.ts";
+import { redactorFor } from "../config/redaction.ts";
 import { restoreText } from "./rerun_secrets.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "../config/settings.ts";
 
 /** A file's metadata says only whether to look at it again. Its content decides. */
 function metadataOf(path: string): string {

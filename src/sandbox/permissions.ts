@@ -1,19 +1,7 @@
 /** What the config grants a script, in Deno's terms. */
-import * as z from "zod";
+import { type Permissions, permissionsSchema } from "../config/permissions.ts";
 
-const list = z.array(z.string().min(1)).optional();
-
-export const permissionsSchema = z.strictObject({
-  read: list,
-  write: list,
-  env: list,
-  net: list,
-  run: list,
-  sys: list,
-  import: list,
-});
-
-export type Permissions = z.infer<typeof permissionsSchema>;
+export type { Permissions };
 
 /** Deno itself needs these. A script cannot read them unless they are granted. */
 const NEEDED_VARIABLES = ["HOME", "DENO_DIR", "XDG_CACHE_HOME", "PATH", "TZ", "LANG"];

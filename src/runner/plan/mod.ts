@@ -2,7 +2,7 @@
 import { UsageError } from "../../base/errors.ts";
 import { Progress } from "../../base/progress.ts";
 import type { RunRecord } from "../../evidence/record.ts";
-import { settingsForShards } from "../deciding_settings.ts";
+import { settingsForShards } from "../../config/deciding_settings.ts";
 import type { SpecSource } from "../find_specs.ts";
 import { discover } from "./discover.ts";
 import { groupBy, type Job, type PlannedSpec } from "./job.ts";

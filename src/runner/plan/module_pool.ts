@@ -1,6 +1,6 @@
 import type { Gates } from "../../evidence/gates.ts";
 import type { Bundle } from "../../sandbox/bundle/mod.ts";
-import type { Settings } from "../settings.ts";
+import type { Settings } from "../../config/settings.ts";
 import { ModuleProcess } from "./module_process.ts";
 
 /** Keeps loaded modules for the tests that will need them, so that few are loaded twice. */

@@ -13,8 +13,8 @@ import { SUPPLIES_CALL } from "../../sandbox/expect_wire.ts";
 import type { DeclaredTest, ScriptMessage } from "../../sandbox/messages.ts";
 import { SandboxProcess } from "../../sandbox/process.ts";
 import { scriptErrorRecord, toFailure } from "../error_record.ts";
-import { redactorFor } from "../redaction.ts";
-import type { Settings } from "../settings.ts";
+import { redactorFor } from "../../config/redaction.ts";
+import type { Settings } from "../../config/settings.ts";
 
 export type Loading =
   | { kind: "module"; tests: DeclaredTest[]; usesTest: boolean }

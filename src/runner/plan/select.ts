@@ -3,7 +3,7 @@ import { isInCi } from "../../base/ci.ts";
 import { UsageError } from "../../base/errors.ts";
 import { plural, quote } from "../../base/text.ts";
 import { isAmong, readLastFailed } from "../last_run.ts";
-import type { Settings } from "../settings.ts";
+import type { Settings } from "../../config/settings.ts";
 import type { PlannedSpec } from "./job.ts";
 
 /** Playwright joins titles with spaces, so its patterns work too. */

@@ -1,7 +1,7 @@
 /** The code of a whole suite, which every shard records so that `merge` can tell that all had the same. */
 import { identify } from "../../base/digest.ts";
 import type { FileRecord, RunRecord } from "../../evidence/record.ts";
-import { redactorFor } from "../redaction.ts";
+import { redactorFor } from "../../config/redaction.ts";
 import { loadFile } from "./discover.ts";
 import type { PlannedSpec } from "./job.ts";
 import type { ModulePool } from "./module_pool.ts";

@@ -8,10 +8,10 @@ import type { RunRecord } from "../../evidence/record.ts";
 import { newRunFolder, pruneRuns } from "../../evidence/runs_store.ts";
 import type { EarlyReads } from "../../evidence/speculation/early_reads.ts";
 import type { Backend } from "../../tab/driver.ts";
-import { type Config, loadConfig } from "../config.ts";
+import { type Config, loadConfig } from "../../config/config.ts";
 import { findSpecs } from "../find_specs.ts";
 import { liveSpeculation, type RunOptions, runSpecs } from "../run.ts";
-import { resolveSettings, type Settings } from "../settings.ts";
+import { resolveSettings, type Settings } from "../../config/settings.ts";
 import { WebServers } from "../web_server/mod.ts";
 import { startEarlyReads, TabSession } from "./tab_session.ts";
 

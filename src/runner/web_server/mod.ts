@@ -1,7 +1,7 @@
 /** The config's `webServer`. A run without one loads none of the rest of this folder. */
 import type { RunRecord } from "../../evidence/record.ts";
-import { redactorFor } from "../redaction.ts";
-import type { Settings } from "../settings.ts";
+import { redactorFor } from "../../config/redaction.ts";
+import type { Settings } from "../../config/settings.ts";
 import type { WebServer } from "./web_server.ts";
 
 /** Keeps the servers up from one run to the next, until it is disposed of. */

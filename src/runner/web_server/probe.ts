@@ -1,6 +1,6 @@
 /** Asks a server whether it is up. */
 import { messageOf } from "../../base/errors.ts";
-import type { WebServerConfig } from "./schema.ts";
+import type { WebServerConfig } from "../../config/web_server.ts";
 
 /** Not `fetch`, which would ask the environment's proxy and refuses some ports. */
 async function statusOf(url: URL, signal: AbortSignal): Promise<number> {

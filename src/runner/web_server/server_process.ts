@@ -3,7 +3,7 @@ import { assetPath } from "../../base/assets.ts";
 import { messageOf } from "../../base/errors.ts";
 import { attemptWithin } from "../../base/progress.ts";
 import { listProcesses } from "./process_table.ts";
-import type { WebServerConfig } from "./schema.ts";
+import type { WebServerConfig } from "../../config/web_server.ts";
 
 const KEPT_CHARS = 256 * 1024;
 const DRAIN_MS = 200;

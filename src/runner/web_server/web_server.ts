@@ -5,7 +5,7 @@ import { statOf } from "../../base/stat_of.ts";
 import { clip, quote } from "../../base/text.ts";
 import type { Redactor } from "../../evidence/redaction/redactor.ts";
 import { type Answer, probe } from "./probe.ts";
-import { urlOf, type WebServerConfig } from "./schema.ts";
+import { urlOf, type WebServerConfig } from "../../config/web_server.ts";
 import { ServerProcess } from "./server_process.ts";
 
 const START_TIMEOUT_MS = 60_000;

@@ -3,7 +3,7 @@ import type { Emitter } from "../../base/emitter.ts";
 import type { Json } from "../../base/value_codec.ts";
 import type { ReadRecord, RunRecord, SpecStatus } from "../../evidence/record.ts";
 import type { Redactor } from "../../evidence/redaction/redactor.ts";
-import type { Settings } from "../../runner/settings.ts";
+import type { Settings } from "../../config/settings.ts";
 
 export type RunStatus = "running" | SpecStatus;
 

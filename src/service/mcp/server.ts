@@ -12,7 +12,7 @@ import { writeFully } from "../../base/standard_streams.ts";
 import { clip } from "../../base/text.ts";
 import { VERSION } from "../../base/version.ts";
 import { say } from "../../report/terminal.ts";
-import { redactorFor } from "../../runner/redaction.ts";
+import { redactorFor } from "../../config/redaction.ts";
 import type { Workbench } from "../../runner/session/workbench.ts";
 import { readGuide } from "./guide.ts";
 import { limitReply } from "./limit.ts";

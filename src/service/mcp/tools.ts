@@ -2,7 +2,7 @@
 // @ts-types="@modelcontextprotocol/sdk/types"
 import type { ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
-import { checkConfig } from "../../runner/config.ts";
+import { checkConfig } from "../../config/config.ts";
 import type { Guide } from "./guide.ts";
 import { type Reply, scriptReply } from "./replies.ts";
 import type { Runs } from "./runs.ts";

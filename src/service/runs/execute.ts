@@ -10,7 +10,7 @@ import type { RunEvent } from "../../runner/events.ts";
 import { findSpecs } from "../../runner/find_specs.ts";
 import { runRecordOf } from "../../runner/run_record.ts";
 import type { Workbench } from "../../runner/session/workbench.ts";
-import type { Settings } from "../../runner/settings.ts";
+import type { Settings } from "../../config/settings.ts";
 import { HttpError } from "../http/answers.ts";
 import type { RunRequest } from "../http/service.ts";
 import type { NamedTab, NamedTabs } from "./named_tabs.ts";

@@ -3,7 +3,7 @@ import { Changes, type Emitter } from "../../base/emitter.ts";
 import { Progress } from "../../base/progress.ts";
 import { quote } from "../../base/text.ts";
 import type { Redactor } from "../../evidence/redaction/redactor.ts";
-import type { Settings } from "../../runner/settings.ts";
+import type { Settings } from "../../config/settings.ts";
 import { HttpError } from "../http/answers.ts";
 import type { Change, RunRequest, Runs, RunSummary, RunView } from "../http/service.ts";
 import type { ThreadService } from "../threads/thread_service.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { settingsForReuse, settingsForShards } from "./deciding_settings.ts";
 import { resolveSettings } from "./settings.ts";
-import { contextOf } from "./spec_context.ts";
+import { contextOf } from "./context.ts";
 
 const root = import.meta.dirname;
 const seenBy = (rest, config) => {
@@ -26,7 +26,7 @@ const OF_A_SPEC = [
   { screenshotTolerance: { threshold: 1 } },
   { secrets: ["PATH"] },
   { seed: "0" },
-  { site: "plan" },
+  { site: "." },
   { snapshotDir: "a" },
   { timeout: 1 },
   { updateSnapshots: true },

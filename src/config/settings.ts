@@ -8,8 +8,8 @@ import type { Site } from "../network/site_files.ts";
 import { DEFAULT_VIEWPORT } from "../tab/viewport.ts";
 import type { Config } from "./config.ts";
 import { redactError, redactorFor } from "./redaction.ts";
-import { neededServers } from "./web_server/needed.ts";
-import { urlOf } from "./web_server/schema.ts";
+import { neededServers } from "./needed_servers.ts";
+import { urlOf } from "./web_server.ts";
 
 const MAX_DEFAULT_WORKERS = 8;
 /** Keys that mean something to one driver only, and their flags. */

@@ -7,9 +7,9 @@ import { LIMITS } from "../base/limits.ts";
 import { statOf } from "../base/stat_of.ts";
 import { suggest } from "../base/suggest.ts";
 import { decodeFile } from "../base/text.ts";
-import { permissionsSchema } from "../sandbox/permissions.ts";
+import { permissionsSchema } from "./permissions.ts";
 import { viewportSchema } from "../tab/viewport.ts";
-import { serverSchema, shutdownSchema, webServerSchema } from "./web_server/schema.ts";
+import { serverSchema, shutdownSchema, webServerSchema } from "./web_server.ts";
 
 export const CONFIG_FILE = "tabspec.json";
 const DRIVER_NAMES = ["headless", "cmux"] as const;

@@ -1,6 +1,6 @@
-import { isLoopback } from "../../base/loopback.ts";
-import type { Config } from "../config.ts";
-import { urlOf, type WebServerConfig } from "./schema.ts";
+import { isLoopback } from "../base/loopback.ts";
+import type { Config } from "./config.ts";
+import { urlOf, type WebServerConfig } from "./web_server.ts";
 
 function placeOf(url: string): string {
   const { hostname, port, protocol } = new URL(url);
