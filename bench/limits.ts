@@ -1,4 +1,4 @@
-/** `npm run bench:limits [-- dimensions…]`: does the cost grow faster than the work? docs/sandbox.md has the method. */
+/** `npm run bench:limits [-- dimensions…]`: does the cost grow faster than the work? See docs/benchmarks.md. */
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { parseFlags } from "../src/cli/flags.ts";

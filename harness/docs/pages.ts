@@ -5,7 +5,7 @@ import { globSync } from "tinyglobby";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
 /** The README and the manual, as `{ name, text }`. */
-export const PAGES = ["README.md", ...globSync("docs/*.md", { cwd: ROOT }).sort()]
+export const PAGES = ["README.md", "CONTRIBUTING.md", ...globSync("docs/**/*.md", { cwd: ROOT }).sort()]
   .map((name) => ({ name, text: Deno.readTextFileSync(join(ROOT, name)) }));
 
 /** The fenced blocks in `language`, as `{ page, place, code }`. */

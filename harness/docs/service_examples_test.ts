@@ -24,24 +24,24 @@ Deno.test("the examples for the run service work", async (t) => {
   };
 
   await t.step("starting a run", async () => {
-    const { id } = await curlOn("docs/service.md");
+    const { id } = await curlOn("docs/reference/service.md");
     assert.equal((await service.ended(id)).value, "Home");
   });
 
   await t.step("streaming a turn, from Node and from Deno", async () => {
     const given = `const url = "${service.origin}", token = "${service.token}";\n`;
-    project.write({ "host.mjs": given + exampleOn("docs/service.md", "js") });
+    project.write({ "host.mjs": given + exampleOn("docs/reference/service.md", "js") });
     assert.match(await output("node", project.path("host.mjs")), /"ended"/);
     assert.match(await output(Deno.execPath(), "run", "--allow-net", project.path("host.mjs")), /"ended"/);
   });
 
   await t.step("mounting a tool", async () => {
-    const { id } = await curlOn("docs/tools.md");
+    const { id } = await curlOn("docs/reference/tools.md");
     assert.deepEqual((await service.get("/api/tools")).tools.map((tool) => tool.id), [id]);
   });
 
   await t.step("a tool's own page", async () => {
-    const tool = { spec: "specs/stock.spec.ts", page: exampleOn("docs/tools.md", "html") };
+    const tool = { spec: "specs/stock.spec.ts", page: exampleOn("docs/reference/tools.md", "html") };
     const { url } = (await service.call("POST", "/api/tools", tool)).body;
     const code = `await tab.goto("${url}page");
       await tab.click("text/Check");

@@ -7,7 +7,7 @@ import { examplesIn } from "./pages.ts";
 import { FILES, routes, SECRETS } from "./site.ts";
 
 /** Their examples are programs and not specs, and the tests of their topics run them. */
-const ELSEWHERE = ["docs/library.md"];
+const ELSEWHERE = ["docs/reference/library.md"];
 
 /** Gives a fragment what its page takes for granted. */
 function asSpec(code) {

@@ -1,4 +1,4 @@
-/** The examples of docs/library.md, as programs that embed the built library. */
+/** The examples of docs/reference/library.md, as programs that embed the built library. */
 import assert from "node:assert/strict";
 import { startCli } from "../support/cli.ts";
 import { assertExit, eventually } from "../support/expect.ts";
@@ -6,7 +6,9 @@ import { assertAllEnded, descendantsOf } from "../support/processes.ts";
 import { link } from "../support/project.ts";
 import { ROOT } from "../types/installed.ts";
 
-export const EXAMPLES = [...Deno.readTextFileSync(`${ROOT}docs/library.md`).matchAll(/^```ts.*\n([^]*?)^```/gm)]
+export const EXAMPLES = [
+  ...Deno.readTextFileSync(`${ROOT}docs/reference/library.md`).matchAll(/^```ts.*\n([^]*?)^```/gm),
+]
   .map(([, code]) => code);
 
 export function installLibrary(project) {

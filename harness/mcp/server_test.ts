@@ -23,7 +23,7 @@ Deno.test("tabspec mcp on the headless driver", async (t) => {
   const { ok, refused, run } = mcp;
 
   await t.step("it hands out the guide, and refuses an unknown argument", async () => {
-    const guide = Deno.readTextFileSync(new URL("../../docs/agent-guide.md", import.meta.url));
+    const guide = Deno.readTextFileSync(new URL("../../docs/reference/agent-instructions.md", import.meta.url));
     assert.equal(mcp.client.getInstructions(), guide);
     const { tools } = await mcp.client.listTools();
     const names = ["run_script", "list_tabs", "close_tab", "save_spec", "run_specs", "verify_run"];

@@ -17,7 +17,7 @@ import { check, damaged } from "./check.ts";
 
 const VECTOR = fileURLToPath(new URL("../../fixtures/digest_vector/run", import.meta.url));
 const sound = await readRun(VECTOR);
-/** What docs/evidence.md says that the digests cover. */
+/** What docs/reference/evidence.md says that the digests cover. */
 const COVERED =
   /^(status|digest|specs\.0\.(id|status|value|digests|steps\.\d+\.(call|args)|responses\.\d+\.(method|url|status|body)|context\.(params|settings)))\b/;
 

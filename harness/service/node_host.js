@@ -1,4 +1,4 @@
-// An agent's host under Node, as docs/service.md describes one.
+// An agent's host under Node, as docs/reference/service.md describes one.
 import process from "node:process";
 
 const [origin, token] = process.argv.slice(2);

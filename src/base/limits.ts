@@ -1,6 +1,6 @@
 export const MiB = 1024 * 1024;
 
-/** How much a spec may bring. docs/sandbox.md lists these for users. */
+/** How much a spec may bring. docs/reference/sandbox.md lists these for users. */
 export const LIMITS = {
   /** A spec, or one file that it imports. */
   scriptBytes: 16 * MiB,

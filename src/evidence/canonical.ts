@@ -1,4 +1,4 @@
-/** The parts of a record that count as evidence, without what differs from run to run. docs/evidence.md defines them. */
+/** The parts of a record that count as evidence, without what varies between runs. See docs/reference/evidence.md. */
 import { identify } from "../base/digest.ts";
 import type { Json } from "../base/value_codec.ts";
 import type { BodyRecord, ResponseRecord, SpecRecord, StepRecord } from "./record.ts";

@@ -1,4 +1,4 @@
-/** The digests of a spec and of a run. docs/evidence.md says how to recompute them. */
+/** The digests of a spec and of a run. docs/reference/evidence.md says how to recompute them. */
 import canonicalize from "canonicalize";
 import { identify } from "../base/digest.ts";
 import { Canonicalizer, type ReadBlob } from "./canonical.ts";

@@ -1,4 +1,4 @@
-/** The shape of `run.json`. docs/run-folder.md describes it for readers. */
+/** The shape of `run.json`. docs/reference/run-folder.md describes it for readers. */
 import * as z from "zod";
 import type { Json } from "../base/value_codec.ts";
 

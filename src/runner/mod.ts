@@ -1,5 +1,6 @@
 /**
- * The library for programs that embed tabspec: `import … from "tabspec/runner"`, under Deno. See docs/library.md.
+ * The library for programs that embed tabspec: `import … from "tabspec/runner"`, under Deno.
+ * See docs/reference/library.md.
  *
  * @module
  */

@@ -1,4 +1,4 @@
-/** All that a driver may lack. docs/drivers.md shows this table, and the conformance suite's known gaps point into it. */
+/** All that a driver may lack. docs/reference/drivers.md shows this table; the conformance gaps point into it. */
 import { UnsupportedError } from "../base/errors.ts";
 
 interface Limit {

@@ -1,5 +1,5 @@
 /// <reference lib="esnext.disposable" />
-/** What a Deno program imports from "tabspec/runner". See docs/library.md. */
+/** What a Deno program imports from "tabspec/runner". See docs/reference/library.md. */
 import type { RunConfig, TabConfig } from "./config.d.ts";
 import type * as gates from "./gates.d.ts";
 import type { Display, RunRecord, SpecRecord } from "./record.d.ts";

@@ -1,4 +1,4 @@
-/** The shape of `run.json`. docs/run-folder.md describes each field. */
+/** The shape of `run.json`. docs/reference/run-folder.md describes each field. */
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 export type SpecStatus = "passed" | "failed" | "timedOut" | "skipped" | "interrupted";

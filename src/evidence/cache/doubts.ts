@@ -1,4 +1,4 @@
-/** What a spec can observe that neither a key nor a file's digest tells. docs/evidence.md has the whole list. */
+/** What a spec can observe that neither a key nor a file's digest tells. See docs/reference/evidence.md. */
 import { statOf } from "../../base/stat_of.ts";
 import { clip } from "../../base/text.ts";
 import type { Workspace } from "../../base/workspace.ts";

@@ -1,4 +1,4 @@
-/** Takes secrets, credentials and typed passwords out of text and bytes. docs/secrets.md says what is covered. */
+/** Takes secrets, credentials and typed passwords out of text and bytes. See docs/reference/secrets.md. */
 import { Buffer } from "node:buffer";
 import { fromBinary, toBinary, utf8 } from "./encodings.ts";
 import { Fragments } from "./fragments.ts";

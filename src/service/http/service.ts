@@ -1,4 +1,4 @@
-/** What the parts of `tabspec serve` share. docs/service.md describes the same shapes for clients. */
+/** What the parts of `tabspec serve` share. docs/reference/service.md describes the same shapes for clients. */
 import type { Emitter } from "../../base/emitter.ts";
 import type { Json } from "../../base/value_codec.ts";
 import type { ReadRecord, RunRecord, SpecStatus } from "../../evidence/record.ts";

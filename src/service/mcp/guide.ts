@@ -1,4 +1,4 @@
-/** What the server tells an agent is docs/agent-guide.md itself, so the two cannot drift apart. */
+/** What the server tells an agent is docs/reference/agent-instructions.md itself, so the two cannot drift apart. */
 import { dirname, join } from "node:path";
 import { assetPath } from "../../base/assets.ts";
 
@@ -9,7 +9,9 @@ export interface Guide {
 }
 
 export async function readGuide(): Promise<Guide> {
-  const whole = await Deno.readTextFile(join(dirname(assetPath("sandbox.js")), "../docs/agent-guide.md"));
+  const whole = await Deno.readTextFile(
+    join(dirname(assetPath("sandbox.js")), "../docs/reference/agent-instructions.md"),
+  );
   const sections = whole.split(/^## /m);
   return {
     whole,

@@ -1,4 +1,4 @@
-/** Mounted tools: a spec as a small app. docs/tools.md describes them. */
+/** Mounted tools: a spec as a small app. docs/reference/tools.md describes them. */
 import { join } from "node:path";
 import type { Hono } from "hono";
 import type { Service } from "../http/service.ts";

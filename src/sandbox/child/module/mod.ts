@@ -35,7 +35,7 @@ function lacking(name: string): unknown {
     throw failAt(
       captureSite(),
       "UnsupportedError",
-      `Cannot use ${name}: tabspec does not have it\nNext: See docs/playwright.md`,
+      `Cannot use ${name}: tabspec does not have it\nNext: See docs/reference/playwright.md`,
     );
   };
   return new Proxy(refuse, { get: refuse });
