@@ -59,7 +59,7 @@ function fingerprintSources() {
 }
 
 async function configSchemaText(bundle) {
-  const [{ text }] = await bundle(root, { source: "src/config/config_json_schema.ts", output: "x.js", kind: "build" });
+  const [{ text }] = await bundle(root, { source: "src/config/json_schema.ts", output: "x.js", kind: "build" });
   const { configJsonSchema } = await import(`data:text/javascript;base64,${Buffer.from(text).toString("base64")}`);
   return `${JSON.stringify(configJsonSchema(), null, 2)}\n`;
 }

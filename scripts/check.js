@@ -11,7 +11,7 @@ const sources = readdirSync(join(root, "src"), { recursive: true })
   .filter((name) => name.endsWith(".ts") && !name.endsWith("_test.ts"))
   .map((name) => join("src", name));
 // It holds the library's declarations against the source.
-sources.push("harness/library/drift.ts");
+sources.push("harness/library/drift.ts", "scripts/docs/main.ts");
 
 for (const args of [["fmt", "--check"], ["lint"], ["check", "--quiet", ...sources]]) {
   console.error(`deno ${args[0]}`);

@@ -6,6 +6,8 @@ import { globSync } from "tinyglobby";
 
 const SOURCE = fileURLToPath(new URL("../../src", import.meta.url));
 
+const DRIVER_PARTS = globSync("drivers/*/descriptor.ts", { cwd: SOURCE }).map(dirname);
+
 /** From the bottom up. A part may import `base`, and the earlier parts that it lists. */
 const PARTS = {
   "base": [],
@@ -15,9 +17,8 @@ const PARTS = {
   "tab": ["page"],
   "evidence": ["tab"],
   "network": ["tab", "evidence"],
-  "drivers/headless": ["install", "page", "tab", "network"],
-  "drivers/cmux": ["page", "tab", "network"],
-  "drivers": ["tab", "drivers/headless", "drivers/cmux"],
+  ...Object.fromEntries(DRIVER_PARTS.map((part) => [part, ["install", "page", "tab", "network"]])),
+  "drivers": ["tab", ...DRIVER_PARTS],
   "cmux_host": ["drivers/headless"],
   "config": ["tab", "evidence", "network", "drivers"],
   "sandbox": ["tab", "config"],
@@ -26,19 +27,8 @@ const PARTS = {
   "runner": ["tab", "evidence", "network", "drivers", "config", "sandbox", "calls"],
   "report": ["evidence", "config", "runner"],
   "service": ["page", "tab", "evidence", "config", "sandbox", "calls", "runner", "report"],
-  "doctor": ["install", "tab", "drivers"],
-  "bench": [
-    "install",
-    "tab",
-    "evidence",
-    "drivers/headless",
-    "drivers/cmux",
-    "drivers",
-    "cmux_host",
-    "config",
-    "runner",
-    "report",
-  ],
+  "doctor": ["tab", "drivers"],
+  "bench": ["tab", "evidence", "drivers/cmux", "drivers", "cmux_host", "config", "runner", "report"],
   "cli": [
     ...["install", "init", "tab", "evidence", "drivers/cmux", "drivers", "cmux_host"],
     ...["config", "sandbox", "runner", "report", "service", "bench", "doctor"],

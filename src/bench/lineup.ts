@@ -1,20 +1,19 @@
 /** Decides which backends take part. */
 import { EnvironmentError, UsageError } from "../base/errors.ts";
-import { findBrowser, type FoundBrowser } from "../install/find_browser.ts";
-import { BACKEND_NAMES, type BackendName, contenderFor } from "./contenders.ts";
+import { ROWS } from "../config/table.ts";
+import { DEFAULT_DRIVER, driverOfSetting } from "../drivers/backends.ts";
+import { CANDIDATES, contenderFor } from "./contenders.ts";
 import type { BenchRequest } from "./request.ts";
 import type { Session } from "./session.ts";
 import type { SpecContext } from "./spec_operations.ts";
 
-function refuseUnusedFlags({ backends, config }: BenchRequest, named: FoundBrowser | undefined): void {
-  const users: [flag: string, isGiven: boolean, names: BackendName[]][] = [
-    ["--cmux-socket", "cmuxSocket" in config, ["cmux"]],
-    ["--browser", "browser" in config, [named?.kind === "shell" ? "shell" : "chromium", "chromium-host"]],
-    ["--no-browser-sandbox", "browserSandbox" in config, ["shell", "chromium", "chromium-host"]],
-  ];
-  for (const [flag, isGiven, names] of users) {
-    if (!isGiven || !backends || names.some((name) => backends.includes(name))) continue;
-    throw new UsageError(`Cannot use ${flag} with these backends: here it is for ${names.join(" or ")}`, {
+/** @param heeded By backend, the keys of the settings that it heeds. */
+function refuseUnusedFlags({ backends, config }: BenchRequest, heeded: Map<string, string[]>): void {
+  for (const [key, { flag }] of ROWS) {
+    if (!backends || !(key in config) || !driverOfSetting(key)) continue;
+    const users = [...heeded.keys()].filter((name) => heeded.get(name)!.includes(key));
+    if (users.some((name) => backends.includes(name))) continue;
+    throw new UsageError(`Cannot use --${flag!.name} with these backends: here it is for ${users.join(" or ")}`, {
       next: "Leave it out, or change --backend",
     });
   }
@@ -26,27 +25,29 @@ export async function lineUp(
   request: BenchRequest,
   settingsFor: SpecContext["settingsFor"],
 ): Promise<void> {
-  const settings = settingsFor("headless");
-  const isNamed = settings.browser || Deno.env.get("TABSPEC_BROWSER");
-  const named = isNamed ? await findBrowser({ path: settings.browser, headed: false }) : undefined;
-  refuseUnusedFlags(request, named);
+  const usual = settingsFor(DEFAULT_DRIVER);
+  const heeded = new Map<string, string[]>();
+  for (const candidate of CANDIDATES) heeded.set(candidate.name, await candidate.heeds(usual));
+  refuseUnusedFlags(request, heeded);
 
-  for (const name of request.backends ?? BACKEND_NAMES) {
-    const isRequired = !!request.backends || (name === "cmux" && "cmuxSocket" in request.config);
+  for (const candidate of CANDIDATES.filter(({ name }) => request.backends?.includes(name) ?? true)) {
+    const { name, driver, isOurs, standsInFor } = candidate;
+    // A flag that says where to reach a program asks for that program.
+    const isRequired = !!request.backends || (!isOurs && heeded.get(name)!.some((key) => key in request.config));
     const leaveOut = (reason: string) => session.leftOut.push({ name, reason });
-    if (!isRequired && name.endsWith("-host") && session.backends.some(({ kind }) => kind === "app")) {
-      leaveOut("the cmux app is at hand");
+    if (!isRequired && standsInFor && session.backends.some(({ kind }) => kind === "app")) {
+      leaveOut(`${standsInFor} is at hand`);
       continue;
     }
-    let cmuxSocket;
+    let settings;
     try {
-      if (name !== "shell" && name !== "chromium") ({ cmuxSocket } = settingsFor("cmux"));
+      settings = settingsFor(driver);
     } catch (error) {
       if (isRequired || !(error instanceof UsageError)) throw error;
       leaveOut(error.message);
       continue;
     }
-    await session.admit(contenderFor(name, { ...settings, cmuxSocket }, named), isRequired);
+    await session.admit(contenderFor(candidate, settings), isRequired);
   }
   if (session.backends.length) return;
   throw new EnvironmentError("Cannot time anything: no backend is at hand", {

@@ -1,12 +1,11 @@
 import type { Config } from "../config/config.ts";
-import type { BackendName } from "./contenders.ts";
 import type { OperationName } from "./operations.ts";
 import type { BenchResult } from "./result.ts";
 
 export interface BenchRequest {
   paths: string[];
   /** Undefined for those at hand. */
-  backends?: BackendName[];
+  backends?: string[];
   operations: readonly OperationName[];
   samples?: number;
   isJson: boolean;

@@ -1,6 +1,7 @@
 /** The user's own specs as operations, one for each file. */
 import { makeScratchFolder } from "../base/cleanup.ts";
 import { TabspecError, UsageError } from "../base/errors.ts";
+import { DEFAULT_DRIVER, type DriverName } from "../drivers/backends.ts";
 import { Gates } from "../evidence/gates.ts";
 import type { SpecSource } from "../runner/find_specs.ts";
 import { groupBy, isSkipped } from "../runner/plan/job.ts";
@@ -14,7 +15,7 @@ import type { Lane, Operation } from "./lane.ts";
 import type { BenchResult, Sample } from "./result.ts";
 
 export interface SpecContext {
-  settingsFor(driver: "headless" | "cmux"): Settings;
+  settingsFor(driver: DriverName): Settings;
   servers: WebServers;
   signal: AbortSignal;
 }
@@ -36,13 +37,13 @@ export async function specOperations(
     let loaded: Promise<Uint8Array> | undefined;
     return { ...source, load: () => loaded ??= source.load() };
   });
-  const planning = forTiming(settingsFor("headless"), out);
+  const planning = forTiming(settingsFor(DEFAULT_DRIVER), out);
   await using pool = new ModulePool(planning, new Gates(), signal);
   const files = groupBy((await planRun(sources, pool)).jobs.flat(), ({ source }) => source.id);
 
   const sample = async (lane: Lane, source: SpecSource, ids: Set<string>): Promise<Sample> => {
     const { backend } = await lane.running();
-    const settings = forTiming(settingsFor(backend.name === "cmux" ? "cmux" : "headless"), out);
+    const settings = forTiming(settingsFor(lane.contender.driver), out);
     let taken: Sample | undefined;
     const { specs } = await servers.during(settings, signal, async () => {
       const [timed, run] = await lane.time(() => runSpecs([source], { settings, backend, ids, signal, report() {} }));

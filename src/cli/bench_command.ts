@@ -13,11 +13,15 @@ import { formatResult } from "../bench/table.ts";
 import { outputTo, painterFor, say } from "../report/terminal.ts";
 import { loadConfig } from "../config/config.ts";
 import { findSpecs } from "../runner/find_specs.ts";
-import { resolveSettings } from "../config/settings.ts";
+import { flagsFor, resolveSettings, withAbsolutePaths } from "../config/settings.ts";
+import { keysWhere } from "../config/table.ts";
+import { DEFAULT_DRIVER, driverOfSetting } from "../drivers/backends.ts";
 import { WebServers } from "../runner/web_server/mod.ts";
 import { holdBundler } from "../sandbox/bundle/mod.ts";
 import { parseRequest } from "./bench_flags.ts";
 import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
+
+export { COMMAND } from "./bench_flags.ts";
 
 /** For one sample of a built-in operation. Specs have their own limits. */
 const SAMPLE_LIMIT_MS = 60_000;
@@ -26,12 +30,14 @@ async function settingsOf({ paths, config: flags }: BenchRequest): Promise<SpecC
   const cwd = Deno.cwd();
   const { root, config: whole } = await loadConfig(cwd);
   // The built-in operations need no site, server or secret of the workspace.
-  const config = Object.fromEntries(
-    Object.entries(whole).filter(([key]) => paths.length || ["browser", "browserSandbox", "cmuxSocket"].includes(key)),
-  );
-  const { cmuxSocket: _, ...headless } = flags;
-  const { browser: _path, browserSandbox: _sandbox, ...cmux } = flags;
-  return (driver) => resolveSettings(root, config, { ...{ headless, cmux }[driver], driver }, cwd);
+  const forBrowsers: string[] = keysWhere(({ flag }) => flag?.commands.includes("bench")).filter(driverOfSetting);
+  const config = Object.fromEntries(Object.entries(whole).filter(([key]) => paths.length || forBrowsers.includes(key)));
+  // A host heeds the flags of another driver than its own.
+  const ofAllDrivers = Object.entries(withAbsolutePaths(flags, cwd)).filter(([key]) => forBrowsers.includes(key));
+  return (driver) => ({
+    ...resolveSettings(root, config, flagsFor(driver, flags), cwd),
+    ...Object.fromEntries(ofAllDrivers),
+  });
 }
 
 async function measure(request: BenchRequest, signal: AbortSignal): Promise<BenchResult> {
@@ -40,7 +46,7 @@ async function measure(request: BenchRequest, signal: AbortSignal): Promise<Benc
   await using owned = new AsyncDisposableStack();
   if (paths.length) owned.use(holdBundler());
   const { operations, leftOut } = paths.length
-    ? await specOperations(await findSpecs(paths, settingsFor("headless"), Deno.cwd()), {
+    ? await specOperations(await findSpecs(paths, settingsFor(DEFAULT_DRIVER), Deno.cwd()), {
       settingsFor,
       servers: owned.use(new WebServers(say)),
       signal,
@@ -71,7 +77,7 @@ function write(path: string, text: string): void {
   }
 }
 
-export async function benchCommand(args: string[]): Promise<number> {
+export async function main(args: string[]): Promise<number> {
   const request = parseRequest(args);
   const signal = watchForInterrupt();
   const result = await measure(request, signal).catch((error) => signal.aborted ? undefined : Promise.reject(error));

@@ -9,16 +9,17 @@ import { OPERATION_NAMES } from "../bench/operations.ts";
 import type { BenchRequest } from "../bench/request.ts";
 import { readResult } from "../bench/result.ts";
 import { DEFAULT_SAMPLES } from "../bench/session.ts";
+import { ROWS } from "../config/table.ts";
+import { driverOfSetting } from "../drivers/backends.ts";
 import { parseFlags } from "./flags.ts";
-import { SPEC_FLAGS, toConfig } from "./run_flags.ts";
+import { settingFlags, toConfig } from "./setting_flags.ts";
 
 const MAX_SAMPLES = 10_000;
 
-// These five would change what is timed, or keep what a benchmark throws away.
-const { out: _1, workers: _2, headed: _3, connect: _4, "update-snapshots": _5, ...USUAL_FLAGS } = SPEC_FLAGS;
-const { browser: _6, "no-browser-sandbox": _7, "cmux-socket": _8, ...ONLY_FOR_SPECS } = USUAL_FLAGS;
+/** A driver's flags say which browser is timed. The others are about specs. */
+const ONLY_FOR_SPECS = ROWS.filter(([key]) => !driverOfSetting(key)).map(([, { flag }]) => flag?.name);
 
-const COMMAND = {
+export const COMMAND = {
   usage: "bench [paths…] [flags]",
   summary: "Times each backend at hand on built-in operations, or on the specs in paths, and checks every result.\n" +
     `Operations: ${OPERATION_NAMES.join(", ")}.`,
@@ -34,7 +35,7 @@ const COMMAND = {
     save: { value: "<file>", help: "Write the JSON to this file" },
     chart: { value: "<file.svg>", help: "Write a chart to this file" },
     baseline: { value: "<file>", help: "Compare with this saved result, and fail on a regression" },
-    ...USUAL_FLAGS,
+    ...settingFlags("bench"),
   },
 } as const;
 
@@ -71,7 +72,7 @@ function prepareOutput(flag: string, path: string | undefined): void {
 export function parseRequest(args: string[]): BenchRequest {
   const { flags, positionals: paths } = parseFlags(COMMAND, args);
   const { backend, operation, samples, json, save, chart, baseline, ...usual } = flags;
-  const stray = !paths.length && Object.keys(usual).find((name) => name in ONLY_FOR_SPECS);
+  const stray = !paths.length && Object.keys(usual).find((name) => ONLY_FOR_SPECS.includes(name));
   if (stray) {
     throw new UsageError(
       `Cannot use --${stray} without specs: the built-in operations have their own pages and settings`,

@@ -5,7 +5,7 @@ import { outputTo } from "../report/terminal.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
 
-const COMMAND = {
+export const COMMAND = {
   usage: "cmux-host --socket <path> [flags]",
   summary: "Serves cmux's socket protocol over a real browser engine, until it is interrupted.",
   example: "tabspec cmux-host --socket /tmp/cmux-host.sock --engine webkit",
@@ -26,7 +26,7 @@ function oneOf<const Choice extends string>(flag: string, given: string | undefi
   throw new UsageError(`Unknown ${flag} ${quote(given ?? "")}`, { next: `Write --${flag} ${choices.join(" or ")}` });
 }
 
-export async function cmuxHostCommand(args: string[]): Promise<number> {
+export async function main(args: string[]): Promise<number> {
   const { flags, positionals } = parseFlags(COMMAND, args);
   refusePositionals(COMMAND, positionals);
   const { socket, password, browser } = flags;

@@ -6,7 +6,7 @@ import { describeDifferences } from "../report/evidence_text.ts";
 import { outputTo, painterFor } from "../report/terminal.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
 
-const COMMAND = {
+export const COMMAND = {
   usage: "diff <run> <run>",
   summary: "Says for each spec which inputs changed, the first step that differs, and which responses differ.",
   example: "tabspec diff runs/before runs/after",
@@ -21,7 +21,7 @@ export async function printDifferences(runs: [StoredRun, StoredRun], names: [str
   return specs.some(differs) ? 1 : 0;
 }
 
-export async function diffCommand(args: string[]): Promise<number> {
+export async function main(args: string[]): Promise<number> {
   const { positionals } = parseFlags(COMMAND, args);
   refusePositionals(COMMAND, positionals, 2);
   const [first, second] = positionals;

@@ -1,41 +1,35 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { explain, type TabspecError } from "../base/errors.ts";
-import { checkBrowser, checkCmux } from "../doctor/drivers.ts";
+import { checkDriver } from "../doctor/drivers.ts";
 import { examine, type Finding } from "../doctor/finding.ts";
 import { checkRuntime } from "../doctor/runtime.ts";
+import { DRIVERS } from "../drivers/backends.ts";
 import { indent, inert, outputTo, painterFor } from "../report/terminal.ts";
 import { type Config, CONFIG_FILE, loadConfig } from "../config/config.ts";
 import { redactorFor } from "../config/redaction.ts";
-import { FLAGS_OF, resolveSettings, withAbsolutePaths } from "../config/settings.ts";
+import { resolveSettings, withAbsolutePaths } from "../config/settings.ts";
 import { EXIT_ENVIRONMENT, EXIT_USAGE } from "./exit_codes.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
-import { RUN_FLAGS, toConfig } from "./run_flags.ts";
+import { settingFlags, toConfig } from "./setting_flags.ts";
 
-const COMMAND = {
+export const COMMAND = {
   usage: "doctor [flags]",
   summary: "Checks the runtime, the config, the browser and cmux, and says how to mend what is wrong.\n" +
     "A driver that neither the config nor a flag asks for is reported, but cannot fail the check.",
   example: "tabspec doctor --driver cmux",
-  flags: {
-    "driver": RUN_FLAGS.driver,
-    "cmux-socket": RUN_FLAGS["cmux-socket"],
-    "browser": RUN_FLAGS.browser,
-    "headed": RUN_FLAGS.headed,
-    "connect": RUN_FLAGS.connect,
-    "no-browser-sandbox": RUN_FLAGS["no-browser-sandbox"],
-  },
+  flags: settingFlags("doctor"),
 };
 
 const VERDICTS = { ok: "green", note: "yellow", fail: "red" } as const;
 const VERDICT_WIDTH = 5;
-const TOPIC_WIDTH = 8;
+const TOPIC_WIDTH = 1 + Math.max("runtime".length, ...DRIVERS.map(({ doctor }) => doctor.topic.length));
 
-export async function doctorCommand(args: string[]): Promise<number> {
+export async function main(args: string[]): Promise<number> {
   const { flags, positionals } = parseFlags(COMMAND, args);
   refusePositionals(COMMAND, positionals);
   const cwd = Deno.cwd();
-  // Unlike a run, this looks at both drivers, so the flags of both are welcome.
+  // Unlike a run, this looks at every driver, so the flags of all are welcome.
   const asked: Config = withAbsolutePaths(toConfig(flags), cwd);
   let settings = resolveSettings(cwd, asked, {}, cwd);
 
@@ -60,11 +54,13 @@ export async function doctorCommand(args: string[]): Promise<number> {
   }, `Correct ${CONFIG_FILE}`);
   const hasBadConfig = report("config", configFinding);
 
-  const needs = (driver: keyof typeof FLAGS_OF) =>
-    settings.driver === driver || Object.keys(FLAGS_OF[driver]).some((key) => key in asked);
-  const hasBadBrowser = report("browser", await checkBrowser(settings), needs("headless"));
-  const hasBadCmux = report("cmux", await checkCmux(settings, needs("cmux")), needs("cmux"));
+  let hasBadDriver = false;
+  for (const { name, settings: rows, doctor } of DRIVERS) {
+    const isNeeded = settings.driver === name || Object.keys(rows).some((key) => key in asked);
+    const finding = await checkDriver({ ...settings, driver: name }, isNeeded);
+    if (report(doctor.topic, finding, isNeeded)) hasBadDriver = true;
+  }
 
   if (hasBadConfig) return EXIT_USAGE;
-  return hasBadRuntime || hasBadBrowser || hasBadCmux ? EXIT_ENVIRONMENT : 0;
+  return hasBadRuntime || hasBadDriver ? EXIT_ENVIRONMENT : 0;
 }

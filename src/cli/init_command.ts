@@ -5,7 +5,7 @@ import { templatesFor, WORKFLOW_FILE } from "../init/templates.ts";
 import { outputTo } from "../report/terminal.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
 
-const COMMAND = {
+export const COMMAND = {
   usage: "init",
   summary: "Writes a config, a first spec and a GitHub Actions workflow in the current folder. It overwrites nothing.",
   example: "tabspec init",
@@ -27,7 +27,7 @@ async function writeIfAbsent(path: string, text: string): Promise<boolean> {
   }
 }
 
-export async function initCommand(args: string[]): Promise<number> {
+export async function main(args: string[]): Promise<number> {
   refusePositionals(COMMAND, parseFlags(COMMAND, args).positionals);
   const print = (line: string) => outputTo(Deno.stdout).write(`${line}\n`);
   for (const [path, text] of Object.entries(templatesFor(Deno.cwd()))) {

@@ -3,55 +3,9 @@ import { DamagedRunError, explain, messageOf, TabspecError, UsageError } from ".
 import { suggest } from "../base/suggest.ts";
 import { VERSION } from "../base/version.ts";
 import { outputTo, say } from "../report/terminal.ts";
+import { COMMANDS } from "./commands.ts";
 import { EXIT_ENVIRONMENT, EXIT_NOT_WELL, EXIT_USAGE } from "./exit_codes.ts";
 import { HelpRequest } from "./flags.ts";
-
-/** Each command loads its code only when it runs. */
-const COMMANDS: Record<string, { summary: string; load(): Promise<(args: string[]) => Promise<number>> }> = {
-  run: { summary: "Run specs", load: async () => (await import("./run_command.ts")).runCommand },
-  verify: {
-    summary: "Check that a run's evidence still holds",
-    load: async () => (await import("./verify_command.ts")).verifyCommand,
-  },
-  diff: { summary: "Show where two runs part", load: async () => (await import("./diff_command.ts")).diffCommand },
-  parity: {
-    summary: "Run specs on both drivers, and compare",
-    load: async () => (await import("./parity_command.ts")).parityCommand,
-  },
-  bench: {
-    summary: "Time the backends, or your specs on them",
-    load: async () => (await import("./bench_command.ts")).benchCommand,
-  },
-  report: {
-    summary: "Write a run's HTML report",
-    load: async () => (await import("./report_command.ts")).reportCommand,
-  },
-  merge: {
-    summary: "Join the runs of all shards into one",
-    load: async () => (await import("./merge_command.ts")).mergeCommand,
-  },
-  init: {
-    summary: "Write a config, a first spec and a CI workflow",
-    load: async () => (await import("./init_command.ts")).initCommand,
-  },
-  serve: {
-    summary: "Serve runs, threads and tools over HTTP",
-    load: async () => (await import("./serve_command.ts")).serveCommand,
-  },
-  mcp: { summary: "Serve agents over MCP on stdio", load: async () => (await import("./mcp_command.ts")).mcpCommand },
-  install: {
-    summary: "Find or get a browser",
-    load: async () => (await import("./install_command.ts")).installCommand,
-  },
-  doctor: {
-    summary: "Check the runtime, the config, the browser and cmux",
-    load: async () => (await import("./doctor_command.ts")).doctorCommand,
-  },
-  "cmux-host": {
-    summary: "Serve cmux's socket protocol without cmux",
-    load: async () => (await import("./cmux_host_command.ts")).cmuxHostCommand,
-  },
-};
 
 function overview(): string {
   const rows = Object.entries(COMMANDS).map(([name, { summary }]) => `  ${name.padEnd(10)} ${summary}`);
@@ -73,7 +27,7 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
   if (name === "help" && args[0]) return dispatch([args[0], "--help"]);
   if (name === "help" || name === "--help" || name === "-h") throw new HelpRequest(overview());
   if (name === undefined) throw new UsageError(`No command given\n\n${overview()}`);
-  if (Object.hasOwn(COMMANDS, name)) return (await COMMANDS[name]!.load())(args);
+  if (Object.hasOwn(COMMANDS, name)) return (await COMMANDS[name]!.load()).main(args);
   // `test` is what Playwright's users type.
   const instead = /[./]/.test(name) ? `run ${name}` : name === "test" ? "run" : undefined;
   const meant = instead ?? suggest(name, [...Object.keys(COMMANDS), "--help", "--version"]);

@@ -5,11 +5,11 @@ import { MIN_OUTPUT_CHARS } from "../service/mcp/limit.ts";
 import { serveMcp } from "../service/mcp/server.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
 import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
-import { RUN_FLAGS, SPEC_FLAGS, toConfig } from "./run_flags.ts";
+import { settingFlags, toConfig } from "./setting_flags.ts";
 
 const MAX_NUMBER = 2 ** 31 - 1;
 
-const COMMAND = {
+export const COMMAND = {
   usage: "mcp [flags]",
   summary: "Serves an agent over MCP on standard input and output: scripts on named tabs, saving them as specs,\n" +
     "running specs and verifying runs. It reads tabspec.json as run does.",
@@ -18,15 +18,11 @@ const COMMAND = {
     "idle-timeout": { value: "<ms>", help: "Close a tab that has been idle this long; 0 for never (default 900000)" },
     "max-tabs": { value: "<n>", help: "Tabs that may be open at a time (default 8)" },
     "max-output": { value: "<n>", help: "Characters of text in a reply (default 30000)" },
-    "driver": RUN_FLAGS.driver,
-    "retries": RUN_FLAGS.retries,
-    "cache": RUN_FLAGS.cache,
-    ...SPEC_FLAGS,
-    "out": { value: "<dir>", help: "Put each tab's and each run's folder in here (default: .tabspec/runs/)" },
+    ...settingFlags("mcp", { out: "Put each tab's and each run's folder in here (default: .tabspec/runs/)" }),
   },
 } as const;
 
-export async function mcpCommand(args: string[]): Promise<number> {
+export async function main(args: string[]): Promise<number> {
   const { flags, positionals } = parseFlags(COMMAND, args);
   refusePositionals(COMMAND, positionals);
   const wholeNumber = (name: "idle-timeout" | "max-tabs" | "max-output", least: number, byDefault: number) => {

@@ -16,21 +16,21 @@ import { indent, inertLine, outputTo, painterFor, say } from "../report/terminal
 import { loadConfig } from "../config/config.ts";
 import { findSpecs } from "../runner/find_specs.ts";
 import { runSpecs } from "../runner/run.ts";
-import { resolveSettings, type Settings } from "../config/settings.ts";
+import { flagsFor, resolveSettings, type Settings } from "../config/settings.ts";
 import { WebServers } from "../runner/web_server/mod.ts";
 import { describeLimit } from "../tab/capabilities.ts";
 import type { Backend } from "../tab/driver.ts";
 import { type FlagValues, parseFlags } from "./flags.ts";
 import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
-import { SPEC_FLAGS, toConfig } from "./run_flags.ts";
+import { settingFlags, toConfig } from "./setting_flags.ts";
 
-const COMMAND = {
+export const COMMAND = {
   usage: "parity [paths…] [flags]",
   summary: "Runs specs on both drivers, and shows the first step at which they differ.\n" +
     "With no cmux at hand, it starts a host in its place. The two run folders go under --out.",
   example: "tabspec parity specs/login.spec.ts --engine webkit",
   flags: {
-    ...SPEC_FLAGS,
+    ...settingFlags("parity"),
     engine: { value: "<name>", help: "Start a host with this engine: chromium (default) or webkit" },
     dialect: { value: "<name>", help: "Start a host with this dialect: latest (default) or 0.64" },
   },
@@ -54,7 +54,7 @@ async function reachCmux(
   const engine = choose("engine", flags.engine, ["chromium", "webkit"]);
   const dialect = choose("dialect", flags.dialect, ["latest", "0.64"]);
   const wantsHost = flags.engine !== undefined || flags.dialect !== undefined;
-  if (wantsHost && flags["cmux-socket"]) {
+  if (wantsHost && "cmux-socket" in flags) {
     throw new UsageError("Cannot use --engine or --dialect with --cmux-socket: they start a host");
   }
   if (!wantsHost) {
@@ -73,7 +73,8 @@ async function reachCmux(
   const { startHost } = await import("../cmux_host/mod.ts");
   const forChromium = engine === "chromium" && { browser: settings.browser, browserSandbox: settings.browserSandbox };
   owned.use(await startHost({ socket, engine, dialect, ...forChromium }));
-  return owned.use(await createBackend({ ...settings, cmuxSocket: socket }));
+  const onHost: Settings = { ...settings, cmuxSocket: socket };
+  return owned.use(await createBackend(onHost));
 }
 
 async function report(runs: RunRecord[], out: string): Promise<number> {
@@ -108,22 +109,15 @@ async function report(runs: RunRecord[], out: string): Promise<number> {
   return counts.different || counts.failing ? 1 : 0;
 }
 
-export async function parityCommand(args: string[]): Promise<number> {
+export async function main(args: string[]): Promise<number> {
   const { flags, positionals } = parseFlags(COMMAND, args);
   const cwd = Deno.cwd();
   const { root, config } = await loadConfig(cwd);
-  const { cmuxSocket, headed, browser, browserSandbox, connect, ...shared } = toConfig(flags);
-  const forHeadless = Object.entries({ headed, browser, browserSandbox, connect }).filter(([, value]) =>
-    value !== undefined
-  );
-  const headless = resolveSettings(
-    root,
-    config,
-    { ...shared, ...Object.fromEntries(forHeadless), driver: "headless" },
-    cwd,
-  );
+  const asked = toConfig(flags);
+  const headless = resolveSettings(root, config, flagsFor("headless", asked), cwd);
   const cmux = {
-    ...resolveSettings(root, config, { ...shared, ...cmuxSocket && { cmuxSocket }, driver: "cmux" }, cwd),
+    ...resolveSettings(root, config, flagsFor("cmux", asked), cwd),
+    // For a host that we may start.
     browser: headless.browser,
     browserSandbox: headless.browserSandbox,
   };

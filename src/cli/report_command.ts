@@ -9,7 +9,7 @@ import { inertLine, outputTo } from "../report/terminal.ts";
 import { loadConfig } from "../config/config.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
 
-const COMMAND = {
+export const COMMAND = {
   usage: "report [run] [second run] [--out <dir>]",
   summary: "Writes an HTML report that opens from disk. By default, of the latest run.\n" +
     "Two runs, or the folder of a parity run, are shown side by side.",
@@ -19,7 +19,7 @@ const COMMAND = {
   },
 } as const;
 
-export async function reportCommand(args: string[]): Promise<number> {
+export async function main(args: string[]): Promise<number> {
   const { flags, positionals } = parseFlags(COMMAND, args);
   refusePositionals(COMMAND, positionals, 2);
   if (flags.out === "") throw new UsageError("The flag --out needs a value", { next: "Write --out <dir>" });

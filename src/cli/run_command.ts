@@ -8,17 +8,17 @@ import { resolveSettings } from "../config/settings.ts";
 import { WebServers } from "../runner/web_server/mod.ts";
 import { parseFlags } from "./flags.ts";
 import { EXIT_FOR_STATUS, EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
-import { RUN_FLAGS, toConfig } from "./run_flags.ts";
+import { settingFlags, toConfig } from "./setting_flags.ts";
 
-const COMMAND = {
+export const COMMAND = {
   usage: "run [paths… | -] [flags]",
   summary: "Runs the specs in these files, folders or globs (default: specs/), or one script from standard input.\n" +
     "Each flag is also a camelCase key of tabspec.json.",
   example: "tabspec run specs/login.spec.ts --site public",
-  flags: RUN_FLAGS,
+  flags: settingFlags("run"),
 };
 
-export async function runCommand(args: string[]): Promise<number> {
+export async function main(args: string[]): Promise<number> {
   const { flags, positionals } = parseFlags(COMMAND, args);
   const cwd = Deno.cwd();
   let unread: string | undefined;

@@ -8,12 +8,9 @@ import { newCredential, takeToken, TOKEN_VARIABLE } from "../service/http/creden
 import { startServer } from "../service/http/server.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
 import { watchForInterrupt } from "./interrupt.ts";
-import { RUN_FLAGS, SPEC_FLAGS, toConfig } from "./run_flags.ts";
+import { settingFlags, toConfig } from "./setting_flags.ts";
 
-/** Each request says what to run, and has a run folder of its own. */
-const { out: _out, grep: _grep, "grep-invert": _grepInvert, ...SHARED_FLAGS } = SPEC_FLAGS;
-
-const COMMAND = {
+export const COMMAND = {
   usage: "serve [flags]",
   summary: "Serves runs, threads and tools over HTTP on loopback, until it is interrupted.\n" +
     `Clients send ${TOKEN_VARIABLE} as a bearer token. If that is not set, a token is made and printed.`,
@@ -23,9 +20,7 @@ const COMMAND = {
     "max-queue": { value: "<n>", help: "Runs that may wait for a worker (default 32)" },
     "max-tabs": { value: "<n>", help: "Named tabs at a time (default 8)" },
     "tab-idle": { value: "<ms>", help: "Close a named tab that has had no run for this long (default 600000)" },
-    "driver": RUN_FLAGS.driver,
-    ...SHARED_FLAGS,
-    "workers": { value: "<n>", help: "Runs at a time (default: cores + 1, at most 8; on cmux 1)" },
+    ...settingFlags("serve", { workers: "Runs at a time (default: cores + 1, at most 8; on cmux 1)" }),
   },
 } as const;
 
@@ -36,7 +31,7 @@ function wholeNumber(flag: string, given: string, min: number, max = 2 ** 31 - 1
   });
 }
 
-export async function serveCommand(args: string[]): Promise<number> {
+export async function main(args: string[]): Promise<number> {
   const { flags, positionals } = parseFlags(COMMAND, args);
   refusePositionals(COMMAND, positionals);
   const given = takeToken();
@@ -48,14 +43,15 @@ export async function serveCommand(args: string[]): Promise<number> {
     tabIdleMs: wholeNumber("tab-idle", flags["tab-idle"] ?? "600000", 1),
   };
   const cwd = Deno.cwd();
-  if ([...flags.secret ?? [], ...(await loadConfig(cwd)).config.secrets ?? []].includes(TOKEN_VARIABLE)) {
+  const asked = toConfig(flags);
+  if ([...asked.secrets ?? [], ...(await loadConfig(cwd)).config.secrets ?? []].includes(TOKEN_VARIABLE)) {
     throw new UsageError(`Cannot use ${TOKEN_VARIABLE} as a secret: no script may have the service's token`, {
       next: 'Take it out of --secret and of "secrets" in tabspec.json',
     });
   }
 
   const interrupted = once(watchForInterrupt(), "abort");
-  await using workbench = await Workbench.open({ cwd, flags: toConfig(flags) });
+  await using workbench = await Workbench.open({ cwd, flags: asked });
   await using server = await startServer(workbench, options);
   outputTo(Deno.stdout).write(`listening on ${server.origin}\n${given ? "" : `token ${options.token}\n`}`);
   await interrupted;

@@ -12,22 +12,11 @@ import { neededServers } from "../config/needed_servers.ts";
 import { printDifferences } from "./diff_command.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
 import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
-import { RUN_FLAGS, toConfig } from "./run_flags.ts";
+import { settingFlags, toConfig } from "./setting_flags.ts";
 
-const RERUN_FLAGS = [
-  "driver",
-  "base-url",
-  "out",
-  "workers",
-  "secret",
-  "replay",
-  "cmux-socket",
-  "browser",
-  "connect",
-  "no-browser-sandbox",
-] as const;
+const RERUN_FLAGS = settingFlags("verify");
 
-const COMMAND = {
+export const COMMAND = {
   usage: "verify [run] [--rerun]",
   summary:
     "Checks a run's blobs and digests, and compares its inputs with the workspace. By default, the latest run.\n" +
@@ -35,22 +24,20 @@ const COMMAND = {
   example: "tabspec verify runs/nightly --rerun",
   flags: {
     rerun: { help: "Also run the specs again, with the recorded params and settings, and compare" },
-    ...Object.fromEntries(RERUN_FLAGS.map((name) => [name, RUN_FLAGS[name]])) as Pick<
-      typeof RUN_FLAGS,
-      typeof RERUN_FLAGS[number]
-    >,
+    ...RERUN_FLAGS,
   },
 };
 
-export async function verifyCommand(args: string[]): Promise<number> {
+export async function main(args: string[]): Promise<number> {
   const { flags, positionals } = parseFlags(COMMAND, args);
   refusePositionals(COMMAND, positionals, 1);
-  const idle = !flags.rerun && RERUN_FLAGS.find((name) => name in flags);
+  const idle = !flags.rerun && Object.keys(RERUN_FLAGS).find((name) => name in flags);
   if (idle) throw new UsageError(`Cannot use --${idle} without --rerun`, { next: "Add --rerun, or leave it out" });
+  const asked = toConfig(flags);
   const cwd = Deno.cwd();
   const { root, config } = await loadConfig(cwd);
   const stored = await readRun(positionals[0] ? resolve(positionals[0]) : await latestRunFolder(root));
-  if (flags.out && realPath(resolve(flags.out)) === realPath(stored.folder)) {
+  if (asked.out && realPath(resolve(asked.out)) === realPath(stored.folder)) {
     throw new UsageError("Cannot rerun into the folder that is being verified", { next: "Choose another --out" });
   }
 
@@ -79,10 +66,10 @@ export async function verifyCommand(args: string[]): Promise<number> {
   const { baseUrl, context } = stored.record.specs.find(({ baseUrl }) => URL.canParse(baseUrl ?? "")) ?? {};
   const webServer = neededServers(
     config,
-    flags["base-url"] ? {} : context?.settings.site ? { site: "." } : { baseUrl },
+    asked.baseUrl ? {} : context?.settings.site ? { site: "." } : { baseUrl },
   );
-  const again = await rerun(stored, { root, config: { ...config, webServer }, flags: toConfig(flags), cwd, signal });
-  if (flags.out) await noteLatestRun(root, again.folder);
+  const again = await rerun(stored, { root, config: { ...config, webServer }, flags: asked, cwd, signal });
+  if (asked.out) await noteLatestRun(root, again.folder);
   if (signal.aborted) return EXIT_INTERRUPTED;
   output.write(`\nRan again into ${inertLine(shortPath(again.folder))}\n`);
   return Math.max(code, await printDifferences([stored, again], ["recorded", "rerun"]));

@@ -7,131 +7,26 @@ import { LIMITS } from "../base/limits.ts";
 import { statOf } from "../base/stat_of.ts";
 import { suggest } from "../base/suggest.ts";
 import { decodeFile } from "../base/text.ts";
-import { permissionsSchema } from "./permissions.ts";
-import { viewportSchema } from "../tab/viewport.ts";
-import { serverSchema, shutdownSchema, webServerSchema } from "./web_server.ts";
+import { ROWS, type Table } from "./table.ts";
 
 export const CONFIG_FILE = "tabspec.json";
-const DRIVER_NAMES = ["headless", "cmux"] as const;
-const REPORTER_NAMES = ["list", "json", "junit", "github"] as const;
 
-const path = z.string().min(1);
-const time = z.number().int().min(1).max(2 ** 31 - 1);
+const schemas = Object.fromEntries(ROWS.map(([key, { schema }]) => [key, schema])) as {
+  [Key in keyof Table]: Table[Key]["schema"];
+};
 
-function isRegExp(source: string): boolean {
-  try {
-    return !!new RegExp(source);
-  } catch {
-    return false;
-  }
-}
-
-const regExp = z.string().refine(isRegExp, "expected a regular expression");
-
-/** ISO 8601, where no zone means UTC so that it is the same time on every machine, or milliseconds since the epoch. */
-function toInstant(given: string | number): string | undefined {
-  const isCount = typeof given === "number" || /^\d{5,}$|^0$/.test(given);
-  const iso = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/.exec(String(given));
-  // Date would turn the 31st of February into March.
-  if (!isCount && !z.iso.date().safeParse(iso?.[1]).success) return undefined;
-  const date = new Date(isCount ? Number(given) : `${iso![1]}T${iso![2] ?? "00:00"}${iso![3] ?? "Z"}`);
-  return Number.isNaN(date.getTime()) ? undefined : date.toISOString();
-}
-
-const hostPatternSchema = z.string().regex(
-  /^((\*\.)?[\w.-]+|\[[\da-f:]+\])(:\d+)?$/i,
-  "expected a host such as example.com, *.example.com or localhost:3000",
-);
-
-const toleranceSchema = z.strictObject({
-  threshold: z.number().min(0).max(1),
-  maxDiffPixels: z.number().int().nonnegative(),
-  maxDiffPixelRatio: z.number().min(0).max(1),
-}).partial();
-
-const pageErrorsSchema = z.strictObject({ allow: z.array(regExp) });
-
-export const configSchema = z.strictObject({
-  $schema: z.string(),
-  specs: z.union([path.transform((one) => [one]), z.array(path).min(1)]),
-  driver: z.enum(DRIVER_NAMES),
-  cmuxSocket: path,
-  site: path,
-  siteMounts: z.record(z.string().startsWith("/"), path),
-  baseUrl: z.url({ protocol: /^https?$/, error: "expected a URL such as http://localhost:3000" }),
-  out: path,
-  reporters: z.array(
-    z.string().regex(
-      new RegExp(`^(${REPORTER_NAMES.join("|")})(=.+)?$`),
-      `expected one of ${REPORTER_NAMES.join(", ")}, perhaps with =file`,
-    ),
-  ).min(1),
-  timeout: time,
-  actionTimeout: time,
-  workers: z.number().int().min(1).max(64),
-  grep: regExp,
-  params: z.record(z.string(), z.json()),
-  headed: z.boolean(),
-  browser: path,
-  browserSandbox: z.boolean(),
-  viewport: viewportSchema,
-  screenshotDir: path,
-  memoryLimit: z.number().int().min(64),
-  permissions: permissionsSchema,
-  approvals: z.record(path, z.enum(["allow", "ask", "deny"])),
-  speculate: z.boolean(),
-  maxInFlight: z.number().int().min(1),
-  seed: z.union([z.number().transform(String), z.string().min(1)], "expected a number or a text"),
-  clock: z.union([z.number(), z.string()]).transform(toInstant).pipe(
-    z.string("expected a time such as 2030-01-31T12:00:00Z"),
-  ),
-  volatile: z.array(regExp),
-  cache: z.boolean(),
-  cacheLimit: z.number().positive(),
-  keepRuns: z.number().int().min(1),
-  runsLimit: z.number().positive(),
-  watch: z.boolean(),
-  fullyParallel: z.boolean(),
-  retries: z.number().int().min(0).max(100),
-  repeatEach: z.number().int().min(1).max(10_000),
-  maxFailures: z.number().int().min(0),
-  lastFailed: z.boolean(),
-  list: z.boolean(),
-  grepInvert: regExp,
-  shard: z.string().refine((text) => {
-    const [, index, total] = /^([1-9]\d*)\/([1-9]\d{0,3})$/.exec(text) ?? [];
-    return Number(index) <= Number(total);
-  }, "expected i/n with i from 1 to n, such as 2/4"),
-  shardBy: path,
-  connect: z.url({ protocol: /^(ws|http)s?$/, error: "expected a DevTools URL such as http://localhost:9222" }),
-  webServer: webServerSchema,
-  record: path,
-  replay: path,
-  ignoreParams: z.array(z.string().min(1)),
-  ignoreFields: z.array(z.string().min(1)),
-  allowHosts: z.array(hostPatternSchema).min(1),
-  secrets: z.array(z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable")),
-  redact: z.boolean(),
-  snapshotDir: path,
-  updateSnapshots: z.boolean(),
-  screenshotTolerance: toleranceSchema,
-  failOnPageError: z.union([z.boolean(), pageErrorsSchema]),
-}).partial();
+export const configSchema = z.strictObject({ $schema: z.string(), ...schemas }).partial();
 
 export type Config = z.output<typeof configSchema>;
 export type ConfigInput = z.input<typeof configSchema>;
 
-function knownKeys(path: PropertyKey[]): string[] {
-  const schema = path.length
-    ? {
-      permissions: permissionsSchema,
-      viewport: viewportSchema,
-      screenshotTolerance: toleranceSchema,
-      failOnPageError: pageErrorsSchema,
-      webServer: path.includes("gracefulShutdown") ? shutdownSchema : serverSchema,
-    }[String(path[0])]
-    : configSchema;
-  return Object.keys(schema?.shape ?? {}).filter((key) => key !== "$schema");
+const rowOf = (key: unknown) => ROWS.find(([each]) => each === key)?.[1];
+
+function knownKeys([top, ...below]: PropertyKey[]): string[] {
+  if (top === undefined) return ROWS.map(([key]) => key);
+  const parent = below.filter((step) => typeof step === "string").join(".");
+  const fields = Object.keys(rowOf(top)?.fields ?? {}).map((path) => path.split("."));
+  return fields.filter((steps) => steps.slice(0, -1).join(".") === parent).map((steps) => steps.at(-1)!);
 }
 
 /** @param nameOf How the user knows a key: as a flag, or as a key of the file. */
@@ -156,8 +51,7 @@ export function checkConfig(raw: unknown, nameOf: (key: string) => string): Conf
     });
   }
   const expected = issue.message.replace(/^[\w ]+: (?=expected)/, "").replace(/, received \w+$/, "");
-  // These may hold a token.
-  const isShown = top !== "connect" && !(top === "webServer" && typeof (issue.input ?? {}) === "object");
+  const isShown = !rowOf(top)?.mayHoldToken?.(issue.input);
   const value = isShown ? ` ${JSON.stringify(issue.input ?? Object(raw)[top!])}` : "";
   const what = issue.path.length ? `value${value} for ${nameOf(issue.path.join("."))}` : CONFIG_FILE;
   throw new UsageError(`Invalid ${what}: ${expected}`, { next: "Correct it. tabspec run --help lists the settings" });

@@ -1,70 +1,47 @@
 /** The config and the flags, merged and made absolute. */
 import { resolve } from "node:path";
 import { PermissionError, UsageError } from "../base/errors.ts";
+import type { ValuesOf } from "../base/setting.ts";
 import { quote } from "../base/text.ts";
 import { Workspace } from "../base/workspace.ts";
+import { DEFAULT_DRIVER, type DriverName, driverNamed, driverOfSetting } from "../drivers/backends.ts";
 import { newRunFolder } from "../evidence/runs_store.ts";
 import type { Site } from "../network/site_files.ts";
-import { DEFAULT_VIEWPORT } from "../tab/viewport.ts";
 import type { Config } from "./config.ts";
 import { redactError, redactorFor } from "./redaction.ts";
 import { neededServers } from "./needed_servers.ts";
+import { MAX_DEFAULT_WORKERS, ROWS, type Table } from "./table.ts";
 import { urlOf } from "./web_server.ts";
 
-const MAX_DEFAULT_WORKERS = 8;
-/** Keys that mean something to one driver only, and their flags. */
-export const FLAGS_OF = {
-  headless: { headed: "--headed", browser: "--browser", browserSandbox: "--no-browser-sandbox", connect: "--connect" },
-  cmux: { cmuxSocket: "--cmux-socket" },
-};
-
-function defaults(driver?: Config["driver"]) {
-  return {
-    specs: ["specs"],
-    driver: "headless",
-    reporters: ["list"],
-    timeout: 30_000,
-    actionTimeout: 5000,
-    // A spec spends part of its time waiting, so one more than the cores keeps them busy. cmux shows one tab at a time.
-    workers: driver === "cmux" ? 1 : Math.min(navigator.hardwareConcurrency + 1, MAX_DEFAULT_WORKERS),
-    params: {},
-    headed: false,
-    browserSandbox: true,
-    viewport: DEFAULT_VIEWPORT,
-    memoryLimit: 1024,
-    permissions: {},
-    approvals: {},
-    speculate: true,
-    volatile: [],
-    secrets: [],
-    redact: true,
-    ignoreParams: [],
-    ignoreFields: [],
-    cacheLimit: 512,
-    keepRuns: 50,
-    runsLimit: 512,
-  } satisfies Config;
-}
+type Values = ValuesOf<Table> & { workers: number };
 
 export type Settings =
-  & Omit<Config, "site" | "siteMounts" | "out">
-  & Required<Pick<Config, keyof ReturnType<typeof defaults>>>
+  & Omit<Values, "site" | "siteMounts" | "out">
   & { workspace: Workspace; site?: Site; out: string; isOutDefault: boolean };
 
+function defaults(driver: DriverName): Values {
+  const stated = ROWS.filter(([, row]) => "default" in row).map(([key, row]) => [key, row.default]);
+  // A spec spends part of its time waiting, so one more than the cores keeps them busy.
+  const workers = driverNamed(driver).capabilities.defaultWorkers ??
+    Math.min(navigator.hardwareConcurrency + 1, MAX_DEFAULT_WORKERS);
+  return { ...structuredClone(Object.fromEntries(stated)), workers };
+}
+
 export function withAbsolutePaths(config: Config, base: string): Config {
-  const absolute = { ...config };
-  for (const key of ["site", "out", "screenshotDir", "snapshotDir", "record", "replay", "shardBy"] as const) {
-    if (config[key]) absolute[key] = resolve(base, config[key]);
-  }
-  // Without a slash it is a command to look for.
-  if (config.browser?.includes("/")) absolute.browser = resolve(base, config.browser);
-  if (config.cmuxSocket && !/^[\w.]+:\d+$/.test(config.cmuxSocket)) {
-    absolute.cmuxSocket = resolve(base, config.cmuxSocket);
-  }
-  if (config.reporters) {
-    absolute.reporters = config.reporters.map((each) => each.replace(/(?<==).+/, (file) => resolve(base, file)));
+  const toAbsolute = (path: string) => resolve(base, path);
+  const absolute: Record<string, unknown> = { ...config };
+  for (const [key, row] of ROWS) {
+    const value = config[key];
+    if (value && row.isPath) absolute[key] = toAbsolute(value as string);
+    if (value && row.withPaths) absolute[key] = row.withPaths(value, toAbsolute);
   }
   return absolute;
+}
+
+/** For a command that takes the flags of all drivers: those that apply to a run on `driver`. */
+export function flagsFor(driver: DriverName, flags: Config): Config {
+  const own = Object.entries(flags).filter(([key]) => (driverOfSetting(key) ?? driver) === driver);
+  return { ...Object.fromEntries(own), driver };
 }
 
 function checkFolder(workspace: Workspace, path: string): string {
@@ -81,31 +58,12 @@ function checkFolder(workspace: Workspace, path: string): string {
   });
 }
 
-function checkNetwork({ driver, allowHosts, record, replay, site, baseUrl }: Config, flags: Config): void {
-  if (driver === "cmux" && allowHosts) {
-    throw new UsageError("Cannot use --allow-host with the cmux driver: cmux has no way to limit where pages connect", {
-      next: "Use the headless driver, or leave it out",
-    });
-  }
-  if (driver === "cmux" && record && !site && !baseUrl) {
-    throw new UsageError("Cannot record on cmux without a base URL: only that origin's documents can be recorded", {
-      next: "Pass --base-url <url> or --site <dir>",
-    });
-  }
+function checkIgnored({ record, replay }: Config, flags: Config): void {
   if ((flags.ignoreParams || flags.ignoreFields) && !record && !replay) {
     throw new UsageError(`Cannot use --ignore-${flags.ignoreParams ? "param" : "field"} without --record or --replay`, {
       next: 'To leave changing values out of digests, use "volatile" in tabspec.json',
     });
   }
-}
-
-/** A borrowed browser was started by someone else. As with drivers, the config may hold keys for both cases. */
-function checkConnect({ connect }: Config, flags: Config): void {
-  const launching = Object.entries(FLAGS_OF.headless).find(([key]) => key !== "connect" && key in flags);
-  if (!connect || !launching) return;
-  throw new UsageError(`Cannot use ${launching[1]} with --connect: that browser is running already`, {
-    next: "Leave out one of them",
-  });
 }
 
 /** @param flags Their paths are relative to `cwd`, and they win over `config`. */
@@ -128,11 +86,12 @@ function merge(root: string, config: Config, flags: Config, cwd: string): Settin
       });
     }
   }
-  const driver = flags.driver ?? config.driver;
-  // The config may hold keys for both drivers, but a flag is meant for this run.
-  const foreign = Object.entries(FLAGS_OF[driver === "cmux" ? "headless" : "cmux"]).find(([key]) => key in flags);
+  const driver = flags.driver ?? config.driver ?? DEFAULT_DRIVER;
+  // The config may hold keys for every driver, but a flag is meant for this run.
+  const foreign = ROWS.find(([key]) => key in flags && (driverOfSetting(key) ?? driver) !== driver);
   if (foreign) {
-    throw new UsageError(`Cannot use ${foreign[1]} with the ${driver ?? "headless"} driver`, {
+    const [key, { flag }] = foreign;
+    throw new UsageError(`Cannot use ${flag ? `--${flag.name}` : `"${key}"`} with the ${driver} driver`, {
       next: "Leave it out, or change --driver",
     });
   }
@@ -158,8 +117,8 @@ function merge(root: string, config: Config, flags: Config, cwd: string): Settin
   if (servers[0] && !site) rest.baseUrl ??= urlOf(servers[0]);
   rest.webServer = rest.replay ? [] : servers;
 
-  checkNetwork({ ...rest, site }, flags);
-  if (driver !== "cmux") checkConnect(rest, flags);
+  driverNamed(driver).checkSettings?.({ ...rest, site }, flags);
+  checkIgnored(rest, flags);
 
   const workspace = new Workspace(root, rest.permissions);
   const isServed = site && !rest.replay;

@@ -1,15 +1,14 @@
 import * as z from "zod";
+import { timeSchema } from "./schemas.ts";
 
-const time = z.number().int().min(1).max(2 ** 31 - 1);
-
-export const shutdownSchema = z.strictObject({ signal: z.enum(["SIGINT", "SIGTERM"]), timeout: time });
+const shutdownSchema = z.strictObject({ signal: z.enum(["SIGINT", "SIGTERM"]), timeout: timeSchema });
 
 export const serverSchema = z.strictObject({
   command: z.string("expected the command that starts the server").min(1),
   name: z.string().min(1).optional(),
   url: z.url({ protocol: /^https?$/, error: "expected a URL such as http://localhost:3000" }).optional(),
   port: z.number().int().min(1).max(65_535).optional(),
-  timeout: time.optional(),
+  timeout: timeSchema.optional(),
   cwd: z.string().min(1).optional(),
   env: z.record(z.string().regex(/^[^=\0]+$/), z.union([z.string(), z.number().transform(String)], "expected a text"))
     .optional(),

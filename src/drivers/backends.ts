@@ -1,38 +1,38 @@
 /** The one place that picks a driver. */
 import type { Backend } from "../tab/driver.ts";
-import type { CmuxDescription } from "./cmux/describe.ts";
-import type { ConnectOptions } from "./headless/connect.ts";
-import type { LaunchOptions } from "./headless/launch.ts";
+import type { DriverDescriptor, SharedSettings } from "../tab/driver_descriptor.ts";
+import * as registered from "./registered.ts";
 
-export interface BackendSettings {
-  driver: "headless" | "cmux";
-  cmuxSocket?: string;
-  browser?: string;
-  connect?: string;
-  headed: boolean;
-  browserSandbox: boolean;
-  site?: unknown;
-  replay?: string;
-  allowHosts?: readonly string[];
+export type RegisteredDriver = typeof registered[keyof typeof registered];
+export type DriverName = RegisteredDriver["name"];
+export type BackendSettings = SharedSettings & { driver: DriverName };
+type Descriptor = DriverDescriptor & { name: DriverName };
+
+export const DEFAULT_DRIVER: DriverName = "headless";
+
+/** The default comes first. */
+export const DRIVERS: readonly Descriptor[] = Object.values<Descriptor>(registered)
+  .sort((a, b) => Number(b.name === DEFAULT_DRIVER) - Number(a.name === DEFAULT_DRIVER));
+
+/** The driver that a surface is attached to with. */
+export const ATTACHING_DRIVER: DriverName = DRIVERS.find(({ capabilities }) => capabilities.canAttach)!.name;
+
+export function driverNamed(name: DriverName): Descriptor {
+  return DRIVERS.find((driver) => driver.name === name)!;
 }
 
-/** All of the settings that a backend depends on. One backend serves for as long as this is the same. */
-export function backendChoice(
-  { driver, cmuxSocket, browser, connect, headed, browserSandbox, site, replay, allowHosts }: BackendSettings,
-): { cmuxSocket: string | undefined } | ConnectOptions | LaunchOptions {
-  if (driver === "cmux") return { cmuxSocket };
-  const confinedBy = replay ? "--replay" : allowHosts && "--allow-host";
-  if (connect) return { url: connect, servesSite: !!site, confinedBy };
-  return { path: browser, headed, sandbox: browserSandbox, isConfined: !!confinedBy };
+/** The driver whose setting `key` is, if it is any driver's. */
+export function driverOfSetting(key: string): DriverName | undefined {
+  return DRIVERS.find(({ settings }) => Object.hasOwn(settings, key))?.name;
+}
+
+/** One backend serves for as long as this is the same. */
+export function backendChoice(settings: BackendSettings): [DriverName, unknown] {
+  return [settings.driver, driverNamed(settings.driver).backendOptions(settings)];
 }
 
 /** The browser is started or reached on first use. */
-export async function createBackend(settings: BackendSettings): Promise<Backend> {
-  const choice = backendChoice(settings);
-  if ("cmuxSocket" in choice) return new (await import("./cmux/backend.ts")).CmuxBackend(choice.cmuxSocket);
-  return new (await import("./headless/backend.ts")).HeadlessBackend(choice);
-}
-
-export async function describeCmux(socket: string | undefined): Promise<CmuxDescription> {
-  return await (await import("./cmux/describe.ts")).describeCmux(socket);
+export function createBackend(settings: BackendSettings): Promise<Backend> {
+  const driver = driverNamed(settings.driver);
+  return driver.createBackend(driver.backendOptions(settings));
 }

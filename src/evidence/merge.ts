@@ -104,13 +104,19 @@ async function copyEvidence({ folder: from, record }: StoredRun, to: RunFolder):
  * Nothing is written unless all shards are there and sound.
  *
  * @param paths Run folders, or folders that hold some.
+ * @param mayDiffer The settings in specs' records that each shard may choose for itself.
  * @throws {UsageError} @throws {DamagedRunError}
  */
-export async function mergeRuns(paths: string[], out: string, workspace: Workspace): Promise<RunRecord> {
+export async function mergeRuns(
+  paths: string[],
+  out: string,
+  workspace: Workspace,
+  mayDiffer: string[],
+): Promise<RunRecord> {
   const runs = await openShards(paths, out);
   checkComplete(runs);
   for (const run of runs) await checkIntact(run, workspace);
-  checkAgreement(runs);
+  checkAgreement(runs, mayDiffer);
 
   const records = runs.sort((a, b) => a.record.shard!.index - b.record.shard!.index).map(({ record }) => record);
   const specs = records.flatMap(({ specs }) => specs).sort((a, b) => a.id < b.id ? -1 : 1);

@@ -57,11 +57,15 @@ function checkImports(runs: StoredRun[]): void {
   }
 }
 
-/** @param runs All the shards of one division. @throws {UsageError} With the first difference. */
-export function checkAgreement(runs: StoredRun[]): void {
+/**
+ * @param runs All the shards of one division.
+ * @param mayDiffer The settings in specs' records that each shard may choose for itself.
+ * @throws {UsageError} With the first difference.
+ */
+export function checkAgreement(runs: StoredRun[], mayDiffer: string[]): void {
   checkValues(runs, "param", ({ specs }) => specs[0]?.context.params);
-  // Each shard may keep its pictures apart.
-  checkValues(runs, "setting", ({ specs }) => specs[0] && { ...specs[0].context.settings, screenshotDir: undefined });
+  const unset = Object.fromEntries(mayDiffer.map((key) => [key, undefined]));
+  checkValues(runs, "setting", ({ specs }) => specs[0] && { ...specs[0].context.settings, ...unset });
   checkValues(runs, "setting", ({ shard }) => shard!.settings);
   checkSpecsAndCode(runs);
   checkImports(runs);

@@ -2,37 +2,16 @@
 import { resolve } from "node:path";
 import * as z from "zod";
 import { UsageError } from "../base/errors.ts";
+import type { KeysWhere } from "../base/setting.ts";
 import { suggest } from "../base/suggest.ts";
 import { Gates } from "../evidence/gates.ts";
 import { checkConfig, type Config } from "../config/config.ts";
+import { ROWS, type Table } from "../config/table.ts";
 
-/** Keys that only a command can honour, and what to do instead. */
-const COMMAND_KEYS = {
-  reporters: "Use run()'s onEvent",
-  watch: "Call run() again when files change",
-  list: "Use tabspec run --list",
-} satisfies Partial<Record<keyof Config, string>>;
-
+/** Keys that only a command can honour. */
+export type CommandKey = KeysWhere<Table, { library: { instead: string } }>;
 /** Keys about choosing, repeating and storing specs. In `tabspec.json` they are not meant for a tab. */
-const SPEC_KEYS = [
-  "specs",
-  "workers",
-  "fullyParallel",
-  "grep",
-  "grepInvert",
-  "lastFailed",
-  "shard",
-  "shardBy",
-  "retries",
-  "repeatEach",
-  "maxFailures",
-  "cache",
-  "cacheLimit",
-  "record",
-] as const satisfies (keyof Config)[];
-
-export type CommandKey = keyof typeof COMMAND_KEYS;
-export type SpecKey = typeof SPEC_KEYS[number];
+export type SpecKey = KeysWhere<Table, { library: "run" }>;
 
 const callable = z.custom((value) => typeof value === "function", "expected a function");
 const signal = z.instanceof(AbortSignal, { error: "expected an AbortSignal" });
@@ -88,9 +67,9 @@ export function checkOptions(call: keyof typeof SCHEMAS, options: unknown): void
 /** @throws {UsageError} */
 export function checkOverrides(call: "run" | "openTab", given: unknown): Config {
   const overrides = checkConfig(given, (key) => `"${key}" in config`);
-  const forSpecs = SPEC_KEYS.map((key) => [key, "It is about running specs: give it to run()"] as const);
-  for (const [key, next] of [...Object.entries(COMMAND_KEYS), ...call === "openTab" ? forSpecs : []]) {
-    if (Reflect.get(overrides, key) === undefined) continue;
+  for (const [key, { library }] of ROWS) {
+    if (overrides[key] === undefined || library === "run and openTab" || library === call) continue;
+    const next = library === "run" ? "It is about running specs: give it to run()" : library.instead;
     throw new UsageError(`Cannot use "${key}" in the config of ${call}()`, { next });
   }
   // A key without a value takes back the file's, but must not take away a default.

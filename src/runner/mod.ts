@@ -4,7 +4,7 @@
  *
  * @module
  */
-import { createBackend } from "../drivers/backends.ts";
+import { ATTACHING_DRIVER, createBackend } from "../drivers/backends.ts";
 import type { RunRecord } from "../evidence/record.ts";
 import { type ConfigInput, loadConfig } from "../config/config.ts";
 import type { RunEvent } from "./events.ts";
@@ -93,7 +93,7 @@ export async function openTab(options: OpenTabOptions = {}): Promise<AgentTab> {
   checkOptions("openTab", options);
   const { config = {}, gates, speculation, surface, signal } = options;
   const cwd = checkFolder(options.cwd ?? Deno.cwd());
-  const flags = { ...surface !== undefined && { driver: "cmux" as const }, ...checkOverrides("openTab", config) };
+  const flags = { ...surface !== undefined && { driver: ATTACHING_DRIVER }, ...checkOverrides("openTab", config) };
   await using owned = new AsyncDisposableStack();
   const workbench = owned.use(await Workbench.open({ cwd, flags, gates, speculation }));
   const session = await workbench.openTab({ surface, signal, out: workbench.settings.out });

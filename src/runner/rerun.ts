@@ -14,29 +14,11 @@ import { redactorFor } from "../config/redaction.ts";
 import { restoreParams, restoreSource, restoreText, secretsForRerun } from "./rerun_secrets.ts";
 import { runSpecs } from "./run.ts";
 import { resolveSettings } from "../config/settings.ts";
+import { keysWhere } from "../config/table.ts";
 import { WebServers } from "./web_server/mod.ts";
 
 /** A run folder may come from anywhere, so it is never a source of permissions, approvals or places to write. */
-const FROM_THE_RECORD = [
-  "site",
-  "siteMounts",
-  "timeout",
-  "actionTimeout",
-  "viewport",
-  "seed",
-  "clock",
-  "volatile",
-  "redact",
-  "fullyParallel",
-  "replay",
-  "ignoreParams",
-  "ignoreFields",
-  "screenshotTolerance",
-  "failOnPageError",
-] as const;
-
-/** The record says which specs ran. */
-const CHOOSING_SPECS = ["grep", "grepInvert", "shard", "shardBy", "lastFailed", "maxFailures"];
+const FROM_THE_RECORD = keysWhere(({ rerun }) => rerun === "recorded");
 
 function recordedConfig(record: RunRecord, config: Config, redactor: Redactor): Config {
   const { driver, specs } = record;
@@ -65,16 +47,7 @@ export async function rerun(
   },
 ): Promise<StoredRun> {
   if (!record.specs.length) return { folder, record };
-  const replaced: string[] = [
-    ...FROM_THE_RECORD,
-    "baseUrl",
-    "params",
-    "out",
-    "cache",
-    "record",
-    "updateSnapshots",
-    ...CHOOSING_SPECS,
-  ];
+  const replaced: string[] = keysWhere(({ rerun }) => rerun);
   const current = Object.fromEntries(Object.entries(config).filter(([key]) => !replaced.includes(key)));
   const secrets = secretsForRerun(record, [...config.secrets ?? [], ...flags.secrets ?? []]);
   const redactor = redactorFor({ secrets, redact: true });

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { TabspecError, UsageError } from "../../base/errors.ts";
 import { MiB } from "../../base/limits.ts";
-import { createBackend } from "../../drivers/backends.ts";
+import { ATTACHING_DRIVER, createBackend, driverNamed } from "../../drivers/backends.ts";
 import { Gates } from "../../evidence/gates.ts";
 import type { RunRecord } from "../../evidence/record.ts";
 import { newRunFolder, pruneRuns } from "../../evidence/runs_store.ts";
@@ -64,8 +64,10 @@ export class Workbench implements AsyncDisposable {
       {},
   ): Promise<TabSession> {
     const { backend, gates } = this;
-    if (surface !== undefined && backend.name !== "cmux") {
-      throw new UsageError("Cannot attach to a surface with the headless driver", { next: 'Set "driver" to "cmux"' });
+    if (surface !== undefined && !driverNamed(this.settings.driver).capabilities.canAttach) {
+      throw new UsageError(`Cannot attach to a surface with the ${backend.name} driver`, {
+        next: `Set "driver" to "${ATTACHING_DRIVER}"`,
+      });
     }
     // A page that is there already has not had these from its start, and would keep them afterwards.
     const lasting = (["seed", "clock", "replay"] as const).find((key) => this.settings[key] !== undefined);

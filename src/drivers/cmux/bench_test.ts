@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { identifySocket } from "./contenders.ts";
+import { identifySocket } from "./bench.ts";
 
 Deno.test("only the app's own bundle identifier makes a socket the app", () => {
   const bundles = ["com.cmuxterm.app", "com.cmuxterm.app.debug", "tabspec.cmux-host", "com.cmuxterm.apple", undefined];

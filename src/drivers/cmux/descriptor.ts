@@ -1,0 +1,58 @@
+import { UsageError } from "../../base/errors.ts";
+import { pathSchema, setting, SPEC_COMMANDS } from "../../base/setting.ts";
+import { describeDriver, type SharedSettings } from "../../tab/driver_descriptor.ts";
+
+const CMUX_SETTINGS = {
+  // The browser's version stands for it in the cache's key.
+  cmuxSocket: setting({
+    schema: pathSchema,
+    defaultText: "found as cmux's own CLI does",
+    flag: { name: "cmux-socket", value: "<path>", commands: [...SPEC_COMMANDS, "verify", "doctor"] },
+    variables: ["CMUX_SOCKET_PATH", "CMUX_SOCKET"],
+    help: "cmux's socket",
+    countsIn: [],
+    library: "run and openTab",
+    // A relay is named by its host and port.
+    withPaths: (socket, toAbsolute) => /^[\w.]+:\d+$/.test(socket) ? socket : toAbsolute(socket),
+  }),
+};
+
+function refuseInterception({ allowHosts, record, site, baseUrl }: SharedSettings): void {
+  if (allowHosts) {
+    throw new UsageError("Cannot use --allow-host with the cmux driver: cmux has no way to limit where pages connect", {
+      next: "Use the headless driver, or leave it out",
+    });
+  }
+  if (record && !site && !baseUrl) {
+    throw new UsageError("Cannot record on cmux without a base URL: only that origin's documents can be recorded", {
+      next: "Pass --base-url <url> or --site <dir>",
+    });
+  }
+}
+
+export const cmux = describeDriver({
+  name: "cmux",
+  settings: CMUX_SETTINGS,
+  // cmux shows one tab at a time.
+  capabilities: { canAttach: true, defaultWorkers: 1 },
+  checkSettings: refuseInterception,
+  backendOptions: ({ cmuxSocket }) => ({ socket: cmuxSocket }),
+  createBackend: async ({ socket }) => new (await import("./backend.ts")).CmuxBackend(socket),
+  doctor: {
+    topic: "cmux",
+    advice: "Check that cmux is running and has a window open",
+    async check({ cmuxSocket }, { isNeeded, openOneTab }) {
+      const { address, accessMode } = await (await import("./describe.ts")).describeCmux(cmuxSocket);
+      const reached = `${address} lets us in, with access mode ${accessMode}`;
+      // A tab shows in the user's window for a moment, so it is opened only if cmux is to be used.
+      return isNeeded ? `${reached}; ${await openOneTab()} opened a tab` : reached;
+    },
+  },
+  bench: {
+    cmux: {
+      isOurs: false,
+      heeds: () => ["cmuxSocket"],
+      start: async ({ cmuxSocket }, owned) => (await import("./bench.ts")).reachSocket(cmuxSocket, owned),
+    },
+  },
+});

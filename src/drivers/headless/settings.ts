@@ -1,0 +1,67 @@
+import * as z from "zod";
+import { UsageError } from "../../base/errors.ts";
+import { pathSchema, setting, SPEC_COMMANDS } from "../../base/setting.ts";
+import type { DriverSettings } from "../../tab/driver_descriptor.ts";
+import type { ConnectOptions } from "./connect.ts";
+import type { LaunchOptions } from "./launch.ts";
+
+export const HEADLESS_SETTINGS = {
+  headed: setting({
+    schema: z.boolean(),
+    default: false,
+    flag: { name: "headed", commands: ["run", "parity", "mcp", "serve", "doctor"] },
+    help: "Show the browser",
+    details: "Needs full Chrome or Chromium, and a display",
+    countsIn: ["cache", "shards"],
+    library: "run and openTab",
+  }),
+  browser: setting({
+    schema: pathSchema,
+    flag: { name: "browser", value: "<path>", commands: [...SPEC_COMMANDS, "verify", "doctor"] },
+    variables: ["TABSPEC_BROWSER"],
+    help: "The Chrome or Chromium to use",
+    details: "Without it, one is looked for",
+    countsIn: ["cache"],
+    library: "run and openTab",
+    // Without a slash it is a command to look for.
+    withPaths: (browser, toAbsolute) => browser.includes("/") ? toAbsolute(browser) : browser,
+  }),
+  // The browser's version stands for these two in the cache's key.
+  connect: setting({
+    schema: z.url({ protocol: /^(ws|http)s?$/, error: "expected a DevTools URL such as http://localhost:9222" }),
+    flag: { name: "connect", value: "<url>", commands: ["run", "parity", "mcp", "serve", "verify", "doctor"] },
+    help: "Use the running browser at this DevTools URL",
+    details: "See [a remote browser](ci.md#a-remote-browser)",
+    countsIn: [],
+    library: "run and openTab",
+    mayHoldToken: () => true,
+  }),
+  browserSandbox: setting({
+    schema: z.boolean(),
+    default: true,
+    flag: { name: "no-browser-sandbox", commands: [...SPEC_COMMANDS, "verify", "doctor"] },
+    help: "Start Chromium without its own sandbox",
+    details: "For a system that does not allow one. As root it is always off",
+    countsIn: [],
+    library: "run and openTab",
+  }),
+};
+
+export type HeadlessSettings = DriverSettings<typeof HEADLESS_SETTINGS>;
+
+/** A borrowed browser was started by someone else. The config may hold keys for both cases, but a flag may not. */
+export function refuseLaunchFlags({ connect }: HeadlessSettings, flags: object): void {
+  const launching = Object.entries(HEADLESS_SETTINGS).find(([key]) => key !== "connect" && key in flags);
+  if (!connect || !launching) return;
+  throw new UsageError(`Cannot use --${launching[1].flag!.name} with --connect: that browser is running already`, {
+    next: "Leave out one of them",
+  });
+}
+
+export function browserOptions(
+  { browser, connect, headed, browserSandbox, site, replay, allowHosts }: HeadlessSettings,
+): ConnectOptions | LaunchOptions {
+  const confinedBy = replay ? "--replay" : allowHosts && "--allow-host";
+  if (connect) return { url: connect, servesSite: !!site, confinedBy };
+  return { path: browser, headed, sandbox: browserSandbox, isConfined: !!confinedBy };
+}

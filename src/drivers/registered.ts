@@ -1,0 +1,3 @@
+/** One line for each driver. */
+export { cmux } from "./cmux/descriptor.ts";
+export { headless } from "./headless/descriptor.ts";
