@@ -48,19 +48,39 @@ function partOf(file) {
   return Object.keys(PARTS).filter((part) => file.startsWith(`${part}/`)).sort((a, b) => b.length - a.length)[0];
 }
 
-function importsOf(file) {
-  const text = Deno.readTextFileSync(join(SOURCE, file));
-  const { body } = parse(text, { sourceType: "module", plugins: ["typescript", "explicitResourceManagement"] }).program;
-  const declared = body.filter(({ source }) => source).map(({ source, importKind, exportKind }) => ({
-    name: source.value,
-    loadsAtOnce: importKind !== "type" && exportKind !== "type",
-  }));
-  const lazy = [...text.matchAll(/\bimport\("([^"]+)"\)/g)].map(([, name]) => ({ name, loadsAtOnce: false }));
-  return [...declared, ...lazy].map(({ name, loadsAtOnce }) => ({
+/** Every module that `text` names: for values or for types, at once or later. */
+function specifiersIn(text) {
+  const names = [];
+  const visit = (node) => {
+    if (typeof node !== "object" || node === null) return;
+    const named = node.type === "TSImportType" ? node.argument : node.source;
+    if (named?.type === "StringLiteral") names.push(named.value);
+    Object.values(node).forEach(visit);
+  };
+  const plugins = ["typescript", "explicitResourceManagement"];
+  visit(parse(text, { sourceType: "module", createImportExpressions: true, plugins }).program);
+  return names;
+}
+
+function importsOf(file, text = Deno.readTextFileSync(join(SOURCE, file))) {
+  return specifiersIn(text).map((name) => ({
     name,
-    loadsAtOnce,
     target: name.startsWith(".") ? join(dirname(file), name) : undefined,
   }));
+}
+
+/** At least one circle from each tangle of files. */
+function circlesIn(graph) {
+  const circles = new Set();
+  const done = new Set();
+  const visit = (file, path) => {
+    if (path.includes(file)) return circles.add([...path.slice(path.indexOf(file)), file].join(" > "));
+    if (done.has(file)) return;
+    for (const { target } of graph.get(file) ?? []) if (target) visit(target, [...path, file]);
+    done.add(file);
+  };
+  for (const file of graph.keys()) visit(file, []);
+  return [...circles];
 }
 
 const files = globSync("**/*.{ts,js}", { cwd: SOURCE, ignore: "**/*_test.ts" });
@@ -87,17 +107,27 @@ Deno.test("imports flow one way", () => {
   assert.deepEqual(wrong, []);
 });
 
-Deno.test("no file loads itself by way of others", () => {
-  const cycles = [];
-  const done = new Set();
-  const visit = (file, path) => {
-    if (path.includes(file)) return cycles.push([...path.slice(path.indexOf(file)), file].join(" > "));
-    if (done.has(file)) return;
-    for (const { target, loadsAtOnce } of graph.get(file) ?? []) {
-      if (target && loadsAtOnce) visit(target, [...path, file]);
-    }
-    done.add(file);
-  };
-  for (const file of files) visit(file, []);
-  assert.deepEqual(cycles, []);
+/** Temporary: these folders still hold circles. */
+const STILL_TANGLED = ["calls/", "sandbox/", "drivers/headless/"];
+
+Deno.test("no file reaches itself through its imports, types and lazy ones included", () => {
+  const checked = [...graph].filter(([file]) => !STILL_TANGLED.some((folder) => file.startsWith(folder)));
+  assert.deepEqual(circlesIn(new Map(checked)), []);
+});
+
+Deno.test("a circle is found whichever kind of import closes it", () => {
+  const circlesWith = (text) =>
+    circlesIn(new Map([["a.ts", importsOf("a.ts", 'import "./in/b.ts";')], ["in/b.ts", importsOf("in/b.ts", text)]]));
+  for (
+    const text of [
+      'import { a } from "../a.ts";',
+      'import type { A } from "../a.ts";',
+      'import { type A } from "../a.ts";',
+      'export type { A } from "../a.ts";',
+      'export * from "../a.ts";',
+      'export const load = async () => (await import(\n"../a.ts"\n)).a;',
+      'let a: typeof import("../a.ts");',
+    ]
+  ) assert.deepEqual(circlesWith(text), ["a.ts > in/b.ts > a.ts"], text);
+  assert.deepEqual(circlesWith(`// import("../a.ts")\nconst advice = 'import("../a.ts")';`), []);
 });

@@ -5,10 +5,12 @@ import { chain, projectBox, type Projection } from "../page/projection.ts";
 import type { Box } from "../page/protocol.ts";
 import type { Stilling } from "../page/stilling.ts";
 import { waitForFonts } from "./fonts.ts";
-import { paintOver, resize } from "./images.ts";
+import { paintOver, type Picture, resize } from "./images.ts";
 import { StilledPage } from "./stilling.ts";
 import type { Tab } from "./tab.ts";
 import type { Target } from "./target.ts";
+
+export type { Picture };
 
 const MASK_COLOR = "#ff00ff";
 
@@ -23,12 +25,6 @@ export interface Framing {
   stilling?: Stilling;
   /** After this long, the picture is taken without the fonts that are still loading. By default it fails instead. */
   fontPatienceMs?: number;
-}
-
-export interface Picture {
-  png: Uint8Array;
-  width: number;
-  height: number;
 }
 
 export function toPicture(png: Uint8Array): Picture {

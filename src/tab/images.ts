@@ -2,10 +2,15 @@
 import { TabspecError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
 import type { Box } from "../page/protocol.ts";
-import type { Picture } from "./capture.ts";
 
 const DISPLAY_SIDE = 1024;
 const DISPLAY_BYTES = 150 * 1024;
+
+export interface Picture {
+  png: Uint8Array;
+  width: number;
+  height: number;
+}
 
 async function loadSharp() {
   const { default: sharp } = await import("sharp");
