@@ -10,12 +10,15 @@ import { redactorFor } from "../config/redaction.ts";
 import { restoreText } from "./rerun_secrets.ts";
 import type { Settings } from "../config/settings.ts";
 
+/** Deno gives the time of a file's last change in whole seconds, by a clock that may lag a tick. */
+const SETTLED_MS = 1050;
+
 /** A file's metadata says only whether to look at it again. Its content decides. */
 function metadataOf(path: string): string {
   try {
     const { dev, ino, size, mtime, ctime } = Deno.statSync(path);
-    // Within a tick of the file system's clock, a second edit could leave all of these as they are.
-    const isSettled = Date.now() - (ctime?.getTime() ?? 0) > 50;
+    // Until then, a second edit could leave all of these as they are.
+    const isSettled = Date.now() - (ctime?.getTime() ?? 0) > SETTLED_MS;
     return isSettled ? [dev, ino, size, mtime?.getTime(), ctime?.getTime()].join() : crypto.randomUUID();
   } catch {
     return "missing";
