@@ -1,4 +1,5 @@
 // `npm test [-- paths]`: sets everything up, runs the suites, and ends with one total.
+// `npm run test:unit [-- paths]` passes --unit: only that suite, on every core, with no build and no browser.
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
@@ -6,7 +7,7 @@ import process from "node:process";
 import { PassThrough } from "node:stream";
 import { finished } from "node:stream/promises";
 import { denoPath, root, run } from "./child.js";
-import { build, installBrowser } from "./set_up.js";
+import { build, installBrowser, installDependencies } from "./set_up.js";
 import { countJunit, countPageTests, judge } from "./tally.js";
 
 /** A test that loops in the page cannot be stopped from there. */
@@ -45,12 +46,14 @@ async function pageTests(paths, browser) {
 
 const DRIVER_FOLDERS = ["conformance", "cmux_driver", "cmux_host", "playwright"].map((name) => `harness/${name}`);
 
+const isUnitOnly = process.argv[2] === "--unit";
+
 const SUITES = [
   {
     name: "unit",
     folders: ["src", "scripts"],
     except: ["src/page"],
-    run: (paths) => denoTests(paths, ["--doc", "--ignore=src/page"]),
+    run: (paths) => denoTests(paths, ["--doc", "--ignore=src/page", ...isUnitOnly ? ["--parallel"] : []]),
   },
   { name: "page", folders: ["src/page"], run: (paths) => pageTests(paths, browser) },
   {
@@ -66,7 +69,7 @@ const SUITES = [
     runsBeside: true,
     run: (paths, onOutput) => denoTests(paths, [], onOutput),
   },
-];
+].filter(({ name }) => !isUnitOnly || name === "unit");
 
 const isWithin = (path, folder) => `${path}/`.startsWith(`${folder}/`);
 
@@ -80,15 +83,18 @@ function select({ folders, except = [] }, asked) {
 }
 
 process.chdir(root);
-const asked = process.argv.slice(2).map((path) => relative(root, resolve(path)));
+const asked = process.argv.slice(isUnitOnly ? 3 : 2).map((path) => relative(root, resolve(path)));
 const unknown = asked.find((path) => !existsSync(path) || SUITES.every((suite) => !select(suite, [path]).length));
 if (unknown !== undefined) {
-  console.error(`Cannot test "${unknown}": it is not a file or folder in src/, scripts/ or harness/`);
+  const places = isUnitOnly
+    ? "src/ or scripts/, outside src/page. Use npm test for others"
+    : "src/, scripts/ or harness/";
+  console.error(`Cannot test "${unknown}": it is not a file or folder in ${places}`);
   process.exit(2);
 }
 
-await build();
-const browser = await installBrowser();
+await (isUnitOnly ? installDependencies() : build());
+const browser = isUnitOnly ? undefined : await installBrowser();
 
 async function runInTurn(suites, onOutput) {
   const results = [];

@@ -52,7 +52,7 @@ export interface SpeculationHostOptions {
 
 const refuse = (reason: string): Refusal => ({ ok: false, reason });
 
-/** To the nanosecond. The time of the last change cannot be set back, as that of the last write can. */
+/** Too coarse to show every edit, since Deno gives the last change in whole seconds. The digest decides at commit. */
 async function stateOf(path: string): Promise<{ state: string; isFile: boolean; size: number }> {
   const info = await lstat(path, { bigint: true });
   return {

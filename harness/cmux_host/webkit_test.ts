@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import sharp from "sharp";
-import { startWebKit } from "./mod.ts";
-import { openPage, openWatched, serveSite } from "./testing.ts";
+import { startWebKit } from "../../src/cmux_host/webkit/mod.ts";
+import { openPage, openWatched, serveSite } from "./webkit_page.ts";
 
 Deno.test("the WebKit engine", async (t) => {
   await using site = serveSite();
@@ -144,7 +144,7 @@ Deno.test("the WebKit engine", async (t) => {
 });
 
 Deno.test("missing programs are named with their packages", async () => {
-  const code = `import { startWebKit } from "${import.meta.resolve("./mod.ts")}";
+  const code = `import { startWebKit } from "${import.meta.resolve("../../src/cmux_host/webkit/mod.ts")}";
     await startWebKit().catch((error) => console.log(error.name, error.next));`;
   const { stdout } = await new Deno.Command(Deno.execPath(), {
     args: ["eval", `Deno.env.set("PATH", "/nonexistent"); ${code}`],

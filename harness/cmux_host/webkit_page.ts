@@ -1,5 +1,5 @@
 /** A loopback site and a watched view, for the tests of this engine. */
-import type { Engine, Profile, ViewEvent } from "../engine.ts";
+import type { Engine, Profile, ViewEvent } from "../../src/cmux_host/engine.ts";
 
 export function serveSite() {
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
