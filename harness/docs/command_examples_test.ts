@@ -5,7 +5,7 @@ import { startCmuxHost } from "../support/cmux_host.ts";
 import { assertExit } from "../support/expect.ts";
 import { createProject } from "../support/project.ts";
 import { startServer } from "../support/server.ts";
-import { examplesIn } from "./pages.ts";
+import { blocksIn, examplesIn, GUIDES } from "./pages.ts";
 import { FILES, routes, SECRETS } from "./site.ts";
 
 /**
@@ -55,4 +55,11 @@ Deno.test("every command in the docs works", async (t) => {
       }
     });
   }
+});
+
+Deno.test("the commands that a guide shows without running them have valid flags", async () => {
+  const lines = GUIDES.flatMap(blocksIn).flatMap(({ language, code }) => language === "sh" ? commandsIn(code) : []);
+  assert.notEqual(lines.length, 0);
+  using project = createProject();
+  for (const line of new Set(lines)) assertExit(await cli(project, [...line.split(" ").slice(2), "--help"]), 0);
 });
