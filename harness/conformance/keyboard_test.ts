@@ -88,6 +88,17 @@ conformance("keyboard", [
     value: ["oX one", "oY one", "new"],
   },
   {
+    name: "type appends once the script has clicked elsewhere, though a toolbar's button keeps the selection",
+    page: `${FIELDS}<button onmousedown="event.preventDefault()">Bold</button>`,
+    spec: async ({ tab }) => {
+      await tab.press("ControlOrMeta+a", { selector: "#rich" });
+      await tab.click("button");
+      await tab.type("#rich", "!");
+      return await tab.value("#rich");
+    },
+    value: "old one!",
+  },
+  {
     name: "type appends after a plain click, and where the Tab key or the page has selected",
     page: `${FIELDS}<input id=eager value=old onfocus="this.select()"><script>area.focus(); area.select()</script>`,
     spec: async ({ tab }) => {

@@ -16,7 +16,7 @@ import { boxOf, type Reader, readers } from "./readers.ts";
 import type { Resolver } from "./resolve.ts";
 import { dispatchEvent, selectText, setContent } from "./scripted.ts";
 import { mainScroller, overflows } from "./scrolling.ts";
-import { claimSelections, type SelectionReach } from "./selection.ts";
+import { claimSelections, releaseInputSelections, type SelectionReach } from "./selection.ts";
 import { snapshot, type SnapshotOptions } from "./snapshot.ts";
 import { stableSelectors } from "./stable_selector.ts";
 import { conceal, loadingFonts, rewind, still, type Stilling, unstill } from "./stilling.ts";
@@ -132,6 +132,7 @@ export const operations = {
     dispatchEvent(find.one(query), type, init),
   selectText: (find: Resolver, query: Query) => selectText(find.one(query)),
   claimSelections: (_: Resolver, reach: SelectionReach) => claimSelections(reach),
+  releaseInputSelections: () => releaseInputSelections(),
   setContent: (_: Resolver, html: string) => setContent(html),
   readyState: (_: Resolver) => document.readyState,
   setFiles: (find: Resolver, query: Query, uploads: fields.Upload[]) => fields.setFiles(find.one(query), uploads),

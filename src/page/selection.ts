@@ -4,7 +4,7 @@ import { closest, contains, descendants, focusedElement, isEditingHost } from ".
 /** Keys and the pointer select where the focus is. Code may select in any field. */
 export type SelectionReach = "focus" | "document";
 
-const claimed = new WeakSet<Element>();
+const claimed = new Map<Element, SelectionReach>();
 
 function isField(element: Element): element is HTMLInputElement | HTMLTextAreaElement {
   return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
@@ -33,7 +33,12 @@ export function claimSelections(reach: SelectionReach): void {
   const others = reach === "document"
     ? descendants(document).filter((each) => isField(each) || isEditingHost(each))
     : [];
-  for (const element of [focusedElement() ?? [], others].flat()) if (hasSelection(element)) claimed.add(element);
+  for (const element of [focusedElement() ?? [], others].flat()) if (hasSelection(element)) claimed.set(element, reach);
+}
+
+/** The script has clicked since it selected with keys or the pointer, as on a toolbar's button, and so is done with that. */
+export function releaseInputSelections(): void {
+  for (const [element, reach] of claimed) if (reach === "focus") claimed.delete(element);
 }
 
 /** Its selection has been typed over, so a later one may be the page's. */

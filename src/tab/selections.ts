@@ -23,13 +23,18 @@ function selects(event: InputEvent): boolean {
 export class Selections {
   /** By frame, for the documents that have yet to be told. */
   readonly #untold = new Map<string, SelectionReach>();
+  /** The documents that have been told of a selection, and whether a plain click has come since. */
+  readonly #told = new Map<string, { hasClicked: boolean }>();
 
   constructor(readonly driver: Driver, readonly elements: Elements) {
     driver.events.on("navigated", ({ frameId, sameDocument }) => sameDocument || this.#untold.delete(frameId));
   }
 
   noteInput(events: readonly InputEvent[]): void {
-    if (!events.some(selects)) return;
+    if (!events.some(selects)) {
+      if (events.some(({ type }) => type === "mouseDown")) this.#told.forEach((told) => told.hasClicked = true);
+      return;
+    }
     for (const { id } of this.driver.frames()) this.#untold.set(id, this.#untold.get(id) ?? "focus");
   }
 
@@ -40,9 +45,14 @@ export class Selections {
 
   /** Call it before input, which may move the focus. */
   async tell(progress: Progress, frameId: string): Promise<void> {
+    if (this.#told.get(frameId)?.hasClicked) {
+      await this.elements.once(progress, frameId, "releaseInputSelections");
+      this.#told.delete(frameId);
+    }
     const reach = this.#untold.get(frameId);
     if (!reach) return;
     await this.elements.once(progress, frameId, "claimSelections", reach);
     this.#untold.delete(frameId);
+    this.#told.set(frameId, { hasClicked: false });
   }
 }
