@@ -1,10 +1,9 @@
-import { _keyDefinitions, type KeyDefinition } from "puppeteer-core/internal/common/USKeyboardLayout.js";
 import { TabspecError } from "../base/errors.ts";
 import { suggest } from "../base/suggest.ts";
 import { quote } from "../base/text.ts";
 import { type InputEvent, type KeyInput, MODIFIER_BITS } from "../page/input_events.ts";
+import { type KeyDefinition, LAYOUT } from "./key_layout.ts";
 
-const LAYOUT = new Map<string, KeyDefinition>(Object.entries(_keyDefinitions));
 const ALIASES: Record<string, string> = {
   controlormeta: Deno.build.os === "darwin" ? "Meta" : "Control",
   ctrl: "Control",
@@ -24,10 +23,6 @@ const ALIASES: Record<string, string> = {
 function define(name: string): KeyDefinition {
   const alias = Object.hasOwn(ALIASES, name.toLowerCase()) ? ALIASES[name.toLowerCase()]! : name;
   const known = LAYOUT.get(alias);
-  // The layout gives these the codes of the number pad.
-  if (known && ["-", "/", "*", "+"].includes(name)) {
-    return { ...LAYOUT.get(MAIN_BLOCK[name]!), key: name, shiftKey: undefined };
-  }
   if (known) return known;
   if ([...name].length === 1) return { key: name };
   const names = [...LAYOUT.keys()].filter((key) => key.length > 1);
@@ -40,7 +35,6 @@ function define(name: string): KeyDefinition {
       : 'Keys are like "Enter", "ArrowDown" or "Control+a". For text, use type()',
   });
 }
-const MAIN_BLOCK: Record<string, string> = { "-": "Minus", "/": "Slash", "*": "Digit8", "+": "Equal" };
 
 function splitChord(chord: string): string[] {
   return chord.split(/(?<=[^+])\+(?=.)/s);
@@ -107,7 +101,7 @@ export class Keyboard {
   #event(type: KeyInput["type"], name: string): KeyInput {
     const definition = define(name);
     const { code = "", keyCode = 0, location = 0 } = definition;
-    let key = definition.key ?? "";
+    let { key } = definition;
     const bit = Object.hasOwn(MODIFIER_BITS, key) ? MODIFIER_BITS[key as keyof typeof MODIFIER_BITS] : 0;
     this.modifiers = type === "keyDown" ? this.modifiers | bit : this.modifiers & ~bit;
     if (this.modifiers & MODIFIER_BITS.Shift) key = definition.shiftKey ?? LAYOUT.get(code)?.shiftKey ?? key;
