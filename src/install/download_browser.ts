@@ -1,10 +1,15 @@
 import { dirname, join, relative } from "node:path";
-import { Browser, BrowserPlatform, install, makeProgressCallback } from "@puppeteer/browsers";
-import { PUPPETEER_REVISIONS } from "puppeteer-core/internal/revisions.js";
+import { Browser, BrowserPlatform, install } from "@puppeteer/browsers";
 import { statOf } from "../base/stat_of.ts";
 import type { BrowserKind } from "./browser_places.ts";
 import { browserVersion } from "./browser_version.ts";
 import { downloadFolder, type Machine } from "./machine.ts";
+
+/**
+ * A Chrome for Testing build of the version that the tests run on, which is Debian's. Not every version has a build, so
+ * take one that a release of puppeteer or Playwright pins. This is puppeteer 25.16's.
+ */
+export const CHROME_BUILD = "156.0.8078.47";
 
 const PLATFORMS: Record<string, BrowserPlatform> = {
   "linux x86_64": BrowserPlatform.LINUX,
@@ -18,8 +23,18 @@ export interface DownloadOptions {
   stallMs?: number;
 }
 
+function progressLine(): (received: number, total: number) => void {
+  const megabytes = (bytes: number) => Math.round(bytes / 1e6);
+  let shown = "";
+  return (received, total) => {
+    const amount = total ? `${megabytes(received)} of ${megabytes(total)}` : megabytes(received);
+    const line = `\r${amount} MB${received === total ? "\n" : ""}`;
+    if (line !== shown) Deno.stderr.writeSync(new TextEncoder().encode(shown = line));
+  };
+}
+
 /**
- * Downloads the Chrome for Testing build that our puppeteer was released with, from `TABSPEC_DOWNLOAD_URL` if set.
+ * Downloads {@link CHROME_BUILD}, from `TABSPEC_DOWNLOAD_URL` if set.
  * It is unpacked aside and enters the cache only once it has started, so a broken download is never found later.
  *
  * @throws If that fails, with the reason.
@@ -31,16 +46,15 @@ export async function downloadBrowser(kind: BrowserKind, machine: Machine, optio
   const cache = downloadFolder(machine);
   if (!cache) throw new Error("neither HOME nor XDG_CACHE_HOME says where to keep it");
   const browser = kind === "shell" ? Browser.CHROMEHEADLESSSHELL : Browser.CHROME;
-  const buildId = PUPPETEER_REVISIONS[browser];
 
   await Deno.mkdir(cache, { recursive: true });
   const staging = await Deno.makeTempDir({ dir: cache, prefix: ".download-" });
 
-  // The library waits for ever on a connection that goes silent or is cut.
+  // The library waits for ever on a connection that goes silent.
   const stalled = Promise.withResolvers<never>();
   const watch = () => setTimeout(() => stalled.reject(new Error(`nothing arrived for ${stallMs} ms`)), stallMs);
   let watchdog = watch();
-  const showProgress = Deno.stderr.isTerminal() ? makeProgressCallback(browser, buildId) : undefined;
+  const showProgress = Deno.stderr.isTerminal() ? progressLine() : undefined;
   const downloadProgressCallback = (received: number, total: number) => {
     clearTimeout(watchdog);
     if (received !== total) watchdog = watch();
@@ -48,10 +62,10 @@ export async function downloadBrowser(kind: BrowserKind, machine: Machine, optio
   };
 
   try {
-    say(`Downloading ${browser} ${buildId} to ${cache}`);
+    say(`Downloading ${browser} ${CHROME_BUILD} to ${cache}`);
     const baseUrl = machine.env("TABSPEC_DOWNLOAD_URL")?.replace(/\/+$/, "");
     const build = await Promise.race([
-      install({ browser, buildId, platform, baseUrl, cacheDir: staging, downloadProgressCallback }),
+      install({ browser, buildId: CHROME_BUILD, platform, baseUrl, cacheDir: staging, downloadProgressCallback }),
       stalled.promise,
     ]);
     await browserVersion(build.executablePath);
