@@ -1,4 +1,5 @@
 // How each kind of entry is bundled, by where it runs.
+import { readFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { basename, join, resolve } from "node:path";
 import { build } from "esbuild";
@@ -14,18 +15,17 @@ const prefixBuiltins = {
   },
 };
 
-/** puppeteer makes a new logger for every protocol message, whether or not anyone listens. */
-const silencePuppeteer = {
-  name: "silence-puppeteer",
-  setup(bundler) {
-    const contents = "export const debug = () => () => {};";
-    bundler.onLoad({ filter: /puppeteer-core\/.*\/common\/Debug\.js$/ }, () => ({ contents }));
-  },
-};
+const { resolve: locate } = createRequire(import.meta.url);
 
-/** Deno's own TextDecoder is a browser's, so the library's build for Node would add 400 kB of tables to every start. */
-const DECODER = "@exodus/bytes/encoding-browser.js";
-const decoderForBrowsers = createRequire(import.meta.url).resolve(DECODER).replace(/\.js$/, ".browser.js");
+/** Deno has what these need of a browser, and their builds for Node would slow every start. */
+const BUILDS_FOR_BROWSERS = {
+  // It has no tables of characters: TextDecoder has them.
+  "@exodus/bytes/encoding-browser.js": locate("@exodus/bytes/encoding-browser.js").replace(/js$/, "browser.js"),
+  // The package's "browser" entry, which connects but does not launch.
+  "puppeteer-core": locate(
+    `puppeteer-core/${JSON.parse(readFileSync(locate("puppeteer-core/package.json"))).browser.slice(2)}`,
+  ),
+};
 
 const forDeno = {
   format: "esm",
@@ -33,9 +33,8 @@ const forDeno = {
   target: "esnext",
   // ES builds shake better, and some UMD builds hide their requires from a bundler.
   mainFields: ["module", "main"],
-  // Ours, not extract-zip's older one, which hangs under Deno. npm ignores "overrides" once we are a dependency.
-  alias: { yauzl: "yauzl", [DECODER]: decoderForBrowsers },
-  plugins: [prefixBuiltins, silencePuppeteer],
+  alias: BUILDS_FOR_BROWSERS,
+  plugins: [prefixBuiltins],
   // CommonJS dependencies require built-ins. Unlike createRequire, this costs nothing until used and needs no permission.
   banner: {
     js: "const require = (id) => process.getBuiltinModule(id) ?? " +
@@ -47,8 +46,8 @@ const forDeno = {
 const READERS_BROWSERS = ["chrome123", "firefox120", "safari17.5"];
 
 const KINDS = {
-  /** Split, so that a command loads only what it uses. The external packages hold native code. */
-  cli: { ...forDeno, splitting: true, chunkNames: "[name]_[hash]", external: ["esbuild", "sharp"] },
+  /** Split, so that a command loads only what it uses. esbuild and sharp hold native code, and BiDi is never loaded. */
+  cli: { ...forDeno, splitting: true, chunkNames: "[name]_[hash]", external: ["esbuild", "sharp", "chromium-bidi"] },
   /** One file, for a process that may not read any other. */
   sandbox: forDeno,
   /** One module that the build itself runs, under Node. */

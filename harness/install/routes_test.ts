@@ -107,6 +107,7 @@ Deno.test("a user who is not root can use tabspec, in a path with spaces and acc
     const shipped = (name) => Deno.readTextFileSync(join(project, "node_modules/tabspec", name));
     assert.match(shipped("LICENSE"), /^MIT License/);
     assert.match(shipped("dist/NOTICES.txt"), /^puppeteer-core [\d.]+ \(Apache-2.0\)[^]*^zod .*\n\nMIT License/m);
+    assert.match(shipped("dist/NOTICES.txt"), /^mitt, as puppeteer-core carries it\n\nMIT License/m);
 
     const flags = await runFirstTime(shell);
     const [, schema] = /"\$schema": "(.+)"/.exec(Deno.readTextFileSync(join(project, "tabspec.json")));

@@ -42,8 +42,6 @@ const PACKAGE_USERS = {
   "@modelcontextprotocol/sdk": ["service"],
 };
 
-const DATA_TABLES = ["puppeteer-core/internal/revisions.js", "puppeteer-core/internal/common/USKeyboardLayout.js"];
-
 function partOf(file) {
   return Object.keys(PARTS).filter((part) => file.startsWith(`${part}/`)).sort((a, b) => b.length - a.length)[0];
 }
@@ -99,7 +97,6 @@ Deno.test("imports flow one way", () => {
     const part = partOf(file);
     const isAllowed = ({ name, target }) => {
       if (target) return target === "../package.json" || [part, "base", ...PARTS[part]].includes(partOf(target));
-      if (DATA_TABLES.includes(name)) return true;
       return Object.entries(PACKAGE_USERS).every(([start, users]) => !name.startsWith(start) || users.includes(part));
     };
     return imports.filter((imported) => !isAllowed(imported)).map(({ name }) => `${file} imports ${name}`);
@@ -130,4 +127,17 @@ Deno.test("a circle is found whichever kind of import closes it", () => {
     ]
   ) assert.deepEqual(circlesWith(text), ["a.ts > in/b.ts > a.ts"], text);
   assert.deepEqual(circlesWith(`// import("../a.ts")\nconst advice = 'import("../a.ts")';`), []);
+});
+
+// `deno check` refuses the rest: puppeteer's own types leave out what is marked internal.
+Deno.test("nothing uses puppeteer's internals", () => {
+  const offences = globSync("{src,harness,bench}/**/*.{ts,js}", { cwd: dirname(SOURCE) }).flatMap((file) => {
+    const text = Deno.readTextFileSync(join(SOURCE, "..", file));
+    const deepImports = text.match(/(puppeteer-core|@puppeteer\/browsers)\/\w[^"'`\s]*/g) ?? [];
+    const mayHoldItsObjects = /^src\/(drivers\/headless|cmux_host\/chromium)\/|puppeteer\.js$/.test(file) ||
+      /from "@?puppeteer/.test(text);
+    const hiddenMembers = mayHoldItsObjects && text.match(/(\.|\[")_[a-z]\w*/gi) || [];
+    return [...deepImports, ...hiddenMembers].map((use) => `${file} uses ${use}`);
+  });
+  assert.deepEqual(offences, []);
 });

@@ -152,7 +152,7 @@ Deno.test("ensureBrowser() downloads once when apt fails, and runs find the down
   assert.match(machine.requests.join(), /^\/[\d.]+\/linux64\/chrome-headless-shell-linux64\.zip$/);
 });
 
-// The yauzl that extract-zip asks for never finishes a large file under Deno, so package.json overrides it.
+// Where there is no unzip, yauzl does it, and before 3.4 that never finished a large file under Deno.
 Deno.test("ensureBrowser() unpacks a large file whole", async () => {
   await using machine = fakeMachine();
   const text = `${WORKS}exit\n${randomBytes(2_000_000).toString("base64")}`;

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import type { Protocol } from "puppeteer-core";
-import { CDPSessionEvent } from "puppeteer-core/internal/api/CDPSession.js";
 import { type Chromium, launchChromium } from "../../drivers/headless/launch.ts";
 import type { Engine, EngineCookie, Profile } from "../engine.ts";
 import { ChromiumView } from "./view.ts";
@@ -70,9 +69,9 @@ export async function startChromium(options: { path?: string; sandbox: boolean }
   const chromium = owned.use(await launchChromium({ ...options, headed: false }));
   const views: Views = new Map();
   const died = Promise.withResolvers<string>();
-  const onDisconnected = () => died.resolve("Chromium has crashed or was closed");
-  chromium.connection.on(CDPSessionEvent.Disconnected, onDisconnected);
-  owned.defer(() => void chromium.connection.off(CDPSessionEvent.Disconnected, onDisconnected));
+  let isDisposed = false;
+  chromium.connection.onClose(() => isDisposed || died.resolve("Chromium has crashed or was closed"));
+  owned.defer(() => void (isDisposed = true));
   watchBrowser(chromium, views);
   await chromium.connection.send("Target.setDiscoverTargets", { discover: true, filter: [{ type: "page" }] });
   const resources = owned.move();

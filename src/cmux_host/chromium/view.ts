@@ -1,7 +1,6 @@
 import { Buffer } from "node:buffer";
-import type { Protocol } from "puppeteer-core";
-import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
-import type { Connection } from "puppeteer-core/internal/cdp/Connection.js";
+import type { CDPSession, Protocol } from "puppeteer-core";
+import type { BrowserConnection } from "../../drivers/headless/connection.ts";
 import type { ScriptResult, View, ViewEvent } from "../engine.ts";
 import { within } from "../timing.ts";
 import { Worlds } from "./worlds.ts";
@@ -27,7 +26,7 @@ export class ChromiumView implements View {
 
   /** @param id The target's id, which is also its top frame's. */
   private constructor(
-    readonly connection: Connection,
+    readonly connection: BrowserConnection,
     readonly session: CDPSession,
     readonly id: string,
     readonly onEvent: (event: ViewEvent) => void,
@@ -61,13 +60,12 @@ export class ChromiumView implements View {
   }
 
   static async attach(
-    connection: Connection,
+    connection: BrowserConnection,
     id: string,
     onEvent: (event: ViewEvent) => void,
     onDispose: () => void,
   ): Promise<ChromiumView> {
-    const { sessionId } = await connection.send("Target.attachToTarget", { targetId: id, flatten: true });
-    const session = connection.session(sessionId)!;
+    const session = await connection.attach(id);
     const view = new ChromiumView(connection, session, id, onEvent, onDispose);
     await view.#unlessCrashed(Promise.all([
       // It also reports a crash from before we attached.

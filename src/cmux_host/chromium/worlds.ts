@@ -1,5 +1,4 @@
-import type { Protocol } from "puppeteer-core";
-import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession, Protocol } from "puppeteer-core";
 import { Changes } from "../../base/emitter.ts";
 import { messageOf } from "../../base/errors.ts";
 import type { ScriptResult } from "../engine.ts";

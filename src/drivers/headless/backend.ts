@@ -1,5 +1,4 @@
-import type { Protocol } from "puppeteer-core";
-import { type CDPSession, CDPSessionEvent } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession, Protocol } from "puppeteer-core";
 import type { Progress } from "../../base/progress.ts";
 import { findBrowser } from "../../install/find_browser.ts";
 import type { Backend, Driver, TabOptions } from "../../tab/driver.ts";
@@ -45,7 +44,7 @@ export class HeadlessBackend implements Backend {
         return await BrowserContext.open(progress, chromium, contexts, options, proxy);
       } catch (error) {
         // A browser or tab that died under us is no fault of the spec that is about to start.
-        const hasDied = chromium.connection._closed || error instanceof DeadTabError;
+        const hasDied = chromium.connection.isClosed || error instanceof DeadTabError;
         if (!hasDied || tries === 3) throw error;
       }
     }
@@ -61,7 +60,7 @@ export class HeadlessBackend implements Backend {
       : await launchChromium(this.options, () => this.roundTrips++);
     const { connection } = chromium;
     const contexts = new Map<string, BrowserContext>();
-    connection.on(CDPSessionEvent.Disconnected, () => {
+    connection.onClose(() => {
       this.#running = undefined;
       for (const context of contexts.values()) context.onBrowserGone();
       this.#leftovers.push(chromium[Symbol.asyncDispose]());

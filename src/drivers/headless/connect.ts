@@ -1,11 +1,11 @@
 /** Borrows a running browser. Disposing of it hangs up, and the browser then drops our contexts. */
 import type { ConnectionTransport } from "puppeteer-core";
-import { Connection } from "puppeteer-core/internal/cdp/Connection.js";
 import { makeScratchFolder, removeQuietly } from "../../base/cleanup.ts";
 import { identify } from "../../base/digest.ts";
 import { messageOf, TabspecError, UsageError } from "../../base/errors.ts";
 import { isLoopback } from "../../base/loopback.ts";
 import { attemptWithin, Progress } from "../../base/progress.ts";
+import { BrowserConnection } from "./connection.ts";
 import { Endpoint } from "./endpoint.ts";
 import { type Chromium, CONFINING_FLAGS } from "./launch.ts";
 
@@ -29,7 +29,7 @@ function transportOver(socket: WebSocket): ConnectionTransport {
 }
 
 /** Whether its loopback is ours. An address on loopback proves nothing: it may be a tunnel, or a container's port. */
-async function sharesLoopback(connection: Connection): Promise<boolean> {
+async function sharesLoopback(connection: BrowserConnection): Promise<boolean> {
   let isReached = false;
   await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => {
     isReached = true;
@@ -37,13 +37,17 @@ async function sharesLoopback(connection: Connection): Promise<boolean> {
   });
   const { browserContextId } = await connection.send("Target.createBrowserContext", { disposeOnDetach: true });
   const { targetId } = await connection.send("Target.createTarget", { url: "about:blank", browserContextId });
-  const { sessionId } = await connection.send("Target.attachToTarget", { targetId, flatten: true });
-  await connection.session(sessionId)!.send("Page.navigate", { url: `http://127.0.0.1:${server.addr.port}/` });
+  const page = await connection.attach(targetId);
+  await page.send("Page.navigate", { url: `http://127.0.0.1:${server.addr.port}/` });
   await connection.send("Target.disposeBrowserContext", { browserContextId });
   return isReached;
 }
 
-async function refuseWhatItCannot(connection: Connection, isLocal: boolean, options: ConnectOptions): Promise<void> {
+async function refuseWhatItCannot(
+  connection: BrowserConnection,
+  isLocal: boolean,
+  options: ConnectOptions,
+): Promise<void> {
   const { servesSite, confinedBy } = options;
   const needsLoopback = confinedBy ?? (servesSite && "--site");
   if (needsLoopback && !isLocal) {
@@ -71,11 +75,10 @@ export async function connectChromium(options: ConnectOptions): Promise<Chromium
     socket.close();
     await attemptWithin(1000, () => closed);
   });
-  const connection = new Connection("", transportOver(socket), 0, 0);
   try {
+    // A page's own endpoint fails here.
+    const connection = await progress.race(BrowserConnection.open(transportOver(socket), closed));
     const { product, userAgent } = await progress.race(connection.send("Browser.getVersion"));
-    // A page's own endpoint answers the greeting too, but not this.
-    await progress.race(connection.send("Target.getBrowserContexts"));
     const isLocal = isLoopback(endpoint.hostname) && await progress.race(sharesLoopback(connection));
     await progress.race(refuseWhatItCannot(connection, isLocal, options));
     // The version is in the cache's key, and another machine has its own fonts, zone and language.

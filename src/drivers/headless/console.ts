@@ -1,5 +1,4 @@
-import type { Protocol } from "puppeteer-core";
-import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession, Protocol } from "puppeteer-core";
 import type { Emitter } from "../../base/emitter.ts";
 import type { DriverEvents } from "../../tab/driver.ts";
 

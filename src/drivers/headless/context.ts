@@ -1,5 +1,4 @@
-import type { Protocol } from "puppeteer-core";
-import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession, Protocol } from "puppeteer-core";
 import { EnvironmentError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import type { DialogPolicy } from "../../page/dialog_policy.ts";

@@ -1,4 +1,4 @@
-import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession } from "puppeteer-core";
 import { TabspecError } from "../../base/errors.ts";
 import type { Cookie, NewCookie } from "../../tab/driver.ts";
 import type { BrowserContext } from "./context.ts";

@@ -1,4 +1,4 @@
-import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession } from "puppeteer-core";
 import { type Asset, assetText } from "../../base/assets.ts";
 import type { BrowserContext } from "./context.ts";
 import { AGENT_WORLD } from "./worlds.ts";

@@ -1,5 +1,4 @@
-import type { Protocol } from "puppeteer-core";
-import { type CDPSession, CDPSessionEvent } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession, Protocol } from "puppeteer-core";
 import { Emitter } from "../../base/emitter.ts";
 import { messageOf, UnsupportedError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
@@ -77,10 +76,7 @@ export class HeadlessDriver implements Driver {
     session.on("Page.javascriptDialogOpening", (event) => this.#onDialog(event));
     session.on("Inspector.targetCrashed", () => this.onClosed("the page has crashed", true));
     // A dying browser ends its sessions first. Waiting a moment lets it give the real cause.
-    session.on(
-      CDPSessionEvent.Disconnected,
-      () => queueMicrotask(() => this.onClosed("the tab was closed", false)),
-    );
+    context.chromium.connection.onEnd(session, () => queueMicrotask(() => this.onClosed("the tab was closed", false)));
 
     this.ready = Promise.all([
       ...prepareDocuments(session, context, !!opener),
@@ -95,13 +91,13 @@ export class HeadlessDriver implements Driver {
   #record(session: CDPSession): Promise<unknown>[] {
     watchConsole(session, this.events);
     this.#sessions.add(session);
-    session.on(CDPSessionEvent.Disconnected, () => void this.#sessions.delete(session));
+    const { connection } = this.context.chromium;
+    connection.onEnd(session, () => this.#sessions.delete(session));
     session.on("Fetch.requestPaused", (event) => this.#onHeld(session, event));
     session.on("Target.attachedToTarget", async ({ sessionId, targetInfo }) => {
-      const { connection } = this.context.chromium;
       const worker = connection.session(sessionId)!;
       if (targetInfo.type === "service_worker") {
-        await this.#network.keepServiceWorkerBodies(() => connection._createSession(this)).catch(ignore);
+        await this.#network.keepServiceWorkerBodies(() => connection.attach(this.targetId)).catch(ignore);
       }
       if (targetInfo.type === "iframe") {
         this.#frames.watch(worker);

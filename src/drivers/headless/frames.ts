@@ -1,5 +1,4 @@
-import type { Protocol } from "puppeteer-core";
-import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession, Protocol } from "puppeteer-core";
 import { Changes, type Emitter } from "../../base/emitter.ts";
 import type { DriverEvents, FrameInfo } from "../../tab/driver.ts";
 

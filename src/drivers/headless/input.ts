@@ -1,4 +1,4 @@
-import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession } from "puppeteer-core";
 import type { Progress } from "../../base/progress.ts";
 import {
   BUTTON_BITS,

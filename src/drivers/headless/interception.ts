@@ -1,6 +1,5 @@
 /** Holds a page's or worker's requests until they have been decided. */
-import type { Protocol } from "puppeteer-core";
-import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession, Protocol } from "puppeteer-core";
 import { toBase64 } from "../../base/value_codec.ts";
 import { headerAsText } from "../../network/header_bytes.ts";
 import { ABORT_CODES, type Answer, headerPairs, type HeldRequest } from "../../tab/interception.ts";

@@ -1,10 +1,10 @@
 import { spawn } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
-import { Connection } from "puppeteer-core/internal/cdp/Connection.js";
 import { makeScratchFolder, ProcessGroup, removeQuietly } from "../../base/cleanup.ts";
 import { EnvironmentError, messageOf } from "../../base/errors.ts";
 import { attemptWithin } from "../../base/progress.ts";
 import { findBrowser } from "../../install/find_browser.ts";
+import { BrowserConnection } from "./connection.ts";
 import { BatchingTransport } from "./transport.ts";
 
 const LAUNCH_TIMEOUT_MS = 30_000;
@@ -89,7 +89,7 @@ export interface LaunchOptions {
 }
 
 export interface Chromium extends AsyncDisposable {
-  connection: Connection;
+  connection: BrowserConnection;
   version: string;
   /** Removed with the browser. */
   folder: string;
@@ -142,15 +142,14 @@ export async function launchChromium(
   child.stderr!.on("data", (chunk) => output = (output + chunk).slice(-KEPT_OUTPUT_CHARS));
 
   const transport = new BatchingTransport(child.stdio[3] as Writable, child.stdio[4] as Readable, onWrite);
-  // No timeout of its own: every call has a deadline above.
-  const connection = new Connection("", transport, 0, 0);
-  ended.then(() => transport.onclose?.());
-
-  const greeting = await attemptWithin(LAUNCH_TIMEOUT_MS, () => connection.send("Browser.getVersion"));
-  if (!greeting) {
+  const greeted = await attemptWithin(LAUNCH_TIMEOUT_MS, async () => {
+    const connection = await BrowserConnection.open(transport, ended);
+    return { connection, version: (await connection.send("Browser.getVersion")).product };
+  });
+  if (!greeted) {
     const cause = await attemptWithin(1000, () => ended);
     throw launchFailure(executable, cause ?? "it does not speak the DevTools protocol", output);
   }
   const resources = owned.move();
-  return { connection, version: greeting.product, folder, [Symbol.asyncDispose]: () => resources.disposeAsync() };
+  return { ...greeted, folder, [Symbol.asyncDispose]: () => resources.disposeAsync() };
 }

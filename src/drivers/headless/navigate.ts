@@ -1,4 +1,4 @@
-import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession } from "puppeteer-core";
 import { TabspecError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import { loadFailure } from "../../tab/load_failure.ts";

@@ -1,6 +1,5 @@
 import { Buffer } from "node:buffer";
-import type { Protocol } from "puppeteer-core";
-import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession, Protocol } from "puppeteer-core";
 import type { Emitter } from "../../base/emitter.ts";
 import { describeBytes, LIMITS } from "../../base/limits.ts";
 import { attemptWithin } from "../../base/progress.ts";

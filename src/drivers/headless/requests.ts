@@ -1,6 +1,5 @@
 /** Reading the protocol's descriptions of requests. */
-import type { Protocol } from "puppeteer-core";
-import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession, Protocol } from "puppeteer-core";
 import { attemptWithin } from "../../base/progress.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
 import type { Body } from "../../tab/driver.ts";

@@ -1,4 +1,4 @@
-import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession } from "puppeteer-core";
 import type { Emulation } from "../../tab/driver.ts";
 
 /** The start scripts and emulation that a spec has asked for, kept for the frames and popups to come. */

@@ -1,22 +1,41 @@
 import type { Readable, Writable } from "node:stream";
-import { PipeTransport } from "puppeteer-core/internal/node/PipeTransport.js";
+import { setImmediate } from "node:timers";
+import type { ConnectionTransport } from "puppeteer-core";
 
-/** Writes the commands of one turn together. Puppeteer makes two writes for each, and every write wakes the browser. */
-export class BatchingTransport extends PipeTransport {
+/** Chromium's pipes, on which NUL ends a message. Every write wakes the browser, so those of one turn go together. */
+export class BatchingTransport implements ConnectionTransport {
+  onmessage?: (message: string) => void;
+  onclose?: () => void;
   #unsent = "";
+  #unfinished = "";
 
-  constructor(readonly toBrowser: Writable, fromBrowser: Readable, readonly onWrite?: () => void) {
-    super(toBrowser, fromBrowser);
+  constructor(readonly toBrowser: Writable, readonly fromBrowser: Readable, readonly onWrite?: () => void) {
+    fromBrowser.setEncoding("utf8").on("data", (text) => this.#receive(text)).on("close", () => this.onclose?.());
+    // A broken pipe means that the browser has ended, which is reported with its cause.
+    for (const pipe of [toBrowser, fromBrowser]) pipe.on("error", () => {});
   }
 
-  override send(message: string): void {
+  send(message: string): void {
     if (!this.#unsent) queueMicrotask(() => this.#flush());
     this.#unsent += `${message}\0`;
+  }
+
+  close(): void {
+    this.toBrowser.destroy();
+    this.fromBrowser.destroy();
   }
 
   #flush(): void {
     this.toBrowser.write(this.#unsent);
     this.#unsent = "";
     this.onWrite?.();
+  }
+
+  #receive(text: string): void {
+    const messages = text.split("\0");
+    messages[0] = this.#unfinished + messages[0];
+    this.#unfinished = messages.pop()!;
+    // A turn each, so that whoever awaits a reply goes on before the events that follow it.
+    for (const message of messages) setImmediate(() => this.onmessage?.(message));
   }
 }

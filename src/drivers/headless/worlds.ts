@@ -1,5 +1,4 @@
-import type { Protocol } from "puppeteer-core";
-import type { CDPSession } from "puppeteer-core/internal/api/CDPSession.js";
+import type { CDPSession, Protocol } from "puppeteer-core";
 import { messageOf, TabspecError } from "../../base/errors.ts";
 import type { Progress } from "../../base/progress.ts";
 import { DocumentGoneError, FrameGoneError, type PageScript } from "../../tab/driver.ts";
