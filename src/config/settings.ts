@@ -19,12 +19,13 @@ export type Settings =
   & Omit<Values, "site" | "siteMounts" | "out">
   & { workspace: Workspace; site?: Site; out: string; isOutDefault: boolean };
 
+/** Not copied: a driver tells a viewport that nobody chose by its being the default's own object. */
 function defaults(driver: DriverName): Values {
   const stated = ROWS.filter(([, row]) => "default" in row).map(([key, row]) => [key, row.default]);
   // A spec spends part of its time waiting, so one more than the cores keeps them busy.
   const workers = driverNamed(driver).capabilities.defaultWorkers ??
     Math.min(navigator.hardwareConcurrency + 1, MAX_DEFAULT_WORKERS);
-  return { ...structuredClone(Object.fromEntries(stated)), workers };
+  return { ...Object.fromEntries(stated), workers };
 }
 
 export function withAbsolutePaths(config: Config, base: string): Config {

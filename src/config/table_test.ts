@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { DRIVERS } from "../drivers/backends.ts";
+import { DEFAULT_VIEWPORT } from "../tab/viewport.ts";
 import { checkConfig } from "./config.ts";
 import { contextOf } from "./context.ts";
 import { FREE_AMONG_SHARDS, settingsForReuse, settingsForShards } from "./deciding_settings.ts";
@@ -73,4 +74,9 @@ Deno.test("an unknown key is answered with the keys of its own level", () => {
   const server = { command: "a", port: 1, gracefulShutdown: { signal: "SIGINT", timeout: 1, banana: 1 } };
   assert.throws(() => checkConfig({ webServer: server }, String), { next: "The keys are signal, timeout" });
   assert.throws(() => checkConfig({ permissions: { raed: [] } }, String), { next: 'Did you mean "read"?' });
+});
+
+Deno.test("a viewport that nobody chose can be told from one of the same size", () => {
+  assert.equal(resolved({}).viewport, DEFAULT_VIEWPORT);
+  assert.notEqual(resolved(checkConfig({ viewport: DEFAULT_VIEWPORT }, String)).viewport, DEFAULT_VIEWPORT);
 });
