@@ -8,7 +8,7 @@ Deno.test("a tab whose process dies as it opens is replaced", async () => {
   await using backend = new HeadlessBackend({ headed: false, sandbox: true });
   using progress = new Progress(undefined, 60_000);
   let victims = [];
-  await using driver = await backend.open(progress, {
+  await using context = await backend.open(progress, {
     viewport: DEFAULT_VIEWPORT,
     // The driver reads this once the page is there, before it has answered anything.
     get initScripts() {
@@ -20,6 +20,7 @@ Deno.test("a tab whose process dies as it opens is replaced", async () => {
       return [];
     },
   });
+  const driver = context.firstTab;
   const script = { frameId: driver.frames()[0].id, world: "page", expression: "'alive'" };
   assert.equal(await driver.evaluate(progress, script), "alive");
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { BundleError } from "../../src/sandbox/bundle/mod.ts";
-import { bundleTest, Project } from "../../src/sandbox/bundle/testing.ts";
+import { BundleError } from "../../src/bundle/mod.ts";
+import { bundleTest, Project } from "../../src/bundle/testing.ts";
 import { check } from "./check.ts";
 
 const AsyncFunction = (async () => {}).constructor;

@@ -8,30 +8,41 @@ const SOURCE = fileURLToPath(new URL("../../src", import.meta.url));
 
 const DRIVER_PARTS = globSync("drivers/*/descriptor.ts", { cwd: SOURCE }).map(dirname);
 
-/** From the bottom up. A part may import `base`, and the earlier parts that it lists. */
+/** From the bottom up. A part may import `base`, `protocol`, and the earlier parts that it lists. */
 const PARTS = {
   "base": [],
+  "protocol": [],
   "install": [],
   "init": [],
   "page": [],
   "tab": ["page"],
+  "browser": ["tab"],
   "evidence": ["tab"],
-  "network": ["tab", "evidence"],
+  "network": ["tab", "browser", "evidence"],
   ...Object.fromEntries(DRIVER_PARTS.map((part) => [part, ["install", "page", "tab", "network"]])),
   "drivers": ["tab", ...DRIVER_PARTS],
   "cmux_host": ["drivers/headless"],
   "config": ["tab", "evidence", "network", "drivers"],
-  "sandbox": ["tab", "config"],
-  "sandbox/child": ["page", "sandbox"],
-  "calls": ["page", "tab", "evidence", "network", "sandbox"],
-  "runner": ["tab", "evidence", "network", "drivers", "config", "sandbox", "calls"],
+  "bundle": ["config"],
+  "sandbox": ["config"],
+  "sandbox/child": ["page"],
+  "sandbox/child/script": ["sandbox/child"],
+  "sandbox/child/playwright": ["sandbox/child", "sandbox/child/script"],
+  "sandbox/child/main.ts": ["sandbox/child", "sandbox/child/script", "sandbox/child/playwright"],
+  "calls/core": ["page", "tab", "browser", "evidence", "network"],
+  "calls/expect": ["page", "tab", "evidence", "calls/core"],
+  "calls/script": ["page", "tab", "calls/core", "calls/expect"],
+  "calls/playwright": ["page", "tab", "browser", "evidence", "calls/core", "calls/expect"],
+  "calls": ["calls/core", "calls/expect", "calls/script", "calls/playwright"],
+  "spec": ["tab", "browser", "evidence", "network", "config", "bundle", "sandbox", "calls/core", "calls"],
+  "runner": ["tab", "evidence", "network", "drivers", "config", "bundle", "calls/core", "spec"],
   "report": ["evidence", "config", "runner"],
-  "service": ["page", "tab", "evidence", "config", "sandbox", "calls", "runner", "report"],
+  "service": ["page", "tab", "evidence", "config", "bundle", "calls/core", "runner", "report"],
   "doctor": ["tab", "drivers"],
-  "bench": ["tab", "evidence", "drivers/cmux", "drivers", "cmux_host", "config", "runner", "report"],
+  "bench": ["tab", "browser", "evidence", "drivers/cmux", "drivers", "cmux_host", "config", "runner", "report"],
   "cli": [
     ...["install", "init", "tab", "evidence", "drivers/cmux", "drivers", "cmux_host"],
-    ...["config", "sandbox", "runner", "report", "service", "bench", "doctor"],
+    ...["config", "bundle", "sandbox", "runner", "report", "service", "bench", "doctor"],
   ],
 };
 
@@ -43,7 +54,7 @@ const PACKAGE_USERS = {
 };
 
 function partOf(file) {
-  return Object.keys(PARTS).filter((part) => file.startsWith(`${part}/`)).sort((a, b) => b.length - a.length)[0];
+  return Object.keys(PARTS).filter((part) => `${file}/`.startsWith(`${part}/`)).sort((a, b) => b.length - a.length)[0];
 }
 
 /** Every module that `text` names: for values or for types, at once or later. */
@@ -96,7 +107,9 @@ Deno.test("imports flow one way", () => {
   const wrong = [...graph].flatMap(([file, imports]) => {
     const part = partOf(file);
     const isAllowed = ({ name, target }) => {
-      if (target) return target === "../package.json" || [part, "base", ...PARTS[part]].includes(partOf(target));
+      if (target) {
+        return target === "../package.json" || [part, "base", "protocol", ...PARTS[part]].includes(partOf(target));
+      }
       return Object.entries(PACKAGE_USERS).every(([start, users]) => !name.startsWith(start) || users.includes(part));
     };
     return imports.filter((imported) => !isAllowed(imported)).map(({ name }) => `${file} imports ${name}`);
@@ -104,12 +117,8 @@ Deno.test("imports flow one way", () => {
   assert.deepEqual(wrong, []);
 });
 
-/** Temporary: these folders still hold circles. */
-const STILL_TANGLED = ["calls/", "sandbox/", "drivers/headless/"];
-
 Deno.test("no file reaches itself through its imports, types and lazy ones included", () => {
-  const checked = [...graph].filter(([file]) => !STILL_TANGLED.some((folder) => file.startsWith(folder)));
-  assert.deepEqual(circlesIn(new Map(checked)), []);
+  assert.deepEqual(circlesIn(graph), []);
 });
 
 Deno.test("a circle is found whichever kind of import closes it", () => {

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { extname } from "node:path";
+import { callBlocks } from "./calls_page.ts";
 import { commandBlocks } from "./commands_page.ts";
 import { configTypes } from "./config_types.ts";
 import { withBlocks } from "./markdown.ts";
@@ -21,6 +22,7 @@ export async function generateFiles(): Promise<Record<string, string>> {
   const files: [string, string][] = [
     page("docs/reference/settings.md", settingBlocks()),
     page("docs/reference/commands.md", await commandBlocks()),
+    page("docs/reference/calls.md", callBlocks()),
     ["types/runner/config.d.ts", configTypes()],
   ];
   return Object.fromEntries(files.map(([path, text]) => [path, formatted(path, text)]));

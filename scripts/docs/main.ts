@@ -1,4 +1,4 @@
-/** `npm run docs`: writes the files that follow from the tables of settings and commands. */
+/** `npm run docs`: writes the files that follow from the tables of settings, commands and calls. */
 import { generateFiles, ROOT } from "./generated.ts";
 
 for (const [path, text] of Object.entries(await generateFiles())) {

@@ -37,17 +37,21 @@ export class Progress implements Disposable {
   readonly #parent: AbortSignal | undefined;
   readonly #onParentAbort = () => this.#controller.abort(this.#parent?.reason);
   #timer: ReturnType<typeof setTimeout> | undefined;
+  #isDefaultLimit = false;
   #checksUnderWay = 0;
   #overdue: OutOfTime | undefined;
 
-  /**
-   * @param timeoutMs Without it, only `parent` sets a limit.
-   * @param isDefaultLimit The script did not ask for this limit.
-   */
-  constructor(parent?: AbortSignal, timeoutMs?: number, readonly isDefaultLimit = false) {
+  /** @param timeoutMs Without it, only `parent` sets a limit. */
+  constructor(parent?: AbortSignal, timeoutMs?: number) {
     this.#parent = parent;
     if (parent?.aborted) this.#onParentAbort();
     parent?.addEventListener("abort", this.#onParentAbort);
+    this.limit(timeoutMs);
+  }
+
+  /** Starts its clock. @param isDefault The script did not ask for this limit. */
+  limit(timeoutMs: number | undefined, isDefault = false): void {
+    this.#isDefaultLimit = isDefault;
     if (timeoutMs === undefined || timeoutMs > MAX_TIMER_MS) return;
     this.#timer = setTimeout(() => {
       const outOfTime = new OutOfTime(timeoutMs);
@@ -63,7 +67,7 @@ export class Progress implements Disposable {
 
   /** Leaves the call all of its parent's time, unless the script set its limit. */
   liftDefaultLimit(): void {
-    if (this.isDefaultLimit) clearTimeout(this.#timer);
+    if (this.#isDefaultLimit) clearTimeout(this.#timer);
   }
 
   abort(reason: unknown): void {

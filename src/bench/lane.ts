@@ -1,7 +1,8 @@
 /** One backend's place in a benchmark: its browser, its tab and its stopwatch. */
 import { attemptWithin, type Progress } from "../base/progress.ts";
-import { ActionClock } from "../tab/arrivals.ts";
-import { Tab } from "../tab/tab.ts";
+import { Browser } from "../browser/browser.ts";
+import type { Context } from "../browser/context.ts";
+import type { Tab } from "../tab/tab.ts";
 import { DEFAULT_VIEWPORT } from "../tab/viewport.ts";
 import type { Contender, Running } from "./contenders.ts";
 import type { Sample } from "./result.ts";
@@ -40,22 +41,21 @@ export class Lane implements AsyncDisposable {
     return this.#running ??= await this.contender.start();
   }
 
-  /** A new tab, which the caller closes. */
-  async openTab(progress: Progress): Promise<Tab> {
-    const driver = await (await this.running()).backend.open(progress, {
+  /** A new context with its tab, which the caller closes. */
+  async openContext(progress: Progress): Promise<Context> {
+    return await new Browser((await this.running()).backend).newContext(progress, {
       baseUrl: undefined,
       servesBaseUrl: false,
       viewport: DEFAULT_VIEWPORT,
       initScripts: [],
       checkFileUrl() {},
     });
-    return new Tab(driver, new ActionClock());
   }
 
   /** The tab that operations share. */
   async tab(progress: Progress): Promise<Tab> {
     if (this.#tab && !this.#tab.closed.aborted) return this.#tab;
-    return this.#tab = await this.openTab(progress);
+    return this.#tab = (await this.openContext(progress)).firstTab;
   }
 
   async time<T>(work: () => Promise<T>): Promise<[Sample, T]> {

@@ -91,9 +91,9 @@ const opening: Unnamed = {
   isSlow: true,
   roundTripsVary: true,
   async sample(lane, progress) {
-    const [sample, tab] = await lane.time(() => lane.openTab(progress));
-    await using _driver = tab.driver;
-    check("the new tab's URL", await inPage(tab, progress, "location.href"), "about:blank");
+    const [sample, opened] = await lane.time(() => lane.openContext(progress));
+    await using context = opened;
+    check("the new tab's URL", await inPage(context.firstTab, progress, "location.href"), "about:blank");
     return sample;
   },
 };

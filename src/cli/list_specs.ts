@@ -8,7 +8,7 @@ import { planRun } from "../runner/plan/mod.ts";
 import { ModulePool } from "../runner/plan/module_pool.ts";
 import { redactorFor } from "../config/redaction.ts";
 import type { Settings } from "../config/settings.ts";
-import { holdBundler } from "../sandbox/bundle/mod.ts";
+import { holdBundler } from "../bundle/mod.ts";
 
 /** `run --list`: the ids on standard output, one a line or as JSON. @returns The exit code. */
 export async function listSpecs(sources: SpecSource[], settings: Settings, signal: AbortSignal): Promise<number> {

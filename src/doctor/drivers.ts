@@ -10,7 +10,7 @@ async function openOneTab(settings: BackendSettings): Promise<string> {
   const version = await backend.version();
   using progress = new Progress(undefined, OPEN_TIMEOUT_MS);
   const blank = { baseUrl: undefined, servesBaseUrl: false, initScripts: [], checkFileUrl() {} };
-  await using _tab = await backend.open(progress, { ...blank, viewport: DEFAULT_VIEWPORT });
+  await using _context = await backend.open(progress, { ...blank, viewport: DEFAULT_VIEWPORT });
   return version;
 }
 

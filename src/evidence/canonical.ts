@@ -1,9 +1,11 @@
 /** The parts of a record that count as evidence, without what varies between runs. See docs/reference/evidence.md. */
 import { identify } from "../base/digest.ts";
 import type { Json } from "../base/value_codec.ts";
+import type { Topic } from "../protocol/traits.ts";
 import type { BodyRecord, ResponseRecord, SpecRecord, StepRecord } from "./record.ts";
 import { fromBinary, toBinary } from "./redaction/encodings.ts";
 import { hasTags, withoutTags } from "./redaction/placeholders.ts";
+import { topicOf } from "./step_traits.ts";
 
 export type ReadBlob = (digest: string) => Promise<Uint8Array>;
 
@@ -40,29 +42,24 @@ function landing(result: Json): Json {
   return isFields(result) ? pick(result.value ?? null, "url") : null;
 }
 
-/** What counts of a call's result, by the last part of its name. Of any other call, all of it does. */
-const COUNTED: Record<string, (result: Json) => Json> = {
-  screenshot: (result) => isFields(result) && "mimeType" in result ? pick(result, "mimeType") : null,
-  observe: (result) => pick(result, "url", "title", "elements"),
-  readyInfo: (result) => pick(result, "url", "title"),
-  boundingBox: (result) => result !== null,
-  ariaSnapshot: (result) => typeof result === "string" ? result.replace(/ \[box=[-\d,]+\]/g, "") : result,
+/** What counts of a call's result, by what the call is about. Of any other call, all of it does. */
+const COUNTED: { [topic in Topic]?: (result: Json) => Json } = {
+  picture: (result) => isFields(result) && "mimeType" in result ? pick(result, "mimeType") : null,
+  observation: (result) => pick(result, "url", "title", "elements"),
+  tabState: (result) => pick(result, "url", "title"),
+  box: (result) => result !== null,
+  snapshot: (result) => typeof result === "string" ? result.replace(/ \[box=[-\d,]+\]/g, "") : result,
   cookies: (result) => Array.isArray(result) ? result.map((cookie) => pick(cookie, "name", "value", "path")) : result,
   version: () => null,
-  goto: landing,
-  reload: landing,
-  back: landing,
-  forward: landing,
-  goBack: landing,
-  goForward: landing,
-  waitForNavigation: landing,
+  destination: landing,
+  navigation: landing,
 };
 
 /** Our own results, known by their keys when a script returns one. */
-const OUR_SHAPES = new Map([
-  ["bytes dest height mimeType width", "screenshot"],
-  ["elements scroll title url viewport", "observe"],
-  ["targetId title url viewport", "readyInfo"],
+const OUR_SHAPES = new Map<string, Topic>([
+  ["bytes dest height mimeType width", "picture"],
+  ["elements scroll title url viewport", "observation"],
+  ["targetId title url viewport", "tabState"],
 ]);
 
 /** Rewrites a spec's texts so that they are the same in any folder and on any port. */
@@ -115,9 +112,10 @@ export class Canonicalizer {
     return JSON.parse(new TextDecoder().decode(await this.readBlob((value.value as { digest: string }).digest)));
   }
 
-  async step({ call, on, args, result, error }: StepRecord): Promise<CanonicalStep> {
-    const member = call.slice(call.lastIndexOf(".") + 1);
-    const counted = Object.hasOwn(COUNTED, member) ? COUNTED[member] : undefined;
+  async step(step: StepRecord): Promise<CanonicalStep> {
+    const { call, on, args, result, error } = step;
+    const topic = topicOf(step);
+    const counted = topic && COUNTED[topic];
     const whole = await this.#inlined(result);
     return {
       call,

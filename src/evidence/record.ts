@@ -1,6 +1,7 @@
 /** The shape of `run.json`. docs/reference/run-folder.md describes it for readers. */
 import * as z from "zod";
 import type { Json } from "../base/value_codec.ts";
+import { EFFECTS, TOPICS } from "../protocol/traits.ts";
 
 export const RUN_FORMAT = 1;
 
@@ -46,6 +47,9 @@ const stepValue = json.refine(
 const step = z.object({
   index: count,
   call: z.string(),
+  /** What the call declares of itself. Read `about` with `topicOf`, since 0.1.0 did not store them. */
+  effect: z.enum(EFFECTS).optional(),
+  about: z.enum(TOPICS).optional(),
   /** The frame, popup, handle or locator that the call was made on. Absent for the spec's own tab. */
   on: z.string().optional(),
   args: z.array(stepValue),

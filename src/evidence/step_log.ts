@@ -3,15 +3,15 @@ import { type SourcePosition, TabspecError } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { lastIndexUpTo } from "../base/sorted.ts";
 import type { Json } from "../base/value_codec.ts";
+import type { StepTraits } from "../protocol/traits.ts";
 import type { StepRecord } from "./record.ts";
 
 /** Pages see time in whole milliseconds. */
 const CLOCK_SLACK_MS = 1;
 
-export type BegunStep = Pick<StepRecord, "call" | "on" | "within"> & {
+export type BegunStep = Pick<StepRecord, "call" | "on" | "within"> & StepTraits & {
   args: Json[];
   position?: SourcePosition;
-  isAction: boolean;
 };
 
 export interface OpenStep {
@@ -53,17 +53,17 @@ export class StepLog {
     return step === undefined ? {} : { step };
   }
 
-  begin({ call, on, within, args, position, isAction }: BegunStep): OpenStep {
+  begin({ call, on, within, args, position, effect, about }: BegunStep): OpenStep {
     const index = this.steps.length;
     if (index >= LIMITS.steps) {
       throw new TabspecError(`Cannot call ${call}: the spec is over its limit of ${LIMITS.steps} steps`);
     }
     const startMs = this.elapsedMs;
-    const step: StepRecord = { index, call, on, within, args, result: null, startMs, durationMs: 0 };
+    const step: StepRecord = { index, call, effect, about, on, within, args, result: null, startMs, durationMs: 0 };
     // A closed record has been redacted, and must take nothing more.
     if (!this.isClosed) this.steps.push(Object.assign(step, { file: position?.file, line: position?.line }));
     this.#open.add(index);
-    if (isAction) this.#actions.add(this.lastAction = index);
+    if (effect === "acts") this.#actions.add(this.lastAction = index);
     return {
       index,
       end: ({ result = null, error, matches }) => {

@@ -3,9 +3,11 @@ import { Emitter } from "../base/emitter.ts";
 import { TabspecError } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
 import { clip } from "../base/text.ts";
+import type { Context } from "../browser/context.ts";
+import type { Routes } from "../browser/routes.ts";
 import type { Recorder } from "../evidence/recorder.ts";
 import { unsupported } from "../tab/capabilities.ts";
-import type { Driver, DriverEvents, Exchange, TabOptions } from "../tab/driver.ts";
+import type { ContextOptions, Driver, DriverEvents, Exchange } from "../tab/driver.ts";
 import { hostAndPort } from "./allowed_hosts.ts";
 import { BreakingServer } from "./breaking_server.ts";
 import { send } from "./forward.ts";
@@ -48,11 +50,10 @@ export class SpecNetwork implements AsyncDisposable {
   /** From where the site really is to where our server stands in for it. */
   readonly #toServer: OriginMap;
   readonly #rewrites = new Rewrites(this.scriptTraffic);
-  #driver: Driver | undefined;
-  #intercepting: Promise<void> | undefined;
+  readonly #intercepting = new Map<Context, Promise<void>>();
 
   constructor(readonly plan: NetworkPlan, readonly recorder: Recorder, readonly fail: (error: TabspecError) => void) {
-    const { recording, ignored, allowHosts, canIntercept } = plan;
+    const { recording, ignored, allowHosts } = plan;
     const recordedBase = recording && recordedBaseOf(recording, plan.baseUrl);
     const realBase = plan.baseUrl ?? recordedBase;
     const source = this.#source();
@@ -61,7 +62,7 @@ export class SpecNetwork implements AsyncDisposable {
     this.baseUrl = realBase ? this.#toServer.text(realBase) : this.#server?.url;
 
     const hasBroken = recording?.exchanges.some(({ outcome }) => outcome.kind === "broken");
-    const breaking = this.#breaking = hasBroken && canIntercept ? new BreakingServer() : undefined;
+    const breaking = this.#breaking = hasBroken && plan.canIntercept ? new BreakingServer() : undefined;
 
     for (const file of recording?.files ?? []) recorder.noteFileRecord("replayed", file);
     const base = this.baseUrl && hostAndPort(this.baseUrl);
@@ -87,7 +88,6 @@ export class SpecNetwork implements AsyncDisposable {
       note: (text) => recorder.note(text),
       fail,
     });
-    if (this.#server && !canIntercept) this.#server.interceptor = this.control.decide;
   }
 
   #source(): Source | undefined {
@@ -110,23 +110,29 @@ export class SpecNetwork implements AsyncDisposable {
     return this.#server && this.baseUrl;
   }
 
-  get tabOptions(): Pick<TabOptions, "baseUrl" | "servesBaseUrl" | "reachableHosts"> {
+  get contextOptions(): Pick<ContextOptions, "baseUrl" | "servesBaseUrl" | "reachableHosts"> {
     const { replayer, allowedHosts } = this.control.options;
     const ours = this.#breaking ? [this.#breaking.host] : [];
     return { baseUrl: this.baseUrl, servesBaseUrl: !!this.#server, reachableHosts: replayer ? ours : allowedHosts };
   }
 
-  async attach(progress: Progress, driver: Driver): Promise<void> {
-    this.#driver = driver;
+  async attach(progress: Progress, context: Context): Promise<void> {
+    const { firstTab: { driver }, routes } = context;
+    if (this.#server && !this.plan.canIntercept) this.#server.interceptor = this.control.interceptorFor(routes);
     if (driver.onServed) this.#server?.events.on("exchange", (exchange) => driver.onServed!(exchange));
-    this.#watch(driver);
+    this.#watch(driver, routes);
     // A replay sees the files of a submitted form, which the browser shows only in a request that it holds.
-    if (this.control.isConfining || (this.plan.isRecorded && this.plan.canIntercept)) await this.intercept(progress);
+    if (this.control.isConfining || (this.plan.isRecorded && this.plan.canIntercept)) {
+      await this.intercept(progress, context);
+    }
   }
 
-  /** Has requests held from now on. Until something needs that, they are not slowed by it. */
-  intercept(progress: Progress): Promise<void> {
-    return this.#intercepting ??= this.#driver!.intercept(progress, this.control.decide, this.fail);
+  /** Has a context's requests held from now on. Until something needs that, they are not slowed by it. */
+  intercept(progress: Progress, context: Context): Promise<void> {
+    const holding = this.#intercepting.get(context) ??
+      context.driver.intercept(progress, this.control.interceptorFor(context.routes), this.fail);
+    this.#intercepting.set(context, holding);
+    return holding;
   }
 
   /** Where the tab must go for `url`. @throws {TabspecError} If that would leave the replay or the allowed hosts. */
@@ -140,9 +146,9 @@ export class SpecNetwork implements AsyncDisposable {
     return moved;
   }
 
-  #watch({ events }: Driver): void {
+  #watch({ events }: Driver, routes: Routes): void {
     const { plan: { recording, canIntercept }, recorder } = this;
-    events.on("popup", (popup) => this.#watch(popup));
+    events.on("popup", (popup) => this.#watch(popup, routes));
     events.on("connection", (url) => {
       if (!this.control.admits(url) || !recording) return;
       recorder.note(
@@ -150,14 +156,14 @@ export class SpecNetwork implements AsyncDisposable {
       );
     });
     events.on("response", (exchange) => void this.#rewrites.onResponse(exchange));
-    events.on("request", (exchange) => exchange.beganAt && !exchange.byBrowser && this.#onEscape(exchange));
+    events.on("request", (exchange) => exchange.beganAt && !exchange.byBrowser && this.#onEscape(exchange, routes));
   }
 
   /** A request that the driver heard of only after it had gone out. */
-  async #onEscape({ method, url, type, requestHeaders: headers }: Exchange): Promise<void> {
+  async #onEscape({ method, url, type, requestHeaders: headers }: Exchange, routes: Routes): Promise<void> {
     if (url === NETWORK_ERROR.location) return;
     if (this.plan.recording) this.recorder.note(`Not replayed, since cmux cannot hold it: ${type} ${clip(url, 200)}`);
-    const answer = await this.control.route({ method, url, type, headers }).catch(() => undefined);
+    const answer = await this.control.route({ method, url, type, headers }, routes).catch(() => undefined);
     if (answer?.kind === "continue" && !answer.changes) return;
     const { message, next } = unsupported("interception");
     const error = new TabspecError(`Cannot route the ${type} ${clip(url, 200)}: ${message}`, { next });

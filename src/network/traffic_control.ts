@@ -1,22 +1,11 @@
 /** Decides one spec's requests: its routes first, then the allowed hosts, then the recording or the network. */
 import { messageOf, TabspecError } from "../base/errors.ts";
 import { clip } from "../base/text.ts";
+import type { Routes } from "../browser/routes.ts";
 import { type Answer, type BrokenReply, type HeldRequest, type Interceptor, type Reply } from "../tab/interception.ts";
 import { hostAndPort, isAllowed } from "./allowed_hosts.ts";
 import { toReply } from "./forward.ts";
 import type { Replayer } from "./har/replayer.ts";
-
-/** `fallback` passes the request to the routes that were added earlier. */
-export type Decision = Answer | { kind: "fallback"; changes?: Partial<HeldRequest> };
-
-export interface Route {
-  matches(url: string): boolean | Promise<boolean>;
-  decide(request: HeldRequest): Promise<Decision>;
-  timesLeft: number;
-  /** What `unroute` knows it by. */
-  pattern: string;
-  handler: string;
-}
 
 export interface ControlOptions {
   replayer?: Replayer;
@@ -59,9 +48,6 @@ function allowPreflight(request: HeldRequest): Reply {
 }
 
 export class TrafficControl {
-  /** The latest first. */
-  routes: Route[] = [];
-
   constructor(readonly options: ControlOptions) {}
 
   /** Whether every request needs deciding, with or without routes. */
@@ -69,9 +55,10 @@ export class TrafficControl {
     return !!(this.options.replayer || this.options.allowedHosts);
   }
 
-  readonly decide: Interceptor = async (request) => {
+  /** Decides the requests of the context that has `routes`. */
+  readonly interceptorFor = (routes: Routes): Interceptor => async (request) => {
     try {
-      const answer = await this.#decide(request);
+      const answer = await this.#decide(request, routes);
       if (answer.kind === "abort" && answer.partial) {
         return { ...answer, breaksAt: this.options.offerBroken?.(readable(request, answer.partial)) };
       }
@@ -82,11 +69,11 @@ export class TrafficControl {
     }
   };
 
-  async #decide(asked: HeldRequest): Promise<Answer> {
+  async #decide(asked: HeldRequest, routes: Routes): Promise<Answer> {
     if (isPreflight(asked) && this.options.replayer) {
       return { kind: "fulfill", by: "replay", reply: allowPreflight(asked) };
     }
-    const routed = this.routes.length ? await this.route(asked) : { kind: "continue" } satisfies Answer;
+    const routed = routes.inOrder.length ? await this.route(asked, routes) : { kind: "continue" } satisfies Answer;
     if (routed.kind !== "continue") return routed;
     const answer = await this.#withoutRoutes({ ...asked, ...routed.changes });
     if (!answer && routed.changes) this.options.onRewrite?.(asked, routed.changes);
@@ -94,9 +81,9 @@ export class TrafficControl {
   }
 
   /** What the routes alone make of a request. */
-  async route(asked: HeldRequest): Promise<Answer> {
+  async route(asked: HeldRequest, routes: Routes): Promise<Answer> {
     let changes: Partial<HeldRequest> | undefined;
-    for (const route of [...this.routes]) {
+    for (const route of routes.inOrder) {
       const request = { ...asked, ...changes };
       if (!await route.matches(request.url) || route.timesLeft <= 0) continue;
       if (isPreflight(request)) return { kind: "fulfill", by: "route", reply: allowPreflight(request) };

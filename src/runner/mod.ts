@@ -36,7 +36,7 @@ export {
   type SpeculationHostOptions,
   type SpeculationSettings,
 } from "../evidence/speculation/host.ts";
-export type { Tool, Tools } from "../calls/tool_calls.ts";
+export type { Tool, Tools } from "../calls/core/tools.ts";
 export type { RunEvent } from "./events.ts";
 export { type AgentTab, runScript, type RunScriptOptions } from "./session/agent_tab.ts";
 export { ScriptAbortError, ScriptError, ScriptTimeoutError } from "./session/errors.ts";

@@ -3,15 +3,11 @@ import type { SpecRecord } from "../evidence/record.ts";
 import { HIDDEN } from "../evidence/redaction/placeholders.ts";
 import { blobReader, type RunFolder } from "../evidence/run_folder.ts";
 import { saveRecording } from "../network/har/recordings.ts";
-import type { Ignored } from "../network/har/request_key.ts";
+import { ignoredIn } from "../spec/open_browser.ts";
 import type { Settings } from "../config/settings.ts";
 
 /** A served site has a new port each time, so recordings give it this one. */
 const SITE_URL = "http://127.0.0.1:65000/";
-
-export function ignoredIn({ ignoreParams, ignoreFields }: Settings): Ignored {
-  return { params: ignoreParams, fields: ignoreFields };
-}
 
 /** Without their values, a recording could not be cleared of them. */
 function hasHiddenCredentials({ responses }: SpecRecord): boolean {

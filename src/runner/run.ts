@@ -1,7 +1,7 @@
 /** Schedules specs over workers, and tells reporters as it goes. */
 import { MiB } from "../base/limits.ts";
 import { plural } from "../base/text.ts";
-import type { Tools } from "../calls/tool_calls.ts";
+import type { Tools } from "../calls/core/tools.ts";
 import { STDIN_ID } from "../evidence/file_evidence.ts";
 import { Gates } from "../evidence/gates.ts";
 import { noteLatestRun } from "../evidence/latest_run.ts";
@@ -10,7 +10,7 @@ import { RunFolder } from "../evidence/run_folder.ts";
 import { pruneRuns } from "../evidence/runs_store.ts";
 import type { SpeculationSettings } from "../evidence/speculation/host.ts";
 import { Recordings } from "../network/har/recordings.ts";
-import { holdBundler } from "../sandbox/bundle/mod.ts";
+import { holdBundler } from "../bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
 import type { RunEvent } from "./events.ts";
 import type { SpecSource } from "./find_specs.ts";

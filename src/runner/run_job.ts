@@ -2,7 +2,7 @@
 import type { SpecRecord } from "../evidence/record.ts";
 import { loadFile } from "./plan/discover.ts";
 import { groupBy, isSkipped, type Job, type PlannedSpec } from "./plan/job.ts";
-import type { ModuleProcess } from "./plan/module_process.ts";
+import type { ModuleProcess } from "../spec/module_process.ts";
 import { recordUnrun, type RunServices, runSpec } from "./run_spec.ts";
 
 export interface JobListener {

@@ -1,35 +1,31 @@
-/** Takes one go at one spec, from its source to its record. */
-import { EnvironmentError, explain, messageOf, TabspecError, UsageError } from "../base/errors.ts";
+/** Takes one go at one of a run's specs, in a context of its own. */
+import { EnvironmentError, TabspecError, UsageError } from "../base/errors.ts";
 import { Progress } from "../base/progress.ts";
 import { decodeText } from "../base/text.ts";
-import type { SpecContext } from "../calls/definition.ts";
-import { Remotes } from "../calls/remotes.ts";
-import type { Tools } from "../calls/tool_calls.ts";
+import type { Bundle } from "../bundle/mod.ts";
+import type { SpecScope } from "../calls/core/scope.ts";
+import type { Tools } from "../calls/core/tools.ts";
+import { contextOf } from "../config/context.ts";
+import { redactorFor } from "../config/redaction.ts";
+import type { Settings } from "../config/settings.ts";
 import type { Gates } from "../evidence/gates.ts";
-import { type SpecRecord, unrepeatedId } from "../evidence/record.ts";
+import type { SpecRecord } from "../evidence/record.ts";
 import { Recorder } from "../evidence/recorder.ts";
 import type { RunFolder } from "../evidence/run_folder.ts";
-import { EarlyReads } from "../evidence/speculation/early_reads.ts";
-import { SpeculationHost, type SpeculationSettings } from "../evidence/speculation/host.ts";
+import type { EarlyReads } from "../evidence/speculation/early_reads.ts";
+import type { SpeculationSettings } from "../evidence/speculation/host.ts";
 import type { Recordings } from "../network/har/recordings.ts";
-import { SpecNetwork } from "../network/spec_network.ts";
-import { type Bundle, BundleError } from "../sandbox/bundle/mod.ts";
-import type { Backend, Driver } from "../tab/driver.ts";
+import { bundleFor, noteFiles } from "../spec/bundle_for.ts";
+import type { ScriptOutcome } from "../spec/execution.ts";
+import { FreshVenue } from "../spec/fresh_venue.ts";
+import { type Lived, liveSpec, scriptOrder, type Spec, startEarlyReads } from "../spec/life.ts";
+import type { ModuleProcess } from "../spec/module_process.ts";
+import type { Backend } from "../tab/driver.ts";
 import { prepareForImages } from "../tab/images.ts";
-import { bundleFor } from "./bundle_for.ts";
-import { errorRecord } from "./error_record.ts";
-import { scriptOrder, testOrder, type Turn } from "./orders.ts";
-import { declaredFacts, type LoadedFile, type PlannedSpec } from "./plan/job.ts";
+import { declaredFacts, type PlannedSpec } from "./plan/job.ts";
 import type { ModulePool } from "./plan/module_pool.ts";
-import { type ModuleProcess, startSandbox } from "./plan/module_process.ts";
-import { ignoredIn } from "./recording.ts";
-import { redactorFor } from "../config/redaction.ts";
-import { runScript, type ScriptOutcome } from "./run_script.ts";
-import { ScriptLink } from "./script_link.ts";
-import type { Settings } from "../config/settings.ts";
 import type { SpecCache } from "./spec_cache.ts";
-import { contextOf } from "../config/context.ts";
-import { addEvidence, describeTab, drain, openTab, settle } from "./spec_tab.ts";
+import { testOrder, type Turn } from "./test_order.ts";
 
 export interface RunServices {
   settings: Settings;
@@ -41,7 +37,7 @@ export interface RunServices {
   recordings: Recordings | undefined;
   modules: ModulePool;
   tools?: Tools;
-  onRefUse?: SpecContext["onRefUse"];
+  onRefUse?: SpecScope["onRefUse"];
   onStart?(recorder: Recorder): void;
   signal: AbortSignal;
   /** Takes clean-up that the next spec need not wait for. */
@@ -52,11 +48,6 @@ function startRecord(spec: PlannedSpec, { settings, folder }: RunServices): Reco
   const recorder = new Recorder(spec.id, folder, contextOf(settings), redactorFor(settings));
   Object.assign(recorder.record, declaredFacts(spec));
   return recorder;
-}
-
-function noteFiles(recorder: Recorder, { bytes, bundle }: LoadedFile): void {
-  recorder.noteSource(bytes);
-  for (const file of bundle.files.slice(1)) recorder.noteFileRecord("import", file);
 }
 
 /** @param reason Why, unless the spec itself says so. */
@@ -101,127 +92,25 @@ async function joinModule(process: ModuleProcess, recorder: Recorder): Promise<S
   return loading.kind === "failed" ? { status: "failed", error: loading.error } : undefined;
 }
 
-export function failedToStart(thrown: unknown): ScriptOutcome {
-  const error = thrown instanceof TabspecError
-    ? thrown
-    : new TabspecError(`Cannot start the spec: ${messageOf(thrown)}`);
-  const [positions, source] = [
-    error.position ? [error.position] : [],
-    error instanceof BundleError ? error.source : undefined,
-  ];
-  return { status: "failed", error: errorRecord({ name: error.name, message: explain(error) }, positions, source) };
-}
-
-export function networkFor(
-  recorder: Recorder,
-  { settings, backend, recordings }: Pick<RunServices, "settings" | "backend" | "recordings">,
-  fail: (error: TabspecError) => void,
-): SpecNetwork {
-  const recording = recordings?.find(unrepeatedId(recorder.record));
-  if (recording?.isShared) recorder.note(`It has no recording of its own, so all of ${recording.name} was used`);
-  const plan = {
-    ...settings,
-    recording,
-    ignored: ignoredIn(settings),
-    isRecorded: !!settings.record,
-    canIntercept: backend.canIntercept,
-  };
-  return new SpecNetwork(plan, recorder, fail);
-}
-
-export async function contextFor(
-  { settings, backend, gates, tools, onRefUse }: Pick<
-    RunServices,
-    "settings" | "backend" | "gates" | "tools" | "onRefUse"
-  >,
-  parts: Pick<SpecContext, "recorder" | "earlyReads" | "network" | "form">,
-): Promise<SpecContext> {
-  const { workspace, approvals, screenshotDir, snapshotDir, updateSnapshots, screenshotTolerance, actionTimeout } =
-    settings;
-  return {
-    ...parts,
-    workspace,
-    remotes: new Remotes(),
-    tools,
-    onRefUse,
-    gates,
-    approvals,
-    screenshotDir,
-    baselines: {
-      folder: snapshotDir,
-      driver: backend.name,
-      update: !!updateSnapshots,
-      tolerance: screenshotTolerance ?? {},
-    },
-    actionTimeoutMs: actionTimeout,
-    browserVersion: await backend.version(),
-  };
-}
-
 /** @throws {EnvironmentError} If there is no browser to run it in. Whatever else goes wrong is the spec's failure. */
-export async function runSpec(
-  spec: PlannedSpec,
-  services: RunServices,
-  turn: Turn,
-): Promise<{ record: SpecRecord } & Pick<ScriptOutcome, "cannotRun" | "cannotRetry">> {
-  const { settings, gates, signal } = services;
+export async function runSpec(spec: PlannedSpec, services: RunServices, turn: Turn): Promise<Lived> {
+  const { settings } = services;
   const recorder = startRecord(spec, services);
   services.onStart?.(recorder);
-  const speculation = new SpeculationHost({ workspace: settings.workspace, settings: services.speculation, gates });
-  const earlyReads = new EarlyReads(speculation, settings.workspace);
-  const close = async ({ cannotRun, cannotRetry, ...outcome }: ScriptOutcome) => {
-    recorder.record.reads.push(...await earlyReads.close());
-    return { record: await recorder.close(outcome), cannotRun, cannotRetry };
+  const earlyReads = startEarlyReads(services);
+  const load: Spec["load"] = async () => {
+    const bundle = await loadBundle(spec, services, recorder, earlyReads);
+    if (spec.failure) return { status: "failed", error: spec.failure };
+    if (!turn.process) return { bundle, order: scriptOrder(bundle, recorder, settings.params) };
+    return await joinModule(turn.process, recorder) ?? { bundle, order: testOrder(spec, turn, settings) };
   };
-
-  const owned = new AsyncDisposableStack();
-  const fault = new AbortController();
-  /** The script's process boots while the tab opens. */
-  const launch = () => {
-    const network = owned.use(networkFor(recorder, services, (error) => fault.abort(error)));
-    const sandbox = turn.process?.sandbox ?? owned.use(startSandbox(settings));
-    const onOpen = (driver: Driver) => {
-      describeTab(settings, network, driver);
-      for (const source of [driver, network.scriptSource]) recorder.watch(source);
-    };
-    return openTab({ ...services, onOpen }, network, owned).then((tab) => ({ sandbox, tab, network }));
-  };
+  const opensEarly = !spec.failure && earlyReads.host.authorizeLaunch().ok;
+  const venue = new FreshVenue({ ...services, recorder, sandbox: turn.process?.sandbox, opensEarly });
   try {
-    const early = !spec.failure && speculation.authorizeLaunch().ok ? launch() : undefined;
-    const [bundle] = await Promise.all([loadBundle(spec, services, recorder, earlyReads), early]);
-    if (spec.failure) return await close({ status: "failed", error: spec.failure });
-    const broken = turn.process && await joinModule(turn.process, recorder);
-    signal.throwIfAborted();
-    if (broken) return await close(broken);
-
-    const { sandbox, tab, network } = await (early ?? launch());
-    const context = await contextFor(services, {
-      recorder,
-      earlyReads,
-      network,
-      form: spec.test ? "module" : "script",
-    });
-    const order = spec.test ? testOrder(spec, turn, settings) : scriptOrder(bundle, recorder, settings);
-    const outcome = await runScript({
-      bundle,
-      link: new ScriptLink(sandbox, context, tab),
-      order,
-      timeoutMs: settings.timeout,
-      signal,
-      fault: fault.signal,
-    });
-    const { tabs } = context.remotes;
-    await Promise.all([
-      outcome.error && addEvidence(tab, outcome.error, recorder, signal),
-      Promise.resolve(outcome.status === "passed" || settle(tabs, signal)).then(() => drain(tabs, recorder)),
-    ]);
-    return await close(outcome);
-  } catch (error) {
-    if (signal.aborted) return await close({ status: "interrupted" });
-    if (error instanceof EnvironmentError || error instanceof UsageError) throw error;
-    return await close(failedToStart(error));
+    const lived = await liveSpec({ ...services, recorder, earlyReads, load }, venue);
+    if (lived.obstacle instanceof EnvironmentError || lived.obstacle instanceof UsageError) throw lived.obstacle;
+    return lived;
   } finally {
-    speculation.close();
-    services.later(owned.disposeAsync());
+    services.later(venue[Symbol.asyncDispose]());
   }
 }

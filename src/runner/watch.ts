@@ -4,7 +4,7 @@ import { messageOf } from "../base/errors.ts";
 import { digestOfJson } from "../evidence/digests.ts";
 import { currentDigest, decidingFiles, type InputFile, staleFiles } from "../evidence/file_evidence.ts";
 import { fileOf, type FileRecord, type SpecRecord } from "../evidence/record.ts";
-import { bundleFor } from "./bundle_for.ts";
+import { bundleFor } from "../spec/bundle_for.ts";
 import type { SpecSource } from "./find_specs.ts";
 import { redactorFor } from "../config/redaction.ts";
 import { restoreText } from "./rerun_secrets.ts";

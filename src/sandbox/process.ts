@@ -5,8 +5,8 @@ import { Emitter } from "../base/emitter.ts";
 import { TabspecError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { LineSplitter, LineTooLongError } from "../base/lines.ts";
-import { MESSAGE_MARK } from "./framing.ts";
-import { type HostMessage, type ScriptMessage, scriptMessageSchema } from "./messages.ts";
+import { MESSAGE_MARK } from "../protocol/framing.ts";
+import { type HostMessage, type ScriptMessage, scriptMessageSchema } from "../protocol/messages.ts";
 import { type Permissions, toDenoFlags, visibleEnvironment } from "./permissions.ts";
 
 const MEMORY_CHECK_MS = 200;

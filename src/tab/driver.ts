@@ -5,14 +5,11 @@ import type { Progress } from "../base/progress.ts";
 import type { Dialog, DialogAnswer, DialogPolicy } from "../page/dialog_policy.ts";
 import type { InputEvent } from "../page/input_events.ts";
 import type { Box } from "../page/protocol.ts";
+import type { FrameInfo, Viewport } from "../protocol/objects.ts";
 import type { Feature } from "./capabilities.ts";
 import type { Answerer, Interceptor } from "./interception.ts";
 
-export interface Viewport {
-  width: number;
-  height: number;
-  deviceScaleFactor: number;
-}
+export type { FrameInfo, Viewport };
 
 /** What pages are told of their surroundings. What is left out stays as it is, and null goes back to the default. */
 export interface Emulation {
@@ -23,17 +20,6 @@ export interface Emulation {
   reducedMotion?: "reduce" | "no-preference" | null;
   media?: "screen" | "print" | null;
   extraHTTPHeaders?: Record<string, string>;
-}
-
-/** One tab, or all the tabs of its spec, later popups included. */
-export type Reach = "tab" | "spec";
-
-export interface FrameInfo {
-  id: string;
-  /** Absent for the main frame. */
-  parentId?: string;
-  name: string;
-  url: string;
 }
 
 /** An expression for one document. It gives a string, or a promise of one. */
@@ -122,8 +108,15 @@ export interface DriverEvents {
   closed: { reason: string; crashed: boolean };
 }
 
-/** One tab of a browser. */
-export interface Driver extends AsyncDisposable {
+/** What can be set for one tab, or for all the tabs of a context, later popups included. */
+export interface Surroundings {
+  emulate(progress: Progress, emulation: Emulation): Promise<void>;
+  /** Runs statements in the page's world of each later document, before its own scripts. */
+  addInitScript(progress: Progress, source: string): Promise<void>;
+}
+
+/** One tab of a browser. Disposing of it closes that tab alone. */
+export interface Driver extends Surroundings, AsyncDisposable {
   readonly targetId: string;
   /** A name for this tab, such as `headless://<id>`. */
   readonly endpoint: string;
@@ -136,10 +129,6 @@ export interface Driver extends AsyncDisposable {
   refresh(progress: Progress): Promise<void>;
   viewport(): Viewport;
   setViewport(progress: Progress, viewport: Viewport): Promise<void>;
-
-  emulate(progress: Progress, emulation: Emulation, reach: Reach): Promise<void>;
-  /** Runs statements in the page's world of each later document, before its own scripts. */
-  addInitScript(progress: Progress, source: string, reach: Reach): Promise<void>;
 
   /** Resolves once the main frame has committed. Rejects if the page could not be fetched, or history has no entry. */
   navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void>;
@@ -157,18 +146,6 @@ export interface Driver extends AsyncDisposable {
   /** While set, `handler` is asked first. Its undefined leaves the dialog to the policy. */
   handleDialogs(handler: ((dialog: Dialog) => Promise<DialogAnswer | undefined>) | undefined): void;
 
-  /** For a driver that limits cookie calls to the spec's sites. */
-  onBaseUrl?(url: string): void;
-  cookies(progress: Progress, urls: readonly string[] | "all"): Promise<Cookie[]>;
-  setCookies(progress: Progress, cookies: readonly NewCookie[]): Promise<void>;
-  deleteCookies(progress: Progress, cookies: readonly Cookie[] | "all"): Promise<void>;
-
-  /**
-   * Has `interceptor` decide the requests of this tab and its popups from now on.
-   *
-   * @param refuse Hears of a request that the driver could neither hold nor let go.
-   */
-  intercept(progress: Progress, interceptor: Interceptor, refuse: (error: TabspecError) => void): Promise<void>;
   /** Whether it is a tab of the user's, which was there before us and stays after us. */
   readonly isBorrowed?: boolean;
   /** Ends a navigation that is under way or was given up on, for a driver without {@link interruptPage}. */
@@ -181,7 +158,27 @@ export interface Driver extends AsyncDisposable {
   abandonTransfers(): Promise<void>;
 }
 
-export interface TabOptions {
+/** Tabs that share cookies and storage with each other and with nothing else. Disposing of it closes them all. */
+export interface ContextDriver extends Surroundings, AsyncDisposable {
+  /** The tab that it was opened with. Any other comes as a popup. */
+  readonly firstTab: Driver;
+  readonly lacks: ReadonlySet<Feature>;
+
+  /** For a driver that limits cookie calls to the spec's sites. */
+  onBaseUrl?(url: string): void;
+  cookies(progress: Progress, urls: readonly string[] | "all"): Promise<Cookie[]>;
+  setCookies(progress: Progress, cookies: readonly NewCookie[]): Promise<void>;
+  deleteCookies(progress: Progress, cookies: readonly Cookie[] | "all"): Promise<void>;
+
+  /**
+   * Has `interceptor` decide the requests of its tabs from now on.
+   *
+   * @param refuse Hears of a request that the driver could neither hold nor let go.
+   */
+  intercept(progress: Progress, interceptor: Interceptor, refuse: (error: TabspecError) => void): Promise<void>;
+}
+
+export interface ContextOptions {
   baseUrl: string | undefined;
   /** Whether that is our own site server. */
   servesBaseUrl: boolean;
@@ -198,7 +195,7 @@ export interface TabOptions {
   checkFileUrl(url: URL): void;
 }
 
-/** A browser that hands out tabs, each with nothing of any other. */
+/** A browser that hands out contexts, each with nothing of any other. */
 export interface Backend extends AsyncDisposable {
   readonly name: string;
   /** Whether its drivers can hold every request, rather than only fetch and XHR calls. */
@@ -208,7 +205,7 @@ export interface Backend extends AsyncDisposable {
   /** Starts or reaches the browser if need be. @throws {EnvironmentError} */
   version(): Promise<string>;
   /** @throws {EnvironmentError} */
-  open(progress: Progress, options: TabOptions): Promise<Driver>;
+  open(progress: Progress, options: ContextOptions): Promise<ContextDriver>;
 }
 
 /** The document was replaced before it answered. */

@@ -17,13 +17,13 @@ export interface PageCall {
   frameId: string;
   code: ScriptFunction | string;
   args: unknown[];
-  /** A node in the result is named rather than refused, and a throw ends a wait. */
-  isPlaywright?: boolean;
+  /** A node in the result is named rather than refused. */
+  namesNodes?: boolean;
 }
 
 let nextToken = 0;
 
-function prepare(tab: Tab, progress: Progress, { frameId, code, args, isPlaywright }: PageCall, onlyTruthy: boolean) {
+function prepare(tab: Tab, progress: Progress, { frameId, code, args, namesNodes }: PageCall, onlyTruthy: boolean) {
   const fn = toPageFunction(code);
   const keys: string[] = [];
   const encodedArgs = encodeValue(args, (value, place) => {
@@ -44,7 +44,7 @@ function prepare(tab: Tab, progress: Progress, { frameId, code, args, isPlaywrig
         token,
         elementCount: keys.length,
         onlyTruthy,
-        namesNodes: isPlaywright,
+        namesNodes,
       });
       if (answer.kind !== "notLent") return answer;
     }
@@ -85,13 +85,13 @@ export function waitForFunction(
   tab: Tab,
   progress: Progress,
   call: PageCall,
-  intervalMs?: number,
+  { intervalMs, endsOnThrow }: { intervalMs?: number; endsOnThrow?: boolean } = {},
 ): Promise<unknown> {
   const run = prepare(tab, progress, call, true);
   return tab.elements.retry(progress, async () => {
     const answer = await run();
     if (answer.kind === "value") return fromStored(answer.value, (_, name) => name);
-    if (answer.kind === "threw" && call.isPlaywright) {
+    if (answer.kind === "threw" && endsOnThrow) {
       const { reason, next } = explainThrow(answer);
       throw new TabspecError(reason, { next });
     }

@@ -3,8 +3,9 @@ import { TabspecError } from "../base/errors.ts";
 import { attemptWithin, type Progress } from "../base/progress.ts";
 import type { Dialog, DialogAnswer } from "../page/dialog_policy.ts";
 import { type ActionClock, Arrivals } from "./arrivals.ts";
-import type { Download, Driver, DriverEvents, FrameInfo } from "./driver.ts";
+import { type Download, type Driver, type DriverEvents, FrameGoneError, type FrameInfo } from "./driver.ts";
 import { Elements } from "./elements.ts";
+import { Frame } from "./frame.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Mouse } from "./mouse.ts";
 import { Navigation } from "./navigation.ts";
@@ -32,7 +33,7 @@ class Turns {
 }
 
 /** One tab of any driver: its state, and the parts that actions, reads and waits are built from. */
-export class Tab {
+export class Tab implements AsyncDisposable {
   readonly events: Emitter<{ popup: Tab }> = new Emitter();
   readonly link: PageLink;
   readonly elements: Elements;
@@ -55,6 +56,8 @@ export class Tab {
   readonly captureTurns: Turns = new Turns();
   #stuckAt = -Infinity;
   readonly #closed = new AbortController();
+  /** Those that have been asked for, and are still there. */
+  readonly #frames = new Map<string, Frame>();
 
   constructor(readonly driver: Driver, readonly clock: ActionClock) {
     this.link = new PageLink(driver);
@@ -81,10 +84,35 @@ export class Tab {
       Object.assign(arrival.item, await answer);
       this.dialogs.ready(arrival);
     });
+    driver.events.on("framesChanged", () => this.#dropDetachedFrames());
     driver.events.on("closed", ({ reason, crashed }) => {
       this.hasCrashed = crashed;
-      this.#closed.abort(new TabspecError(reason));
+      this.end(new TabspecError(reason));
     });
+  }
+
+  frame(id: string): Frame {
+    if (!this.#frames.has(id)) this.#frames.set(id, new Frame(id));
+    return this.#frames.get(id)!;
+  }
+
+  #dropDetachedFrames(): void {
+    for (const [id, frame] of this.#frames) {
+      if (this.driver.frames().some((attached) => attached.id === id)) continue;
+      frame.end(new FrameGoneError());
+      this.#frames.delete(id);
+    }
+  }
+
+  /** Notes that the tab is gone, as when its context has taken it along. */
+  end(cause: TabspecError): void {
+    this.#closed.abort(cause);
+    for (const frame of this.#frames.values()) frame.end(cause);
+    this.#frames.clear();
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.driver[Symbol.asyncDispose]();
   }
 
   /** Aborted, with the cause, once the tab is gone. */

@@ -32,6 +32,10 @@ export interface SpecErrorRecord {
 export interface StepRecord {
   index: number;
   call: string;
+  /** Absent from what 0.1.0 stored. */
+  effect?: "acts" | "sets" | "reads" | "waits" | "asserts";
+  /** The call's topic, such as `cookies`. */
+  about?: string;
   on?: string;
   args: Json[];
   result: Json;

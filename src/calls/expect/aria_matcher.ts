@@ -1,7 +1,7 @@
 /** `toMatchAriaSnapshot`. */
 import * as z from "zod";
-import { narrow } from "../locators.ts";
-import { onlyTime } from "../parameters.ts";
+import { onlyTime } from "../core/parameters.ts";
+import { within } from "../core/places.ts";
 import { type Matcher, matcher, NO_ELEMENT, read } from "./matcher.ts";
 
 const SHOWN_LINES = 60;
@@ -13,15 +13,15 @@ function block(lines: string[]): string {
 
 export const toMatchAriaSnapshot: Matcher = matcher(
   { template: z.string("expected the template itself: .aria.yml files are not supported"), options: onlyTime },
-  async (context, { template }) => {
+  async (scope, { template }) => {
     // The YAML parser is loaded only when there is some.
     const { matchesTemplate, parseTemplate, render, unindent } = await import("./aria_template.ts");
     const parsed = parseTemplate(template);
-    const target = context.target.steps.length ? context.target : narrow(context.remotes, context, "xpath=/html/body");
+    const target = scope.target.steps.length ? scope.target : within(scope, "xpath=/html/body");
     return {
       expected: block(unindent(template).split("\n")),
       async look() {
-        const { values: [nodes] } = await read({ ...context, target }, "one", "outline");
+        const { values: [nodes] } = await read({ ...scope, target }, "one", "outline");
         return nodes ? { holds: matchesTemplate(nodes, parsed), received: block(render(nodes)) } : NO_ELEMENT;
       },
     };

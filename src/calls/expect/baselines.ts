@@ -9,7 +9,7 @@ import { STDIN_ID } from "../../evidence/file_evidence.ts";
 import { policyForFile } from "../../evidence/gates.ts";
 import { type SpecRecord, unrepeatedId } from "../../evidence/record.ts";
 import { writeAtomically } from "../../evidence/run_folder.ts";
-import type { SpecContext } from "../definition.ts";
+import type { SpecScope } from "../core/scope.ts";
 
 const TITLE_CHARS = 60;
 
@@ -38,7 +38,10 @@ function nextName(record: SpecRecord): string {
 }
 
 /** @param given A file's name, or the parts of a path. */
-export function baselineFor({ workspace, recorder, baselines }: SpecContext, given?: string | string[]): Baseline {
+export function baselineFor(
+  { workspace, recorder, baselines, browser }: SpecScope,
+  given?: string | string[],
+): Baseline {
   const name = given === undefined ? nextName(recorder.record) : [given].flat().join("/");
   const refuse = (reason: string) =>
     new TabspecError(`Cannot use ${quote(name)} as the name of a baseline: ${reason}`, {
@@ -52,15 +55,15 @@ export function baselineFor({ workspace, recorder, baselines }: SpecContext, giv
   const folder = baselines.folder === undefined
     ? workspace.absolute(`${file}-snapshots`)
     : join(baselines.folder, `${file.replaceAll("../", "__/")}-snapshots`);
-  const path = join(folder, name.replace(/\.png$/, `-${baselines.driver}-${Deno.build.os}.png`));
+  const path = join(folder, name.replace(/\.png$/, `-${browser.backend.name}-${Deno.build.os}.png`));
   const real = realPath(path);
   if (!isInside(realPath(folder), real) || !real.endsWith(".png")) throw refuse("it is a link out of its folder");
   return { name, path: workspace.nameOf(path) };
 }
 
 /** @returns Undefined if there is none. */
-export async function readBaseline(context: SpecContext, { path }: Baseline): Promise<Uint8Array | undefined> {
-  const { workspace, recorder, approvals, gates } = context;
+export async function readBaseline(scope: SpecScope, { path }: Baseline): Promise<Uint8Array | undefined> {
+  const { workspace, recorder, approvals, gates } = scope;
   const real = workspace.resolve(path, "read", "read the baseline");
   const policy = policyForFile(approvals, workspace, path);
   if (policy !== "allow") recorder.record.unrepeatable ??= `the approval policy for ${path} is ${policy}`;
@@ -76,8 +79,8 @@ export async function readBaseline(context: SpecContext, { path }: Baseline): Pr
   throw new TabspecError(`Cannot read the baseline ${quote(path)}: ${reason}`, { next: "Remove it" });
 }
 
-export async function writeBaseline(context: SpecContext, { path }: Baseline, png: Uint8Array): Promise<void> {
-  const { workspace, recorder } = context;
+export async function writeBaseline(scope: SpecScope, { path }: Baseline, png: Uint8Array): Promise<void> {
+  const { workspace, recorder } = scope;
   const real = workspace.resolve(path, "write", "write the baseline");
   recorder.record.unrepeatable ??= "it wrote a baseline";
   await Deno.mkdir(join(real, ".."), { recursive: true });

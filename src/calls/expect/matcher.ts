@@ -7,12 +7,16 @@ import { FrameGoneError } from "../../tab/driver.ts";
 import { Retry } from "../../tab/elements.ts";
 import { locateIfThere } from "../../tab/stilling.ts";
 import { legsOf } from "../../tab/target.ts";
-import { type Arguments, type Call, call, type CallContext } from "../definition.ts";
+import type { Arguments } from "../core/arguments.ts";
+import { type Call, onTab } from "../core/call.ts";
+import type { OnTab } from "../core/scope.ts";
 
 export const VERB = "confirm";
+/** They are reached through `expect` alone, which has a timeout of its own. */
+export const ASSERTS = { effect: "asserts", verb: VERB, isInternal: true, defaultTimeout: "none" } as const;
 const SHOWN_CHARS = 2000;
 
-export type Matcher = (name: string, isNot: boolean) => Call;
+export type Matcher = (name: string, isNot: boolean) => Call<OnTab>;
 
 export interface Look {
   /** Undefined when there is no element to judge, which fails with and without `.not`. */
@@ -35,18 +39,18 @@ export function show(value: unknown): string {
 }
 
 /** Words the call's failure as an assertion's. @returns The lines to show below its first, for the caller to fill. */
-export function announce({ notes, label, receiverKind }: CallContext, name: string, isNot: boolean): string[] {
-  const subject = receiverKind === "locator" || receiverKind === "handle" ? label : receiverKind;
+export function announce({ notes, label, receiver: { kind } }: OnTab, name: string, isNot: boolean): string[] {
+  const subject = kind === "locator" || kind === "handle" ? label : kind;
   const title = `expect(${subject}).${isNot ? "not." : ""}${name}() failed`;
   const details: string[] = [];
   const usual = `Cannot ${VERB} ${label}`.trim();
-  if (notes) notes.reword = (message) => [message.replace(usual, () => title), ...details].join("\n");
+  notes.reword = (message) => [message.replace(usual, () => title), ...details].join("\n");
   return details;
 }
 
 /** What `probe` reads off the target: off all its elements, or off none or one. */
 export async function read<Name extends Probe>(
-  { tab, progress, target }: CallContext,
+  { tab, progress, target }: OnTab,
   which: "one" | "all",
   probe: Name,
   ...args: (string | undefined)[]
@@ -69,25 +73,29 @@ export async function read<Name extends Probe>(
 
 export function matcher<P extends Record<string, z.ZodType>>(
   parameters: P,
-  plan: (context: CallContext, args: Arguments<P>) => Check | Promise<Check>,
+  plan: (scope: OnTab, args: Arguments<P>) => Check | Promise<Check>,
 ): Matcher {
   return (name, isNot) =>
-    call("read", VERB, parameters, async (context, args) => {
-      const { tab, progress } = context;
-      const details = announce(context, name, isNot);
-      const { expected, look } = await progress.finishing(Promise.resolve(plan(context, args)));
-      const labelled = (label: string, text: string) => `${label}${text.startsWith("\n") ? "" : " "}${text}`;
-      details.push(labelled(isNot ? "Expected: not" : "Expected:", expected));
-      return tab.elements.retry(progress, async () => {
-        const before = progress.obstacle;
-        const { holds, received } = await progress.finishing(look());
-        if (holds === !isNot) return;
-        details[1] = labelled("Received:", received);
-        // A look that found no element has said so, and knows how to list the nearest.
-        if (progress.obstacle === before || isNot && holds) {
-          progress.obstacle = { reason: isNot && holds ? "it still matches" : "it does not match" };
-        }
-        throw new Retry();
-      });
+    onTab({
+      ...ASSERTS,
+      parameters,
+      async run(scope, args) {
+        const { tab, progress } = scope;
+        const details = announce(scope, name, isNot);
+        const { expected, look } = await progress.finishing(Promise.resolve(plan(scope, args)));
+        const labelled = (label: string, text: string) => `${label}${text.startsWith("\n") ? "" : " "}${text}`;
+        details.push(labelled(isNot ? "Expected: not" : "Expected:", expected));
+        return tab.elements.retry(progress, async () => {
+          const before = progress.obstacle;
+          const { holds, received } = await progress.finishing(look());
+          if (holds === !isNot) return;
+          details[1] = labelled("Received:", received);
+          // A look that found no element has said so, and knows how to list the nearest.
+          if (progress.obstacle === before || isNot && holds) {
+            progress.obstacle = { reason: isNot && holds ? "it still matches" : "it does not match" };
+          }
+          throw new Retry();
+        });
+      },
     });
 }

@@ -1,6 +1,6 @@
 /** The retrying matchers of tabs, pages and frames. */
 import { ScriptFunction } from "../../tab/page_function.ts";
-import { flag, matcher as patternOrPredicate, options, pattern } from "../parameters.ts";
+import { flag, matcher as patternOrPredicate, options, pattern } from "../core/parameters.ts";
 import { type Matcher, matcher, show } from "./matcher.ts";
 import { matchesText } from "./text_match.ts";
 
@@ -19,7 +19,7 @@ export const PAGE_MATCHERS: Record<string, Matcher> = {
   ),
   toHaveURL: matcher(
     { expected: patternOrPredicate, options: caseOptions },
-    ({ tab, progress, frameId, remotes: { settings: { baseUrl } } }, { expected, options: { ignoreCase } }) => {
+    ({ tab, progress, frameId, context: { baseUrl } }, { expected, options: { ignoreCase } }) => {
       const wanted = typeof expected === "string" ? URL.parse(expected, baseUrl)?.href ?? expected : expected;
       return {
         expected: wanted instanceof ScriptFunction ? `a URL that satisfies ${wanted.source}` : show(wanted),

@@ -6,16 +6,17 @@ import { TabspecError } from "../../base/errors.ts";
 import { OutOfTime, Progress } from "../../base/progress.ts";
 import { decodeText, plural, quote } from "../../base/text.ts";
 import type { ComparisonRecord } from "../../evidence/record.ts";
-import { BASELINE_WRITTEN } from "../../sandbox/expect_wire.ts";
+import { BASELINE_WRITTEN } from "../../protocol/expect.ts";
 import { capture, type Picture, toPicture } from "../../tab/capture.ts";
 import { comparePictures, type Comparison, type Tolerance } from "../../tab/comparison.ts";
-import { call, type CallContext } from "../definition.ts";
-import { explainFailure } from "../failure.ts";
-import { readFile } from "../files.ts";
-import { options } from "../parameters.ts";
-import { PICTURE_OPTIONS, toFraming } from "../picture_options.ts";
+import { onTab } from "../core/call.ts";
+import { explainFailure } from "../core/failure.ts";
+import { readFile } from "../core/files.ts";
+import { options } from "../core/parameters.ts";
+import type { OnTab } from "../core/scope.ts";
+import { PICTURE_OPTIONS, toFraming } from "../core/shared/picture_options.ts";
 import { type Baseline, baselineFor, readBaseline, writeBaseline } from "./baselines.ts";
-import { announce, type Matcher, VERB } from "./matcher.ts";
+import { announce, ASSERTS, type Matcher, VERB } from "./matcher.ts";
 
 const PAUSES_MS = [100, 250, 500, 1000];
 const PNG_START = [0x89, 0x50, 0x4e, 0x47];
@@ -46,17 +47,17 @@ function isWholePng(bytes: Uint8Array): boolean {
 }
 
 /** Takes pictures until the assertion holds, two in a row are alike, or time is up. */
-async function watch(context: CallContext, given: Options, isNot: boolean, expected?: Picture): Promise<Sighting> {
-  const { tab, progress, actionTimeoutMs } = context;
-  const { threshold, maxDiffPixels, maxDiffPixelRatio } = context.baselines.tolerance;
+async function watch(scope: OnTab, given: Options, isNot: boolean, expected?: Picture): Promise<Sighting> {
+  const { tab, progress, actionTimeoutMs } = scope;
+  const { threshold, maxDiffPixels, maxDiffPixelRatio } = scope.baselines.tolerance;
   const tolerance: Tolerance = {
     threshold: given.threshold ?? threshold,
     maxDiffPixels: given.maxDiffPixels ?? maxDiffPixels,
     maxDiffPixelRatio: given.maxDiffPixelRatio ?? maxDiffPixelRatio,
   };
   const styles = [];
-  for (const path of [given.stylePath ?? []].flat()) styles.push(decodeText(await readFile(context, path, "read")));
-  const { subject, framing } = toFraming(context, { ...context.target, strict: true }, {
+  for (const path of [given.stylePath ?? []].flat()) styles.push(decodeText(await readFile(scope, path, "read")));
+  const { subject, framing } = toFraming(scope, { ...scope.target, strict: true }, {
     ...given,
     animations: given.animations ?? "disabled",
     scale: given.scale ?? "css",
@@ -67,7 +68,7 @@ async function watch(context: CallContext, given: Options, isNot: boolean, expec
     using limited = new Progress(progress.signal, ms || undefined);
     return await limited.race(work(limited)).catch(async (error) => {
       if (!(error instanceof OutOfTime) || progress.signal.aborted) throw error;
-      throw await explainFailure(`${VERB} ${context.label}`.trim(), error, limited, tab);
+      throw await explainFailure(`${VERB} ${scope.label}`.trim(), error, limited, tab);
     });
   };
   const limitMs = given.timeout ?? given.timeoutMs ?? actionTimeoutMs;
@@ -98,15 +99,15 @@ function describeDifference(expected: Picture, { actual, comparison }: Sighting)
   return `it differs from its baseline in ${plural(count, "pixel")} (${percent}%)`;
 }
 
-async function compare(context: CallContext, baseline: Baseline, given: Options, isNot: boolean): Promise<void> {
-  const { recorder, workspace, baselines, step } = context;
-  const details = announce(context, "toHaveScreenshot", isNot);
+async function compare(scope: OnTab, baseline: Baseline, given: Options, isNot: boolean): Promise<void> {
+  const { recorder, workspace, baselines, step } = scope;
+  const details = announce(scope, "toHaveScreenshot", isNot);
   const { name, path } = baseline;
   const mayWrite = !isNot && (baselines.update || !isInCi());
   const mayReplace = mayWrite && baselines.update;
 
   // The input is the baseline as the call leaves it, so that a run which wrote one can still be verified.
-  let bytes = await readBaseline(context, baseline);
+  let bytes = await readBaseline(scope, baseline);
   using noting = new DisposableStack();
   noting.defer(() => recorder.noteFile("baseline", path, bytes));
   const expected = bytes && isWholePng(bytes) ? toPicture(bytes) : undefined;
@@ -116,7 +117,7 @@ async function compare(context: CallContext, baseline: Baseline, given: Options,
     });
   }
 
-  const sighting = await watch(context, given, isNot, expected);
+  const sighting = await watch(scope, given, isNot, expected);
   const { actual, comparison, verdict } = sighting;
   const note = (outcome: ComparisonRecord["outcome"], diff?: Picture) =>
     recorder.noteComparison(
@@ -127,7 +128,7 @@ async function compare(context: CallContext, baseline: Baseline, given: Options,
 
   const diff = comparison?.isSame ? undefined : await comparison?.drawDiff?.();
   if (verdict === "stable" && (mayReplace || (mayWrite && !bytes))) {
-    await writeBaseline(context, baseline, actual.png);
+    await writeBaseline(scope, baseline, actual.png);
     bytes = actual.png;
     note("written", diff);
     if (mayReplace) return recorder.note(`Wrote the baseline ${path}`);
@@ -154,20 +155,19 @@ async function compare(context: CallContext, baseline: Baseline, given: Options,
     throw new TabspecError(`there is no baseline, and none is written ${isNot ? "for .not" : "while CI is set"}`, {
       next: isNot
         ? "Make it with toHaveScreenshot() under the same name"
-        : `On ${Deno.build.os} with the ${baselines.driver} driver, ${UPDATE}, and commit the file`,
+        : `On ${Deno.build.os} with the ${scope.browser.backend.name} driver, ${UPDATE}, and commit the file`,
     });
   }
   if (isNot) throw new TabspecError("the picture is the same as its baseline");
   throw new TabspecError(describeDifference(expected, sighting), { next: `If the change is meant, ${UPDATE}` });
 }
 
-export const toHaveScreenshot: Matcher = (_, isNot) => ({
-  // A timeout under "options" would cut the call off before it had kept its pictures.
-  ...call(
-    "wait",
-    VERB,
-    { name: names, screenshotOptions },
-    (context, { name, screenshotOptions }) => compare(context, baselineFor(context, name), screenshotOptions, isNot),
-  ),
-  rearrange: (args) => typeof args[0] === "object" && !Array.isArray(args[0]) ? [undefined, ...args] : args,
-});
+export const toHaveScreenshot: Matcher = (_, isNot) =>
+  onTab({
+    ...ASSERTS,
+    isLong: true,
+    // A timeout under "options" would cut the call off before it had kept its pictures.
+    parameters: { name: names, screenshotOptions },
+    rearrange: (args) => typeof args[0] === "object" && !Array.isArray(args[0]) ? [undefined, ...args] : args,
+    run: (scope, { name, screenshotOptions }) => compare(scope, baselineFor(scope, name), screenshotOptions, isNot),
+  });

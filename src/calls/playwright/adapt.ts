@@ -1,19 +1,26 @@
-/** Ways to make a call of Playwright's from one of the script's. */
-import type { Call } from "../definition.ts";
-
-export function pick(calls: Record<string, Call>, names: string): Record<string, Call> {
-  return Object.fromEntries(names.split(" ").map((name) => [name, calls[name]!]));
-}
+/** Ways to make a call of Playwright's from one that the dialects share. */
+import * as z from "zod";
+import type { Parameters } from "../core/arguments.ts";
+import type { Call } from "../core/call.ts";
+import { code } from "../core/parameters.ts";
 
 /** The same work, under other parameters. */
-export function reshape(
-  base: Call,
-  parameters: Call["parameters"],
+export function reshape<Scope>(
+  base: Call<Scope>,
+  parameters: Parameters,
   convert: (args: Record<string, unknown>) => Record<string, unknown> = (args) => args,
-): Call {
-  return { ...base, parameters, rearrange: undefined, run: (context, args) => base.run(context, convert(args)) };
+): Call<Scope> {
+  return { ...base, parameters, rearrange: undefined, run: (scope, args) => base.run(scope, convert(args)) };
 }
 
-export function withoutResult(base: Call): Call {
-  return { ...base, run: async (context, args) => void await base.run(context, args) };
+export function withoutResult<Scope>(base: Call<Scope>): Call<Scope> {
+  return { ...base, run: async (scope, args) => void await base.run(scope, args) };
 }
+
+/** Playwright passes a page function one argument, and takes nothing after it but options. */
+export function withOneArgument<Scope>(base: Call<Scope>, rest: Parameters = {}): Call<Scope> {
+  return reshape(base, { fn: code, arg: z.unknown().optional(), ...rest }, (args) => ({ ...args, args: [args.arg] }));
+}
+
+/** A page function's result has a node's name in place of the node. */
+export const MANNER = { namesNodes: true } as const;

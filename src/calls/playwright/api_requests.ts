@@ -1,15 +1,17 @@
 /** The `request` fixture, which has cookies of its own, and `page.request`, which shares the browser's. */
 import * as z from "zod";
 import { TabspecError } from "../../base/errors.ts";
-import { type Call, call, type CallContext } from "../definition.ts";
-import { flag, options } from "../parameters.ts";
-import { headers } from "../route_calls.ts";
-import { browserCookies, type CookieStore, fetchForScript } from "../script_fetch.ts";
-import { concealHeaders, concealState } from "./conceal.ts";
-import { headersOf, useOptions } from "./context.ts";
+import type { Context } from "../../browser/context.ts";
+import { type Call, type Calls, onContext } from "../core/call.ts";
+import { flag, options } from "../core/parameters.ts";
+import type { OnContext } from "../core/scope.ts";
+import { browserCookies, type CookieStore, fetchForScript } from "../core/script_fetch.ts";
+import { headers } from "../core/shared/routes.ts";
+import { concealHeaders } from "./conceal.ts";
 import { filePayload } from "./elements.ts";
 import { hasExpired, parseCookies, RequestJar } from "./request_jar.ts";
 import { browserState, loadState, plantCookies, savingState } from "./storage_state.ts";
+import { applyingUse, headersOf } from "./use_options.ts";
 
 const field = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 const fields = z.record(z.string(), field);
@@ -25,20 +27,24 @@ const fetchOptions = options({
 });
 type FetchOptions = z.output<typeof fetchOptions>;
 
+const jarsOf = new WeakMap<Context, Map<number, RequestJar>>();
+
 /** Undefined for `page.request`. */
-function jarOf({ receiver, remotes: { settings: { jars } }, network }: CallContext): RequestJar | undefined {
-  if (receiver.kind !== "request" || !receiver.jar) return undefined;
+function jarOf({ receiver, context, network }: OnContext): RequestJar | undefined {
+  if (receiver.kind !== "request" || receiver.jar === undefined) return undefined;
+  const jars = jarsOf.get(context) ?? new Map<number, RequestJar>();
+  jarsOf.set(context, jars);
   if (!jars.has(receiver.jar)) jars.set(receiver.jar, Object.assign(new RequestJar(), { baseUrl: network.baseUrl }));
   return jars.get(receiver.jar);
 }
 
-function sharedCookies(context: CallContext): CookieStore {
+function sharedCookies(scope: OnContext): CookieStore {
   return {
-    ...browserCookies(context),
+    ...browserCookies(scope),
     async keep(url, header) {
       const cookies = await parseCookies(url, header);
-      await plantCookies(context, cookies.filter((cookie) => !hasExpired(cookie)));
-      await context.tab.driver.deleteCookies(context.progress, cookies.filter(hasExpired));
+      await plantCookies(scope, cookies.filter((cookie) => !hasExpired(cookie)));
+      await scope.context.driver.deleteCookies(scope.progress, cookies.filter(hasExpired));
     },
   };
 }
@@ -78,22 +84,23 @@ async function bodyOf(
   return isVerbatim ? encoded(data, "application/octet-stream") : encoded(JSON.stringify(data), "application/json");
 }
 
-function fetching(method?: string): Call {
-  const send = call(
-    "long action",
-    method ?? "fetch",
-    { url: z.string(), options: fetchOptions },
-    async (context, { url: given, options }) => {
-      const jar = jarOf(context);
-      const { baseUrl, headers: preset } = jar ?? context.remotes.settings;
-      const url = URL.parse(given, baseUrl);
+function fetching(method?: string): Call<OnContext> {
+  return onContext({
+    effect: "acts",
+    isLong: true,
+    verb: method ?? "fetch",
+    conceal: concealHeaders,
+    parameters: { url: z.string(), options: fetchOptions },
+    async run(scope, { url: given, options }) {
+      const jar = jarOf(scope);
+      const url = URL.parse(given, (jar ?? scope.context).baseUrl);
       if (!url) throw new TabspecError("it is not a whole URL", { next: "Write one, or set a base URL" });
       for (const [name, value] of new URLSearchParams(options.params)) url.searchParams.append(name, value);
-      const asked = { ...preset, ...options.headers };
+      const asked = { ...jar?.headers ?? scope.context.extraHeaders, ...options.headers };
       const content = await bodyOf(options, asked["content-type"]);
       const request = {
         method: method ?? options.method?.toUpperCase() ?? "GET",
-        url: context.network.destinationOf(url).href,
+        url: scope.network.destinationOf(url).href,
         type: "api",
         headers: { ...content && { "content-type": content.type }, ...asked },
         body: content?.body,
@@ -101,34 +108,29 @@ function fetching(method?: string): Call {
       if (content && /^(GET|HEAD)$/.test(request.method)) {
         throw new TabspecError(`tabspec cannot send a body with ${request.method}`, { next: "Use params" });
       }
-      const response = await fetchForScript(context, request, jar ?? sharedCookies(context), options.maxRedirects);
+      const response = await fetchForScript(scope, request, jar ?? sharedCookies(scope), options.maxRedirects);
       const status = response.remote.kind === "response" ? response.remote.facts.status : 0;
       if (options.failOnStatusCode && status >= 400) {
-        throw new TabspecError(
-          `the server answered with status ${status}`,
-        );
+        throw new TabspecError(`the server answered with status ${status}`);
       }
       return response;
     },
-  );
-  return { ...send, conceal: concealHeaders };
+  });
 }
 
-const use = call("wait", "apply test.use", { options: useOptions }, async (context, { options: use }) => {
-  const jar = jarOf(context)!;
-  jar.baseUrl = use.baseURL ?? jar.baseUrl;
-  jar.headers = headersOf(use);
-  if (!use.storageState) return;
-  const { cookies, origins } = await loadState(context, use.storageState);
-  jar.add(cookies);
-  jar.origins = origins;
-});
-
-export const ON_REQUEST: Record<string, Call> = {
+export const ON_REQUEST: Calls<OnContext> = {
   ...Object.fromEntries(
     ["get", "head", "post", "put", "patch", "delete"].map((name) => [name, fetching(name.toUpperCase())]),
   ),
   fetch: fetching(),
-  storageState: savingState((context) => jarOf(context) ?? browserState(context)),
-  "internal.use": { ...use, conceal: concealState },
+  storageState: savingState((scope) => jarOf(scope) ?? browserState(scope)),
+  "internal.use": applyingUse(async (scope, use) => {
+    const jar = jarOf(scope)!;
+    jar.baseUrl = use.baseURL ?? jar.baseUrl;
+    jar.headers = headersOf(use);
+    if (!use.storageState) return;
+    const { cookies, origins } = await loadState(scope, use.storageState);
+    jar.add(cookies);
+    jar.origins = origins;
+  }),
 };

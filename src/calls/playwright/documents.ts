@@ -1,51 +1,62 @@
 /** Playwright's calls about a page or a frame as a whole. */
 import * as z from "zod";
 import { messageOf } from "../../base/errors.ts";
-import { type Call, call } from "../definition.ts";
-import { DOCUMENT_CALLS } from "../document_calls.ts";
-import { matcher, milliseconds, options, waitUntil } from "../parameters.ts";
-import { TAB_CALLS } from "../tab_calls.ts";
-import { pick } from "./adapt.ts";
-import { withOneArgument } from "./elements.ts";
+import { attemptWithin } from "../../base/progress.ts";
+import { type Call, type Calls, onTab } from "../core/call.ts";
+import { matcher, milliseconds, options, waitUntil } from "../core/parameters.ts";
+import type { OnTab } from "../core/scope.ts";
+import { DEVICES } from "../core/shared/devices.ts";
+import * as shared from "../core/shared/documents.ts";
+import { evaluatingInDocument } from "../core/shared/evaluation.ts";
+import { navigating, responseOf } from "../core/shared/navigation.ts";
+import { screenshot } from "../core/shared/screenshots.ts";
+import { MANNER, withOneArgument } from "./adapt.ts";
 import { urlTest } from "./url_glob.ts";
 
-export const ON_DOCUMENT: Record<string, Call> = {
-  ...pick(DOCUMENT_CALLS, "title content waitForLoadState waitForTimeout"),
-  evaluate: withOneArgument(DOCUMENT_CALLS.evaluate!),
-  waitForFunction: withOneArgument(DOCUMENT_CALLS.waitForFunction!, {
+/** How long requests in flight get to finish when the spec's own page is closed, as they would at the spec's end. */
+const LAST_REQUESTS_MS = 500;
+
+export const ON_DOCUMENT: Calls<OnTab> = {
+  ...shared.ON_DOCUMENT,
+  evaluate: withOneArgument(evaluatingInDocument(MANNER)),
+  waitForFunction: withOneArgument(shared.waitingForFunction({ ...MANNER, isBoxed: true, endsOnThrow: true }), {
     options: options({ polling: z.union([milliseconds, z.literal("raf")]).optional() }),
   }),
-  waitForURL: call(
-    "wait",
-    "wait for the URL",
-    { url: matcher, options: options({ waitUntil }) },
-    async (context, { url, options }) => {
-      const { tab: { navigation }, progress, frameId } = context;
-      await navigation.waitForUrl(progress, frameId, urlTest(context, url));
+  waitForURL: onTab({
+    effect: "waits",
+    defaultTimeout: "navigation",
+    verb: "wait for the URL",
+    parameters: { url: matcher, options: options({ waitUntil }) },
+    async run(scope, { url, options }) {
+      const { tab: { navigation }, progress, frameId } = scope;
+      await navigation.waitForUrl(progress, frameId, urlTest(scope, url));
       await navigation.waitForState(progress, frameId, options.waitUntil);
     },
-  ),
-  waitForNavigation: call(
-    "wait",
-    "wait for a navigation",
-    { options: options({ waitUntil, url: matcher.optional() }) },
-    async (context, { options }) => {
-      const { tab, progress, frameId, remotes } = context;
-      const test = urlTest(context, options.url ?? "");
+  }),
+  waitForNavigation: onTab({
+    effect: "waits",
+    about: "navigation",
+    defaultTimeout: "navigation",
+    verb: "wait for a navigation",
+    parameters: { options: options({ waitUntil, url: matcher.optional() }) },
+    async run(scope, { options }) {
+      const { tab, progress, frameId } = scope;
+      const test = urlTest(scope, options.url ?? "");
       const wait = {
         key: crypto.randomUUID(),
         awaited: new Promise<void>(() => {}),
         matches: ({ url }: { url: string }) => test(url),
       };
-      const exchange = await tab.navigation.waitForNext(progress, frameId, options.waitUntil, wait);
-      return exchange ? remotes.handResponse(exchange) : null;
+      return responseOf(scope, await tab.navigation.waitForNext(progress, frameId, options.waitUntil, wait));
     },
-  ),
-  setContent: call(
-    "long action",
-    "set the content",
-    { html: z.string(), options: options({ waitUntil }) },
-    async ({ tab, progress, frameId }, { html, options }) => {
+  }),
+  setContent: onTab({
+    effect: "acts",
+    isLong: true,
+    defaultTimeout: "navigation",
+    verb: "set the content",
+    parameters: { html: z.string(), options: options({ waitUntil }) },
+    async run({ tab, progress, frameId }, { html, options }) {
       await tab.elements.inFrame(progress, frameId, "setContent", html);
       if (options.waitUntil === "commit") return;
       progress.obstacle = { reason: `the page has not reached "${options.waitUntil}"` };
@@ -56,31 +67,39 @@ export const ON_DOCUMENT: Record<string, Call> = {
       });
       if (options.waitUntil.startsWith("networkidle")) await tab.traffic.waitUntilIdle(progress, 0);
     },
-  ),
+  }),
 };
 
-function nullWithoutHistory(base: Call): Call {
+function nullWithoutHistory(base: Call<OnTab>): Call<OnTab> {
   return {
     ...base,
-    run: (context, args) =>
-      Promise.resolve(base.run(context, args)).catch((error) =>
+    run: (scope, args) =>
+      Promise.resolve(base.run(scope, args)).catch((error) =>
         messageOf(error).startsWith("the history has no") ? null : Promise.reject(error)
       ),
   };
 }
 
-export const ON_PAGE: Record<string, Call> = {
-  ...pick(
-    TAB_CALLS,
-    "goto reload setViewportSize screenshot keyboard.press keyboard.type keyboard.down keyboard.up " +
-      "keyboard.insertText mouse.move mouse.down mouse.up mouse.click mouse.dblclick mouse.wheel",
-  ),
-  goBack: nullWithoutHistory(TAB_CALLS.goBack!),
-  goForward: nullWithoutHistory(TAB_CALLS.goForward!),
+const NAVIGATION = navigating(responseOf);
+
+export const ON_PAGE: Calls<OnTab> = {
+  ...DEVICES,
+  ...NAVIGATION,
+  goBack: nullWithoutHistory(NAVIGATION.goBack),
+  goForward: nullWithoutHistory(NAVIGATION.goForward),
+  screenshot,
   // Every tab acts as if it were in front.
-  bringToFront: call("read", "bring the page to the front", {}, () => {}),
-  close: call("read", "close the page", {}, async ({ tab, remotes }) => {
-    if (tab === remotes.tabs[0]) remotes.settings.isClosed = true;
-    else await tab.driver[Symbol.asyncDispose]();
+  bringToFront: onTab({ effect: "sets", verb: "bring the page to the front", run() {} }),
+  close: onTab({
+    effect: "sets",
+    verb: "close the page",
+    outlivesReceiver: () => true,
+    async run({ tab, context, progress }) {
+      if (tab.closed.aborted) return;
+      if (tab === context.firstTab) {
+        await attemptWithin(LAST_REQUESTS_MS, (aside) => tab.settle(aside), progress.signal);
+      }
+      await tab[Symbol.asyncDispose]();
+    },
   }),
 };

@@ -2,137 +2,146 @@
 import * as z from "zod";
 import * as actions from "../../tab/actions.ts";
 import { drag } from "../../tab/drag.ts";
-import { type Call, call, type CallContext } from "../definition.ts";
-import { AIMING, choice, ELEMENT_CALLS, HANDLE_CALLS, LOCATOR_CALLS, SCOPED_CALLS, waiting } from "../element_calls.ts";
-import { readUploads } from "../files.ts";
-import { narrow } from "../locators.ts";
-import { code, flag, onlyTime, options, point, selector, text } from "../parameters.ts";
-import { pick, reshape, withoutResult } from "./adapt.ts";
+import { type Call, type Calls, onTab } from "../core/call.ts";
+import { bySelector, type Member } from "../core/dialect.ts";
+import { readUploads } from "../core/files.ts";
+import { flag, onlyTime, options, point, selector, text } from "../core/parameters.ts";
+import { inDocument } from "../core/places.ts";
+import type { OnHandle, OnTab } from "../core/scope.ts";
+import * as shared from "../core/shared/elements.ts";
+import { evaluatingOn } from "../core/shared/evaluation.ts";
+import { screenshot } from "../core/shared/screenshots.ts";
+import { MANNER, reshape, withOneArgument, withoutResult } from "./adapt.ts";
 
 export const filePayload = z.strictObject({ name: z.string(), mimeType: z.string(), buffer: z.instanceof(Uint8Array) });
 const forcing = options({ force: flag });
-const dragOptions = options({ force: flag, sourcePosition: point.optional(), targetPosition: point.optional() });
 
 function oneOrMore<Item extends z.ZodType>(item: Item) {
   return z.preprocess((given) => given === null ? [] : [given].flat(), z.array(item));
 }
 
-/** Playwright passes one argument, and nothing after it but options. */
-export function withOneArgument(base: Call, rest: Call["parameters"] = {}): Call {
-  return reshape(base, { fn: code, arg: z.unknown().optional(), ...rest }, (args) => ({ ...args, args: [args.arg] }));
-}
+const type = shared.typing({ atCaret: true });
 
-function inDocument(context: CallContext, chosen: z.output<typeof selector>) {
-  return narrow(
-    context.remotes,
-    { ...context, target: { frameId: context.frameId, steps: [], strict: false } },
-    chosen,
-  );
-}
+const dragTo = onTab({
+  effect: "acts",
+  verb: "drag",
+  parameters: {
+    to: selector,
+    options: options({ force: flag, sourcePosition: point.optional(), targetPosition: point.optional() }),
+  },
+  run: (scope, { to, options }) => drag(scope.tab, scope.progress, scope.target, inDocument(scope, to), options),
+});
 
-const dragTo = call(
-  "action",
-  "drag",
-  { to: selector, options: dragOptions },
-  (context, { to, options }) => drag(context.tab, context.progress, context.target, inDocument(context, to), options),
-);
-
-const ACTIONS_AND_READERS: Record<string, Call> = {
-  ...pick(
-    ELEMENT_CALLS,
-    "click dblclick hover focus check uncheck type innerText textContent innerHTML inputValue " +
-      "isChecked isEnabled isDisabled isEditable getAttribute",
-  ),
-  press: LOCATOR_CALLS.press!,
-  isVisible: reshape(ELEMENT_CALLS.isVisible!, { options: onlyTime }),
-  isHidden: reshape(ELEMENT_CALLS.isHidden!, { options: onlyTime }),
-  fill: reshape(ELEMENT_CALLS.fill!, { value: text, options: forcing }),
-  setChecked: call(
-    "action",
-    "set",
-    { checked: z.boolean(), options: options(AIMING) },
-    ({ tab, progress, target }, { checked, options }) => actions.setChecked(tab, progress, target, checked, options),
-  ),
-  selectOption: call(
-    "action",
-    "select in",
-    { values: oneOrMore(choice), options: forcing },
-    ({ tab, progress, target }, { values, options }) => actions.select(tab, progress, target, values, options.force),
-  ),
-  setInputFiles: call("action", "upload to", {
-    files: oneOrMore(z.union([z.string(), filePayload], "expected a path or { name, mimeType, buffer }")),
-    options: onlyTime,
-  }, async (context, { files }) => {
-    const uploads = [];
-    for (const file of files) {
-      if (typeof file === "string") uploads.push(...await readUploads(context, [file]));
-      else uploads.push({ name: file.name, type: file.mimeType, bytes: new Uint8Array(file.buffer) });
-    }
-    await actions.upload(context.tab, context.progress, context.target, uploads);
+const ON_ELEMENT: Calls<OnTab> = {
+  ...shared.ON_ELEMENT,
+  type,
+  press: shared.press,
+  isVisible: reshape(shared.ON_ELEMENT.isVisible, { options: onlyTime }),
+  isHidden: reshape(shared.ON_ELEMENT.isHidden, { options: onlyTime }),
+  fill: reshape(shared.ON_ELEMENT.fill, { value: text, options: forcing }),
+  setChecked: onTab({
+    effect: "acts",
+    verb: "set",
+    parameters: { checked: z.boolean(), options: options(shared.AIMING) },
+    run: ({ tab, progress, target }, { checked, options }) =>
+      actions.setChecked(tab, progress, target, checked, options),
   }),
-  dispatchEvent: call("action", "dispatch an event to", {
-    type: z.string(),
-    init: z.record(z.string(), z.json("expected plain data")).default({}),
-    options: onlyTime,
-  }, ({ tab, progress, target }, { type, init }) => actions.dispatchEvent(tab, progress, target, type, init)),
+  selectOption: onTab({
+    effect: "acts",
+    verb: "select in",
+    parameters: { values: oneOrMore(shared.choice), options: forcing },
+    run: ({ tab, progress, target }, { values, options }) =>
+      actions.select(tab, progress, target, values, options.force),
+  }),
+  setInputFiles: onTab({
+    effect: "acts",
+    verb: "upload to",
+    parameters: {
+      files: oneOrMore(z.union([z.string(), filePayload], "expected a path or { name, mimeType, buffer }")),
+      options: onlyTime,
+    },
+    async run(scope, { files }) {
+      const uploads = [];
+      for (const file of files) {
+        if (typeof file === "string") uploads.push(...await readUploads(scope, [file]));
+        else uploads.push({ name: file.name, type: file.mimeType, bytes: new Uint8Array(file.buffer) });
+      }
+      await actions.upload(scope.tab, scope.progress, scope.target, uploads);
+    },
+  }),
+  dispatchEvent: onTab({
+    effect: "acts",
+    verb: "dispatch an event to",
+    parameters: {
+      type: z.string(),
+      init: z.record(z.string(), z.json("expected plain data")).default({}),
+      options: onlyTime,
+    },
+    run: ({ tab, progress, target }, { type, init }) => actions.dispatchEvent(tab, progress, target, type, init),
+  }),
 };
 
 /** Those that look for a selector inside a page, a frame or a handle. */
-export const SEARCHES: Record<string, Call> = {
-  ...pick(SCOPED_CALLS, "$ $$"),
-  $eval: withOneArgument(SCOPED_CALLS.$eval!),
-  $$eval: withOneArgument(SCOPED_CALLS.$$eval!),
-  waitForSelector: waiting(() => "visible"),
+const SEARCHES: Calls<OnTab> = {
+  ...shared.FINDERS,
+  $eval: withOneArgument(evaluatingOn("first", MANNER)),
+  $$eval: withOneArgument(evaluatingOn("all", MANNER)),
+  waitForSelector: shared.waiting("visible"),
 };
 
 /** On a page or frame a selector takes its first match, unless the options say `strict`. */
-function optionallyStrict(base: Call): Call {
+function optionallyStrict(base: Call<OnTab>): Call<OnTab> {
   const given = base.parameters.options as typeof onlyTime | undefined;
   if (!given) return base;
   return {
     ...base,
     parameters: { ...base.parameters, options: options({ ...given.unwrap().shape, strict: flag }) },
-    run(context, args) {
+    run(scope, args) {
       const { strict = false } = args.options as { strict?: boolean };
-      return base.run({ ...context, target: { ...context.target, strict } }, args);
+      return base.run({ ...scope, target: { ...scope.target, strict } }, args);
     },
   };
 }
 
-export const BY_SELECTOR: Record<string, Call> = Object.fromEntries(
-  Object.entries({ ...ACTIONS_AND_READERS, ...SEARCHES, dragAndDrop: dragTo }).map((
+export const BY_SELECTOR: Record<string, Member<OnTab>> = bySelector(Object.fromEntries(
+  Object.entries({ ...ON_ELEMENT, ...SEARCHES, dragAndDrop: dragTo }).map((
     [name, base],
   ) => [name, optionallyStrict(base)]),
-);
+));
 
-const OWN: Record<string, Call> = {
-  ...ACTIONS_AND_READERS,
-  ...pick(ELEMENT_CALLS, "scrollIntoViewIfNeeded boundingBox"),
-  screenshot: LOCATOR_CALLS.screenshot!,
-  evaluate: withOneArgument(LOCATOR_CALLS.evaluate!, { options: onlyTime }),
-  selectText: call(
-    "action",
-    "select the text of",
-    { options: onlyTime },
-    async ({ tab, progress, target }) => void await tab.elements.on(progress, target, "selectText"),
-  ),
+const ON_HANDLE_OR_LOCATOR: Calls<OnTab> = {
+  ...ON_ELEMENT,
+  scrollIntoViewIfNeeded: shared.scrollIntoView,
+  boundingBox: shared.boundingBox,
+  screenshot,
+  evaluate: { ...withOneArgument(evaluatingOn("first", MANNER), { options: onlyTime }), defaultTimeout: "none" },
+  selectText: onTab({
+    effect: "acts",
+    verb: "select the text of",
+    parameters: { options: onlyTime },
+    run: async ({ tab, progress, target }) => void await tab.elements.on(progress, target, "selectText"),
+  }),
 };
 
-export const ON_HANDLE: Record<string, Call> = { ...OWN, ...pick(HANDLE_CALLS, "contentFrame dispose") };
+export const ON_HANDLE: Record<string, Member<OnHandle>> = {
+  ...bySelector(SEARCHES),
+  ...ON_HANDLE_OR_LOCATOR,
+  ...shared.ON_HANDLE,
+};
 
-const snapshot = LOCATOR_CALLS.ariaSnapshot!;
-
-export const ON_LOCATOR: Record<string, Call> = {
-  ...OWN,
-  ...pick(ELEMENT_CALLS, "blur pressSequentially count"),
-  ...pick(LOCATOR_CALLS, "elementHandle allTextContents allInnerTexts"),
-  clear: reshape(ELEMENT_CALLS.clear!, { options: forcing }),
+export const ON_LOCATOR: Calls<OnTab> = {
+  ...ON_HANDLE_OR_LOCATOR,
+  ...shared.ON_LOCATOR,
+  blur: shared.blur,
+  pressSequentially: type,
+  count: shared.countMatches,
+  clear: reshape(shared.clear, { options: forcing }),
   dragTo,
-  elementHandles: SCOPED_CALLS.$$!,
-  evaluateAll: withOneArgument(LOCATOR_CALLS.evaluateAll!),
-  waitFor: withoutResult(ELEMENT_CALLS.waitFor!),
+  elementHandles: shared.FINDERS.$$,
+  evaluateAll: { ...withOneArgument(evaluatingOn("all", MANNER)), defaultTimeout: "none" },
+  waitFor: withoutResult(shared.waiting("visible")),
   ariaSnapshot: {
-    ...snapshot,
-    run: async (context, args) => `${await snapshot.run(context, args)}`.replace(/ \[ref=e\d+\]/g, ""),
+    ...shared.snapshot,
+    run: async (scope, args) => `${await shared.snapshot.run(scope, args)}`.replace(/ \[ref=e\d+\]/g, ""),
   },
 };

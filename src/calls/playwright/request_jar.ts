@@ -1,6 +1,6 @@
 /** The cookies of requests that are made outside the browser. */
 import type { Cookie } from "../../tab/driver.ts";
-import type { CookieStore } from "../script_fetch.ts";
+import type { CookieStore } from "../core/script_fetch.ts";
 
 const SAME_SITE = ["Strict", "Lax", "None"] as const;
 

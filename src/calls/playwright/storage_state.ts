@@ -4,12 +4,14 @@ import { assetText } from "../../base/assets.ts";
 import { messageOf, TabspecError } from "../../base/errors.ts";
 import { Progress } from "../../base/progress.ts";
 import { decodeFile, quote } from "../../base/text.ts";
+import type { Context } from "../../browser/context.ts";
 import { describeLimit, unsupported } from "../../tab/capabilities.ts";
-import type { Cookie, NewCookie } from "../../tab/driver.ts";
-import { type Call, call, type CallContext } from "../definition.ts";
-import { checkWritable, readFile, writeFile } from "../files.ts";
-import { options } from "../parameters.ts";
-import { cookiesFor } from "../storage_calls.ts";
+import type { Cookie, Driver, NewCookie } from "../../tab/driver.ts";
+import { type Call, onContext } from "../core/call.ts";
+import { checkWritable, readFile, writeFile } from "../core/files.ts";
+import { options } from "../core/parameters.ts";
+import type { OnContext } from "../core/scope.ts";
+import { cookiesFor } from "../core/shared/cookies.ts";
 import { concealState } from "./conceal.ts";
 
 /** Stands in a file for the origin of `--site`, whose port differs from spec to spec. */
@@ -34,17 +36,20 @@ const stateSchema = z.object({
 });
 type State = z.output<typeof stateSchema>;
 
+/** The localStorage that each context began with. */
+const seeded = new WeakMap<Context, State["origins"]>();
+
 export const stateOrPath = z.union([z.string(), stateSchema], "expected a path or { cookies, origins }");
 
-function siteOrigin({ network }: CallContext): string | undefined {
+function siteOrigin({ network }: OnContext): string | undefined {
   return network.plan.site && new URL(network.baseUrl!).origin;
 }
 
-export async function loadState(context: CallContext, given: z.output<typeof stateOrPath>): Promise<State> {
+export async function loadState(scope: OnContext, given: z.output<typeof stateOrPath>): Promise<State> {
   let state = given;
   if (typeof state === "string") {
     const text = decodeFile(
-      await readFile(context, state, "read"),
+      await readFile(scope, state, "read"),
       ({ cause, next }) => new TabspecError(`${quote(`${given}`)} is not text: ${cause}`, { next }),
     );
     try {
@@ -56,18 +61,18 @@ export async function loadState(context: CallContext, given: z.output<typeof sta
       });
     }
   }
-  const here = (origin: string) => origin === SITE ? context.network.baseUrl ?? origin : origin;
+  const here = (origin: string) => origin === SITE ? scope.network.baseUrl ?? origin : origin;
   const origins = state.origins.map(({ origin, localStorage }) => {
     const url = URL.parse(here(origin));
     if (!url) throw new TabspecError(`the storage state's origin ${quote(origin)} is not a URL`);
-    return { origin: context.network.destinationOf(url).origin, localStorage };
+    return { origin: scope.network.destinationOf(url).origin, localStorage };
   });
   return { ...state, origins };
 }
 
 /** For cookies that a server chose. Where the driver lacks their attributes, the record says that they go without. */
 export async function plantCookies(
-  { tab: { driver }, progress, recorder }: CallContext,
+  { context: { driver }, progress, recorder }: OnContext,
   cookies: NewCookie[],
 ): Promise<void> {
   if (!driver.lacks.has("cookieAttributes")) return driver.setCookies(progress, cookies);
@@ -79,25 +84,26 @@ export async function plantCookies(
   await driver.setCookies(progress, cookies.map((cookie) => ({ ...cookie, httpOnly: undefined, sameSite: undefined })));
 }
 
-async function seed(context: CallContext, { origin, localStorage }: State["origins"][number]): Promise<void> {
-  const { tab, progress, network, remotes } = context;
-  if (tab.driver.lacks.has("isolation") && origin !== URL.parse(network.servedUrl ?? "")?.origin) {
+async function seed(scope: OnContext, { origin, localStorage }: State["origins"][number]): Promise<void> {
+  const { context, progress, network } = scope;
+  const { driver, firstTab: tab } = context;
+  if (driver.lacks.has("isolation") && origin !== URL.parse(network.servedUrl ?? "")?.origin) {
     throw unsupported("isolation", `the localStorage of ${origin} may be the user's own`);
   }
   const token = crypto.randomUUID();
   const script = (...items: unknown[]) =>
     `${assetText("page_seed.js")}(...${JSON.stringify([token, origin, ...items])})`;
-  await tab.driver.addInitScript(progress, script(localStorage), "spec");
+  await driver.addInitScript(progress, script(localStorage));
 
   let isSeeded = false;
-  const watch = ({ events }: typeof tab.driver) => {
+  const watch = ({ events }: Driver) => {
     events.on("popup", watch);
     events.on("navigated", ({ url, error }) => {
       if (isSeeded || error || URL.parse(url)?.origin !== origin) return;
       isSeeded = true;
-      remotes.settings.queue(async () => {
+      context.queue(async () => {
         using later = new Progress(tab.closed, UNDO_PATIENCE_MS);
-        await tab.driver.addInitScript(later, script(), "spec");
+        await driver.addInitScript(later, script());
       }, (cause) => {
         if (!tab.closed.aborted) {
           network.fail(new TabspecError(`Cannot finish applying storageState: ${messageOf(cause)}`));
@@ -108,10 +114,10 @@ async function seed(context: CallContext, { origin, localStorage }: State["origi
   watch(tab.driver);
 }
 
-export async function applyState(context: CallContext, { cookies, origins }: State): Promise<void> {
-  await plantCookies(context, cookies);
-  for (const each of origins) if (each.localStorage.length) await seed(context, each);
-  context.remotes.settings.seeded = origins;
+export async function applyState(scope: OnContext, { cookies, origins }: State): Promise<void> {
+  await plantCookies(scope, cookies);
+  for (const each of origins) if (each.localStorage.length) await seed(scope, each);
+  seeded.set(scope.context, origins);
 }
 
 export function withAllFields({ httpOnly = false, sameSite = "Lax", ...cookie }: Cookie): Cookie {
@@ -119,45 +125,45 @@ export function withAllFields({ httpOnly = false, sameSite = "Lax", ...cookie }:
   return { name, value, domain, path, expires, httpOnly, secure, sameSite };
 }
 
-export async function browserState(context: CallContext): Promise<State> {
-  const { remotes, progress, recorder } = context;
+export async function browserState(scope: OnContext): Promise<State> {
+  const { context, progress, recorder } = scope;
   const read = new Map<string, State["origins"][number]["localStorage"]>();
   const originOf = (url: string) => url.startsWith("http") ? [new URL(url).origin] : [];
-  for (const tab of remotes.tabs.filter(({ closed }) => !closed.aborted)) {
+  for (const tab of context.openTabs) {
     await tab.driver.refresh(progress);
     const [own] = originOf(tab.mainFrame.url);
     if (!own || read.has(own)) continue;
     const items = await tab.elements.inFrame(progress, tab.mainFrame.id, "storage", "localStorage", "all");
     read.set(own, Object.entries(items ?? {}).map(([name, value]) => ({ name, value })));
   }
-  const visited = new Set(remotes.tabs.flatMap(({ navigation }) => navigation.visited.flatMap(originOf)));
+  const visited = new Set(context.tabs.flatMap(({ navigation }) => navigation.visited.flatMap(originOf)));
   for (const origin of visited.difference(read)) {
     recorder.note(`The storage state lacks the localStorage of ${origin}, since no page is on it now`);
   }
-  const untouched = remotes.settings.seeded.filter(({ origin }) => !visited.has(origin));
+  const untouched = (seeded.get(context) ?? []).filter(({ origin }) => !visited.has(origin));
   const origins = [...[...read].map(([origin, localStorage]) => ({ origin, localStorage })), ...untouched];
   return {
-    cookies: await cookiesFor(context, "all"),
+    cookies: await cookiesFor(scope, "all"),
     origins: origins.filter(({ localStorage }) => localStorage.length),
   };
 }
 
-export function savingState(stateOf: (context: CallContext) => State | Promise<State>): Call {
-  const save = call(
-    "read",
-    "save the storage state",
-    { options: options({ path: z.string().optional() }) },
-    async (context, { options: { path } }) => {
-      const { cookies, origins } = await stateOf(context);
+export function savingState(stateOf: (scope: OnContext) => State | Promise<State>): Call<OnContext> {
+  return onContext({
+    effect: "reads",
+    verb: "save the storage state",
+    conceal: concealState,
+    parameters: { options: options({ path: z.string().optional() }) },
+    async run(scope, { options: { path } }) {
+      const { cookies, origins } = await stateOf(scope);
       const state = { cookies: cookies.map(withAllFields), origins };
       if (path === undefined) return state;
-      const portable = origins.map((each) => each.origin === siteOrigin(context) ? { ...each, origin: SITE } : each);
+      const portable = origins.map((each) => each.origin === siteOrigin(scope) ? { ...each, origin: SITE } : each);
       const text = JSON.stringify({ ...state, origins: portable }, null, 2);
-      await writeFile(checkWritable(context.workspace, path), new TextEncoder().encode(text));
+      await writeFile(checkWritable(scope.workspace, path), new TextEncoder().encode(text));
       // The record keeps no copy, so the cache could not put the file back.
-      context.recorder.record.unrepeatable ??= "it saves a storage state";
+      scope.recorder.record.unrepeatable ??= "it saves a storage state";
       return state;
     },
-  );
-  return { ...save, conceal: concealState };
+  });
 }

@@ -1,7 +1,7 @@
 import { TabspecError } from "../../base/errors.ts";
 import { ScriptFunction } from "../../tab/page_function.ts";
-import type { CallContext } from "../definition.ts";
-import { Handed } from "../remotes.ts";
+import { Handed } from "../core/remotes.ts";
+import type { OnContext } from "../core/scope.ts";
 
 const TOKEN = /\\.|(?<=\/)\*{2,}\/|\*+|\{[^{}]*\}|[^]/g;
 
@@ -36,17 +36,17 @@ export function globToRegExp(glob: string, baseUrl: string | undefined): RegExp 
   return new RegExp(glob ? `^${sourceOf(resolve(glob, baseUrl))}$` : "");
 }
 
-export function toRegExp({ remotes }: CallContext, pattern: string | RegExp): RegExp {
-  return typeof pattern === "string" ? globToRegExp(pattern, remotes.settings.baseUrl) : pattern;
+export function toRegExp({ context }: OnContext, pattern: string | RegExp): RegExp {
+  return typeof pattern === "string" ? globToRegExp(pattern, context.baseUrl) : pattern;
 }
 
 export function urlTest(
-  context: CallContext,
+  scope: OnContext,
   wanted: string | RegExp | ScriptFunction,
 ): (href: string) => Promise<boolean> {
   if (wanted instanceof ScriptFunction) {
     return async (href) => !!await wanted.invoke(new Handed({ kind: "url", href }, href));
   }
-  const pattern = toRegExp(context, wanted);
+  const pattern = toRegExp(scope, wanted);
   return (href) => Promise.resolve(href.search(pattern) >= 0);
 }

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { EnvironmentError, messageOf, UsageError } from "../../base/errors.ts";
 import { attemptWithin, Progress } from "../../base/progress.ts";
-import type { Backend, Driver, TabOptions } from "../../tab/driver.ts";
-import { CmuxDriver } from "./driver.ts";
+import type { Backend, ContextDriver, ContextOptions } from "../../tab/driver.ts";
+import { CmuxContext } from "./context.ts";
 import { probe, probeBorrowed, type Traits } from "./probe.ts";
 import { type CmuxClient, CmuxError, connectCmux, LostReplyError, type Meter } from "./socket/mod.ts";
 import { anyResult, Surface } from "./surface.ts";
@@ -27,8 +27,8 @@ export class CmuxBackend implements Backend {
   #traits: Promise<Traits> | undefined;
   /** What a surface of the user's has told us. */
   #borrowedTraits: Traits | undefined;
-  /** Tabs that are opening or open. */
-  readonly #tabs = new Set<Promise<Driver>>();
+  /** Contexts that are opening or open. */
+  readonly #contexts = new Set<Promise<ContextDriver>>();
   readonly #tidying = new Set<Promise<unknown>>();
 
   constructor(readonly socket: string | undefined, readonly meter?: Meter) {}
@@ -61,21 +61,26 @@ export class CmuxBackend implements Backend {
     })();
   }
 
-  open(progress: Progress, options: TabOptions): Promise<Driver> {
-    const forget = () => void this.#tabs.delete(opening);
-    const opening: Promise<Driver> = options.surface === undefined
+  open(progress: Progress, options: ContextOptions): Promise<ContextDriver> {
+    const forget = () => void this.#contexts.delete(opening);
+    const opening: Promise<ContextDriver> = options.surface === undefined
       ? this.#open(progress, options, forget)
       : this.#attach(progress, options.surface, options, forget);
-    this.#tabs.add(opening);
+    this.#contexts.add(opening);
     return opening.catch((error) =>
       Promise.reject(progress.signal.aborted ? error : asEnvironmentError("open a tab in cmux", error))
     );
   }
 
-  async #attach(progress: Progress, id: string, options: TabOptions, onReleased: () => void): Promise<Driver> {
+  async #attach(
+    progress: Progress,
+    id: string,
+    options: ContextOptions,
+    onReleased: () => void,
+  ): Promise<ContextDriver> {
     const surface = await Surface.borrow(progress, await this.#connect(), id);
     const { canIsolateScripts } = this.#borrowedTraits = await probeBorrowed(progress, surface);
-    return await CmuxDriver.open(progress, {
+    return await CmuxContext.open(progress, {
       isIsolated: false,
       canIsolateScripts,
       tidying: this.#tidying,
@@ -84,7 +89,7 @@ export class CmuxBackend implements Backend {
     }, options);
   }
 
-  async #open(progress: Progress, options: TabOptions, onReleased: () => void): Promise<Driver> {
+  async #open(progress: Progress, options: ContextOptions, onReleased: () => void): Promise<ContextDriver> {
     const [traits, client] = [await this.#probe(), await this.#connect()];
     const useProfiles = async (method: string, params: Record<string, unknown>) => {
       using patience = new Progress(undefined, PROFILE_PATIENCE_MS);
@@ -108,7 +113,7 @@ export class CmuxBackend implements Backend {
       if (!(error instanceof CmuxError)) await release();
       throw error;
     }
-    return await CmuxDriver.open(progress, {
+    return await CmuxContext.open(progress, {
       isIsolated: traits.hasProfiles,
       canIsolateScripts: traits.canIsolateScripts,
       tidying: this.#tidying,
@@ -120,7 +125,7 @@ export class CmuxBackend implements Backend {
   async [Symbol.asyncDispose](): Promise<void> {
     await attemptWithin(
       PROBE_TIMEOUT_MS,
-      () => Promise.allSettled([...this.#tabs].map(async (tab) => (await tab)[Symbol.asyncDispose]())),
+      () => Promise.allSettled([...this.#contexts].map(async (each) => (await each)[Symbol.asyncDispose]())),
     );
     await (await this.#client?.catch(() => undefined))?.[Symbol.asyncDispose]();
   }

@@ -8,7 +8,7 @@ import type { InputEvent } from "../../page/input_events.ts";
 import type { Box } from "../../page/protocol.ts";
 import { CMUX_LIMITS, describeLimit, type Feature, unsupported } from "../../tab/capabilities.ts";
 import {
-  type Cookie,
+  type ContextOptions,
   DocumentGoneError,
   type Driver,
   type DriverEvents,
@@ -16,9 +16,7 @@ import {
   type Exchange,
   FrameGoneError,
   type FrameInfo,
-  type NewCookie,
   type PageScript,
-  type TabOptions,
   type Viewport,
 } from "../../tab/driver.ts";
 import type { Interceptor } from "../../tab/interception.ts";
@@ -26,7 +24,6 @@ import { DEFAULT_VIEWPORT } from "../../tab/viewport.ts";
 import { Attachment } from "./attachment.ts";
 import { captureArea, captureViewport } from "./capture.ts";
 import { PageChannel } from "./channel.ts";
-import { CookieJar } from "./cookies.ts";
 import { decideHeld } from "./held_requests.ts";
 import { Navigator } from "./navigator.ts";
 import { PageTools } from "./page_tools.ts";
@@ -34,7 +31,7 @@ import { PageTraffic } from "./page_traffic.ts";
 import { holdScript, hookScripts, laterScript, policyScript } from "./scripts.ts";
 import { anyResult, hasCode, type Surface } from "./surface.ts";
 
-const TIDY_PATIENCE_MS = 3000;
+const UNLOAD_PATIENCE_MS = 3000;
 const RELEASE_PATIENCE_MS = 60_000;
 const viewportReading = z.object({ width: z.number(), height: z.number(), deviceScaleFactor: z.number() });
 
@@ -42,11 +39,7 @@ export interface SurfaceSource {
   /** Whether its surfaces have a profile that nothing else uses. */
   isIsolated: boolean;
   canIsolateScripts: boolean;
-  /** The clean-ups under way in a profile that tabs share. */
-  tidying: Set<Promise<unknown>>;
   open(url?: string): Promise<Surface>;
-  /** Called once the last surface is closed. */
-  release(): Promise<void>;
 }
 
 /** One tab in cmux's browser pane. */
@@ -58,43 +51,31 @@ export class CmuxDriver implements Driver {
   readonly #navigator = new Navigator(() => this.#channel, this.events);
   readonly #traffic = new PageTraffic(this.events);
   readonly #tools = new PageTools(() => this.#channel);
-  readonly #cookies: CookieJar;
   /** Set if the surface is the user's. */
   readonly #attachment: Attachment | undefined;
   #channel!: PageChannel;
   #viewport: Viewport;
-  #baseUrl: string | undefined;
   /** The latest surface that we asked for. Its reply may still be on its way when the tab is closed. */
   #opening: Promise<Surface> | undefined;
-  #disposal: Promise<void> | undefined;
+  /** Whether the script has closed it, which leaves its surface blank. */
+  wasClosed = false;
+  #isReleased = false;
   #onHeld: ((line: Extract<Line, { type: "held" }>) => void) | undefined;
 
-  private constructor(readonly source: SurfaceSource, readonly options: TabOptions) {
+  constructor(readonly source: SurfaceSource, readonly options: ContextOptions) {
     this.#viewport = options.viewport;
     this.#attachment = options.surface === undefined ? undefined : new Attachment();
-    this.#cookies = new CookieJar(
-      () => this.#channel.surface,
-      () => [this.frames()[0]!.url, this.#baseUrl ?? options.baseUrl ?? ""],
-    );
     this.#traffic.servedOrigin = options.servesBaseUrl ? new URL(options.baseUrl!).origin : undefined;
     if (!source.isIsolated) this.lacks.add("isolation");
     this.#navigator.isProfileEmpty = source.isIsolated;
   }
 
-  static async open(progress: Progress, source: SurfaceSource, options: TabOptions): Promise<CmuxDriver> {
-    const driver = new CmuxDriver(source, options);
-    try {
-      await driver.#moveTo(progress, driver.isBorrowed ? [] : [...options.initScripts, ...hookScripts()]);
-      if (!source.isIsolated) {
-        // What the previous spec left would otherwise be seen by this one, and be taken for the user's.
-        await Promise.all(source.tidying);
-        await driver.#cookies.protectExisting(progress);
-      }
-      return driver;
-    } catch (error) {
-      await driver[Symbol.asyncDispose]();
-      throw error;
-    }
+  open(progress: Progress): Promise<void> {
+    return this.#moveTo(progress, this.isBorrowed ? [] : [...this.options.initScripts, ...hookScripts()]);
+  }
+
+  get surface(): Surface {
+    return this.#channel.surface;
   }
 
   /** Opens a surface, and leaves the one before it, if any. */
@@ -109,7 +90,7 @@ export class CmuxDriver implements Driver {
     this.#channel = channel;
     previous?.[Symbol.dispose]();
     await previous?.surface[Symbol.asyncDispose]();
-    if (this.#disposal) await channel.surface[Symbol.asyncDispose]();
+    if (this.#isReleased) await channel.surface[Symbol.asyncDispose]();
 
     channel.events.on("frames", (frames) => this.#navigator.onFrames(frames));
     channel.events.on("line", ({ line, isCurrent }) => this.#onLine(line, isCurrent));
@@ -308,22 +289,6 @@ export class CmuxDriver implements Driver {
     await this.#channel.addStartScripts(progress, [script]);
   }
 
-  onBaseUrl(url: string): void {
-    this.#baseUrl = url;
-  }
-
-  cookies(progress: Progress, urls: readonly string[] | "all"): Promise<Cookie[]> {
-    return this.#cookies.list(progress, urls);
-  }
-
-  setCookies(progress: Progress, cookies: readonly NewCookie[]): Promise<void> {
-    return this.#cookies.set(progress, cookies);
-  }
-
-  deleteCookies(progress: Progress, cookies: readonly Cookie[] | "all"): Promise<void> {
-    return cookies === "all" ? this.#cookies.clear(progress, "refuse") : this.#cookies.delete(progress, cookies);
-  }
-
   abandonTransfers(): Promise<void> {
     this.#traffic.abandon("the spec ended first");
     return Promise.resolve();
@@ -335,35 +300,42 @@ export class CmuxDriver implements Driver {
     this.#traffic.abandon(reason);
   }
 
-  /** In the user's profile, takes back what the spec left on our own site. Nothing there is theirs. */
-  async #tidySite(progress: Progress, origin: string): Promise<void> {
-    await this.#cookies.clear(progress, "skip", [new URL(origin).hostname]);
-    await this.#channel.runInAgent(
-      progress,
-      `(location.origin === ${JSON.stringify(origin)} && localStorage.clear(), "")`,
-    );
+  /** Our own site, if the tab has been opened in a profile of the user's. */
+  get originToTidy(): string | undefined {
+    return this.#channel && !this.source.isIsolated && !this.isBorrowed ? this.#traffic.servedOrigin : undefined;
   }
 
-  async #dispose(): Promise<void> {
+  async tidyStorage(progress: Progress): Promise<void> {
+    const origin = JSON.stringify(this.originToTidy);
+    if (origin) await this.#channel.runInAgent(progress, `(location.origin === ${origin} && localStorage.clear(), "")`);
+  }
+
+  /** Closes its surface, unless that is the user's. */
+  async release(): Promise<void> {
+    this.#isReleased = true;
     const channel = this.#channel as PageChannel | undefined;
-    const { servedOrigin } = this.#traffic;
     if (channel) {
-      if (servedOrigin && !this.source.isIsolated && !this.isBorrowed) {
-        const tidied = attemptWithin(TIDY_PATIENCE_MS, (progress) => this.#tidySite(progress, servedOrigin));
-        this.source.tidying.add(tidied);
-        await tidied;
-        this.source.tidying.delete(tidied);
-      }
-      channel[Symbol.dispose]();
-      this.#close("the tab was closed", false);
+      if (!this.wasClosed) this.#hangUp();
       await this.#attachment?.end(channel);
       await channel.surface[Symbol.asyncDispose]();
     }
     await this.#opening?.then((surface) => surface[Symbol.asyncDispose](), () => {});
-    await this.source.release();
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.#disposal ??= this.#dispose();
+  #hangUp(): void {
+    this.#channel[Symbol.dispose]();
+    this.#close("the tab was closed", false);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    if (this.wasClosed || this.#isReleased) return;
+    this.#refuseIfBorrowed("that stays open");
+    this.wasClosed = true;
+    await attemptWithin(UNLOAD_PATIENCE_MS, async (progress) => {
+      await this.tidyStorage(progress);
+      // In a task of its own, so that the answer is out before the document goes.
+      await this.#channel.runInAgent(progress, '(setTimeout(() => location.replace("about:blank")), "")');
+    });
+    this.#hangUp();
   }
 }

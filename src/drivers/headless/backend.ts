@@ -1,15 +1,15 @@
 import type { CDPSession, Protocol } from "puppeteer-core";
 import type { Progress } from "../../base/progress.ts";
 import { findBrowser } from "../../install/find_browser.ts";
-import type { Backend, Driver, TabOptions } from "../../tab/driver.ts";
+import type { Backend, ContextDriver, ContextOptions } from "../../tab/driver.ts";
 import type { ConnectOptions } from "./connect.ts";
-import { BrowserContext, DeadTabError } from "./context.ts";
+import { DeadTabError, HeadlessContext } from "./context.ts";
 import { type Chromium, launchChromium, type LaunchOptions } from "./launch.ts";
 import { Sinkhole } from "./sinkhole.ts";
 
 interface Running {
   chromium: Chromium;
-  contexts: Map<string, BrowserContext>;
+  contexts: Map<string, HeadlessContext>;
 }
 
 /** One Chromium for all specs, with a fresh context for each. If it dies, the next spec gets another. */
@@ -36,12 +36,12 @@ export class HeadlessBackend implements Backend {
     return (await this.#start()).chromium.version;
   }
 
-  async open(progress: Progress, options: TabOptions): Promise<Driver> {
+  async open(progress: Progress, options: ContextOptions): Promise<ContextDriver> {
     const proxy = options.reachableHosts && (this.#sinkhole ??= new Sinkhole()).proxyExcept(options.reachableHosts);
     for (let tries = 1;; tries++) {
       const { chromium, contexts } = await progress.race(this.#start());
       try {
-        return await BrowserContext.open(progress, chromium, contexts, options, proxy);
+        return await HeadlessContext.open(progress, chromium, contexts, options, proxy);
       } catch (error) {
         // A browser or tab that died under us is no fault of the spec that is about to start.
         const hasDied = chromium.connection.isClosed || error instanceof DeadTabError;
@@ -59,7 +59,7 @@ export class HeadlessBackend implements Backend {
       ? await (await import("./connect.ts")).connectChromium(this.options)
       : await launchChromium(this.options, () => this.roundTrips++);
     const { connection } = chromium;
-    const contexts = new Map<string, BrowserContext>();
+    const contexts = new Map<string, HeadlessContext>();
     connection.onClose(() => {
       this.#running = undefined;
       for (const context of contexts.values()) context.onBrowserGone();

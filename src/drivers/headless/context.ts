@@ -2,82 +2,132 @@ import type { CDPSession, Protocol } from "puppeteer-core";
 import { EnvironmentError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import type { DialogPolicy } from "../../page/dialog_policy.ts";
-import type { TabOptions } from "../../tab/driver.ts";
+import type { ContextDriver, ContextOptions, Cookie, Emulation, NewCookie } from "../../tab/driver.ts";
 import type { Interceptor } from "../../tab/interception.ts";
+import type { ContextState } from "./context_state.ts";
+import { type CookieAccess, deleteCookies, readCookies, writeCookies } from "./cookies.ts";
 import { Downloads } from "./downloads.ts";
 import { HeadlessDriver } from "./driver.ts";
 import type { Chromium } from "./launch.ts";
-import { Surroundings } from "./surroundings.ts";
+import { SessionSetup } from "./session_setup.ts";
 
 const CLOSE_PATIENCE_MS = 3000;
 
 /** A tab's process died before anything had been done in it. */
 export class DeadTabError extends EnvironmentError {}
 
-/** One spec's share of the browser: its tab, that tab's popups, and storage that nothing else sees. */
-export class BrowserContext {
+/** A share of the browser: tabs, their popups, and storage that nothing else sees. */
+export class HeadlessContext implements ContextDriver, ContextState {
+  readonly lacks: ReadonlySet<never> = new Set();
   readonly downloads: Downloads;
-  readonly surroundings: Surroundings = new Surroundings();
+  readonly setup: SessionSetup = new SessionSetup();
   dialogPolicy: DialogPolicy = {};
-  /** Set once a `file:` page is opened, since only such a page can ask for files. */
   guardsFiles = false;
   interceptor: Interceptor | undefined;
-  readonly tabs: HeadlessDriver[] = [];
-  readonly #first = Promise.withResolvers<HeadlessDriver>();
+  readonly #tabs: HeadlessDriver[] = [];
+  /** For the tabs that we have asked for and the browser has not announced yet. */
+  readonly #awaited: PromiseWithResolvers<HeadlessDriver>[] = [];
 
   private constructor(
     readonly chromium: Chromium,
     readonly id: string,
-    readonly options: TabOptions,
+    readonly options: ContextOptions,
     readonly onDispose: () => void,
   ) {
     this.downloads = new Downloads(chromium, id);
-    this.#first.promise.catch(() => {});
   }
 
   /** @param registry Where the browser's events find their context. */
   static async open(
     progress: Progress,
     chromium: Chromium,
-    registry: Map<string, BrowserContext>,
-    options: TabOptions,
+    registry: Map<string, HeadlessContext>,
+    options: ContextOptions,
     proxy?: Protocol.Target.CreateBrowserContextRequest,
-  ): Promise<HeadlessDriver> {
-    const { connection } = chromium;
+  ): Promise<HeadlessContext> {
     // A borrowed browser outlives us, and must drop the context however we go.
     const request = { ...proxy, disposeOnDetach: true };
-    const { browserContextId } = await progress.race(connection.send("Target.createBrowserContext", request));
-    const context = new BrowserContext(chromium, browserContextId, options, () => registry.delete(browserContextId));
+    const { browserContextId } = await progress.race(chromium.connection.send("Target.createBrowserContext", request));
+    const context = new HeadlessContext(chromium, browserContextId, options, () => registry.delete(browserContextId));
     registry.set(browserContextId, context);
     try {
-      const { width, height } = options.viewport;
-      await progress.race(Promise.all([
-        context.downloads.enable(),
-        connection.send("Target.createTarget", {
-          url: "about:blank",
-          browserContextId,
-          width,
-          height,
-          newWindow: true,
-        }),
-      ]));
-      return await progress.race(context.#first.promise);
+      await progress.race(Promise.all([context.downloads.enable(), context.#newTab()]));
+      return context;
     } catch (error) {
-      await context.dispose();
+      await context[Symbol.asyncDispose]();
       throw error;
     }
   }
 
+  get firstTab(): HeadlessDriver {
+    return this.#tabs[0]!;
+  }
+
+  get #openTabs(): HeadlessDriver[] {
+    return this.#tabs.filter(({ isClosed }) => !isClosed);
+  }
+
+  async #newTab(): Promise<HeadlessDriver> {
+    const announced = Promise.withResolvers<HeadlessDriver>();
+    this.#awaited.push(announced);
+    const { width, height } = this.options.viewport;
+    const target = { url: "about:blank", browserContextId: this.id, width, height, newWindow: true };
+    const [tab] = await Promise.all([announced.promise, this.chromium.connection.send("Target.createTarget", target)]);
+    return tab;
+  }
+
   adopt(session: CDPSession, { type, targetId, openerId }: Protocol.Target.TargetInfo): void {
-    if (type === "shared_worker") return void this.tabs[0]?.recordWorker(session);
-    if (this.tabs.some((tab) => tab.targetId === targetId)) return;
-    const opener = this.tabs.find((tab) => tab.targetId === openerId) ?? this.tabs[0];
+    if (type === "shared_worker") return void this.#tabs[0]?.recordWorker(session);
+    if (this.#tabs.some((tab) => tab.targetId === targetId)) return;
+    const asked = openerId ? undefined : this.#awaited.shift();
+    const opener = asked ? undefined : this.#tabs.find((tab) => tab.targetId === openerId) ?? this.#tabs[0];
     const tab = new HeadlessDriver(this, session, targetId, opener);
-    this.tabs.push(tab);
-    if (opener) return opener.events.emit("popup", tab);
+    this.#tabs.push(tab);
+    if (!asked) return opener?.events.emit("popup", tab);
     // A crashed page never answers the commands that it has been sent.
-    tab.events.on("closed", ({ reason }) => this.#first.reject(new DeadTabError(`Cannot open a tab: ${reason}`)));
-    tab.ready.then(() => this.#first.resolve(tab), this.#first.reject);
+    tab.events.on("closed", ({ reason }) => asked.reject(new DeadTabError(`Cannot open a tab: ${reason}`)));
+    tab.ready.then(() => asked.resolve(tab), asked.reject);
+  }
+
+  async emulate(progress: Progress, emulation: Emulation): Promise<void> {
+    this.setup.update(emulation);
+    await progress.race(Promise.all(this.#openTabs.map((tab) => tab.applyEmulation())));
+  }
+
+  async addInitScript(progress: Progress, source: string): Promise<void> {
+    await progress.race(this.setup.addScript(source, this.#openTabs.flatMap((tab) => tab.frameSessions)));
+  }
+
+  intercept(progress: Progress, interceptor: Interceptor): Promise<void> {
+    this.interceptor = interceptor;
+    return progress.race(this.#holdRequests());
+  }
+
+  guardFiles(): Promise<void> {
+    this.guardsFiles = true;
+    return this.#holdRequests();
+  }
+
+  async #holdRequests(): Promise<void> {
+    await Promise.all(this.#openTabs.map((tab) => tab.holdRequests()));
+  }
+
+  /** Only a page can say which cookies a URL gets, so a context whose tabs have all been closed opens a blank one. */
+  async #withCookies<T>(progress: Progress, use: (access: CookieAccess) => Promise<T>): Promise<T> {
+    const { session } = this.#openTabs[0] ?? await progress.race(this.#newTab());
+    return await progress.race(use({ chromium: this.chromium, browserContextId: this.id, session }));
+  }
+
+  cookies(progress: Progress, urls: readonly string[] | "all"): Promise<Cookie[]> {
+    return this.#withCookies(progress, (access) => readCookies(access, urls));
+  }
+
+  setCookies(progress: Progress, cookies: readonly NewCookie[]): Promise<void> {
+    return this.#withCookies(progress, (access) => writeCookies(access, cookies));
+  }
+
+  deleteCookies(progress: Progress, cookies: readonly Cookie[] | "all"): Promise<void> {
+    return this.#withCookies(progress, (access) => deleteCookies(access, cookies));
   }
 
   /** A replayed page came from no address, so it counts as public. Versions differ in what they call this permission. */
@@ -94,15 +144,15 @@ export class BrowserContext {
   }
 
   onDownload(event: Protocol.Browser.DownloadWillBeginEvent): void {
-    const tab = this.tabs.find((tab) => tab.frames().some(({ id }) => id === event.frameId));
+    const tab = this.#tabs.find((tab) => tab.frames().some(({ id }) => id === event.frameId));
     tab?.onDownload(event.frameId, this.downloads.begin(event));
   }
 
   onBrowserGone(): void {
-    for (const tab of this.tabs) tab.onClosed("the browser has crashed or was closed", true);
+    for (const tab of this.#tabs) tab.onClosed("the browser has crashed or was closed", true);
   }
 
-  async dispose(): Promise<void> {
+  async [Symbol.asyncDispose](): Promise<void> {
     this.onDispose();
     const closing = this.chromium.connection.send("Target.disposeBrowserContext", { browserContextId: this.id });
     await attemptWithin(CLOSE_PATIENCE_MS, () => closing);

@@ -1,23 +1,28 @@
 import type { CDPSession } from "puppeteer-core";
 import { TabspecError } from "../../base/errors.ts";
 import type { Cookie, NewCookie } from "../../tab/driver.ts";
-import type { BrowserContext } from "./context.ts";
+import type { Chromium } from "./launch.ts";
 
-interface Page {
-  context: BrowserContext;
+/** A context, and the session of any of its pages. */
+export interface CookieAccess {
+  chromium: Chromium;
+  browserContextId: string;
   session: CDPSession;
 }
 
-export async function readCookies({ context, session }: Page, urls: readonly string[] | "all"): Promise<Cookie[]> {
+export async function readCookies(
+  { chromium, browserContextId, session }: CookieAccess,
+  urls: readonly string[] | "all",
+): Promise<Cookie[]> {
   const { cookies } = urls === "all"
-    ? await context.chromium.connection.send("Storage.getCookies", { browserContextId: context.id })
+    ? await chromium.connection.send("Storage.getCookies", { browserContextId })
     : await session.send("Network.getCookies", { urls: [...urls] });
   return cookies.map(({ name, value, domain, path, expires, secure, httpOnly, sameSite }) => (
     { name, value, domain, path, expires, secure, httpOnly, ...sameSite && { sameSite } }
   ));
 }
 
-export async function writeCookies({ session }: Page, cookies: readonly NewCookie[]): Promise<void> {
+export async function writeCookies({ session }: CookieAccess, cookies: readonly NewCookie[]): Promise<void> {
   for (const cookie of cookies) {
     const { success } = await session.send("Network.setCookie", cookie).catch(() => ({ success: false }));
     if (!success) {
@@ -28,10 +33,12 @@ export async function writeCookies({ session }: Page, cookies: readonly NewCooki
   }
 }
 
-export async function deleteCookies({ context, session }: Page, cookies: readonly Cookie[] | "all"): Promise<void> {
-  if (cookies === "all") {
-    await context.chromium.connection.send("Storage.clearCookies", { browserContextId: context.id });
-  } else {await Promise.all(cookies.map(({ name, domain, path }) =>
-      session.send("Network.deleteCookies", { name, domain, path })
-    ));}
+export async function deleteCookies(
+  { chromium, browserContextId, session }: CookieAccess,
+  cookies: readonly Cookie[] | "all",
+): Promise<void> {
+  if (cookies === "all") return void await chromium.connection.send("Storage.clearCookies", { browserContextId });
+  await Promise.all(
+    cookies.map(({ name, domain, path }) => session.send("Network.deleteCookies", { name, domain, path })),
+  );
 }

@@ -1,6 +1,6 @@
 import type { CDPSession } from "puppeteer-core";
 import { type Asset, assetText } from "../../base/assets.ts";
-import type { BrowserContext } from "./context.ts";
+import type { ContextState } from "./context_state.ts";
 import { AGENT_WORLD } from "./worlds.ts";
 
 /**
@@ -10,7 +10,7 @@ import { AGENT_WORLD } from "./worlds.ts";
  */
 export function prepareDocuments(
   session: CDPSession,
-  context: BrowserContext,
+  context: ContextState,
   hasDocument: boolean,
 ): Promise<unknown>[] {
   const ours: Asset[] = context.chromium.borrowed ? ["page_gate.js", "page_uncached.js"] : ["page_gate.js"];

@@ -14,7 +14,6 @@ import type { InputEvent } from "../../page/input_events.ts";
 import type { Box } from "../../page/protocol.ts";
 import { covers } from "../../tab/capture.ts";
 import {
-  type Cookie,
   DocumentGoneError,
   type Download,
   type Driver,
@@ -22,22 +21,19 @@ import {
   type Emulation,
   FrameGoneError,
   type FrameInfo,
-  type NewCookie,
   type PageScript,
-  type Reach,
   type Viewport,
 } from "../../tab/driver.ts";
-import type { Answer, Interceptor } from "../../tab/interception.ts";
+import type { Answer } from "../../tab/interception.ts";
 import { watchConsole } from "./console.ts";
-import type { BrowserContext } from "./context.ts";
-import { deleteCookies, readCookies, writeCookies } from "./cookies.ts";
+import type { ContextState } from "./context_state.ts";
 import { prepareDocuments } from "./documents.ts";
 import { FrameTracker } from "./frames.ts";
 import { dispatchInput } from "./input.ts";
 import { release, toHeldRequest } from "./interception.ts";
 import { goInHistory, goToUrl } from "./navigate.ts";
 import { NetworkWatcher } from "./network.ts";
-import { Surroundings } from "./surroundings.ts";
+import { SessionSetup } from "./session_setup.ts";
 import { Worlds } from "./worlds.ts";
 
 const WORKERS: Protocol.Target.SetAutoAttachRequest = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
@@ -52,23 +48,23 @@ export class HeadlessDriver implements Driver {
   readonly #frames: FrameTracker;
   readonly #worlds: Worlds;
   readonly #network: NetworkWatcher;
-  readonly #surroundings: Surroundings;
+  readonly #setup: SessionSetup;
   #viewport: Viewport;
   #dialogHandler: ((dialog: Dialog) => Promise<DialogAnswer | undefined>) | undefined;
   /** Its own, and those of its workers. */
   readonly #sessions = new Set<CDPSession>();
-  #isClosed = false;
+  isClosed = false;
 
   /** @param session Of a page that waits for us before it runs. */
   constructor(
-    readonly context: BrowserContext,
+    readonly context: ContextState,
     readonly session: CDPSession,
     readonly targetId: string,
     readonly opener?: HeadlessDriver,
   ) {
     this.endpoint = `headless://${targetId}`;
     this.#viewport = opener?.viewport() ?? context.options.viewport;
-    this.#surroundings = new Surroundings(context.surroundings);
+    this.#setup = new SessionSetup(context.setup);
     this.#frames = new FrameTracker(session, targetId, this.events);
     this.#worlds = new Worlds(session, this.#frames);
     this.#network = new NetworkWatcher(this.events, targetId, () => !!this.context.interceptor);
@@ -80,7 +76,7 @@ export class HeadlessDriver implements Driver {
 
     this.ready = Promise.all([
       ...prepareDocuments(session, context, !!opener),
-      ...this.#surroundings.prepare(session, !!opener),
+      ...this.#setup.prepare(session, !!opener),
       this.#applyViewport(this.#viewport),
       ...this.#record(session),
     ]);
@@ -102,7 +98,7 @@ export class HeadlessDriver implements Driver {
       if (targetInfo.type === "iframe") {
         this.#frames.watch(worker);
         this.#worlds.watch(worker);
-        Promise.all([...prepareDocuments(worker, this.context, false), ...this.#surroundings.prepare(worker, false)])
+        Promise.all([...prepareDocuments(worker, this.context, false), ...this.#setup.prepare(worker, false)])
           .catch(ignore);
       }
       await this.recordWorker(worker);
@@ -145,21 +141,22 @@ export class HeadlessDriver implements Driver {
     return this.session.send("Emulation.setDeviceMetricsOverride", { ...viewport, mobile: false });
   }
 
-  #reached(reach: Reach): HeadlessDriver[] {
-    return reach === "tab" ? [this] : this.context.tabs.filter((tab) => !tab.#isClosed);
+  /** Its own, and those of frames in other processes. */
+  get frameSessions(): CDPSession[] {
+    return [...this.#frames.sessions];
   }
 
-  async emulate(progress: Progress, emulation: Emulation, reach: Reach): Promise<void> {
-    (reach === "tab" ? this.#surroundings : this.context.surroundings).update(emulation);
-    const sent = this.#reached(reach).flatMap((tab) =>
-      [...tab.#frames.sessions].flatMap((each) => tab.#surroundings.emulateIn(each))
-    );
-    await progress.race(Promise.all(sent));
+  async emulate(progress: Progress, emulation: Emulation): Promise<void> {
+    this.#setup.update(emulation);
+    await progress.race(this.applyEmulation());
   }
 
-  async addInitScript(progress: Progress, source: string, reach: Reach): Promise<void> {
-    const sessions = this.#reached(reach).flatMap((tab) => [...tab.#frames.sessions]);
-    await progress.race((reach === "tab" ? this.#surroundings : this.context.surroundings).addScript(source, sessions));
+  applyEmulation(): Promise<unknown> {
+    return Promise.all(this.frameSessions.flatMap((session) => this.#setup.emulateIn(session)));
+  }
+
+  async addInitScript(progress: Progress, source: string): Promise<void> {
+    await progress.race(this.#setup.addScript(source, this.frameSessions));
   }
 
   async navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void> {
@@ -168,21 +165,14 @@ export class HeadlessDriver implements Driver {
       if (this.context.chromium.borrowed?.isLocal === false) {
         throw new UnsupportedError("with --connect, file: URLs need a browser on this machine");
       }
-      this.context.guardsFiles = true;
-      await this.#holdEverywhere(progress);
+      await progress.race(this.context.guardFiles());
     }
     await goToUrl(progress, this.session, this.#frames, to);
   }
 
-  intercept(progress: Progress, interceptor: Interceptor): Promise<void> {
-    this.context.interceptor = interceptor;
-    return this.#holdEverywhere(progress);
-  }
-
-  async #holdEverywhere(progress: Progress): Promise<void> {
-    await progress.race(
-      Promise.all(this.#reached("spec").flatMap((tab) => [...tab.#sessions].map((session) => tab.#hold(session)))),
-    );
+  /** Takes up what the context now wants held. */
+  holdRequests(): Promise<unknown> {
+    return Promise.all([...this.#sessions].map((session) => this.#hold(session)));
   }
 
   async #hold(session: CDPSession): Promise<void> {
@@ -278,18 +268,6 @@ export class HeadlessDriver implements Driver {
     this.#frames.drop(frameId);
   }
 
-  cookies(progress: Progress, urls: readonly string[] | "all"): Promise<Cookie[]> {
-    return progress.race(readCookies(this, urls));
-  }
-
-  setCookies(progress: Progress, cookies: readonly NewCookie[]): Promise<void> {
-    return progress.race(writeCookies(this, cookies));
-  }
-
-  deleteCookies(progress: Progress, cookies: readonly Cookie[] | "all"): Promise<void> {
-    return progress.race(deleteCookies(this, cookies));
-  }
-
   async interruptPage(progress: Progress): Promise<void> {
     await progress.race(
       Promise.all([this.session.send("Page.stopLoading"), this.session.send("Runtime.terminateExecution")]),
@@ -303,15 +281,13 @@ export class HeadlessDriver implements Driver {
   }
 
   onClosed(reason: string, crashed: boolean): void {
-    if (this.#isClosed) return;
-    this.#isClosed = true;
+    if (this.isClosed) return;
+    this.isClosed = true;
     this.events.emit("closed", { reason, crashed });
     this.#network.abandon(reason);
   }
 
-  /** The first tab takes its popups and all storage with it. */
   async [Symbol.asyncDispose](): Promise<void> {
-    if (!this.opener) return this.context.dispose();
     const { connection } = this.context.chromium;
     await attemptWithin(1000, () => connection.send("Target.closeTarget", { targetId: this.targetId }));
     this.onClosed("the tab was closed", false);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { keyPiece, textPiece } from "../../calls/typed_piece.ts";
+import { keyPiece, textPiece } from "../../calls/core/stages/typed_piece.ts";
 import { Redactor } from "./redactor.ts";
 
 const SECRET = "Ab1! x-Zq7w9Lm";

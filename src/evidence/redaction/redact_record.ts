@@ -73,9 +73,8 @@ function hidePiece(record: SpecRecord, step: StepRecord, { given, standIn }: Hid
 }
 
 /** Whether a step's result may be the content of a field. */
-function readsFields({ call, args }: StepRecord): boolean {
-  if (/\.(value|inputValue)$/.test(call)) return true;
-  return /(eval\w*|attr|getAttribute|waitForFunction)$/.test(call) && /value|FormData/.test(JSON.stringify(args));
+function readsFields({ about, args }: StepRecord): boolean {
+  return about === "fieldValue" || (about === "pageData" && /value|FormData/.test(JSON.stringify(args)));
 }
 
 const NONE = new Set<string>();
@@ -93,8 +92,9 @@ function redactAttempt(record: SpecRecord, redactor: Redactor, typed: TypedTexts
   if (!redactor.isIdle || typed.size) redactTexts(record, redactor, typed, pieces);
   if (!redactor.byDefault) return;
   for (const step of record.steps) {
-    if (/\.(set|delete)Cookie$/.test(step.call)) step.args = step.args.map(hideCookies);
-    if (step.call.endsWith(".cookies")) step.result = hideCookies(step.result);
+    if (step.about === "cookies") {
+      Object.assign(step, { args: step.args.map(hideCookies), result: hideCookies(step.result) });
+    }
   }
 }
 
@@ -126,12 +126,12 @@ function redactTexts(record: SpecRecord, redactor: Redactor, typed: TypedTexts, 
     const piece = pieces.get(step.index);
     if (piece) hidePiece(record, step, piece);
     const isReading = step.index > firstTyped && readsFields(step);
-    const comparesValue = step.index > firstTyped && step.call.endsWith("toHaveValue");
+    const comparesValue = step.index > firstTyped && step.about === "fieldValue" && step.effect === "asserts";
     // Its error quotes what the field held.
     if (comparesValue && step.error !== undefined) readBack.add(redactor.passwords.latest ?? PASSWORD);
     step.args = step.args.map((arg) => redactValue(arg, redactor, comparesValue ? reading : NONE));
     step.result = redactValue(step.result, redactor, isReading ? reading : NONE);
-    if (step.call.endsWith(".observe")) hideRevealed(step.result, redactor);
+    if (step.about === "observation") hideRevealed(step.result, redactor);
     edit(step, ["on"], text);
     edit(step, ["error"]);
     if (step.within) step.within = step.within.map(prose);

@@ -2,8 +2,8 @@
 import { explain } from "../../base/errors.ts";
 import { decodeText } from "../../base/text.ts";
 import { STDIN_ID } from "../../evidence/file_evidence.ts";
-import { bundleFor } from "../bundle_for.ts";
-import { userPositions } from "../error_record.ts";
+import { bundleFor } from "../../spec/bundle_for.ts";
+import { userPositions } from "../../spec/error_record.ts";
 import type { SpecSource } from "../find_specs.ts";
 import type { LoadedFile, PlannedSpec } from "./job.ts";
 import type { ModulePool } from "./module_pool.ts";

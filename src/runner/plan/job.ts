@@ -1,7 +1,7 @@
 /** What a run is to do. */
 import type { SpecErrorRecord, SpecRecord } from "../../evidence/record.ts";
-import type { Bundle } from "../../sandbox/bundle/mod.ts";
-import type { DeclaredTest } from "../../sandbox/messages.ts";
+import type { Bundle } from "../../bundle/mod.ts";
+import type { DeclaredTest } from "../../protocol/messages.ts";
 import type { SpecSource } from "../find_specs.ts";
 
 export interface LoadedFile {

@@ -1,7 +1,7 @@
 import type { Gates } from "../../evidence/gates.ts";
-import type { Bundle } from "../../sandbox/bundle/mod.ts";
+import type { Bundle } from "../../bundle/mod.ts";
 import type { Settings } from "../../config/settings.ts";
-import { ModuleProcess } from "./module_process.ts";
+import { ModuleProcess } from "../../spec/module_process.ts";
 
 /** Keeps loaded modules for the tests that will need them, so that few are loaded twice. */
 export class ModulePool implements AsyncDisposable {

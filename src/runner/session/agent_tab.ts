@@ -1,6 +1,6 @@
 /** The library's tab, for an agent that explores a page in several short scripts. */
 import { UsageError } from "../../base/errors.ts";
-import type { Tools } from "../../calls/tool_calls.ts";
+import type { Tools } from "../../calls/core/tools.ts";
 import { checkOptions } from "../library_options.ts";
 import { passedOrThrow } from "./errors.ts";
 import type { ScriptResult } from "./result.ts";

@@ -1,5 +1,6 @@
 /** How a script in a session fails. The tab is usable after each. */
 import { TabspecError } from "../../base/errors.ts";
+import { LOST_VARIABLES } from "../../spec/kept_venue.ts";
 import type { ScriptResult } from "./result.ts";
 
 /** The script threw, or one of its calls failed. */
@@ -29,8 +30,3 @@ export function passedOrThrow(result: ScriptResult, signal?: AbortSignal): Scrip
   const message = signal?.aborted ? "The script was aborted" : "The script was aborted, since its tab was closed";
   throw new ScriptAbortError(result.lostVariables ? `${message}\n${LOST_VARIABLES}` : message, result, signal?.reason);
 }
-
-export const LOST_VARIABLES =
-  "Its process had to be stopped, so the variables of earlier scripts are gone. The page is as it was";
-export const REPLACED_PAGE = "The page was not responding, so cmux reloaded it, and its state is gone";
-export const STUCK_PAGE = "The page is not responding. The next script first waits for it to answer or be reloaded";

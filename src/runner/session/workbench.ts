@@ -7,13 +7,14 @@ import { Gates } from "../../evidence/gates.ts";
 import type { RunRecord } from "../../evidence/record.ts";
 import { newRunFolder, pruneRuns } from "../../evidence/runs_store.ts";
 import type { EarlyReads } from "../../evidence/speculation/early_reads.ts";
+import { startEarlyReads } from "../../spec/life.ts";
 import type { Backend } from "../../tab/driver.ts";
 import { type Config, loadConfig } from "../../config/config.ts";
 import { findSpecs } from "../find_specs.ts";
 import { liveSpeculation, type RunOptions, runSpecs } from "../run.ts";
 import { resolveSettings, type Settings } from "../../config/settings.ts";
 import { WebServers } from "../web_server/mod.ts";
-import { startEarlyReads, TabSession } from "./tab_session.ts";
+import { TabSession } from "./tab_session.ts";
 
 export interface WorkbenchOptions extends Pick<RunOptions, "gates" | "speculation"> {
   cwd: string;

@@ -1,4 +1,5 @@
 /** Knows which calls a script has awaited. A call that it has not could fail unseen, so that fails the spec. */
+import { changesSomething, type MemberTraits } from "../../protocol/traits.ts";
 import { asVerdict, forgetRaces, races } from "./races.ts";
 import { failAt } from "./stack.ts";
 
@@ -6,11 +7,9 @@ const NativePromise = Promise;
 const nativeThen = Promise.prototype.then;
 const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (fn: unknown) => string;
 
-export interface TrackedCall {
+export interface TrackedCall extends Partial<Pick<MemberTraits, "effect" | "needsAwait">> {
   name: string;
   site: Error;
-  /** It acts or asserts, so a script that ends before it has not done what it says. */
-  mustFinish?: boolean;
   onAwaited?(): void;
   isAwaited?: boolean;
   /** The script has given it a callback, or has raced it, and so knows that it may go on in the background. */
@@ -21,6 +20,11 @@ export interface TrackedCall {
 }
 
 const unaccounted = new Set<TrackedCall>();
+
+/** A script that ends before such a call has not done what it says. */
+function mustFinish(call: TrackedCall): boolean {
+  return changesSomething(call) || call.effect === "asserts";
+}
 
 function review(call: TrackedCall): void {
   if (call.isSettled && (call.isAwaited || call.hasCallback)) unaccounted.delete(call);
@@ -61,11 +65,11 @@ export function track<T>(call: TrackedCall, work: Promise<T>): Promise<T> {
       review(call);
       finish();
     };
-    const fail = (error: unknown) => reject(call.error = call.mustFinish ? asVerdict(error) : error);
+    const fail = (error: unknown) => reject(call.error = mustFinish(call) ? asVerdict(error) : error);
     nativeThen.call(work, (value) => settle(() => resolve(value)), (error) => settle(() => fail(error)));
   });
   // A wait that is held may fail before the script gets to await it. Its turn comes then, or at the end.
-  if (call.name.includes(".waitFor")) nativeThen.call(promise, undefined, () => {});
+  if (call.effect === "waits") nativeThen.call(promise, undefined, () => {});
   promise.call = call;
   return promise;
 }
@@ -82,8 +86,7 @@ export function forgetCalls(): void {
 export function findAbandonedCall(subject = "spec"): Error | undefined {
   for (const call of unaccounted) {
     if (call.isOptional && (call.isAwaited || call.hasCallback)) continue;
-    // These take effect at once, so Playwright's users seldom await them.
-    if (call.isSettled && !call.error && /\.(route|unroute|addInitScript)$/.test(call.name)) continue;
+    if (call.isSettled && !call.error && call.needsAwait === "unlessLate") continue;
     const isIgnored = !call.isAwaited && !call.hasCallback;
     const lines = [
       isIgnored
@@ -102,7 +105,7 @@ export function findAbandonedCall(subject = "spec"): Error | undefined {
 
 /** The error for the first action or assertion that is still running, whatever the script has attached to it. */
 export function findUnfinishedCall(subject: string): Error | undefined {
-  const call = [...unaccounted].find(({ mustFinish, isSettled }) => mustFinish && !isSettled);
+  const call = [...unaccounted].find((each) => mustFinish(each) && !each.isSettled);
   return call && failAt(
     call.site,
     "NotAwaitedError",

@@ -1,8 +1,8 @@
 /** The script process's line to the host. It holds on to what it needs, since a script may replace any global. */
 import { LineSplitter } from "../../base/lines.ts";
 import { encodeValue } from "../../base/value_codec.ts";
-import { MESSAGE_MARK } from "../framing.ts";
-import type { HostMessage, ScriptMessage } from "../messages.ts";
+import { MESSAGE_MARK } from "../../protocol/framing.ts";
+import type { HostMessage, ScriptMessage } from "../../protocol/messages.ts";
 import { isLeftover } from "./leftovers.ts";
 
 const { parse } = JSON;

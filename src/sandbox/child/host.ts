@@ -1,14 +1,18 @@
 /** Makes calls on the host, and answers the host's calls back. */
 import type { AsyncLocalStorage } from "node:async_hooks";
 import { encodeValue, fromStored, type Json } from "../../base/value_codec.ts";
-import type { CallSetting } from "../expect_wire.ts";
-import type { HostMessage, Receiver, Remote } from "../messages.ts";
+import type { CallSetting } from "../../protocol/expect.ts";
+import type { HostMessage } from "../../protocol/messages.ts";
+import type { Receiver, SpokenRemote } from "../../protocol/objects.ts";
+import type { MemberTraits } from "../../protocol/traits.ts";
+import { memberNamed, type Vocabulary } from "../../protocol/vocabulary.ts";
 import { track } from "./call_tracking.ts";
 import { send } from "./channel.ts";
 import { isLeftover } from "./leftovers.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
 import { captureSite, failAt, stackOf } from "./stack.ts";
 
+type Sort = Pick<Receiver, "kind" | "dialect">;
 type Callback = (...args: unknown[]) => unknown;
 
 const NativePromise = Promise;
@@ -25,10 +29,15 @@ export function standIn(original: unknown, wrapper: Callback): Callback {
   return wrapper;
 }
 
+function toBuffer(value: unknown): unknown {
+  return value instanceof Uint8Array
+    ? nodeBuiltin("node:buffer").Buffer.from(value.buffer, value.byteOffset, value.length)
+    : value;
+}
+
 /** What an assertion needs of its call. */
 interface CallExtras extends Pick<CallSetting, "defaultTimeout"> {
   name?: string;
-  mustFinish?: boolean;
   /** Takes the call's error, and may throw another or none. */
   recover?(error: unknown): void;
   /** An argument whose own calls are part of this one. */
@@ -44,7 +53,16 @@ export class Host {
   #nextId = 0;
 
   /** @param adopt Makes the script's object for one of the host's. */
-  constructor(readonly adopt: (remote: Remote) => unknown) {}
+  constructor(readonly vocabulary: Vocabulary, readonly adopt: (remote: SpokenRemote) => unknown) {}
+
+  #callsOf({ dialect, kind }: Sort): Record<string, MemberTraits> | undefined {
+    return this.vocabulary.dialects[dialect]!.members[kind];
+  }
+
+  /** The calls that an object of this sort shows as members. */
+  membersOf(sort: Sort): string[] {
+    return Object.entries(this.#callsOf(sort) ?? {}).filter(([, { isInternal }]) => !isInternal).map(([name]) => name);
+  }
 
   /**
    * @param on A promise stands for a handle that is on its way.
@@ -55,12 +73,15 @@ export class Host {
     member: string,
     args: unknown[],
     finish?: (value: unknown) => unknown,
-    { recover, encloses, defaultTimeout, mustFinish, ...extras }: CallExtras = {},
+    { recover, encloses, defaultTimeout, ...extras }: CallExtras = {},
   ): Promise<unknown> {
     if (isLeftover()) return new NativePromise(() => {});
     const id = this.#nextId++;
     const site = captureSite();
-    const kind = "kind" in on ? on.kind : "handle";
+    const sort: Sort = "kind" in on ? on : { kind: "handle", dialect: "script" };
+    const { kind } = sort;
+    const { effect = "reads", needsAwait, givesBuffer } = memberNamed(this.#callsOf(sort), member) ?? {};
+    const shape = finish ?? (givesBuffer ? toBuffer : undefined);
     const name = extras.name ?? (kind === "global" ? member : `${kind}.${member}`);
     if (encloses) this.#enclosingCalls.set(encloses, id);
     const within = this.#enclosing?.getStore();
@@ -79,7 +100,7 @@ export class Host {
         } catch (error) {
           return reject(failAt(site, "TypeError", `Cannot call ${name}: ${(error as Error).message}`));
         }
-        this.#pending.set(id, { site, resolve: (value) => resolve(finish ? finish(value) : value), reject });
+        this.#pending.set(id, { site, resolve: (value) => resolve(shape ? shape(value) : value), reject });
         send({ type: "call", id, member, at: stackOf(site) }, encoded);
       });
 
@@ -91,13 +112,14 @@ export class Host {
         begin(receivers.get(ready as object) ?? ready, rest)
       )
       : begin(on, args);
+    if (needsAwait === "never") return work;
     // Only a wait cares, and each message wakes the host.
-    const onAwaited = member.startsWith("waitFor") ? () => send({ type: "awaited", id }) : undefined;
-    return track({ name, site, onAwaited, mustFinish }, recover ? work.catch(recover) : work);
+    const onAwaited = effect === "waits" ? () => send({ type: "awaited", id }) : undefined;
+    return track({ name, site, onAwaited, effect, needsAwait }, recover ? work.catch(recover) : work);
   }
 
   decode(stored: Json | undefined): unknown {
-    return fromStored(stored, (_, remote) => this.adopt(remote as Remote));
+    return fromStored(stored, (_, remote) => this.adopt(remote as SpokenRemote));
   }
 
   /** The calls under way will never settle, so whatever awaits them goes no further. */

@@ -1,7 +1,7 @@
 /** A script's event listeners. */
 import { encodeValue } from "../../base/value_codec.ts";
 import type { Dialog, DialogAnswer } from "../../page/dialog_policy.ts";
-import type { Dialect, PageEventName as EventName } from "../messages.ts";
+import type { DialectName } from "../../protocol/objects.ts";
 import { send } from "./channel.ts";
 import { captureSite, stackOf } from "./stack.ts";
 import { nextTurn } from "./turn.ts";
@@ -11,33 +11,44 @@ const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (f
 
 type Listener = (value: unknown) => unknown;
 
+/** How a dialect's listeners answer dialogs. */
+export interface DialogManner {
+  /** One that they leave unanswered stays open, rather than going to the host's policy. */
+  staysOpen: boolean;
+  /** The host reads their source, to answer beforehand where the driver must. */
+  isForecast: boolean;
+}
+
 export class Listeners {
   /** For each event, its listeners and whether each is for one time only. */
   readonly #byEvent = new Map<string, Map<Listener, boolean>>();
 
-  constructor(readonly tab: number, readonly known: readonly string[], readonly dialect: Dialect) {}
+  constructor(
+    readonly owner: { tab: number; dialect: DialectName },
+    readonly known: readonly string[],
+    readonly dialogs: DialogManner,
+  ) {}
 
   /** The host hears of the first listener and the last, and of each that may change a dialog's answer. */
-  #announce(event: EventName, isEdge: boolean): void {
+  #announce(event: string, isEdge: boolean): void {
     const listeners = [...this.#byEvent.get(event)!.keys()];
-    const { playwright } = this.dialect;
-    const sources = playwright && event === "dialog" ? listeners.map(sourceOf) : undefined;
+    const sources = this.dialogs.isForecast && event === "dialog" ? listeners.map(sourceOf) : undefined;
     if (!isEdge && !sources) return;
-    const message = {
+    send({
       type: "listen",
-      tab: this.tab,
+      ...this.owner,
       event,
       isOn: listeners.length > 0,
       at: stackOf(captureSite()),
-    } as const;
-    send({ ...message, ...playwright && { playwright }, ...sources && { sources } });
+      ...sources && { sources },
+    });
   }
 
-  add(event: EventName, listener: Listener, once: boolean): void {
+  add(event: string, listener: Listener, once: boolean): void {
     if (!this.known.includes(event)) {
       throw new TypeError(
         `Cannot listen for "${event}": there is no such event\nNext: Use ${
-          `${event}` === "filechooser"
+          event === "filechooser"
             ? "setInputFiles() on the file input, even if it is hidden"
             : `one of ${this.known.join(", ")}`
         }`,
@@ -51,30 +62,30 @@ export class Listeners {
     this.#announce(event, listeners.size === 1);
   }
 
-  remove(event: EventName, listener: Listener): void {
+  remove(event: string, listener: Listener): void {
     const listeners = this.#byEvent.get(event);
     if (listeners?.delete(listener)) this.#announce(event, !listeners.size);
   }
 
-  removeAll(only?: EventName): void {
+  removeAll(only?: string): void {
     for (const [event, listeners] of this.#byEvent) {
       if ((only ?? event) === event) {
-        for (const listener of listeners.keys()) this.remove(event as EventName, listener);
+        for (const listener of listeners.keys()) this.remove(event, listener);
       }
     }
   }
 
   /** A listener that throws is a floating rejection, and fails the spec. */
-  emit(event: EventName, value: unknown): Promise<unknown> {
+  emit(event: string, value: unknown): Promise<unknown> {
     return Promise.all([...this.#byEvent.get(event) ?? []].map(async ([listener, once]) => {
       if (once) this.remove(event, listener);
       await listener(value);
     }));
   }
 
-  /** Lets the listeners answer a dialog. If they do not, the host's policy does, except on a module's page. */
+  /** Lets the listeners answer a dialog. */
   async askAbout({ type, message, defaultValue }: Dialog, id: number): Promise<void> {
-    const staysOpen = this.dialect.playwright && this.#byEvent.get("dialog")?.size;
+    const staysOpen = this.dialogs.staysOpen && this.#byEvent.get("dialog")?.size;
     let isAnswered = false;
     const reply = (answer?: DialogAnswer) => {
       if (isAnswered) {

@@ -1,9 +1,9 @@
 /** The process in which one spec file runs. It starts before it is needed, and the host ends it. */
 import { listen } from "./channel.ts";
-import { Module } from "./module/mod.ts";
+import { Module } from "./playwright/mod.ts";
 import { captureConsole } from "./output.ts";
 import { type Program, refuseTestRunner } from "./program.ts";
-import { Script } from "./script.ts";
+import { Script } from "./script/script.ts";
 import { captureSite, failAt } from "./stack.ts";
 import { trackTimers } from "./timers.ts";
 

@@ -1,99 +1,97 @@
 /** The objects that a script sees. Each forwards its calls to the host, where all behaviour lives. */
+import type { HostMessage } from "../../protocol/messages.ts";
 import type {
-  Dialect,
-  HostMessage,
-  ObjectKind,
-  PageEventName,
+  DialectName,
+  Kind,
   Receiver,
-  Remote,
+  ReceiverOf,
   RequestFacts,
+  SpokenRemote,
   TabState,
-  Vocabulary,
-} from "../messages.ts";
+} from "../../protocol/objects.ts";
 import { type Host, receivers } from "./host.ts";
-import { Listeners } from "./listeners.ts";
-import { nodeBuiltin } from "./node_builtins.ts";
-import { contextMembers, pageMembers } from "./playwright_members.ts";
-import { headerReaders, makeRequest } from "./request.ts";
+import { type DialogManner, Listeners } from "./listeners.ts";
+import { requestMembers, responseMembers } from "./traffic.ts";
 import { closedObject } from "./unknown_member.ts";
 
 export type Members = Record<string, unknown>;
 export type Method = (...args: unknown[]) => unknown;
-type LocatorReceiver = Extract<Receiver, { kind: "locator" }>;
+type RemoteOf<Wanted extends SpokenRemote["kind"]> = SpokenRemote & { kind: Wanted };
 
-/** Scripts expect Node's Buffer of these, and call `toString("base64")` on it. */
-const GIVES_BUFFER = new Set(["screenshot", "buffer", "body"]);
-
-function dialectOf({ playwright }: Dialect): Dialect {
-  return playwright ? { playwright } : {};
-}
-
-function tabOf(receiver: Receiver): number {
-  return receiver.kind === "locator" ? tabOf(receiver.base) : "tab" in receiver ? receiver.tab : 0;
-}
-
-function toBuffer(value: unknown): unknown {
-  return value instanceof Uint8Array
-    ? nodeBuiltin("node:buffer").Buffer.from(value.buffer, value.byteOffset, value.length)
-    : value;
+/** What a dialect has in the script's process. */
+export interface ObjectDialect {
+  /** The members that answer at once, or do more than forward a call. */
+  members: { [kind in Kind]?: (objects: ScriptObjects, receiver: ReceiverOf<kind>) => Members };
+  requestMembers?(objects: ScriptObjects, facts: RequestFacts): Members;
+  dialogs: DialogManner;
+  /** What to use in place of members that people look for. */
+  instead: Record<string, string>;
 }
 
 export class ScriptObjects {
   /** Set when their test has ended. The next test's tab has the same number, and must not get their calls. */
   isOver = false;
-  readonly states = new Map<number, TabState>();
+  readonly states: Map<number, TabState> = new Map();
   readonly #listeners = new Map<string, Listeners>();
-  /** So that the same tab or frame is the same object. */
-  readonly #known = new Map<string, object>();
-  #isConnected = true;
+  /** So that the same tab, frame or context is the same object. */
+  readonly #known = new Map<string, Members>();
 
-  constructor(readonly host: Host, readonly vocabulary: Vocabulary) {}
+  constructor(readonly host: Host, readonly dialects: { [name in DialectName]?: ObjectDialect }) {}
 
   call(...[on, member, args, finish]: Parameters<Host["call"]>): Promise<unknown> {
-    const mustFinish = this.vocabulary.actions.includes(member);
-    if (!this.isOver) return this.host.call(on, member, args, finish, { mustFinish });
+    if (!this.isOver) return this.host.call(on, member, args, finish);
     return Promise.reject(
       new Error(`Cannot call ${member}: its tab was closed when its test ended\nNext: Use this test's own page`),
     );
   }
 
   onMessage(message: HostMessage): void {
-    if (message.type === "state") this.onState(message.state);
-    else if (message.type === "event") this.#onEvent(message);
+    if (message.type === "state") this.learn([message.state]);
+    if (message.type !== "event") return;
+    const [listeners, value] = [this.listenersOf(message), this.host.decode(message.value)];
+    if (message.id === undefined) listeners.emit(message.event, value);
+    else listeners.askAbout(value as never, message.id);
   }
 
-  onState(state: TabState): void {
-    this.states.set(state.tab, state);
+  learn(states: TabState[]): void {
+    for (const state of states) this.states.set(state.tab, state);
   }
 
-  #onEvent({ id, tab, event, value, playwright }: Extract<HostMessage, { type: "event" }>): void {
-    const decoded = this.host.decode(value);
-    if (id === undefined) this.listenersOf(tab, { playwright }).emit(event, decoded);
-    else this.listenersOf(tab, { playwright }).askAbout(decoded as never, id);
+  listenersOf({ tab, dialect }: { tab: number; dialect: DialectName }): Listeners {
+    const key = `${tab} ${dialect}`;
+    if (!this.#listeners.has(key)) {
+      const { events } = this.host.vocabulary.dialects[dialect]!;
+      this.#listeners.set(key, new Listeners({ tab, dialect }, events, this.dialects[dialect]!.dialogs));
+    }
+    return this.#listeners.get(key)!;
   }
 
-  adopt(remote: Remote): unknown {
+  /** Makes the script's object for one of the host's. */
+  adopt(remote: SpokenRemote): unknown {
+    const { dialect } = remote;
     switch (remote.kind) {
       case "tab":
       case "page":
-        return this.#once(`${remote.kind} ${remote.tab} ${remote.playwright}`, () => this.#tab(remote));
+        return this.tab(remote);
       case "frame":
-        return this.#once(`frame ${remote.tab} ${remote.frameId} ${remote.playwright}`, () => this.#frame(remote));
+        return this.frame(remote);
       case "handle":
-        return this.#object("handle", remote, this.#refiners(remote));
-      case "response":
-        return this.#response(remote);
-      case "download": {
-        const { kind, id, url, filename } = remote;
-        return this.#object(kind, { kind, id, ...dialectOf(remote) }, {
-          url: () => url,
-          suggestedFilename: () => filename,
-        });
+        return this.make(remote, this.#refiners(remote));
+      case "response": {
+        const request = () => this.#request(remote.facts.request, dialect);
+        return this.make({ kind: "response", id: remote.id, dialect }, { ...responseMembers(remote.facts), request });
       }
+      case "download":
+        return this.make({ kind: "download", id: remote.id, dialect }, {
+          url: () => remote.url,
+          suggestedFilename: () => remote.filename,
+        });
       case "route":
-        return this.#route(remote);
+        return this.make({ kind: "route", id: remote.id, dialect }, {
+          request: () => this.#request(remote.request, dialect),
+        });
       case "request":
-        return this.#request(remote.request, remote);
+        return this.#request(remote.request, dialect);
       case "url":
         return new URL(remote.href);
       case "console":
@@ -106,196 +104,95 @@ export class ScriptObjects {
     }
   }
 
-  browser(endpoint: string): object {
-    const disconnect = () => {
-      this.#isConnected = false;
-      return Promise.resolve();
-    };
-    const isConnected = () => this.#isConnected;
-    return this.#object("browser", { kind: "browser" }, {
-      wsEndpoint: () => endpoint,
-      get connected() {
-        return isConnected();
-      },
-      isConnected,
-      disconnect,
-      close: disconnect,
-    });
-  }
-
-  context(): object {
-    const receiver = { kind: "context", playwright: true } as const;
-    return this.#once("context", () => this.#object("context", receiver, contextMembers(this, receiver)));
-  }
-
-  /** @param jar 0 shares the browser's cookies. */
-  apiRequests(jar: number): object {
-    return this.#once(`request ${jar}`, () => this.#object("request", { kind: "request", jar, playwright: true }, {}));
-  }
-
-  #once(key: string, make: () => object): object {
-    if (!this.#known.has(key)) this.#known.set(key, make());
-    return this.#known.get(key)!;
-  }
-
-  listenersOf(tab: number, dialect: Dialect): Listeners {
-    const key = `${tab} ${dialect.playwright}`;
-    const { events } = dialect.playwright ? this.vocabulary.playwright! : this.vocabulary;
-    if (!this.#listeners.has(key)) this.#listeners.set(key, new Listeners(tab, events, dialect));
-    return this.#listeners.get(key)!;
-  }
-
-  /** `members`, plus a forwarder for each of the host's calls that it lacks. A dotted name makes an inner object. */
-  #object(kind: ObjectKind | "context" | "request", receiver: Receiver, members: Members): Members {
+  /** An object with `given`, its dialect's own members, and a forwarder for each call that those leave. */
+  make(receiver: Receiver, given: Members = {}): Members {
+    const { kind, dialect } = receiver;
+    const { members: ownMembers, instead } = this.dialects[dialect]!;
+    const own = ownMembers[kind] as ((objects: ScriptObjects, receiver: Receiver) => Members) | undefined;
+    const members = Object.assign(given, own?.(this, receiver));
     const groups: Record<string, Members> = Object.create(null);
-    const names = receiver.playwright
-      ? this.vocabulary.playwright!.members[kind]
-      : this.vocabulary.members[kind as ObjectKind];
-    for (const member of names) {
+    for (const member of this.host.membersOf(receiver)) {
       const [name, inner] = member.split(".") as [string, string?];
-      const forward: Method = (...args) =>
-        this.call(receiver, member, args, GIVES_BUFFER.has(member) ? toBuffer : undefined);
+      const forward: Method = (...args) => this.call(receiver, member, args);
       if (inner) (groups[name] ??= {})[inner] = forward;
       else if (!Object.hasOwn(members, name)) members[name] = forward;
     }
-    for (const [name, group] of Object.entries(groups)) members[name] = closedObject(`${receiver.kind}.${name}`, group);
+    for (const [name, group] of Object.entries(groups)) members[name] = closedObject(`${kind}.${name}`, group, instead);
     receivers.set(members, receiver);
-    return closedObject(receiver.kind, members, receiver);
+    return closedObject(kind, members, instead);
+  }
+
+  /** Like {@link make}, but the same object each time. */
+  single(receiver: Receiver, given: () => Members = () => ({})): Members {
+    const key = Object.entries(receiver).sort().join();
+    if (!this.#known.has(key)) this.#known.set(key, this.make(receiver, given()));
+    return this.#known.get(key)!;
   }
 
   #refiners(from: Receiver): Members {
-    const start: LocatorReceiver = from.kind === "locator"
+    const { any, locator: ofLocators } = this.host.vocabulary.refiners;
+    const start: ReceiverOf<"locator"> = from.kind === "locator"
       ? from
-      : { kind: "locator", base: from, chain: [], ...dialectOf(from) };
-    const names = [...this.vocabulary.refiners.any, ...from.kind === "locator" ? this.vocabulary.refiners.locator : []];
+      : { kind: "locator", base: from, chain: [], dialect: from.dialect };
     const members: Members = {};
-    for (const member of names) {
-      members[member] = (...args: unknown[]) => this.#locator({ ...start, chain: [...start.chain, { member, args }] });
+    for (const member of [...any, ...from.kind === "locator" ? ofLocators : []]) {
+      members[member] = (...args: unknown[]) => this.locator({ ...start, chain: [...start.chain, { member, args }] });
     }
     return members;
   }
 
-  #locator(receiver: LocatorReceiver): Members {
-    const locator: Members = this.#object("locator", receiver, {
+  locator(receiver: ReceiverOf<"locator">): Members {
+    const each = (count: unknown) => Array.from({ length: count as number }, (_, i) => (locator.nth as Method)(i));
+    const locator: Members = this.make(receiver, {
       ...this.#refiners(receiver),
-      ...receiver.playwright
-        ? { page: () => this.adopt({ kind: "page", tab: tabOf(receiver), playwright: true }) }
-        : { setTimeout: (timeout: number) => this.#locator({ ...receiver, timeout }) },
-      all: () =>
-        this.call(
-          receiver,
-          "count",
-          [],
-          (count) => Array.from({ length: count as number }, (_, i) => (locator.nth as Method)(i)),
-        ),
+      all: () => this.call(receiver, "count", [], each),
     });
     return locator;
   }
 
-  #framesOf({ tab, playwright }: Dialect & { tab: number }, parentId?: string): unknown[] {
+  #framesOf({ tab, dialect }: { tab: number; dialect: DialectName }, parentId?: string): unknown[] {
     const frames = this.states.get(tab)!.frames.filter((frame) => !parentId || frame.parentId === parentId);
-    return frames.map(({ id }) => this.adopt({ kind: "frame", tab, frameId: id, ...dialectOf({ playwright }) }));
+    return frames.map(({ id }) => this.frame({ kind: "frame", tab, frameId: id, dialect }));
   }
 
-  /** A promise of a handle that can also be used at once, as in `tab.ref("e5").click()`. */
-  #eagerHandle(receiver: Receiver, member: string, args: unknown[]): Promise<unknown> {
-    const promise = this.call(receiver, member, args);
-    for (const name of this.vocabulary.members.handle) {
-      const value: Method = (...rest) => this.call(promise, name, rest);
-      Object.defineProperty(promise, name, { value });
-    }
-    return promise;
-  }
-
-  #tab(receiver: Extract<Receiver, { kind: "tab" | "page" }>): object {
+  tab(receiver: RemoteOf<"tab" | "page">): Members {
     const state = () => this.states.get(receiver.tab)!;
-    const listeners = this.listenersOf(receiver.tab, receiver);
-    const chaining =
-      (change: (event: PageEventName, listener: Method) => void) => (event: PageEventName, listener: Method) => {
-        change(event, listener);
-        return tab;
-      };
-    const on = chaining((event, listener) => listeners.add(event, listener, false));
-    const off = chaining((event, listener) => listeners.remove(event, listener));
-    const tab: object = this.#object("tab", receiver, {
+    const chaining = (change: (listeners: Listeners, event: string, listener: Method) => void) =>
+    (
+      event: string,
+      listener: Method,
+    ) => (change(this.listenersOf(receiver), event, listener), this.tab(receiver));
+    const off = chaining((listeners, event, listener) => listeners.remove(event, listener));
+    return this.single(receiver, () => ({
       ...this.#refiners(receiver),
       url: () => state().frames[0]!.url,
       isClosed: () => state().isClosed,
       frames: () => this.#framesOf(receiver),
       mainFrame: () => this.#framesOf(receiver)[0],
-      on,
-      once: chaining((event, listener) => listeners.add(event, listener, true)),
+      on: chaining((listeners, event, listener) => listeners.add(event, listener, false)),
+      once: chaining((listeners, event, listener) => listeners.add(event, listener, true)),
       off,
       removeListener: off,
-      ...receiver.playwright
-        ? {
-          addListener: on,
-          removeAllListeners: chaining((event) => listeners.removeAll(event)),
-          ...pageMembers(this, receiver),
-        }
-        : {
-          viewport: () => ({ ...state().viewport }),
-          id: (...args: unknown[]) => this.#eagerHandle(receiver, "id", args),
-          ref: (...args: unknown[]) => this.#eagerHandle(receiver, "ref", args),
-        },
-    });
-    return tab;
+    }));
   }
 
-  #frame(receiver: Extract<Receiver, { kind: "frame" }>): object {
+  frame(receiver: RemoteOf<"frame">): Members {
     const { tab, frameId } = receiver;
     const current = () => this.states.get(tab)!.frames.find(({ id }) => id === frameId);
     let last = current();
     const info = () => last = current() ?? last;
-    return this.#object("frame", receiver, {
+    return this.single(receiver, () => ({
       ...this.#refiners(receiver),
       url: () => info()?.url ?? "",
       name: () => info()?.name ?? "",
       isDetached: () => !current(),
       childFrames: () => this.#framesOf(receiver, frameId),
-      parentFrame: () => info()?.parentId ? this.adopt({ ...receiver, frameId: info()!.parentId! }) : null,
-      ...receiver.playwright && { page: () => this.adopt({ kind: "page", tab, playwright: true }) },
-    });
+      parentFrame: () => info()?.parentId ? this.frame({ ...receiver, frameId: info()!.parentId! }) : null,
+    }));
   }
 
-  #request(facts: RequestFacts, { playwright }: Dialect): object {
-    const { id } = facts;
-    const response = () =>
-      id === undefined
-        ? Promise.reject(new Error("Cannot call request.response() in a route\nNext: Use route.fetch()"))
-        : this.call({ kind: "response", id, playwright }, "internal.answer", []);
-    return makeRequest(facts, playwright && response);
-  }
-
-  #route({ kind, id, request, playwright }: Extract<Remote, { kind: "route" }>): object {
-    // Handlers seldom await these, and need not: a failure still floats, and fails the spec.
-    const deciding = ["fulfill", "abort", "continue", "fallback"].map((member) => [
-      member,
-      (...args: unknown[]) => this.call({ kind, id }, member, args).catch((error) => Promise.reject(error)),
-    ]);
-    const dialect = dialectOf({ playwright });
-    return this.#object(kind, { kind, id, ...dialect }, {
-      ...Object.fromEntries(deciding),
-      request: () => this.#request(request, dialect),
-    });
-  }
-
-  #response({ kind, id, facts, playwright }: Extract<Remote, { kind: "response" }>): object {
-    const { url, status, request, unseen } = facts;
-    const known = <T>(what: string, value: T, isKnown = !unseen): T => {
-      if (isKnown) return value;
-      throw new Error(`Cannot read the ${what} of ${url}: ${unseen}`);
-    };
-    const knownStatus = () => known("status", status, !unseen || status > 0);
-    return this.#object(kind, { kind, id, ...dialectOf({ playwright }) }, {
-      url: () => url,
-      status: knownStatus,
-      statusText: () => known("status text", facts.statusText),
-      ok: () => knownStatus() >= 200 && status < 300,
-      ...headerReaders(() => known("headers", facts.headers)),
-      fromServiceWorker: () => facts.fromServiceWorker,
-      request: () => this.#request(request, { playwright }),
-      ...playwright && { dispose: () => Promise.resolve() },
-    });
+  #request(facts: RequestFacts, dialect: DialectName): object {
+    const { requestMembers: own, instead } = this.dialects[dialect]!;
+    return closedObject("request", { ...requestMembers(facts), ...own?.(this, facts) }, instead);
   }
 }

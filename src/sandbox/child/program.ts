@@ -1,5 +1,5 @@
 /** What a script and a module have in common: a bundle that is evaluated once, and the host's messages. */
-import type { HostMessage } from "../messages.ts";
+import type { HostMessage } from "../../protocol/messages.ts";
 import { ASSERTS } from "./assertions.ts";
 import { fetchLibraryFor } from "./expect/library.ts";
 import type { Host } from "./host.ts";

@@ -1,9 +1,9 @@
 /** The names that every script can use. */
-import type { GivenTab, Source } from "../messages.ts";
+import type { Source } from "../../protocol/messages.ts";
+import { GLOBAL } from "../../protocol/objects.ts";
 import { ASSERTS } from "./assertions.ts";
 import { makeExpect } from "./expect/mod.ts";
 import type { Host } from "./host.ts";
-import type { ScriptObjects } from "./objects.ts";
 import { display } from "./output.ts";
 
 function secretNamed(name: unknown, secrets: Map<string, string>): string {
@@ -23,8 +23,7 @@ function secretNamed(name: unknown, secrets: Map<string, string>): string {
 
 /** Those that need no tab. */
 export function commonScope(host: Host, { params, secrets }: Source): Record<string, unknown> {
-  const global = (member: string, mustFinish = false) => (...args: unknown[]) =>
-    host.call({ kind: "global" }, member, args, undefined, { mustFinish });
+  const global = (member: string) => (...args: unknown[]) => host.call(GLOBAL, member, args);
   const assert = ASSERTS["node:assert/strict"];
   return {
     assert,
@@ -35,16 +34,8 @@ export function commonScope(host: Host, { params, secrets }: Source): Record<str
     read: Object.assign(global("read"), { json: global("read.json"), bytes: global("read.bytes") }),
     params,
     tool: new Proxy({}, {
-      get: (_, name) => typeof name === "string" && name !== "then" ? global(`tool.${name}`, true) : undefined,
+      get: (_, name) => typeof name === "string" && name !== "then" ? global(`tool.${name}`) : undefined,
     }),
     secret: (name: unknown) => secretNamed(name, new Map(secrets)),
-  };
-}
-
-export function tabScope(objects: ScriptObjects, { state: { tab }, endpoint }: GivenTab): Record<string, unknown> {
-  return {
-    tab: objects.adopt({ kind: "tab", tab }),
-    page: objects.adopt({ kind: "page", tab, ...objects.vocabulary.playwright && { playwright: true } }),
-    browser: objects.browser(endpoint),
   };
 }

@@ -1,5 +1,5 @@
 /** Finds the script's own lines in stack traces. */
-import type { Stack } from "../messages.ts";
+import type { Stack } from "../../protocol/messages.ts";
 
 /** The line that opens the function around the bundle. */
 const WRAPPER_LINES = 1;

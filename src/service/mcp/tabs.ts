@@ -3,11 +3,12 @@ import { messageOf, UsageError } from "../../base/errors.ts";
 import { attemptWithin, Progress } from "../../base/progress.ts";
 import { plural, quote } from "../../base/text.ts";
 import type { Json } from "../../base/value_codec.ts";
-import type { RefUse } from "../../calls/ref_uses.ts";
+import type { RefUse } from "../../calls/core/ref_use.ts";
 import type { SpecRecord, SpecStatus } from "../../evidence/record.ts";
 import type { Redactor } from "../../evidence/redaction/redactor.ts";
 import { describeDuration, say } from "../../report/terminal.ts";
 import type { ScriptResult } from "../../runner/session/result.ts";
+import { changesSomething } from "../../protocol/traits.ts";
 import type { TabSession } from "../../runner/session/tab_session.ts";
 import type { Workbench } from "../../runner/session/workbench.ts";
 import { ariaSnapshot } from "../../tab/observation.ts";
@@ -16,7 +17,6 @@ import type { Joinable } from "./save/join.ts";
 /** This many closed tabs keep their scripts, so that they can still be saved. */
 const KEPT_CLOSED = 32;
 const LOST_VARIABLES = "A script had to be stopped by force, so the variables from before then are gone";
-const ACTION = /\.(?!observe|ariaSnapshot|screenshot|title|text|html|count|waitFor)/;
 
 export interface RanScript extends Joinable {
   status: SpecStatus;
@@ -145,8 +145,8 @@ export class Tabs implements AsyncDisposable {
         status,
         value,
         url: this.#urlOf(tab),
-        hasActed: steps.some(({ call, error }) => !error && ACTION.test(call)),
-        beganByNavigating: !!steps[0]?.call.endsWith(".goto"),
+        hasActed: steps.some((step) => !step.error && changesSomething(step)),
+        beganByNavigating: steps[0]?.about === "destination",
       };
       tab.scripts.push(script);
       const record = await this.#completed(tab, result, request.signal);

@@ -2,6 +2,7 @@
 import { clip } from "../../../base/text.ts";
 import type { Json } from "../../../base/value_codec.ts";
 import type { StepRecord } from "../../../evidence/record.ts";
+import { topicOf } from "../../../evidence/step_traits.ts";
 import type { Side } from "../model.ts";
 import { blobView } from "./blobs.ts";
 import { inlineValue, textBlock, valueBlock } from "./code.ts";
@@ -43,7 +44,7 @@ function stepDetails(step: StepRecord, { previews }: Side): Child {
 function stepView(step: StepRecord, side: Side, events?: PageEvent[]): HTMLElement {
   const { index, call, on, args, result, error, matches = 0 } = step;
   // A screenshot speaks for itself, below.
-  const hasResult = error === undefined && result !== null && !isUndefined(result) && !call.endsWith(".screenshot");
+  const hasResult = error === undefined && result !== null && !isUndefined(result) && topicOf(step) !== "picture";
   const line = [
     el("span", "number", `${index}`),
     el(

@@ -1,5 +1,5 @@
 /** One use of `expect`, up to its matcher, and how it fails. */
-import { BASELINE_WRITTEN } from "../../expect_wire.ts";
+import { BASELINE_WRITTEN } from "../../../protocol/expect.ts";
 import type { Host } from "../host.ts";
 import { asVerdict } from "../races.ts";
 import { failAt } from "../stack.ts";

@@ -1,6 +1,7 @@
 /** Jest's matchers. The sandbox cannot read files and matchers cannot wait, so their source is fetched beforehand. */
 import type { MatcherUtils } from "expect";
-import { type Supplies, SUPPLIES_CALL } from "../../expect_wire.ts";
+import { type Supplies, SUPPLIES_CALL } from "../../../protocol/expect.ts";
+import { GLOBAL } from "../../../protocol/objects.ts";
 import type { Host } from "../host.ts";
 import type Library from "./library_entry.ts";
 
@@ -11,7 +12,7 @@ let loaded: typeof Library | undefined;
 let tools: Pick<MatcherUtils, "equals" | "utils"> | undefined;
 
 export async function fetchLibraryFor(code: string, host: Host): Promise<void> {
-  if (code.includes("expect")) supplies ??= await host.call({ kind: "global" }, SUPPLIES_CALL, []) as Supplies;
+  if (code.includes("expect")) supplies ??= await host.call(GLOBAL, SUPPLIES_CALL, []) as Supplies;
 }
 
 export function defaultTimeout(): number | undefined {

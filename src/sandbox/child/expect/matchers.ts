@@ -1,10 +1,11 @@
 /** What `expect(subject)` gives: it picks the matcher, and applies `not`, `resolves` and the rest around it. */
 import { suggest } from "../../../base/suggest.ts";
 import { track } from "../call_tracking.ts";
+import type { Host } from "../host.ts";
 import { captureSite } from "../stack.ts";
 import { isProbe } from "../unknown_member.ts";
 import { type Assertion, misuse, report, titleOf } from "./assertion.ts";
-import { matchOnPage, PAGE_MATCHERS } from "./page_matchers.ts";
+import { matchOnPage, pageMatchers } from "./page_matchers.ts";
 import { poll, toPass } from "./retrying.ts";
 import type { Unfinished } from "./unfinished.ts";
 import { matchCustom, matchValue, VALUE_MATCHERS } from "./value_matchers.ts";
@@ -18,8 +19,8 @@ const INSTEAD: Record<string, string> = {
   to: "Matchers are single words, as in toBe() and toEqual()",
 };
 
-export function isBuiltIn(name: string): boolean {
-  return VALUE_MATCHERS.has(name) || name in PAGE_MATCHERS || name === "toPass";
+export function isBuiltIn(host: Host, name: string): boolean {
+  return VALUE_MATCHERS.has(name) || name in pageMatchers(host) || name === "toPass";
 }
 
 /** What `resolves` or `rejects` is about. */
@@ -50,7 +51,7 @@ function apply(assertion: Assertion, name: string, args: unknown[]): unknown {
   const match = (value: unknown) => (isCustom ? matchCustom : matchValue)(assertion, name, value, args);
   const recover = (error: unknown) => report(assertion, site, error);
   const tracked = (work: Promise<unknown>) =>
-    track({ name: titleOf(assertion, name), site, mustFinish: true }, work.catch(recover));
+    track({ name: titleOf(assertion, name), site, effect: "asserts" }, work.catch(recover));
 
   if (assertion.poll) {
     if (!promise && !isRetrying) return poll(assertion, name, match, site);
@@ -82,12 +83,15 @@ export function matchersFor(assertion: Assertion, begun: Unfinished): object {
       if (name === "not") return matchersFor({ ...assertion, isNot: !assertion.isNot }, begun);
       if (name === "resolves" || name === "rejects") return matchersFor({ ...assertion, promise: name }, begun);
       unfinished.delete(begun);
-      if (Object.hasOwn(assertion.custom, name) || isBuiltIn(name)) {
+      if (Object.hasOwn(assertion.custom, name) || isBuiltIn(assertion.host, name)) {
         const named = { site: captureSite(), matcher: name };
         unfinished.add(named);
         return (...args: unknown[]) => (unfinished.delete(named), apply(assertion, name, args));
       }
-      const meant = suggest(name, [...VALUE_MATCHERS, ...Object.keys({ ...PAGE_MATCHERS, ...assertion.custom })]);
+      const meant = suggest(name, [
+        ...VALUE_MATCHERS,
+        ...Object.keys({ ...pageMatchers(assertion.host), ...assertion.custom }),
+      ]);
       const next = INSTEAD[name] ?? (meant ? `Did you mean ${meant}?` : "Add it with expect.extend({ … })");
       throw misuse(`expect(…).${name}`, "tabspec has no such matcher", next);
     },

@@ -47,7 +47,7 @@ export function makeExpect(host: Host, settings: Settings = { custom: {} }): unk
           throw misuse("expect.extend", `${name} is not a function`, "Pass { toBeEven(received) { … } }");
         }
         // As in Playwright, a new name also works on this expect. A built-in one is replaced only on the result.
-        if (!isBuiltIn(name)) settings.custom[name] = matcher;
+        if (!isBuiltIn(host, name)) settings.custom[name] = matcher;
       }
       offerAsymmetric();
       return makeExpect(host, { ...settings, custom: { ...settings.custom, ...matchers } });

@@ -1,31 +1,17 @@
 /** The matchers for our own objects. The host runs those that retry. */
-import type { Receiver } from "../../messages.ts";
+import type { Kind, Receiver } from "../../../protocol/objects.ts";
 import { track } from "../call_tracking.ts";
-import { receivers, standIn } from "../host.ts";
+import { type Host, receivers, standIn } from "../host.ts";
 import { type Assertion, misuse, report, titleOf } from "./assertion.ts";
 
-const ELEMENT = ["locator", "handle"];
-const TAB = ["tab", "page"];
-
 /** The kinds of subject that each takes. */
-export const PAGE_MATCHERS: Record<string, string[]> = {
-  __proto__: null!,
-  ...Object.fromEntries(
-    ("toBeAttached toBeChecked toBeDisabled toBeEditable toBeEmpty toBeEnabled toBeFocused toBeHidden toBeInViewport " +
-      "toBeVisible toContainClass toContainText toHaveAccessibleDescription toHaveAccessibleErrorMessage " +
-      "toHaveAccessibleName toHaveAttribute toHaveClass toHaveCount toHaveCSS toHaveId toHaveJSProperty toHaveRole " +
-      "toHaveText toHaveValue toHaveValues").split(" ").map((name) => [name, ELEMENT]),
-  ),
-  toHaveScreenshot: [...ELEMENT, ...TAB],
-  toMatchAriaSnapshot: [...ELEMENT, ...TAB],
-  toHaveTitle: [...TAB, "frame"],
-  toHaveURL: [...TAB, "frame"],
-  toBeOK: ["response"],
-};
+export function pageMatchers({ vocabulary }: Pick<Host, "vocabulary">): Record<string, Kind[]> {
+  return { __proto__: null!, ...vocabulary.matchers, toBeOK: ["response"] };
+}
 
 function receiverFor(assertion: Assertion, name: string): Receiver | Promise<unknown> {
   const { subject } = assertion;
-  const [receiver, kinds] = [receivers.get(subject as object), PAGE_MATCHERS[name]!];
+  const [receiver, kinds] = [receivers.get(subject as object), pageMatchers(assertion.host)[name]!];
   if (receiver && kinds.includes(receiver.kind)) return receiver;
   // As tab.ref() gives: a promise that can be used as a handle.
   if (subject instanceof Promise && "boundingBox" in subject && kinds.includes("handle")) return subject;
@@ -64,14 +50,13 @@ export function matchOnPage(assertion: Assertion, name: string, args: unknown[],
   const recover = (error: unknown) => report(assertion, site, error);
   if (name === "toBeOK") {
     return track(
-      { name: titleOf(assertion, name), site, mustFinish: true },
+      { name: titleOf(assertion, name), site, effect: "asserts" },
       Promise.try(checkStatus, assertion).catch(recover),
     );
   }
   const sent = name === "toHaveURL" ? [adaptUrlTest(args[0]), ...args.slice(1)] : args;
   return host.call(receiver, `expect.${isNot ? "not." : ""}${name}`, sent, undefined, {
     name: titleOf(assertion, name),
-    mustFinish: true,
     defaultTimeout: timeout,
     recover,
   });

@@ -1,4 +1,5 @@
 /** The script's side of `expect.poll` and `toPass`. The host keeps the time, and asks for each try. */
+import { GLOBAL } from "../../../protocol/objects.ts";
 import { standIn } from "../host.ts";
 import { type Assertion, misuse, report, titleOf } from "./assertion.ts";
 
@@ -16,10 +17,9 @@ export function poll(assertion: Assertion, name: string, match: (value: unknown)
     if (!fatal) await match(value);
     return !fatal;
   });
-  return assertion.host.call({ kind: "global" }, "expect.poll", [attempt, assertion.poll], undefined, {
+  return assertion.host.call(GLOBAL, "expect.poll", [attempt, assertion.poll], undefined, {
     name: `expect.poll(…).${name}`,
     defaultTimeout: assertion.timeout,
-    mustFinish: true,
     encloses: attempt,
     recover: (error) => report(assertion, site, fatal ? fatal.error : error),
   });
@@ -38,9 +38,8 @@ export function toPass(assertion: Assertion, args: unknown[], site: Error): Prom
     if (assertion.isNot) throw new Error("it passed, and was expected not to");
     return true;
   });
-  return assertion.host.call({ kind: "global" }, "expect.toPass", [attempt, ...args], undefined, {
+  return assertion.host.call(GLOBAL, "expect.toPass", [attempt, ...args], undefined, {
     name,
-    mustFinish: true,
     encloses: attempt,
     recover: (error) => report(assertion, site, error),
   });

@@ -1,8 +1,8 @@
 /** Lets a script run on into the next one: its default export is called, and its `return` ends it alone. */
 import type { Node, ReturnStatement } from "@babel/types";
-import { namesOf } from "../../../sandbox/bundle/namespaces.ts";
-import { spanOf } from "../../../sandbox/bundle/parse.ts";
-import type { Edit } from "../../../sandbox/bundle/rewrite.ts";
+import { namesOf } from "../../../bundle/namespaces.ts";
+import { spanOf } from "../../../bundle/parse.ts";
+import type { Edit } from "../../../bundle/rewrite.ts";
 import { type Names, SCOPE } from "./names.ts";
 import { isFunction, Tree } from "./tree.ts";
 

@@ -1,8 +1,8 @@
 /** The imports of several scripts as one list, seen from the spec's folder. */
 import { posix } from "node:path";
 import type { ImportDeclaration } from "@babel/types";
-import { spanOf } from "../../../sandbox/bundle/parse.ts";
-import { builtinFor } from "../../../sandbox/bundle/specifiers.ts";
+import { spanOf } from "../../../bundle/parse.ts";
+import { builtinFor } from "../../../bundle/specifiers.ts";
 import { type Names, SCOPE } from "./names.ts";
 import type { Tree } from "./tree.ts";
 

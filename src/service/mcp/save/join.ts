@@ -1,8 +1,8 @@
 /** Joins the scripts that ran on a tab into the text of one spec. */
-import type { RefUse } from "../../../calls/ref_uses.ts";
-import { namesOf } from "../../../sandbox/bundle/namespaces.ts";
-import { spanOf } from "../../../sandbox/bundle/parse.ts";
-import type { Edit } from "../../../sandbox/bundle/rewrite.ts";
+import type { RefUse } from "../../../calls/core/ref_use.ts";
+import { namesOf } from "../../../bundle/namespaces.ts";
+import { spanOf } from "../../../bundle/parse.ts";
+import type { Edit } from "../../../bundle/rewrite.ts";
 import { withoutExports, withoutReturns, withSemicolons } from "./flow.ts";
 import { Imports, rebase } from "./imports.ts";
 import { Names, variablesIn } from "./names.ts";

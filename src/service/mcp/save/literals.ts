@@ -1,7 +1,7 @@
 /** Values that a script may spell out and a spec must not. */
 import { UsageError } from "../../../base/errors.ts";
 import type { Redactor } from "../../../evidence/redaction/redactor.ts";
-import { spanOf } from "../../../sandbox/bundle/parse.ts";
+import { spanOf } from "../../../bundle/parse.ts";
 import { methodOf, runsInPage, stringOf, Tree } from "./tree.ts";
 
 /** Has the spec ask for each secret that it spells out. @throws {UsageError} If one is left in it. */

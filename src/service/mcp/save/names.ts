@@ -1,7 +1,7 @@
 /** Keeps the names of several scripts apart in one file, by numbering those that are declared again. */
 import type { Identifier, Node } from "@babel/types";
-import { spanOf } from "../../../sandbox/bundle/parse.ts";
-import type { Edit } from "../../../sandbox/bundle/rewrite.ts";
+import { spanOf } from "../../../bundle/parse.ts";
+import type { Edit } from "../../../bundle/rewrite.ts";
 import { runsInPage, type Tree } from "./tree.ts";
 
 /** What every script is given anew. */

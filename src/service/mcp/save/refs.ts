@@ -1,10 +1,10 @@
 /** Puts selectors where a script has refs, which mean nothing on another visit to the page. */
 import type { CallExpression, Node } from "@babel/types";
-import type { RefUse } from "../../../calls/ref_uses.ts";
+import type { RefUse } from "../../../calls/core/ref_use.ts";
 import { leadingRef, splitSelector } from "../../../page/selector_syntax.ts";
-import { Lines } from "../../../sandbox/bundle/lines.ts";
-import { spanOf } from "../../../sandbox/bundle/parse.ts";
-import type { Edit } from "../../../sandbox/bundle/rewrite.ts";
+import { Lines } from "../../../bundle/lines.ts";
+import { spanOf } from "../../../bundle/parse.ts";
+import type { Edit } from "../../../bundle/rewrite.ts";
 import { isFunction, methodOf, stringOf, type Tree } from "./tree.ts";
 
 /** Calls whose arguments after the selector are text, however like a ref it looks. */

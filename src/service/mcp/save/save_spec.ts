@@ -5,7 +5,7 @@ import { messageOf, UsageError } from "../../../base/errors.ts";
 import { statOf } from "../../../base/stat_of.ts";
 import { plural, quote } from "../../../base/text.ts";
 import { Workspace } from "../../../base/workspace.ts";
-import type { RefUse } from "../../../calls/ref_uses.ts";
+import type { RefUse } from "../../../calls/core/ref_use.ts";
 import type { SpecRecord } from "../../../evidence/record.ts";
 import { SPEC_NAME } from "../../../runner/find_specs.ts";
 import type { Workbench } from "../../../runner/session/workbench.ts";
@@ -57,7 +57,7 @@ function choose({ scripts }: History, numbers: number[] | undefined): RanScript[
 }
 
 function navigates({ steps }: Pick<SpecRecord, "steps">): boolean {
-  return steps.some(({ call, error }) => call.endsWith(".goto") && !error);
+  return steps.some(({ about, error }) => about === "destination" && !error);
 }
 
 /** A spec may pass and still not have done what the scripts did. */

@@ -1,8 +1,8 @@
 /** A parsed script, with what its rewriting needs to ask. */
 import type { Node } from "@babel/types";
 import { STDIN_ID } from "../../../evidence/file_evidence.ts";
-import { parseScript, type Script, spanOf, walk } from "../../../sandbox/bundle/parse.ts";
-import { applyEdits, type Edit, Rewrite, type Span } from "../../../sandbox/bundle/rewrite.ts";
+import { parseScript, type Script, spanOf, walk } from "../../../bundle/parse.ts";
+import { applyEdits, type Edit, Rewrite, type Span } from "../../../bundle/rewrite.ts";
 
 export class Tree {
   readonly script: Script;

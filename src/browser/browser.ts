@@ -1,0 +1,55 @@
+/** The top of the object tree: Browser > Context > Tab > Frame > Handle. Each is disposed of with its parent. */
+import { Emitter } from "../base/emitter.ts";
+import type { Progress } from "../base/progress.ts";
+import { ActionClock } from "../tab/arrivals.ts";
+import type { Backend, ContextOptions } from "../tab/driver.ts";
+import type { Tab } from "../tab/tab.ts";
+import { Context } from "./context.ts";
+
+/** One spec's share of a backend. Disposing of it closes what it opened, and leaves the backend to other specs. */
+export class Browser implements AsyncDisposable {
+  readonly events: Emitter<{ tab: Tab }> = new Emitter();
+  readonly clock: ActionClock = new ActionClock();
+  readonly contexts: Context[] = [];
+  /** Of all contexts, in the order opened, closed ones included. */
+  readonly tabs: Tab[] = [];
+  readonly #openings: Promise<Context>[] = [];
+
+  constructor(readonly backend: Backend) {}
+
+  /** @throws {EnvironmentError} */
+  newContext(progress: Progress, options: ContextOptions): Promise<Context> {
+    const opening = this.backend.open(progress, options).then((driver) => {
+      const context = new Context(driver, this.clock, options.baseUrl);
+      this.contexts.push(context);
+      this.#adopt(context.firstTab);
+      context.events.on("popup", (popup) => this.#adopt(popup));
+      return context;
+    });
+    this.#openings.push(opening);
+    return opening;
+  }
+
+  #adopt(tab: Tab): void {
+    this.tabs.push(tab);
+    this.events.emit("tab", tab);
+  }
+
+  /** The tab that the spec began with. */
+  get firstTab(): Tab {
+    return this.tabs[0]!;
+  }
+
+  get openTabs(): Tab[] {
+    return this.tabs.filter(({ closed }) => !closed.aborted);
+  }
+
+  contextOf(tab: Tab): Context {
+    return this.contexts.find(({ tabs }) => tabs.includes(tab))!;
+  }
+
+  /** A context that is still opening is waited for, and then closed too. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all(this.#openings.map((opening) => opening.then((each) => each[Symbol.asyncDispose](), () => {})));
+  }
+}

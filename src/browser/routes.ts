@@ -1,0 +1,35 @@
+import type { Answer, HeldRequest } from "../tab/interception.ts";
+
+/** `fallback` passes the request to the routes that come after. */
+export type Decision = Answer | { kind: "fallback"; changes?: Partial<HeldRequest> };
+
+export interface Route {
+  /** What it was added through. A route of a tab applies to the whole context too, but comes first. */
+  owner: "tab" | "context";
+  matches(url: string): boolean | Promise<boolean>;
+  decide(request: HeldRequest): Promise<Decision>;
+  timesLeft: number;
+  /** What `unroute` knows it by. */
+  pattern: string;
+  /** The source of its function. Empty for a fixed answer. */
+  handler: string;
+}
+
+/** A context's routes. */
+export class Routes {
+  #inOrder: readonly Route[] = [];
+
+  /** In the order in which they are asked: those of tabs and then the context's own, each the latest first. */
+  get inOrder(): readonly Route[] {
+    return this.#inOrder;
+  }
+
+  add(route: Route): void {
+    const ahead = route.owner === "context" ? this.#inOrder.filter(({ owner }) => owner === "tab").length : 0;
+    this.#inOrder = this.#inOrder.toSpliced(ahead, 0, route);
+  }
+
+  remove(isMeant: (route: Route) => boolean): void {
+    this.#inOrder = this.#inOrder.filter((route) => !isMeant(route));
+  }
+}

@@ -1,0 +1,109 @@
+/** Finds what receivers and selectors stand for in the object tree. */
+import { TabspecError } from "../../base/errors.ts";
+import type { Context } from "../../browser/context.ts";
+import type { QueryStep } from "../../page/protocol.ts";
+import type { DialectName, Receiver, ReceiverOf } from "../../protocol/objects.ts";
+import type { Handle } from "../../tab/frame.ts";
+import type { Tab } from "../../tab/tab.ts";
+import { legsOf, type Target, targetOf } from "../../tab/target.ts";
+import { parseArguments } from "./arguments.ts";
+import type { ScriptObject } from "./receivers.ts";
+import { type Reading, REFINERS } from "./refiners.ts";
+import type { Remotes } from "./remotes.ts";
+
+export interface SelectorSyntax {
+  /** A selector goes to the engine as it is written, without tabspec's own forms and refs. */
+  isPlain: boolean;
+  /** Every locator must match only one element. */
+  isStrict: boolean;
+}
+
+export const OWN_SYNTAX: SelectorSyntax = { isPlain: false, isStrict: false };
+
+/** A document, or a way to elements from one. */
+export interface Place {
+  context: Context;
+  tab: Tab;
+  frameId: string;
+  /** The element that a call is about. Without steps, the frame's document. */
+  target: Target;
+  syntax: SelectorSyntax;
+  /** The handle that the way begins at, if it does. */
+  handle?: Handle;
+}
+
+function stepFor(selector: string, { isPlain }: SelectorSyntax): QueryStep {
+  return { by: "selector", selector, ...isPlain && { isPlain } };
+}
+
+export function documentOf(frameId: string): Target {
+  return { frameId, steps: [], strict: false };
+}
+
+export class Places {
+  constructor(readonly remotes: Remotes, readonly syntaxOf: (dialect: DialectName) => SelectorSyntax) {}
+
+  /** Undefined for what is not in a tab. Its handle or its tab may have ended. */
+  find(receiver: Receiver): Place | undefined {
+    if (receiver.kind === "locator") return this.#follow(receiver);
+    if (!("tab" in receiver)) return undefined;
+    const { remotes } = this;
+    const { tab, handle } = receiver.kind === "handle"
+      ? remotes.handle(receiver.id)
+      : { tab: remotes.tab(receiver.tab), handle: undefined };
+    const target = handle
+      ? targetOf(handle)
+      : documentOf(receiver.kind === "frame" ? receiver.frameId : tab.mainFrame.id);
+    const syntax = this.syntaxOf(receiver.dialect);
+    return { context: remotes.browser.contextOf(tab), tab, frameId: target.frameId, target, syntax, handle };
+  }
+
+  /** Where the element is that an argument stands for. Undefined if it stands for none. */
+  ofElement({ receiver }: ScriptObject): Place | undefined {
+    const place = this.find(receiver);
+    if (place?.handle?.endedBy) throw place.handle.endedBy;
+    return place?.target.steps.length ? place : undefined;
+  }
+
+  #follow({ base, chain }: ReceiverOf<"locator">): Place | undefined {
+    const from = this.find(base);
+    if (!from) throw new TabspecError(`a ${base.kind} has no locators`);
+    const reading: Reading = {
+      testIdAttribute: from.context.testIdAttribute,
+      stepsOf: (chosen) => {
+        if (typeof chosen === "string") return [stepFor(chosen, from.syntax)];
+        const inner = this.ofElement(chosen);
+        return inner ? legsOf(inner.target).at(-1)! : [];
+      },
+    };
+    let { steps } = from.target;
+    let strict = from.syntax.isStrict;
+    for (const { member, args } of chain) {
+      const refiner = Object.values(REFINERS).find((group) => Object.hasOwn(group, member))?.[member];
+      if (!refiner) throw new TabspecError(`a locator has no ${member}`);
+      steps = refiner.refine(steps, parseArguments(member, refiner.parameters, args) as never, reading);
+      strict ||= !!refiner.isStrict;
+    }
+    return { ...from, target: { frameId: from.frameId, steps, strict } };
+  }
+
+  /** What `chosen` means when it is given to a call on `scope`. */
+  narrow(scope: Pick<Place, "tab" | "target" | "syntax">, chosen: string | ScriptObject): Target {
+    const { tab, target, syntax } = scope;
+    if (typeof chosen === "string") return { ...target, steps: [...target.steps, stepFor(chosen, syntax)] };
+    const place = this.ofElement(chosen);
+    if (!place) throw new TabspecError(`a ${chosen.receiver.kind} is not a selector, a handle or a locator`);
+    if (place.tab !== tab) throw new TabspecError("the element belongs to another tab");
+    return place.target;
+  }
+}
+
+/** What `chosen` means inside the call's own target. */
+export function within(scope: Place & { places: Places }, chosen: string | ScriptObject): Target {
+  return scope.places.narrow(scope, chosen);
+}
+
+/** What `chosen` means in the whole document of the call's target. */
+export function inDocument(scope: Place & { places: Places }, chosen: string | ScriptObject): Target {
+  return scope.places.narrow({ ...scope, target: documentOf(scope.frameId) }, chosen);
+}

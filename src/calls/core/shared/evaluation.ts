@@ -1,0 +1,68 @@
+/** Running a script's function in the page: on a document or on elements, and with elements among its arguments. */
+import { TabspecError } from "../../../base/errors.ts";
+import { ElementArgument, evaluate, type PageCall } from "../../../tab/evaluation.ts";
+import type { ElementRef } from "../../../tab/target.ts";
+import { type Call, onTab } from "../call.ts";
+import { anything, code } from "../parameters.ts";
+import { ScriptObject } from "../receivers.ts";
+import type { OnTab } from "../scope.ts";
+
+/** How a dialect treats what the page gives back. */
+export type Manner = Pick<PageCall, "namesNodes">;
+
+/** The arguments of a page function, with handles and locators turned into their elements. */
+export async function toPageArguments(scope: OnTab, args: unknown[]): Promise<unknown[]> {
+  const convert = async (value: unknown): Promise<unknown> => {
+    if (value instanceof ScriptObject) {
+      const place = scope.places.ofElement(value);
+      if (place?.tab !== scope.tab) throw new TabspecError("only this tab's handles can be passed to its page");
+      return new ElementArgument(await findElement({ ...scope, target: place.target }));
+    }
+    if (Array.isArray(value)) {
+      return value.some((item) => typeof item === "object") ? Promise.all(value.map(convert)) : value;
+    }
+    if (typeof value !== "object" || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
+    return Object.fromEntries(
+      await Promise.all(Object.entries(value).map(async ([key, part]) => [key, await convert(part)])),
+    );
+  };
+  return await convert(args) as unknown[];
+}
+
+export async function findElement({ tab, progress, target }: OnTab): Promise<ElementRef> {
+  const { frameId, value } = await tab.elements.on(progress, target, "waitForState", "attached");
+  return { frameId, key: value! };
+}
+
+export function evaluatingInDocument(manner: Manner): Call<OnTab> {
+  return onTab({
+    effect: "acts",
+    about: "pageData",
+    isLong: true,
+    defaultTimeout: "none",
+    verb: "evaluate",
+    parameters: { fn: code, "...args": anything },
+    async run(scope, { fn, args }) {
+      const { tab, progress, frameId } = scope;
+      return await evaluate(tab, progress, { frameId, code: fn, args: await toPageArguments(scope, args), ...manner });
+    },
+  });
+}
+
+export function evaluatingOn(which: "first" | "all", manner: Manner): Call<OnTab> {
+  return onTab({
+    effect: "acts",
+    about: "pageData",
+    verb: "evaluate on",
+    parameters: { fn: code, "...args": anything },
+    async run(scope, { fn, args }) {
+      const { tab, progress, target } = scope;
+      const { frameId, value } = which === "all"
+        ? await tab.elements.on(progress, target, "keys")
+        : await tab.elements.on(progress, target, "waitForState", "attached");
+      const wrap = (key: string) => new ElementArgument({ frameId, key });
+      const all = [Array.isArray(value) ? value.map(wrap) : wrap(value!), ...await toPageArguments(scope, args)];
+      return await evaluate(tab, progress, { frameId, code: fn, args: all, ...manner });
+    },
+  });
+}

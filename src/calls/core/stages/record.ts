@@ -1,0 +1,38 @@
+import type { OpenStep } from "../../../evidence/step_log.ts";
+import { explainFailure } from "../failure.ts";
+import type { Begun, Stage, Trail } from "./stage.ts";
+
+/** Makes the call a step, with its result or with a failure that explains itself. */
+export const record: Stage<Begun, { step: number | undefined; trail: Trail }> = async (call, next) => {
+  const { name, member, receiver, given, position, enclosing, recorder, remotes, progress } = call;
+  const { effect, about, conceal, isStep = true } = member;
+  const forRecord = (value: unknown) =>
+    conceal && recorder.redactor.byDefault ? conceal(remotes.forRecord(value)) : remotes.forRecord(value);
+  const own: OpenStep | undefined = isStep && !enclosing
+    ? recorder.beginStep({
+      call: name,
+      effect,
+      about,
+      on: remotes.describe(receiver),
+      args: given.map(forRecord),
+      position,
+    })
+    : undefined;
+  const step = call.notes.step = isStep ? own?.index ?? enclosing?.step : undefined;
+  const trail: Trail = { title: `call ${name}`, onFailure: [] };
+  try {
+    const result = await next({ step, trail });
+    own?.end({ result: forRecord(result ?? null), matches: progress.matches });
+    return result;
+  } catch (error) {
+    // A dying browser fails the call a moment before it says why.
+    await Promise.resolve();
+    const { title, tab, onFailure } = trail;
+    const [failure] = await Promise.all([
+      explainFailure(title, tab?.closed.aborted ? tab.closed.reason : error, progress, tab),
+      ...onFailure.map((work) => work()),
+    ]);
+    own?.end({ error: failure.message, matches: progress.matches });
+    throw failure;
+  }
+};

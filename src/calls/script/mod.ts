@@ -1,0 +1,32 @@
+/** The dialect of scripts: `tab`, puppeteer's `page`, and the globals that every spec has. */
+import type { Dialect } from "../core/dialect.ts";
+import { OWN_SYNTAX } from "../core/places.ts";
+import { DOWNLOAD_BODY, RESPONSE_BODY, saveAs } from "../core/shared/bodies.ts";
+import { ON_ROUTE } from "../core/shared/routes.ts";
+import { EXPECT_CALLS } from "../expect/mod.ts";
+import { ON_DOCUMENT } from "./documents.ts";
+import { BY_SELECTOR, ON_HANDLE, ON_LOCATOR } from "./elements.ts";
+import { EVENT_CALLS, EVENTS } from "./events.ts";
+import { GLOBALS, ON_BROWSER } from "./globals.ts";
+import { STORAGE_CALLS } from "./storage.ts";
+import { ON_PAGE, ON_TAB } from "./tab.ts";
+
+const ON_ANY_TAB = { ...BY_SELECTOR, ...ON_DOCUMENT, ...EVENT_CALLS, ...STORAGE_CALLS, ...EXPECT_CALLS.tab };
+
+export const SCRIPT: Dialect = {
+  members: {
+    global: { ...GLOBALS, ...EXPECT_CALLS.global },
+    browser: ON_BROWSER,
+    tab: { ...ON_ANY_TAB, ...ON_TAB },
+    page: { ...ON_ANY_TAB, ...ON_PAGE },
+    frame: { ...BY_SELECTOR, ...ON_DOCUMENT, ...EXPECT_CALLS.frame },
+    locator: { ...ON_LOCATOR, ...EXPECT_CALLS.element },
+    handle: { ...ON_HANDLE, ...EXPECT_CALLS.element },
+    response: RESPONSE_BODY,
+    download: { ...DOWNLOAD_BODY, saveAs },
+    route: ON_ROUTE,
+  },
+  selectors: OWN_SYNTAX,
+  events: EVENTS,
+  dialogListeners: ({ tab, ask }) => ({ isOn }) => tab.driver.handleDialogs(isOn ? ask : undefined),
+};

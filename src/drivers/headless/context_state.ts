@@ -1,0 +1,20 @@
+import type { DialogPolicy } from "../../page/dialog_policy.ts";
+import type { ContextOptions } from "../../tab/driver.ts";
+import type { Interceptor } from "../../tab/interception.ts";
+import type { Downloads } from "./downloads.ts";
+import type { Chromium } from "./launch.ts";
+import type { SessionSetup } from "./session_setup.ts";
+
+/** What the tabs of one context share. */
+export interface ContextState {
+  readonly chromium: Chromium;
+  readonly options: ContextOptions;
+  readonly downloads: Downloads;
+  readonly setup: SessionSetup;
+  readonly interceptor: Interceptor | undefined;
+  /** Set once a `file:` page is opened, since only such a page can ask for files. */
+  readonly guardsFiles: boolean;
+  dialogPolicy: DialogPolicy;
+  guardFiles(): Promise<void>;
+  allowLoopback(): Promise<void>;
+}

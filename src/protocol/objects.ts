@@ -1,0 +1,92 @@
+/** How the two processes name the host's objects to each other. */
+
+/** A set of calls. Whatever is reached through an object has that object's dialect. */
+export const DIALECT_NAMES = ["script", "playwright"] as const;
+export type DialectName = typeof DIALECT_NAMES[number];
+
+export interface Viewport {
+  width: number;
+  height: number;
+  deviceScaleFactor: number;
+}
+
+export interface FrameInfo {
+  id: string;
+  /** Absent for the main frame. */
+  parentId?: string;
+  name: string;
+  url: string;
+}
+
+/** What a script can ask of a tab without waiting. */
+export interface TabState {
+  tab: number;
+  context: number;
+  frames: readonly FrameInfo[];
+  viewport: Viewport;
+  isClosed: boolean;
+  baseUrl?: string;
+}
+
+/** What a call is made on. */
+export type Receiver =
+  & { dialect: DialectName }
+  & (
+    | { kind: "global" | "browser" }
+    | { kind: "context"; context: number }
+    /** Without a jar, it has the context's cookies. */
+    | { kind: "request"; context: number; jar?: number }
+    | { kind: "tab" | "page"; tab: number }
+    | { kind: "frame"; tab: number; frameId: string }
+    | { kind: "handle"; tab: number; id: number }
+    | { kind: "response" | "download" | "route"; id: number }
+    | { kind: "locator"; base: Receiver; chain: { member: string; args: unknown[] }[]; timeout?: number }
+  );
+
+export type Kind = Receiver["kind"];
+export type ReceiverOf<Wanted extends Kind> = Receiver & { kind: Wanted };
+
+/** What `read`, `wait` and their kind are called on, in every form of spec. */
+export const GLOBAL: Receiver = { kind: "global", dialect: "script" };
+
+/** What a locator was made from. Anything else is its own root. */
+export function rootOf(receiver: Receiver): Receiver {
+  return receiver.kind === "locator" ? rootOf(receiver.base) : receiver;
+}
+
+export interface ResponseFacts {
+  url: string;
+  status: number;
+  statusText: string;
+  headers: Record<string, string>;
+  fromServiceWorker: boolean;
+  /** Why the status and headers are not known, if they are not. */
+  unseen?: string;
+  request: RequestFacts;
+}
+
+export interface RequestFacts {
+  url: string;
+  method: string;
+  headers: Record<string, string>;
+  resourceType: string;
+  body?: Uint8Array;
+  /** Its exchange, unless it is still held by a route. */
+  id?: number;
+  failure?: string;
+}
+
+/** An object of the host's, as it is handed to a script. */
+export type Remote =
+  | { kind: "tab" | "page"; tab: number }
+  | { kind: "frame"; tab: number; frameId: string }
+  | { kind: "handle"; tab: number; id: number }
+  | { kind: "response"; id: number; facts: ResponseFacts }
+  | { kind: "download"; id: number; url: string; filename: string }
+  | { kind: "route"; id: number; request: RequestFacts }
+  | { kind: "request"; request: RequestFacts }
+  | { kind: "url"; href: string }
+  | { kind: "console"; level: string; text: string }
+  | { kind: "boxed"; value: unknown };
+
+export type SpokenRemote = Remote & { dialect: DialectName };

@@ -1,0 +1,182 @@
+import type { HostMessage } from "../../../protocol/messages.ts";
+import { GLOBAL } from "../../../protocol/objects.ts";
+import { send } from "../channel.ts";
+import { expectState } from "../expect/state.ts";
+import { findUnfinished } from "../expect/unfinished.ts";
+import { sendFailure } from "../failure.ts";
+import { Host } from "../host.ts";
+import { ScriptObjects } from "../objects.ts";
+import { evaluateBundle, type Program } from "../program.ts";
+import { commonScope } from "../scope.ts";
+import { SCRIPT, tabScope } from "../script/dialect.ts";
+import { captureSite, failAt } from "../stack.ts";
+import { nextTurn } from "../turn.ts";
+import { builtInFixtures, type Stage } from "./built_in_fixtures.ts";
+import { contextObject, pageObject, PLAYWRIGHT } from "./dialect.ts";
+import { extendPool } from "./fixtures.ts";
+import { describeTests, newSuite, type Test, testsOf, titlesOf } from "./suite.ts";
+import { makeTest, mergeTests, type Registry } from "./test_api.ts";
+import { RunningTest, type TestOrder } from "./test_info.ts";
+import { TestRunner } from "./test_runner.ts";
+
+const TAB_NAMES = ["tab", "page", "browser"] as const;
+/** What Playwright exports besides. */
+const LACKING = [
+  "chromium",
+  "firefox",
+  "webkit",
+  "devices",
+  "request",
+  "selectors",
+  "defineConfig",
+  "mergeExpects",
+  "errors",
+];
+
+function lacking(name: string): unknown {
+  const refuse = () => {
+    throw failAt(
+      captureSite(),
+      "UnsupportedError",
+      `Cannot use ${name}: tabspec does not have it\nNext: See docs/reference/playwright.md`,
+    );
+  };
+  return new Proxy(refuse, { get: refuse });
+}
+
+/** A file that may declare tests. It is loaded without a tab, and is then given one for each test. */
+export class Module implements Program {
+  readonly #host: Host;
+  readonly #root = newSuite({
+    title: "",
+    parent: undefined,
+    site: captureSite(),
+    tags: [],
+    annotations: [],
+    isOnly: false,
+  });
+  readonly #runner = new TestRunner();
+  readonly #tests = new Map<string, Test>();
+  readonly #registry: Registry;
+  readonly #scope: Record<string, unknown>;
+  #objects: ScriptObjects | undefined;
+  #tabScope: Record<string, unknown> = {};
+
+  constructor(readonly order: Extract<HostMessage, { type: "load" }>) {
+    this.#host = new Host(order.vocabulary, (remote) => this.#objects!.adopt(remote));
+    this.#scope = commonScope(this.#host, order);
+    this.#registry = { suite: this.#root, running: undefined, expect: this.#scope.expect };
+    this.#load().catch((error) => sendFailure(error));
+  }
+
+  /** A file that wants a tab while it loads is a script after all. */
+  #offerTab<Target extends object>(target: Target): Target {
+    for (const name of TAB_NAMES) {
+      Object.defineProperty(target, name, {
+        enumerable: true,
+        configurable: true,
+        get: () => {
+          if (this.#registry.running) return this.#stage.object(name);
+          if (!this.#root.entries.length) send({ type: "isScript" });
+          throw new Error(
+            `Cannot use ${name} outside a test\nNext: Take it as a fixture: test("…", async ({ ${name} }) => …)`,
+          );
+        },
+      });
+    }
+    return target;
+  }
+
+  readonly #stage: Stage = {
+    objects: () => this.#objects!,
+    order: () => this.#registry.running!.order,
+    object: (name) => {
+      if (name === "browser" || !this.#runner.isInSharedHook) return this.#tabScope[name];
+      throw new Error(
+        "Cannot use page, tab or context in beforeAll or afterAll: each test has a tab of its own\n" +
+          "Next: Use beforeEach or afterEach, or the request fixture",
+      );
+    },
+  };
+
+  async #load(): Promise<void> {
+    const registry = this.#registry;
+    const pool = extendPool(new Map(), builtInFixtures(this.#stage), captureSite());
+    const test = makeTest(registry, pool);
+    let usesTest = false;
+    // As in Playwright, the default export is `test` too.
+    const ours = this.#offerTab(Object.defineProperties(
+      makeTest(registry, pool),
+      Object.getOwnPropertyDescriptors({
+        ...this.#scope,
+        ...Object.fromEntries(LACKING.map((name) => [name, lacking(name)])),
+        mergeTests: (...tests: object[]) => mergeTests(registry, pool, tests),
+        get test() {
+          usesTest = true;
+          return test;
+        },
+      }),
+    ));
+    this.#offerTab(Object.assign(globalThis, this.#scope));
+    await (await evaluateBundle(this.order.code, this.#host, ours))(this.#offerTab({ ...this.#scope }));
+    await nextTurn();
+    registry.suite = undefined;
+    // A file without tests is a script, and is judged when it runs as one.
+    const failure = this.#root.entries.length && (expectState().failure() ?? findUnfinished(expectState().unfinished));
+    if (failure) throw failure;
+    expectState().isOver = true;
+    for (const declared of testsOf(this.#root)) {
+      const title = titlesOf(declared).join(" > ");
+      if (this.#tests.has(title)) {
+        throw failAt(
+          declared.site,
+          "Error",
+          `Two tests have the title ${JSON.stringify(title)}\nNext: Give each its own`,
+        );
+      }
+      this.#tests.set(title, declared);
+    }
+    send({ type: "loaded", usesTest }, { tests: JSON.stringify(describeTests(this.#root, this.order.fullyParallel)) });
+  }
+
+  async #runTest(order: TestOrder): Promise<void> {
+    const test = this.#tests.get(order.title);
+    if (!test) {
+      return sendFailure(
+        new Error("The file did not declare this test when it was loaded again\nNext: Keep titles the same each time"),
+      );
+    }
+    const objects = this.#objects = new ScriptObjects(this.#host, { script: SCRIPT, playwright: PLAYWRIGHT });
+    const { tab, context } = order.states[0]!;
+    this.#tabScope = {
+      ...tabScope(objects, order),
+      page: pageObject(objects, tab),
+      context: contextObject(objects, context),
+    };
+    const readBytes = (path: string) => this.#host.call(GLOBAL, "read.bytes", [path]);
+    const running = this.#registry.running = new RunningTest(test, order, readBytes);
+    await this.#runner.run(running, order.nextTitle === undefined ? undefined : this.#tests.get(order.nextTitle));
+    objects.isOver = true;
+    this.#registry.running = undefined;
+  }
+
+  onUncaught(thrown: unknown, remark = ""): void {
+    if (this.#registry.suite) return sendFailure(thrown, remark);
+    if (thrown instanceof Error) thrown.message += remark;
+    this.#runner.interrupt(thrown);
+  }
+
+  onExit(error: Error): void {
+    sendFailure(error);
+  }
+
+  onMessage(message: HostMessage): void {
+    if (message.type === "test") return void this.#runTest(message).catch((error) => sendFailure(error));
+    if (message.type === "timedOut" && this.#registry.running) {
+      this.#registry.running.isTimedOut = true;
+      return this.#runner.interrupt(new Error("The test timed out"));
+    }
+    this.#host.onMessage(message);
+    this.#objects?.onMessage(message);
+  }
+}

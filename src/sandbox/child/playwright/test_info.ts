@@ -1,0 +1,132 @@
+/** One run of one test: its errors, its time, and the `testInfo` that it sees. */
+import type { Annotation, HostMessage } from "../../../protocol/messages.ts";
+import { send } from "../channel.ts";
+import { expectState } from "../expect/state.ts";
+import { display } from "../output.ts";
+import { closedObject } from "../unknown_member.ts";
+import { annotationsOf, inherited, type ModifierKind, tagsOf, type Test, titlesOf } from "./suite.ts";
+
+export type TestOrder = Extract<HostMessage, { type: "test" }>;
+
+const SLOW_FACTOR = 3;
+
+/** Thrown to end a test that has skipped itself. */
+export class Skip extends Error {}
+
+interface Attachment {
+  body?: string | Uint8Array;
+  path?: string;
+  contentType?: string;
+}
+
+export class RunningTest {
+  readonly annotations: Annotation[];
+  readonly errors: unknown[] = [];
+  /** The `test.step` calls under way. */
+  readonly steps: { title: string }[] = [];
+  readonly info: object;
+  /** One of its errors came from outside it, and so is not the failure that `test.fail` expects. */
+  hasOutsideError = false;
+  isTimedOut = false;
+  isOver = false;
+  #timeout: number;
+  /** The limit of the part that is running, and when that began. */
+  #slot: { limitMs: number; start: number; isShared: boolean };
+  readonly #start = performance.now();
+
+  constructor(readonly test: Test, readonly order: TestOrder, readonly readBytes: (path: string) => Promise<unknown>) {
+    this.annotations = [...annotationsOf(test)];
+    const slowed = this.#has("slow") ? SLOW_FACTOR : 1;
+    this.#timeout = (inherited(test, "timeout") ?? order.timeoutMs) * slowed;
+    this.#slot = { limitMs: order.timeoutMs, start: this.#start, isShared: false };
+    if (this.#timeout !== order.timeoutMs) this.setTimeout(this.#timeout);
+    this.info = this.#makeInfo();
+  }
+
+  #has(...types: string[]): boolean {
+    return this.annotations.some(({ type }) => types.includes(type));
+  }
+
+  get expectedStatus(): "passed" | "failed" | "skipped" {
+    return this.#has("skip", "fixme") ? "skipped" : this.#has("fail") ? "failed" : "passed";
+  }
+
+  get status(): "passed" | "failed" | "timedOut" | "skipped" {
+    if (this.isTimedOut) return "timedOut";
+    if (this.errors.length || expectState().softErrors.length) return "failed";
+    return this.expectedStatus === "skipped" ? "skipped" : "passed";
+  }
+
+  /** Gives what follows a limit of its own, as hooks around a test have. @param isShared It is for a whole suite. */
+  restartClock(isShared = false): void {
+    this.#slot = { limitMs: this.#timeout, start: performance.now(), isShared };
+    this.#sendDeadline();
+  }
+
+  setTimeout(ms: number): void {
+    this.#slot.limitMs = ms;
+    if (!this.#slot.isShared) this.#timeout = ms;
+    this.#sendDeadline();
+  }
+
+  #sendDeadline(): void {
+    const { limitMs, start } = this.#slot;
+    send({ type: "deadline", limitMs, leftMs: limitMs ? Math.max(0, start + limitMs - performance.now()) : null });
+  }
+
+  modify(kind: ModifierKind, args: unknown[]): void {
+    const [condition, description] = args;
+    if (typeof condition === "function") {
+      throw new TypeError(`Cannot call test.${kind} with a function inside a test\nNext: Pass the condition itself`);
+    }
+    if (args.length && !condition) return;
+    if (kind === "slow" && !this.#has("slow")) this.setTimeout(this.#slot.limitMs * SLOW_FACTOR);
+    this.annotations.push({ type: kind, description: description === undefined ? description : `${description}` });
+    if (kind === "skip" || kind === "fixme") throw new Skip("The test was skipped");
+  }
+
+  /** An attachment becomes a display. */
+  readonly attach = async (name: string, { body, path, contentType = "" }: Attachment = {}): Promise<void> => {
+    const content = path === undefined ? body ?? "" : await this.readBytes(path) as Uint8Array;
+    const imageType = contentType.startsWith("image/")
+      ? contentType
+      : /\.(png|jpeg|webp)$/.exec(path ?? "")?.[0].replace(".", "image/");
+    if (imageType && typeof content !== "string") {
+      return display(`${name}:`, { type: "image", data: content, mimeType: imageType });
+    }
+    display(`${name}: ${typeof content === "string" ? content : new TextDecoder().decode(content)}`);
+  };
+
+  #makeInfo(): object {
+    const {
+      test,
+      order: { id, file, line, retry, repeatEachIndex, workerIndex, parallelIndex, outputDir },
+      annotations,
+    } = this;
+    const describeErrors = () =>
+      [...this.errors, ...expectState().softErrors].map((error) => ({ message: `${error}` }));
+    const modifying = (kind: ModifierKind) => (...args: unknown[]) => this.modify(kind, args);
+    const info = {
+      title: test.title,
+      titlePath: [file, ...titlesOf(test)],
+      testId: id,
+      tags: tagsOf(test),
+      project: { name: "" },
+      ...{ file, line, retry, repeatEachIndex, workerIndex, parallelIndex, outputDir, annotations },
+      outputPath: (...parts: string[]) => [outputDir, ...parts].join("/"),
+      attach: this.attach,
+      setTimeout: (ms: number) => this.setTimeout(ms),
+      ...{ skip: modifying("skip"), fixme: modifying("fixme"), fail: modifying("fail"), slow: modifying("slow") },
+    };
+    const live: Record<string, () => unknown> = {
+      status: () => this.status,
+      expectedStatus: () => this.expectedStatus,
+      timeout: () => this.#slot.limitMs,
+      duration: () => Math.round(performance.now() - this.#start),
+      errors: describeErrors,
+      error: () => describeErrors()[0],
+    };
+    for (const [name, get] of Object.entries(live)) Object.defineProperty(info, name, { get, enumerable: true });
+    return closedObject("testInfo", info);
+  }
+}

@@ -1,0 +1,139 @@
+/** A tab and a process that serve script after script, keeping the page and the scripts' variables. */
+import { TabspecError } from "../base/errors.ts";
+import { attemptWithin } from "../base/progress.ts";
+import type { SpecScope } from "../calls/core/scope.ts";
+import type { Recorder } from "../evidence/recorder.ts";
+import type { SandboxProcess } from "../sandbox/process.ts";
+import type { Tab } from "../tab/tab.ts";
+import type { ScriptOutcome } from "./execution.ts";
+import { addEvidence } from "./last_evidence.ts";
+import type { Venue } from "./life.ts";
+import { liveRecorder, watchFor } from "./live_recorder.ts";
+import { type BrowserRequest, type OpenBrowser, openBrowser } from "./open_browser.ts";
+import { awaitRecovery, unstick } from "./recovery.ts";
+import { ScriptLink, startSandbox } from "./script_link.ts";
+import { describeTab } from "./surroundings.ts";
+
+export const LOST_VARIABLES =
+  "Its process had to be stopped, so the variables of earlier scripts are gone. The page is as it was";
+const REPLACED_PAGE = "The page was not responding, so cmux reloaded it, and its state is gone";
+const STUCK_PAGE = "The page is not responding. The next script first waits for it to answer or be reloaded";
+const LAST_BODIES_MS = 100;
+
+interface KeptOptions extends Omit<BrowserRequest, "fail" | "onOpen" | "onPageReplaced"> {
+  /** Aborted once the tab is about to be closed. */
+  closing: AbortSignal;
+}
+
+export class KeptVenue implements AsyncDisposable {
+  /** The last script's process was stopped by force, and took all variables with it. */
+  hasLostVariables = false;
+  readonly #owned = new AsyncDisposableStack();
+  #opened!: OpenBrowser;
+  #recorder: Recorder;
+  #fault = new AbortController();
+  #sandbox: SandboxProcess | undefined;
+  #link: ScriptLink | undefined;
+  #isStuck = false;
+  /** The browser has reloaded the page, and no record says so yet. */
+  #wasReplaced = false;
+
+  /** Its recorder gets what is read to open the tab. */
+  constructor(readonly options: KeptOptions) {
+    this.#recorder = options.recorder;
+  }
+
+  get tab(): Tab {
+    return this.#opened.browser.firstTab;
+  }
+
+  /** @throws {EnvironmentError} @throws {UsageError} */
+  async open(): Promise<void> {
+    this.#opened = await openBrowser({
+      ...this.options,
+      recorder: liveRecorder(() => this.#recorder),
+      fail: (error) => this.#fault.abort(error),
+      // A script that went on would be working with a page that has lost its state.
+      onPageReplaced: () => {
+        this.#wasReplaced = true;
+        this.#fault.abort(new TabspecError(REPLACED_PAGE, { next: "Look for a loop without an end in the page" }));
+      },
+    }, this.#owned);
+    // cmux tells only the request that found the page hung, and we may have given up on that one.
+    this.tab.driver.events.on("navigated", ({ frameId, sameDocument }) => {
+      if (this.#isStuck && !sameDocument && frameId === this.tab.mainFrame.id) this.#wasReplaced = true;
+    });
+  }
+
+  /** Waits for a page that the last script left stuck. */
+  async recover(signal: AbortSignal): Promise<void> {
+    if (this.#isStuck) this.#isStuck = !await awaitRecovery(this.tab, signal);
+  }
+
+  /** The venue for the next script, whose recorder has all that happens until it leaves. */
+  turnFor(recorder: Recorder, signal: AbortSignal): Venue {
+    const watching = new DisposableStack();
+    this.#recorder = recorder;
+    this.#fault = new AbortController();
+    return {
+      fault: this.#fault.signal,
+      prepare: () => {
+        const { browser, network } = this.#opened;
+        describeTab(this.options.settings, network, this.tab.driver);
+        for (const source of [...browser.openTabs.map(({ driver }) => driver), network.scriptSource]) {
+          watchFor(recorder, source, watching);
+        }
+        this.#sandbox ??= startSandbox(this.options.settings);
+      },
+      enter: (scopeIn) => this.#enter(scopeIn(this.#opened)),
+      leave: (outcome) => this.#leave(outcome, signal).finally(() => watching.dispose()),
+    };
+  }
+
+  #enter(scope: SpecScope): ScriptLink {
+    if (this.#link) {
+      this.#link.bridge.spec = scope;
+      return this.#link;
+    }
+    const link = this.#link = new ScriptLink(this.#sandbox!, scope);
+    // Listeners and routes go on working between scripts.
+    link.sandbox.events.on("message", (message) => link.running || link.bridge.take(message));
+    return link;
+  }
+
+  async #leave({ status, error }: ScriptOutcome, signal: AbortSignal): Promise<void> {
+    const { tab } = this;
+    if (this.#link) this.#link.bridge.spec.tools = undefined;
+    this.hasLostVariables = !!this.#sandbox?.death;
+    if (this.hasLostVariables) await this.#endProcess();
+    if (this.hasLostVariables && error) error.message += `\n${LOST_VARIABLES}`;
+    const isOpen = !tab.closed.aborted && !this.options.closing.aborted;
+    this.#isStuck = status !== "passed" && isOpen && !await unstick(tab);
+    if (this.#isStuck && error) error.message += `\n${STUCK_PAGE}`;
+    if (this.#wasReplaced) this.#recorder.note(REPLACED_PAGE);
+    this.#wasReplaced = false;
+    if (error) await addEvidence(tab, error, this.#recorder, signal);
+    // A request that is still under way stays so: the next script may want it.
+    await attemptWithin(LAST_BODIES_MS, () => this.#recorder.bodiesArrived());
+  }
+
+  /** Listeners and routes that were functions go with the process. */
+  async #endProcess(): Promise<void> {
+    const [link, sandbox] = [this.#link, this.#sandbox];
+    this.#link = this.#sandbox = undefined;
+    if (link) {
+      const { tabs, contexts } = this.#opened.browser;
+      link.abortCalls(new TabspecError("the script was stopped"));
+      link.cut();
+      for (const { driver } of tabs) driver.handleDialogs(undefined);
+      for (const { routes } of contexts) routes.remove(({ handler }) => !!handler);
+    }
+    await sandbox?.[Symbol.asyncDispose]();
+  }
+
+  /** Closes the tab, unless it was attached to. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#endProcess();
+    await this.#owned.disposeAsync();
+  }
+}
