@@ -78,7 +78,7 @@ export interface Page extends DocumentCalls, Configuring, Listening<PageEvents> 
   isClosed(): boolean;
   viewportSize(): Size;
   setViewportSize(size: Size): Promise<void>;
-  emulateMedia(options?: MediaOptions & { media?: "screen" | "print" | null }): Promise<void>;
+  emulateMedia(options?: TimeOptions & MediaOptions & { media?: "screen" | "print" | null }): Promise<void>;
   screenshot(options?: ScreenshotOptions): Promise<Bytes>;
   /** Set it up before its action. A string is a glob for the whole URL. */
   waitForRequest(url: Pattern | Predicate<Request>, options?: TimeOptions): Promise<Request>;
