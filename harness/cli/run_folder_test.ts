@@ -20,7 +20,7 @@ Deno.test("the run folder holds a valid record and the blobs that it names", asy
   });
   const run = await runSpecs(project, ["--site", "public"]);
   runRecordSchema.parse(run.record);
-  assertLike(run.record, having({ format: 1, driver: "headless", status: "failed" }));
+  assertLike(run.record, having({ format: 2, driver: "headless", status: "failed" }));
   assert.deepEqual(namesIn(project.out), ["blobs", "run.json", "screenshots"]);
   assert.equal(run.blobText(responseTo(run.spec("a"), "/").body), page);
 

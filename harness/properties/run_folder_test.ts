@@ -42,7 +42,7 @@ Deno.test("whatever is recorded reads back the same, and verifies", async () => 
   await check(30, fc.array(value, { maxLength: 3 }), value, text, async (args, result, shown) => {
     const folder = await RunFolder.create(project.out);
     const recorder = new Recorder("a.spec.ts", folder, { placeholders: {}, params: {}, settings: {} });
-    recorder.beginStep({ call: "tab.evaluate", args, isAction: true }).end({ result });
+    recorder.beginStep({ call: "tab.evaluate", args, effect: "acts" }).end({ result });
     recorder.displayText(shown);
     const spec = await recorder.close({ status: "passed", value: result });
     await folder.finish(runRecordOf([spec], { driver: "headless", startedAt: new Date() }));

@@ -5,7 +5,7 @@ import { realPath, type Workspace } from "../base/workspace.ts";
 import { blobsOf } from "./blobs.ts";
 import { digestRun } from "./digests.ts";
 import { readRun, type StoredRun } from "./read_run.ts";
-import { RUN_FORMAT, type RunRecord, statusOfRun } from "./record.ts";
+import { type RunRecord, statusOfRun } from "./record.ts";
 import { blobReader, RECORD_FILE, RunFolder } from "./run_folder.ts";
 import { entriesOf } from "./runs_store.ts";
 import { checkAgreement, ONE_DIVISION } from "./shard_agreement.ts";
@@ -48,6 +48,7 @@ function checkComplete(runs: StoredRun[]): void {
     "numbers of shards": ({ shard }) => shard!.total,
     "drivers": ({ driver }) => driver,
     "versions of tabspec": ({ versions }) => versions.tabspec,
+    "formats": ({ format }) => format,
     "suites": ({ shard }) => shard!.suite.slice(0, 19),
   };
   for (const [what, of] of Object.entries(traits)) {
@@ -123,7 +124,8 @@ export async function mergeRuns(
   if (!specs.length) throw new UsageError("Cannot merge: no shard has any spec", { next: ONE_DIVISION });
   const browsers = new Set(records.flatMap(({ versions }) => versions.browser ?? []));
   const merged: RunRecord = {
-    format: RUN_FORMAT,
+    // The specs' digests follow the rules of the format that they were made in.
+    format: records[0]!.format,
     driver: records[0]!.driver,
     status: statusOfRun(specs),
     digest: digestRun(specs),

@@ -3,7 +3,9 @@ import * as z from "zod";
 import type { Json } from "../base/value_codec.ts";
 import { EFFECTS, TOPICS } from "../protocol/traits.ts";
 
-export const RUN_FORMAT = 1;
+/** What is written. Format 1, which 0.1.0 wrote, is still read. */
+export const RUN_FORMAT = 2;
+export type RunFormat = 1 | typeof RUN_FORMAT;
 
 /** What JSON.parse gave is JSON throughout. To walk it again would cost time, and for a deep value the stack. */
 const json = z.custom<Json>((value) => value !== undefined, "Invalid input: expected a value");
@@ -47,7 +49,7 @@ const stepValue = json.refine(
 const step = z.object({
   index: count,
   call: z.string(),
-  /** What the call declares of itself. Read `about` with `topicOf`, since 0.1.0 did not store them. */
+  /** What the call declares of itself. Read `about` with `topicOf`, since format 1 may lack them. */
   effect: z.enum(EFFECTS).optional(),
   about: z.enum(TOPICS).optional(),
   /** The frame, popup, handle or locator that the call was made on. Absent for the spec's own tab. */
@@ -226,7 +228,7 @@ const shard = z.object({
 });
 
 export const runRecordSchema = z.object({
-  format: z.literal(RUN_FORMAT),
+  format: z.literal([1, RUN_FORMAT]),
   driver: z.string(),
   status: z.enum(["passed", "failed", "interrupted"]),
   digest,
@@ -235,7 +237,11 @@ export const runRecordSchema = z.object({
   versions: z.object({ tabspec: z.string(), browser: z.string().optional() }),
   shard: shard.optional(),
   specs: z.array(specRecordSchema),
-}).refine(({ shard, specs }) => shard || specs.length, { path: ["specs"], error: "expected at least one spec" });
+}).refine(({ shard, specs }) => shard || specs.length, { path: ["specs"], error: "expected at least one spec" })
+  .refine(
+    ({ format, specs }) => format === 1 || specs.flatMap(attemptsOf).every(({ steps }) => steps.every((s) => s.effect)),
+    { path: ["specs"], error: "expected an effect in every step" },
+  );
 
 export type RunRecord = z.infer<typeof runRecordSchema>;
 export type SpecRecord = z.infer<typeof specRecordSchema>;
@@ -250,6 +256,11 @@ export type FileRecord = z.infer<typeof file>;
 export type FileUse = SpecRecord["files"][number]["use"];
 export type ReadRecord = z.infer<typeof read>;
 export type Digests = z.infer<typeof digests>;
+
+/** Every go at a spec, oldest first. The last is the spec itself. */
+export function attemptsOf(spec: SpecRecord): SpecRecord[] {
+  return [...spec.attempts ?? [], spec];
+}
 
 export function statusOfRun(specs: readonly Pick<SpecRecord, "status">[]): RunRecord["status"] {
   if (specs.some(({ status }) => status === "interrupted")) return "interrupted";

@@ -123,7 +123,8 @@ export interface SpecRecord {
 }
 
 export interface RunRecord {
-  format: 1;
+  /** 2 for a new run. */
+  format: 1 | 2;
   driver: string;
   status: "passed" | "failed" | "interrupted";
   digest: string;

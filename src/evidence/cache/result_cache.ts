@@ -9,7 +9,7 @@ import { blobsOf } from "../blobs.ts";
 import { digestOfJson } from "../digests.ts";
 import { currentDigest, decidingFiles, staleFiles } from "../file_evidence.ts";
 import { type Policy, policyForFile } from "../gates.ts";
-import { type FileRecord, type SpecRecord, specRecordSchema } from "../record.ts";
+import { type FileRecord, RUN_FORMAT, type SpecRecord, specRecordSchema } from "../record.ts";
 import type { Secrets } from "../redaction/secrets.ts";
 import { blobReader, type RunFolder } from "../run_folder.ts";
 import { dependsOnOldRoot, isRefused, whyUnrepeatable } from "./doubts.ts";
@@ -59,7 +59,7 @@ export class ResultCache {
   }
 
   #keyOf({ id, bundle: { code, files }, context: { params, settings }, environment }: CacheQuery): string {
-    return digestOfJson({ id, code, files, params, settings, environment, tabspec: VERSION });
+    return digestOfJson({ id, code, files, params, settings, environment, tabspec: VERSION, format: RUN_FORMAT });
   }
 
   /** The stored result if all its evidence holds, or why there is none. */
