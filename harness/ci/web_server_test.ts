@@ -4,7 +4,7 @@ import { assertExit, assertNoStackTrace, assertPassed, eventually } from "../sup
 import { assertAllEnded, descendantsOf } from "../support/processes.ts";
 import { createProject, specFiles } from "../support/project.ts";
 import { gate, html } from "../support/routes.ts";
-import { reserveDeadOrigin, startServer } from "../support/server.ts";
+import { freePort, reserveDeadOrigin, startServer } from "../support/server.ts";
 
 /** Its children are hard to end: one is orphaned in a session of its own, one has no environment and ignores SIGTERM.
  The second is left out where the server is to die, which could be before the child has been seen. */
@@ -19,16 +19,6 @@ Deno.serve({ hostname: "127.0.0.1", port: Number(Deno.env.get("PORT")), onListen
   return new Response("<title>served</title>", { headers: { "content-type": "text/html" } });
 });`;
 const TITLE = `await tab.goto("/"); return tab.title();`;
-
-/** Below the range from which the system hands out ports, so that it stays free. */
-function freePort() {
-  for (let port = 20_000 + Deno.pid % 10_000;; port++) {
-    try {
-      Deno.listen({ hostname: "127.0.0.1", port }).close();
-      return port;
-    } catch { /* Taken. */ }
-  }
-}
 
 function served(specs, config = {}) {
   const port = freePort();

@@ -34,3 +34,13 @@ export async function reserveDeadOrigin() {
     [Symbol.dispose]: () => ends.forEach((end) => end.close()),
   };
 }
+
+/** Below the range from which the system hands out ports, so that it stays free. */
+export function freePort() {
+  for (let port = 20_000 + Deno.pid % 10_000;; port++) {
+    try {
+      Deno.listen({ hostname: "127.0.0.1", port }).close();
+      return port;
+    } catch { /* Taken. */ }
+  }
+}
