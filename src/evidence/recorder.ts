@@ -232,7 +232,8 @@ export class Recorder {
       const { fromServiceWorker, ...response } = exchange.response!;
       if (exchange.setCookie) response.headers = { ...response.headers, "set-cookie": exchange.setCookie };
       if (!this.isClosed) {
-        const sent = exchange.cookie && { requestHeaders: { ...exchange.requestHeaders, cookie: exchange.cookie } };
+        const sent = exchange.sentHeaders &&
+          { requestHeaders: { ...exchange.requestHeaders, ...exchange.sentHeaders } };
         Object.assign(entries.get(exchange) ?? {}, response, sent, fromServiceWorker && { fromServiceWorker });
       }
     };

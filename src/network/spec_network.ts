@@ -84,6 +84,7 @@ export class SpecNetwork implements AsyncDisposable {
         if (plan.isRecorded) this.#rewrites.add(asked, changes);
         // The record has the request as the page made it, which hides where it went.
         if (changes.url && !changes.url.startsWith(this.#server?.url ?? "-")) recorder.noteUnrecorded(changes.url);
+        else if (changes.method && changes.method !== asked.method) recorder.noteUnrecorded(asked.url);
       },
       note: (text) => recorder.note(text),
       fail,

@@ -49,8 +49,8 @@ export interface Exchange {
   answeredBy?: Answerer;
   /** The response's Set-Cookie header, where the driver hears of it apart from the rest. */
   setCookie?: string;
-  /** The request's Cookie header, likewise. Known by the time that the response is. */
-  cookie?: string;
+  /** What the request had once it was sent, such as Cookie and Accept. Known by the time that the response is. */
+  sentHeaders?: Record<string, string>;
   /** Milliseconds since the epoch, if it began some time before we heard of it. */
   beganAt?: number;
   /** A status of 0 means that the driver cannot see it. */

@@ -51,7 +51,7 @@ export async function fetchForScript(
     };
     scriptTraffic.emit("request", exchange);
     const outgoing = await withCookies(store, request);
-    exchange.cookie = outgoing.headers.cookie;
+    exchange.sentHeaders = outgoing.headers;
     const { reply, isReplayed } = await control.fetch(outgoing, progress.signal).catch(
       (error) => {
         finish({ missing: "failed", reason: messageOf(error) });

@@ -7,7 +7,7 @@ import { isBrokenTransfer } from "../../network/har/failures.ts";
 import { isEventStream, StreamCopy } from "../../network/stream_copy.ts";
 import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
 import type { Answer } from "../../tab/interception.ts";
-import { decode, eventBytes, isIcon, lowerCased, requestBodyOf } from "./requests.ts";
+import { addedHeaders, decode, eventBytes, isIcon, lowerCased, requestBodyOf } from "./requests.ts";
 import { SetCookies } from "./set_cookies.ts";
 
 const BUFFERS = { maxTotalBufferSize: 4 * LIMITS.bodyBytes, maxResourceBufferSize: LIMITS.bodyBytes };
@@ -51,8 +51,8 @@ export class NetworkWatcher {
   /** By request id and URL, since the hops of a redirect share an id. */
   readonly #answers = new Map<string, Exclude<Answer, { kind: "continue" }>>();
   readonly #setCookies = new SetCookies((exchange) => this.events.emit("amended", exchange));
-  /** The Cookie headers of a request's hops that have no response yet. They come apart from the other headers. */
-  readonly #sentCookies = new Map<string, (string | undefined)[]>();
+  /** What was really sent for a request's hops that have no response yet. It comes apart from the request. */
+  readonly #sentHeaders = new Map<string, Record<string, string>[]>();
   #rendererCopies: CDPSession | undefined;
 
   constructor(
@@ -65,7 +65,7 @@ export class NetworkWatcher {
   watch(session: CDPSession): Promise<unknown>[] {
     session.on("Network.requestWillBeSent", (event) => this.#onRequest(session, event));
     session.on("Network.requestWillBeSentExtraInfo", ({ requestId, headers }) => {
-      this.#sentCookies.set(requestId, [...this.#sentCookies.get(requestId) ?? [], lowerCased(headers).cookie]);
+      this.#sentHeaders.set(requestId, [...this.#sentHeaders.get(requestId) ?? [], addedHeaders(headers)]);
     });
     session.on("Network.responseReceivedExtraInfo", (event) => this.#setCookies.onHeaders(event));
     session.on("Network.responseReceived", ({ requestId, response }) => {
@@ -186,9 +186,9 @@ export class NetworkWatcher {
     { status, statusText, headers, fromServiceWorker }: Protocol.Network.Response,
   ): void {
     if (exchange.response) return;
-    const cookies = this.#sentCookies.get(requestId);
-    exchange.cookie = cookies?.shift();
-    if (!cookies?.length) this.#sentCookies.delete(requestId);
+    const hops = this.#sentHeaders.get(requestId);
+    exchange.sentHeaders = hops?.shift();
+    if (!hops?.length) this.#sentHeaders.delete(requestId);
     exchange.response = { status, statusText, headers: lowerCased(headers), fromServiceWorker: !!fromServiceWorker };
     this.events.emit("response", exchange);
     this.#setCookies.onResponse(requestId, exchange);

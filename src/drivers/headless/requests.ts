@@ -12,6 +12,14 @@ export function lowerCased(headers: Protocol.Network.Headers): Record<string, st
   return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
 }
 
+const OF_THE_CONNECTION =
+  /^(:|(host|connection|accept-encoding|content-length|priority|if-(none-match|modified-since))$)/;
+
+/** Of the headers as they were sent, those that may decide the answer. */
+export function addedHeaders(headers: Protocol.Network.Headers): Record<string, string> {
+  return Object.fromEntries(Object.entries(lowerCased(headers)).filter(([name]) => !OF_THE_CONNECTION.test(name)));
+}
+
 export function decode(text: string, isBase64?: boolean): Uint8Array {
   return isBase64 ? fromBase64(text) : new TextEncoder().encode(text);
 }
