@@ -3,7 +3,7 @@ import { cpSync } from "node:fs";
 import { cli, runSpecs } from "../support/cli.ts";
 import { assertExit, assertNoStackTrace } from "../support/expect.ts";
 import { createProject, specFiles } from "../support/project.ts";
-import { readRunFolder } from "../support/run_folder.ts";
+import { readRunFolder, resealed } from "../support/run_folder.ts";
 
 Deno.test("merge", async (t) => {
   using project = createProject({
@@ -55,6 +55,7 @@ Deno.test("merge", async (t) => {
     [altered("suite", (run) => run.shard.suite = run.digest), 2, /different suites/],
     [altered("driver", (run) => run.driver = "cmux"), 2, /different drivers/],
     [altered("short", (run) => run.specs.pop()), 1, /it is damaged/],
+    [altered("edited", (run) => run.specs[0].notes.push("fine")), 1, /it is damaged .*not as it was sealed/],
   ];
   for (const [paths, code, message] of refusals) {
     await t.step(`refuses: ${message.source}`, async () => {
@@ -98,7 +99,8 @@ Deno.test("merge refuses shards that were run differently, and names the differe
   }
   await t.step("a shard that records neither settings nor code, as earlier versions did, merges", async () => {
     const { record } = readRunFolder(project.path("got/2"));
-    project.write({ "got/2/run.json": { ...record, shard: { index: 2, total: 2, suite: record.shard.suite } } });
+    const shard = { index: 2, total: 2, suite: record.shard.suite };
+    project.write({ "got/2/run.json": resealed({ ...record, shard }) });
     assertExit(await merge(), 0);
   });
 });

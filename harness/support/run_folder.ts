@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { sealed } from "../../src/evidence/seal.ts";
 
 export function digestOf(content) {
   return `sha256:${createHash("sha256").update(content).digest("hex")}`;
@@ -26,6 +27,11 @@ export function readRunFolder(folder) {
       return found;
     },
   };
+}
+
+/** An edited record, as a run that was like this would have sealed it. */
+export function resealed(record) {
+  return sealed(record, record.seal.files);
 }
 
 /** The one recorded response whose URL ends with `suffix`, preflights aside. */

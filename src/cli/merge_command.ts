@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
 import { UsageError } from "../base/errors.ts";
-import { Workspace } from "../base/workspace.ts";
 import { noteLatestRun } from "../evidence/latest_run.ts";
 import { mergeRuns } from "../evidence/merge.ts";
 import { createReporter } from "../report/reporters.ts";
@@ -28,7 +27,7 @@ export async function main(args: string[]): Promise<number> {
   const { root } = await loadConfig(Deno.cwd());
   const report = await createReporter(reporters, root);
   const folder = resolve(out);
-  const run = await mergeRuns(positionals, folder, new Workspace(root, {}), FREE_AMONG_SHARDS);
+  const run = await mergeRuns(positionals, folder, FREE_AMONG_SHARDS);
   await noteLatestRun(root, folder);
   for (const spec of run.specs) report({ type: "specEnd", spec });
   report({ type: "runEnd", run, folder });

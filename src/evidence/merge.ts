@@ -1,17 +1,19 @@
 /** Joins the runs of all shards into the run that one machine would have made. */
 import { basename, join } from "node:path";
 import { DamagedRunError, UsageError } from "../base/errors.ts";
-import { realPath, type Workspace } from "../base/workspace.ts";
+import { realPath } from "../base/workspace.ts";
 import { blobsOf } from "./blobs.ts";
+import { findDamage } from "./damage.ts";
 import { digestRun } from "./digests.ts";
 import { readRun, type StoredRun } from "./read_run.ts";
-import { type RunRecord, statusOfRun } from "./record.ts";
+import { attemptsOf, type RunRecord, statusOfRun } from "./record.ts";
 import { blobReader, RECORD_FILE, RunFolder } from "./run_folder.ts";
 import { entriesOf } from "./runs_store.ts";
 import { checkAgreement, ONE_DIVISION } from "./shard_agreement.ts";
-import { verifyRun } from "./verify.ts";
 
 const SEARCH_DEPTH = 4;
+/** So many are held in memory while they are copied. */
+const BLOBS_AT_ONCE = 16;
 
 /** The run folders at or below `path`. CI services download each artifact into a folder of its own. */
 async function runsBelow(path: string, depth: number): Promise<string[]> {
@@ -81,9 +83,9 @@ function checkComplete(runs: StoredRun[]): void {
   });
 }
 
-async function checkIntact(run: StoredRun, workspace: Workspace): Promise<void> {
+async function checkIntact(run: StoredRun): Promise<void> {
   // The workspace may be at another commit, or absent: only damage counts.
-  const damage = (await verifyRun(run, workspace)).problems.find(({ kind }) => kind === "damaged");
+  const [damage] = (await findDamage(run)).damage;
   if (!damage) return;
   throw new DamagedRunError(`Cannot merge ${run.folder}: it is damaged (${damage.file}: ${damage.detail})`, {
     next: "Fetch or run that shard again. tabspec verify <run> lists all that is wrong with it",
@@ -91,13 +93,15 @@ async function checkIntact(run: StoredRun, workspace: Workspace): Promise<void> 
 }
 
 async function copyEvidence({ folder: from, record }: StoredRun, to: RunFolder): Promise<void> {
-  for (const spec of record.specs) {
+  const named = record.specs.flatMap(blobsOf).map(({ digest }) => digest);
+  const digests = [...new Set([...named, ...Object.values(record.seal?.files ?? {})])];
+  for (let i = 0; i < digests.length; i += BLOBS_AT_ONCE) {
     const read = blobReader(from);
-    for (const { digest } of blobsOf(spec)) to.put(await read(digest));
-    for (const shot of [...spec.attempts ?? [], spec].flatMap(({ screenshots }) => screenshots)) {
-      if (shot.file) shot.file = await to.namePicture(shot.digest, basename(shot.file));
-    }
+    for (const digest of digests.slice(i, i + BLOBS_AT_ONCE)) to.put(await read(digest));
     await to.flush();
+  }
+  for (const shot of record.specs.flatMap(attemptsOf).flatMap(({ screenshots }) => screenshots)) {
+    if (shot.file) shot.file = await to.namePicture(shot.digest, basename(shot.file));
   }
 }
 
@@ -111,12 +115,11 @@ async function copyEvidence({ folder: from, record }: StoredRun, to: RunFolder):
 export async function mergeRuns(
   paths: string[],
   out: string,
-  workspace: Workspace,
   mayDiffer: string[],
 ): Promise<RunRecord> {
   const runs = await openShards(paths, out);
   checkComplete(runs);
-  for (const run of runs) await checkIntact(run, workspace);
+  for (const run of runs) await checkIntact(run);
   checkAgreement(runs, mayDiffer);
 
   const records = runs.sort((a, b) => a.record.shard!.index - b.record.shard!.index).map(({ record }) => record);
@@ -142,6 +145,5 @@ export async function mergeRuns(
     await folder.abandon();
     throw error;
   }
-  await folder.finish(merged);
-  return merged;
+  return await folder.finish(merged);
 }

@@ -227,6 +227,15 @@ const shard = z.object({
   code: z.object({ files: z.array(file), isWhole: z.boolean() }).optional(),
 });
 
+const seal = z.object({
+  /** Of all the rest of the record, by way of the two lists below. */
+  digest,
+  /** The digest of each spec's whole record, in their order. */
+  specs: z.array(digest),
+  /** The digest of each other file that the run wrote, by its path in the run folder. */
+  files: z.record(z.string().regex(/^(blobs\/[0-9a-f]{64}|screenshots\/[^/]+\.png)$/), digest),
+});
+
 export const runRecordSchema = z.object({
   format: z.literal([1, RUN_FORMAT]),
   driver: z.string(),
@@ -237,6 +246,8 @@ export const runRecordSchema = z.object({
   versions: z.object({ tabspec: z.string(), browser: z.string().optional() }),
   shard: shard.optional(),
   specs: z.array(specRecordSchema),
+  /** Format 1 has none. A record that has lost it still opens, and `verify` calls it damaged. */
+  seal: seal.optional(),
 }).refine(({ shard, specs }) => shard || specs.length, { path: ["specs"], error: "expected at least one spec" })
   .refine(
     ({ format, specs }) => format === 1 || specs.flatMap(attemptsOf).every(({ steps }) => steps.every((s) => s.effect)),
@@ -244,6 +255,7 @@ export const runRecordSchema = z.object({
   );
 
 export type RunRecord = z.infer<typeof runRecordSchema>;
+export type Seal = z.infer<typeof seal>;
 export type SpecRecord = z.infer<typeof specRecordSchema>;
 export type SpecStatus = z.infer<typeof status>;
 export type SpecErrorRecord = z.infer<typeof specError>;

@@ -5,7 +5,8 @@ import { DamagedRunError, EnvironmentError, messageOf, UsageError } from "../bas
 import { indentedJson } from "../base/json_depth.ts";
 import { memoize } from "../base/memoize.ts";
 import { claimRunFolder, makeRunFolder } from "./folder_lock.ts";
-import type { RunRecord } from "./record.ts";
+import { attemptsOf, type RunRecord } from "./record.ts";
+import { sealed } from "./seal.ts";
 
 export const RECORD_FILE = "run.json";
 const BLOB_NAME = /^[0-9a-f]{64}(\.\w+\.tmp)?$/;
@@ -23,8 +24,13 @@ export async function writeAtomically(path: string, content: Uint8Array | string
 }
 let nextTemporary = 0;
 
+/** Its path within a run folder. */
+export function blobName(digest: string): string {
+  return `blobs/${digest.replace("sha256:", "")}`;
+}
+
 export function blobPath(folder: string, digest: string): string {
-  return join(folder, "blobs", digest.replace("sha256:", ""));
+  return join(folder, blobName(digest));
 }
 
 /** Reads each blob of a run folder at most once. */
@@ -46,9 +52,7 @@ async function earlierPictures(folder: string): Promise<string[] | undefined> {
   try {
     const { format, specs } = JSON.parse(text) as RunRecord;
     if (typeof format === "number") {
-      return specs.flatMap((spec) => [...spec.attempts ?? [], spec]).flatMap(({ screenshots }) =>
-        screenshots.flatMap(({ file }) => file ?? [])
-      );
+      return specs.flatMap(attemptsOf).flatMap(({ screenshots }) => screenshots.flatMap(({ file }) => file ?? []));
     }
   } catch { /* Refused below. */ }
   throw new UsageError(`Cannot write the run to ${folder}: its ${RECORD_FILE} is not a tabspec run`, {
@@ -63,7 +67,8 @@ async function earlierPictures(folder: string): Promise<string[] | undefined> {
  */
 export class RunFolder implements Disposable {
   readonly #blobs = new Map<string, Promise<void>>();
-  readonly #pictures = new Set<string>();
+  /** The digest of each, by its path within the folder. */
+  readonly #pictures = new Map<string, string>();
   #failure: unknown;
 
   private constructor(
@@ -100,7 +105,7 @@ export class RunFolder implements Disposable {
   async namePicture(digest: string, name: string): Promise<string> {
     let file = `screenshots/${name}`;
     while (this.#pictures.has(file)) file = file.replace(/\.png$/, "_.png");
-    this.#pictures.add(file);
+    this.#pictures.set(file, digest);
     const [blob, target] = [blobPath(this.path, digest), join(this.path, file)];
     await Promise.all([this.#blobs.get(digest), Deno.mkdir(join(this.path, "screenshots"), { recursive: true })]);
     if (this.earlier) await removeQuietly(target);
@@ -123,16 +128,18 @@ export class RunFolder implements Disposable {
     if (this.earlier) return;
     const files = [
       ...[...this.#blobs.keys()].map((digest) => blobPath(this.path, digest)),
-      ...[...this.#pictures].map((file) => join(this.path, file)),
+      ...[...this.#pictures.keys()].map((file) => join(this.path, file)),
     ];
     // Not recursive, so a folder goes only if it is empty.
     const folders = [join(this.path, "blobs"), join(this.path, "screenshots"), ...this.isNew ? [this.path] : []];
     for (const path of [...files, ...folders]) await Deno.remove(path).catch(() => {});
   }
 
-  /** @throws {EnvironmentError} */
-  async finish(record: RunRecord): Promise<void> {
+  /** @returns The record as it was written, with its seal. @throws {EnvironmentError} */
+  async finish(unsealed: RunRecord): Promise<RunRecord> {
     using _claim = this.claim;
+    const blobs = [...this.#blobs.keys()].sort().map((digest) => [blobName(digest), digest]);
+    const record = sealed(unsealed, Object.fromEntries([...blobs, ...this.#pictures]));
     await this.flush();
     try {
       if (this.#failure) throw this.#failure;
@@ -143,6 +150,7 @@ export class RunFolder implements Disposable {
       });
     }
     if (this.earlier) await this.#removeEarlier(this.earlier);
+    return record;
   }
 
   async #removeEarlier(pictures: string[]): Promise<void> {

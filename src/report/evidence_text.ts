@@ -8,6 +8,8 @@ import { describeStepDifference, textDiff } from "./difference_text.ts";
 import { indent, inertLine, type Paint } from "./terminal.ts";
 
 const MAX_LISTED = 20;
+const UNSEALED = "This run is in format 1, which has no seal: an edit to its output, errors, screenshots, retries, " +
+  "headers, times or driver would go unnoticed";
 
 function some(items: string[], limit: number): string[] {
   return items.length > limit ? [...items.slice(0, limit), `… and ${items.length - limit} more`] : items;
@@ -37,8 +39,14 @@ export function describeVerification(
   const remark = unchecked.length
     ? [paint("dim", inertLine(`Not in the workspace, so not compared: ${some(unchecked, 3).join(", ")}`))]
     : [];
-  return [...lines, `${verdict} ${paint("dim", `(${checked})`)}`, ...remark, paint("dim", `Digest: ${run.digest}`)]
-    .join("\n");
+  const hashes = [`Digest: ${run.digest}`, ...run.seal ? [`Seal: ${run.seal.digest}`] : []];
+  return [
+    ...lines,
+    `${verdict} ${paint("dim", `(${checked})`)}`,
+    ...remark,
+    ...run.format === 1 ? [UNSEALED] : [],
+    ...hashes.map((line) => paint("dim", line)),
+  ].join("\n");
 }
 
 /** JSON usually comes on one line, where a diff would show nothing. */

@@ -153,10 +153,9 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
       : recordUnrun(spec, services, "skipped", `the run stopped after ${plural(settings.maxFailures!, "failure")}`);
   const specs = await Promise.all(planned.map((spec) => records.get(spec.id) ?? neverRan(spec)));
   for (const spec of specs) if (spec.status === "skipped" && !records.has(spec.id)) report({ type: "specEnd", spec });
-  const run = runRecordOf(specs, { driver: backend.name, startedAt, browser, shard });
   const isOfWorkspace = !options.ids && sources.some(({ id }) => id !== STDIN_ID);
-  await Promise.all([
-    folder.finish(run),
+  const [run] = await Promise.all([
+    folder.finish(runRecordOf(specs, { driver: backend.name, startedAt, browser, shard })),
     cache?.prune(),
     isOfWorkspace && updateLastFailed(settings.workspace.root, declared, specs),
     ...cleanups,

@@ -133,6 +133,8 @@ export interface RunRecord {
   versions: { tabspec: string; browser?: string };
   shard?: { index: number; total: number; suite: string };
   specs: SpecRecord[];
+  /** Hashes over the whole record and the folder's files. Format 1 has none. */
+  seal?: { digest: string; specs: string[]; files: Record<string, string> };
 }
 
 export {};

@@ -8,6 +8,7 @@ import type { Recorder } from "../../evidence/recorder.ts";
 import type { EarlyReads } from "../../evidence/speculation/early_reads.ts";
 import type { RunEvent } from "../../runner/events.ts";
 import { findSpecs } from "../../runner/find_specs.ts";
+import { sealed } from "../../evidence/seal.ts";
 import { runRecordOf } from "../../runner/run_record.ts";
 import type { Workbench } from "../../runner/session/workbench.ts";
 import type { Settings } from "../../config/settings.ts";
@@ -67,7 +68,8 @@ async function runCode(tabs: NamedTabs, { code, params, tab, earlyReads, output,
     const onStart = (recorder: Recorder) => output.follow(recorder);
     const { record } = await session.run({ code: code!, params, earlyReads, signal, onStart });
     return {
-      record: runRecordOf([record], { driver: workbench.backend.name, startedAt, browser }),
+      // The folder is the tab's, and so are its files.
+      record: sealed(runRecordOf([record], { driver: workbench.backend.name, startedAt, browser }), {}),
       folder: session.folder.path,
     };
   } finally {
