@@ -124,7 +124,7 @@ export class Bridge {
     if (member.enclosesCalls) this.#enclosed.set(id, new EnclosedCalls(notes, signal));
 
     using progress = new Progress(signal);
-    const result = await performCall({
+    return await performCall({
       ...this.spec,
       actionTimeoutMs: defaultTimeout ?? this.spec.actionTimeoutMs,
       remotes: this.remotes,
@@ -133,8 +133,7 @@ export class Bridge {
       given: z.array(z.unknown()).parse(this.#decode(args, receiver.dialect)),
       position: this.options.locate(at),
       enclosing: siblings?.outer,
-    });
-    return this.remotes.forScript(result, receiver.dialect);
+    }) as Json;
   }
 
   #ask(make: (id: number) => HostMessage): Promise<unknown> {

@@ -21,7 +21,7 @@ class Pipeline<Has> {
   }
 }
 
-/** @returns The call's result. @throws {TabspecError} */
+/** @returns The call's result, as the script is sent it. @throws {TabspecError} */
 export const performCall: Run<Begun> = new Pipeline<Begun>((rest) => rest)
   .through(record)
   .through(askGates)

@@ -22,8 +22,10 @@ export const record: Stage<Begun, { step: number | undefined; trail: Trail }> = 
   const trail: Trail = { title: `call ${name}`, onFailure: [] };
   try {
     const result = await next({ step, trail });
+    // A result that cannot be sent is a failure of the call.
+    const sent = remotes.forScript(result, receiver.dialect);
     own?.end({ result: forRecord(result ?? null), matches: progress.matches });
-    return result;
+    return sent;
   } catch (error) {
     // A dying browser fails the call a moment before it says why.
     await Promise.resolve();
