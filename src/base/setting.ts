@@ -90,3 +90,13 @@ export type ValuesOf<Rows extends SettingRows> =
   & { [Key in KeysWhere<Rows, { default: unknown }>]: z.output<Rows[Key]["schema"]> };
 
 export const pathSchema = z.string().min(1);
+
+function isRegExp(source: string): boolean {
+  try {
+    return !!new RegExp(source);
+  } catch {
+    return false;
+  }
+}
+
+export const regExpSchema = z.string().refine(isRegExp, "expected a regular expression");

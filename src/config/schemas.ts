@@ -4,16 +4,6 @@ import { UsageError } from "../base/errors.ts";
 
 export const timeSchema = z.number().int().min(1).max(2 ** 31 - 1);
 
-function isRegExp(source: string): boolean {
-  try {
-    return !!new RegExp(source);
-  } catch {
-    return false;
-  }
-}
-
-export const regExpSchema = z.string().refine(isRegExp, "expected a regular expression");
-
 /** ISO 8601, where no zone means UTC so that it is the same time on every machine, or milliseconds since the epoch. */
 function toInstant(given: string | number): string | undefined {
   const isCount = typeof given === "number" || /^\d{5,}$|^0$/.test(given);

@@ -3,7 +3,8 @@
  * what shards must agree in and the reference all follow from these rows. After a change, run `npm run docs`.
  */
 import * as z from "zod";
-import { EVERYWHERE, pathSchema, type Setting, setting, SPEC_COMMANDS } from "../base/setting.ts";
+import { EVERYWHERE, pathSchema, regExpSchema, type Setting, setting, SPEC_COMMANDS } from "../base/setting.ts";
+import { volatileRuleSchema } from "../evidence/volatile.ts";
 import { DEFAULT_DRIVER, DRIVERS, type RegisteredDriver } from "../drivers/backends.ts";
 import { DEFAULT_VIEWPORT, viewportSchema } from "../tab/viewport.ts";
 import { permissionsSchema } from "./permissions.ts";
@@ -11,7 +12,6 @@ import {
   hostPatternSchema,
   instantSchema,
   parseParams,
-  regExpSchema,
   reporterSchema,
   shardSchema,
   timeSchema,
@@ -427,10 +427,19 @@ export const SETTING_GROUPS = {
 
   "Evidence and reuse": {
     volatile: setting({
-      schema: z.array(regExpSchema),
+      schema: z.array(volatileRuleSchema),
       default: [],
-      help: "Regular expressions for text that changes from run to run",
-      details: "[Digests](evidence.md) leave it out",
+      help: "Regular expressions, or rules by place, for what changes from run to run",
+      details: "[Digests](evidence.md#volatile-rules) leave it out. `tabspec stabilize` proposes the rules",
+      fields: {
+        url: "Only for requests to this path, or these. `*` stands for any text within a segment, and `**` for any",
+        call: "Only in the steps of this call, or with `return` in the spec's value",
+        param: "The value of this parameter of a query or a form",
+        json: "The string or number at this path of a JSON body, such as `items.*.id`",
+        header: "The value of this response header, or what `pattern` matches in it",
+        counts: "The same request and answer count `once`, however often they come, or `never`",
+        pattern: "What this regular expression matches",
+      },
       countsIn: EVERYWHERE,
       library: "run and openTab",
       rerun: "recorded",

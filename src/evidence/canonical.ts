@@ -1,4 +1,5 @@
 /** The parts of a record that count as evidence, without what varies between runs. See docs/reference/evidence.md. */
+import { canonicalText } from "../base/canonical_json.ts";
 import { identify } from "../base/digest.ts";
 import type { Json } from "../base/value_codec.ts";
 import type { Topic } from "../protocol/traits.ts";
@@ -6,6 +7,7 @@ import type { BodyRecord, ResponseRecord, SpecRecord, StepRecord } from "./recor
 import { fromBinary, toBinary } from "./redaction/encodings.ts";
 import { hasTags, withoutTags } from "./redaction/placeholders.ts";
 import { topicOf } from "./step_traits.ts";
+import { Volatile, type VolatileRule } from "./volatile.ts";
 
 export type ReadBlob = (digest: string) => Promise<Uint8Array>;
 
@@ -24,6 +26,19 @@ export interface CanonicalExchange {
   status: number;
   body: string | null;
 }
+
+export interface CountedExchange {
+  record: ResponseRecord;
+  exchange: CanonicalExchange;
+}
+
+export interface CountedStep {
+  record: StepRecord;
+  step: CanonicalStep;
+}
+
+/** What stands for a call's name in a rule about the spec's value. */
+export const RETURN = "return";
 
 type Fields = Record<string, Json>;
 
@@ -62,11 +77,26 @@ const OUR_SHAPES = new Map<string, Topic>([
   ["targetId title url viewport", "tabState"],
 ]);
 
+function rulesOf({ settings, ignored }: SpecRecord["context"]): VolatileRule[] {
+  return [
+    ...ignored?.params.map((param) => ({ param })) ?? [],
+    ...ignored?.fields.map((field) => ({
+      json: field.includes(".") ? field.replaceAll(".", ".**.") : `**.${field}`,
+    })) ?? [],
+    ...settings.volatile ?? [],
+  ];
+}
+
+function byLineAndContent(a: CountedStep, b: CountedStep): number {
+  const [left, right] = [a, b].map(({ step }) => canonicalText(step));
+  return (a.record.line ?? 0) - (b.record.line ?? 0) || (left! < right! ? -1 : 1);
+}
+
 /** Rewrites a spec's texts so that they are the same in any folder and on any port. */
 export class Canonicalizer {
   readonly #placeholders: Map<string, string>;
   readonly #anyPlaceholder: RegExp | undefined;
-  readonly #volatile: RegExp[];
+  readonly #volatile: Volatile;
 
   constructor(readonly spec: SpecRecord, readonly readBlob: ReadBlob) {
     const spellings = (text: string) => [text, encodeURI(text), encodeURIComponent(text)];
@@ -79,32 +109,40 @@ export class Canonicalizer {
     // A path counts only as a whole: a workspace at /app must not change /application or a URL's /app.
     const bounded = texts.map((text) => text.startsWith("\\/") ? `(?<![\\w.}-])${text}(?![\\w.-])` : `${text}(?!\\d)`);
     this.#anyPlaceholder = texts.length ? new RegExp(bounded.join("|"), "g") : undefined;
-    this.#volatile = (spec.context.settings.volatile ?? []).map((source) => new RegExp(source, "g"));
+    this.#volatile = new Volatile(rulesOf(spec.context));
   }
 
   /** A server knows nothing of our folders, so in a body what looks like one is just text. */
-  text(text: string, kind: "body" | "other" = "other"): string {
+  #withPlaceholders(text: string, kind: "body" | "other" = "other"): string {
     const replace = (found: string) =>
       kind === "body" && /^(\/|%2F)/.test(found) ? found : this.#placeholders.get(found)!;
-    let result = this.#anyPlaceholder ? text.replace(this.#anyPlaceholder, replace) : text;
-    for (const pattern of this.#volatile) result = result.replace(pattern, (match) => match && "{volatile}");
-    return result.toWellFormed();
+    return this.#anyPlaceholder ? text.replace(this.#anyPlaceholder, replace) : text;
   }
 
-  value(value: Json, projectOurs = false): Json {
-    if (typeof value === "string") return this.text(value);
-    if (typeof value === "number" && this.#volatile.length) {
-      return this.text(`${value}`) === `${value}` ? value : this.text(`${value}`);
+  /** Any text but a body or a header. @param call The call of the step that has it. */
+  text(text: string, call?: string): string {
+    return this.#volatile.text(this.#withPlaceholders(text), call).toWellFormed();
+  }
+
+  /** No digest has headers, but they count when a live server is asked again. */
+  header(name: string, value: string, url: string): string {
+    return this.#volatile.header(name, this.#withPlaceholders(value), this.#withPlaceholders(url));
+  }
+
+  value(value: Json, call: string): Json {
+    if (typeof value === "string") return this.text(value, call);
+    if (typeof value === "number" && this.spec.context.settings.volatile?.length) {
+      return this.text(`${value}`, call) === `${value}` ? value : this.text(`${value}`, call);
     }
-    if (Array.isArray(value)) return value.map((item) => this.value(item, projectOurs));
+    if (Array.isArray(value)) return value.map((item) => this.value(item, call));
     if (!isFields(value)) return value;
-    const shape = projectOurs ? OUR_SHAPES.get(Object.keys(value).sort().join(" ")) : undefined;
+    const shape = call === RETURN ? OUR_SHAPES.get(Object.keys(value).sort().join(" ")) : undefined;
     const fields = shape ? COUNTED[shape]!(value) as Fields : value;
     // Two keys that became the same would hide a value.
     const keys = Object.keys(fields);
-    const rewritten = keys.map((key) => this.text(key));
+    const rewritten = keys.map((key) => this.text(key, call));
     const names = new Set(rewritten).size === keys.length ? rewritten : keys.map((key) => key.toWellFormed());
-    return Object.fromEntries(keys.map((key, i) => [names[i], this.value(fields[key]!, projectOurs)]));
+    return Object.fromEntries(keys.map((key, i) => [names[i], this.value(fields[key]!, call)]));
   }
 
   async #inlined(value: Json): Promise<Json> {
@@ -119,20 +157,34 @@ export class Canonicalizer {
     const whole = await this.#inlined(result);
     return {
       call,
-      on: on === undefined ? null : this.text(on),
-      args: await Promise.all(args.map(async (arg) => this.value(await this.#inlined(arg)))),
-      result: error === undefined ? this.value(counted ? counted(whole) : whole) : null,
+      on: on === undefined ? null : this.text(on, call),
+      args: await Promise.all(args.map(async (arg) => this.value(await this.#inlined(arg), call))),
+      result: error === undefined ? this.value(counted ? counted(whole) : whole, call) : null,
       failed: error !== undefined,
     };
   }
 
-  async steps(): Promise<{ steps: CanonicalStep[]; value: Json; status: string }> {
-    const { steps, value, status } = this.spec;
-    return { steps: await Promise.all(steps.map((step) => this.step(step))), value: this.value(value, true), status };
+  /** The steps in the order in which they count: as they began, except among the branches of a `Promise.all`. */
+  async orderedSteps(): Promise<CountedStep[]> {
+    const stretches: CountedStep[][] = [];
+    for (const [i, record] of this.spec.steps.entries()) {
+      if (!record.inBranch || !this.spec.steps[i - 1]?.inBranch) stretches.push([]);
+      stretches.at(-1)!.push({ record, step: await this.step(record) });
+    }
+    return stretches.flatMap((stretch) => stretch.sort(byLineAndContent));
   }
 
-  /** A body as it counts: UTF-8 text is rewritten as any text is, and a form's random boundary is replaced. */
-  async body(body: BodyRecord | undefined, contentType = ""): Promise<Uint8Array | undefined> {
+  async steps(): Promise<{ steps: CanonicalStep[]; value: Json; status: string }> {
+    const { value, status } = this.spec;
+    return { steps: (await this.orderedSteps()).map(({ step }) => step), value: this.value(value, RETURN), status };
+  }
+
+  /**
+   * A body as it counts: UTF-8 text is rewritten, and a form's random boundary is replaced.
+   *
+   * @param url That of its request. Without it, the rules for certain URLs do not apply.
+   */
+  async body(body: BodyRecord | undefined, contentType = "", url?: string): Promise<Uint8Array | undefined> {
     if (!body || "missing" in body) return undefined;
     let bytes = await this.readBlob(body.digest);
     const boundary = /^multipart\/.*boundary="?([^";]+)/i.exec(contentType)?.[1];
@@ -144,13 +196,17 @@ export class Canonicalizer {
     } catch {
       return bytes;
     }
-    const rewritten = this.text(text, "body");
+    const rewritten = this.#volatile.body(
+      this.#withPlaceholders(text, "body"),
+      url && this.#withPlaceholders(url),
+      !!boundary || /x-www-form-urlencoded/i.test(contentType),
+    ).toWellFormed();
     return rewritten === text ? bytes : new TextEncoder().encode(rewritten);
   }
 
   async exchange(response: ResponseRecord): Promise<CanonicalExchange> {
     const digestOf = async (body: BodyRecord | undefined, headers: Record<string, string>) => {
-      const bytes = await this.body(body, headers["content-type"]);
+      const bytes = await this.body(body, headers["content-type"], response.url);
       if (!body || "missing" in body) return body?.missing ?? null;
       return bytes === await this.readBlob(body.digest) ? body.digest : identify(bytes!).digest;
     };
@@ -163,10 +219,26 @@ export class Canonicalizer {
     };
   }
 
-  /** The requests that finished, other than the browser's own. */
+  /** The requests that finished, other than the browser's own and those that raced with leaving their page. */
   get finished(): ResponseRecord[] {
-    return this.spec.responses.filter(({ byBrowser, type, status, body }) =>
-      status > 0 && !byBrowser && type !== "preflight" && !("missing" in body && body.missing === "incomplete")
+    return this.spec.responses.filter(({ byBrowser, timing, type, status, body }) =>
+      status > 0 && !byBrowser && timing !== "leaving" && type !== "preflight" &&
+      !("missing" in body && body.missing === "incomplete")
     );
+  }
+
+  /** The exchanges of the `network` digest, in the order of the record. */
+  async counted(): Promise<CountedExchange[]> {
+    const all: (CountedExchange & { isRepeat: boolean })[] = [];
+    for (const record of this.finished) {
+      const counts = this.#volatile.counts(this.#withPlaceholders(record.url));
+      const isRepeat = counts === "once" || record.timing === "poll";
+      if (counts !== "never") all.push({ record, exchange: await this.exchange(record), isRepeat });
+    }
+    // A recording is an input, and decides what a poll is told next. Timing decides only how far the page gets in it.
+    const keyOf = ({ record, exchange }: CountedExchange) =>
+      canonicalText(record.answeredBy === "replay" ? [exchange.method, exchange.url, exchange.requestBody] : exchange);
+    const seen = new Set(all.filter(({ isRepeat }) => !isRepeat).map(keyOf));
+    return all.filter((each) => !each.isRepeat || (!seen.has(keyOf(each)) && seen.add(keyOf(each))));
   }
 }

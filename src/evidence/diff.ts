@@ -2,7 +2,7 @@
 import { asText } from "../base/text.ts";
 import type { Json } from "../base/value_codec.ts";
 import { type CanonicalExchange, Canonicalizer } from "./canonical.ts";
-import { canonicalText } from "./digests.ts";
+import { canonicalText } from "../base/canonical_json.ts";
 import { changeOf, inputFiles, recordedDigest } from "./file_evidence.ts";
 import type { StoredRun } from "./read_run.ts";
 import type { ResponseRecord, SpecRecord } from "./record.ts";

@@ -1,21 +1,9 @@
 /** The digests of a spec and of a run. docs/reference/evidence.md says how to recompute them. */
-import canonicalize from "canonicalize";
+import { canonicalText } from "../base/canonical_json.ts";
 import { identify } from "../base/digest.ts";
 import { Canonicalizer, type ReadBlob } from "./canonical.ts";
 import { inputFiles, recordedDigest } from "./file_evidence.ts";
 import type { Digests, SpecRecord } from "./record.ts";
-
-/** RFC 8785 has no form for half a surrogate pair. */
-function wellFormed(value: unknown): unknown {
-  if (typeof value === "string") return value.toWellFormed();
-  if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map(wellFormed);
-  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key.toWellFormed(), wellFormed(part)]));
-}
-
-export function canonicalText(value: unknown): string {
-  return canonicalize(wellFormed(value))!;
-}
 
 /** SHA-256 of the RFC 8785 form. */
 export function digestOfJson(value: unknown): string {
@@ -36,12 +24,10 @@ export async function digestedForms(spec: SpecRecord, readBlob: ReadBlob): Promi
     path: file.path,
     digest: recordedDigest(file) ?? null,
   }));
-  const exchanges = [];
-  for (const response of canonicalizer.finished) exchanges.push(await canonicalizer.exchange(response));
   return {
     inputs: { files: sorted(files), params: spec.context.params, settings: spec.context.settings },
     steps: await canonicalizer.steps(),
-    network: sorted(exchanges),
+    network: sorted((await canonicalizer.counted()).map(({ exchange }) => exchange)),
   };
 }
 

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { identify } from "../base/digest.ts";
-import { canonicalText, digestedForms, digestRun, digestSpec } from "./digests.ts";
+import { canonicalText } from "../base/canonical_json.ts";
+import { digestedForms, digestRun, digestSpec } from "./digests.ts";
 import { readRun } from "./read_run.ts";
 import { blobReader } from "./run_folder.ts";
 

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import type { Json } from "../base/value_codec.ts";
 import { EFFECTS, TOPICS } from "../protocol/traits.ts";
+import { volatileRuleSchema } from "./volatile.ts";
 
 /** What is written. Format 1, which 0.1.0 wrote, is still read. */
 export const RUN_FORMAT = 2;
@@ -59,6 +60,8 @@ const step = z.object({
   error: z.string().optional(),
   /** The titles of the `test.step` calls around it, outermost first. */
   within: z.array(z.string()).optional(),
+  /** Made by a branch of a `Promise.all`, so timing decides its place among its like. */
+  inBranch: z.literal(true).optional(),
   /** How many elements the selector matched. */
   matches: count.optional(),
   file: z.string().optional(),
@@ -95,6 +98,8 @@ const response = z.object({
   answeredBy: z.enum(["route", "replay", "allowHosts"]).optional(),
   /** Made by the browser for itself, as for a favicon. */
   byBrowser: z.literal(true).optional(),
+  /** Timing decides how often it is made, or whether it ends before its page does. */
+  timing: z.enum(["poll", "leaving"]).optional(),
 });
 
 const screenshot = z.object({
@@ -202,7 +207,9 @@ const attempt = z.object({
     /** Texts that belong to this run alone, such as its port, and what stands for each. */
     placeholders: z.record(z.string().min(1), z.string()),
     params: z.record(z.string(), json),
-    settings: z.object({ volatile: z.array(z.string()).optional() }).catchall(json),
+    settings: z.object({ volatile: z.array(volatileRuleSchema).optional() }).catchall(json),
+    /** The parameters and JSON fields that a replay did not match requests by. */
+    ignored: z.object({ params: z.array(z.string()), fields: z.array(z.string()) }).optional(),
   }),
   digests,
   /** What a reader of this record should know, such as output that was cut. */

@@ -13,6 +13,7 @@ import { fileOf } from "./record.ts";
 import { hideInSource } from "./redaction/literals.ts";
 import { redactRecord } from "./redaction/redact_record.ts";
 import { Redactor } from "./redaction/redactor.ts";
+import { RequestTiming } from "./request_timing.ts";
 import type { RunFolder } from "./run_folder.ts";
 import type { Outcome } from "./speculation/early_reads.ts";
 import { type BegunStep, type OpenStep, StepLog } from "./step_log.ts";
@@ -35,6 +36,7 @@ export class Recorder {
   /** Hears each text that is displayed, before it is redacted. */
   onText: ((text: string) => void) | undefined;
   readonly #steps = new StepLog();
+  readonly #timing = new RequestTiming(this.#steps);
   readonly #arriving = new Set<Promise<unknown>>();
   readonly #files = new Set<string>();
   #displayChars = 0;
@@ -211,6 +213,7 @@ export class Recorder {
     const { events } = driver;
     const { record } = this;
     const entries = new WeakMap<Exchange, ResponseRecord>();
+    const noteTiming = this.#timing.watch({ events, frames: () => driver.frames() });
     events.on("request", (exchange) => {
       const { method, url, type, requestHeaders, byBrowser } = exchange;
       const unanswered = { status: 0, statusText: "", headers: {} };
@@ -219,6 +222,7 @@ export class Recorder {
       if (byBrowser) entry.byBrowser = true;
       if (!this.#add(record.responses, "responses", entry, LIMITS.responses)) return;
       entries.set(exchange, entry);
+      noteTiming(exchange, entry);
       this.#exchanges.noteRequest(entry);
       this.#await(exchange.body, (body) => {
         if (exchange.answeredBy) entry.answeredBy = exchange.answeredBy;
@@ -302,6 +306,7 @@ export class Recorder {
     this.#steps.isClosed = true;
     this.record.files.sort((a, b) => a.use === b.use ? (a.path < b.path ? -1 : 1) : a.use < b.use ? -1 : 1);
     Object.assign(this.record, outcome, { durationMs: Math.round(this.#steps.elapsedMs) });
+    this.#timing.close();
     this.#redactAndStore();
     this.record.digests = await digestSpec(this.record, (digest) => Promise.resolve(this.#blobs.get(digest)!));
     this.#blobs.clear();

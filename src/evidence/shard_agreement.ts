@@ -2,7 +2,7 @@
 import { UsageError } from "../base/errors.ts";
 import { clip } from "../base/text.ts";
 import type { Json } from "../base/value_codec.ts";
-import { canonicalText } from "./digests.ts";
+import { canonicalText } from "../base/canonical_json.ts";
 import type { StoredRun } from "./read_run.ts";
 import type { RunRecord } from "./record.ts";
 

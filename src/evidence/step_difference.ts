@@ -1,6 +1,6 @@
 import type { Json } from "../base/value_codec.ts";
 import type { Canonicalizer, CanonicalStep } from "./canonical.ts";
-import { canonicalText } from "./digests.ts";
+import { canonicalText } from "../base/canonical_json.ts";
 import type { StepRecord } from "./record.ts";
 
 export interface StepSide {

@@ -9,7 +9,7 @@ import type { StepRecord } from "./record.ts";
 /** Pages see time in whole milliseconds. */
 const CLOCK_SLACK_MS = 1;
 
-export type BegunStep = Pick<StepRecord, "call" | "on" | "within"> & StepTraits & {
+export type BegunStep = Pick<StepRecord, "call" | "on" | "within" | "inBranch"> & StepTraits & {
   args: Json[];
   position?: SourcePosition;
 };
@@ -53,13 +53,14 @@ export class StepLog {
     return step === undefined ? {} : { step };
   }
 
-  begin({ call, on, within, args, position, effect, about }: BegunStep): OpenStep {
+  begin({ call, on, within, inBranch, args, position, effect, about }: BegunStep): OpenStep {
     const index = this.steps.length;
     if (index >= LIMITS.steps) {
       throw new TabspecError(`Cannot call ${call}: the spec is over its limit of ${LIMITS.steps} steps`);
     }
     const startMs = this.elapsedMs;
     const step: StepRecord = { index, call, effect, about, on, within, args, result: null, startMs, durationMs: 0 };
+    if (inBranch) step.inBranch = true;
     // A closed record has been redacted, and must take nothing more.
     if (!this.isClosed) this.steps.push(Object.assign(step, { file: position?.file, line: position?.line }));
     this.#open.add(index);

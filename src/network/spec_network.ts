@@ -89,6 +89,10 @@ export class SpecNetwork implements AsyncDisposable {
       note: (text) => recorder.note(text),
       fail,
     });
+    const unmatched = this.control.options.replayer?.ignored;
+    if (unmatched?.params.length || unmatched?.fields.length) {
+      recorder.record.context.ignored = { params: [...unmatched.params], fields: [...unmatched.fields] };
+    }
   }
 
   #source(): Source | undefined {

@@ -104,6 +104,10 @@ export class TrafficControl {
     try {
       return replayer.answer(request) ?? new Promise<never>(() => {});
     } catch (error) {
+      // No page can read a beacon's answer, and timing decides whether the recording has it.
+      if (request.type === "ping") {
+        return { kind: "fulfill", by: "replay", reply: { status: 204, headers: {}, body: NO_BYTES } };
+      }
       if (request.type !== "icon") throw error;
       return { kind: "fulfill", by: "replay", reply: { status: 404, headers: {}, body: NO_BYTES } };
     }

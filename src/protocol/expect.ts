@@ -9,6 +9,8 @@ export interface CallSetting {
   within?: number;
   /** In place of the action timeout. */
   defaultTimeout?: number;
+  /** A branch of a `Promise.all` made the call. */
+  inBranch?: true;
 }
 
 /** The call by which a script gets its {@link Supplies}. It is no step, and no gate sees it. */

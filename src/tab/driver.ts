@@ -51,6 +51,15 @@ export interface Exchange {
   setCookie?: string;
   /** What the request had once it was sent, such as Cookie and Accept. Known by the time that the response is. */
   sentHeaders?: Record<string, string>;
+  /** What the driver knows of why a page made it. Absent if no page told of it as it began. */
+  cause?: {
+    /** Names the document that made it. */
+    document?: string;
+    /** The calls that made it, innermost first. */
+    stack?: string;
+    /** The kind of timer that led to those calls. */
+    timer?: "interval" | "timeout";
+  };
   /** Milliseconds since the epoch, if it began some time before we heard of it. */
   beganAt?: number;
   /** A status of 0 means that the driver cannot see it. */

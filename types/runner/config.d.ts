@@ -108,8 +108,23 @@ export interface TabConfig {
     /** What share of the pixels may differ, from 0 to 1. */
     maxDiffPixelRatio?: number;
   };
-  /** Regular expressions for text that changes from run to run. Digests leave it out. */
-  volatile?: string[];
+  /** Regular expressions, or rules by place, for what changes from run to run. Digests leave it out. `tabspec stabilize` proposes the rules. */
+  volatile?: (string | {
+    /** Only for requests to this path, or these. `*` stands for any text within a segment, and `**` for any. */
+    url?: string | string[];
+    /** Only in the steps of this call, or with `return` in the spec's value. */
+    call?: string;
+    /** The value of this parameter of a query or a form. */
+    param?: string;
+    /** The string or number at this path of a JSON body, such as `items.*.id`. */
+    json?: string;
+    /** The value of this response header, or what `pattern` matches in it. */
+    header?: string;
+    /** The same request and answer count `once`, however often they come, or `never`. */
+    counts?: "once" | "never";
+    /** What this regular expression matches. */
+    pattern?: string;
+  })[];
   /** `false`: Do nothing before the script asks for it. No file is read, and no browser started, ahead of the script. Default: `true`. */
   speculate?: boolean;
   /** Speculative reads at a time, for each spec. Default: 2. */

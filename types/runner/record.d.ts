@@ -41,6 +41,7 @@ export interface StepRecord {
   result: Json;
   error?: string;
   within?: string[];
+  inBranch?: true;
   matches?: number;
   file?: string;
   line?: number;
@@ -61,6 +62,7 @@ export interface ResponseRecord extends Anchor {
   fromServiceWorker?: true;
   answeredBy?: "route" | "replay" | "allowHosts";
   byBrowser?: true;
+  timing?: "poll" | "leaving";
 }
 
 export interface ComparisonRecord extends Anchor {
@@ -117,6 +119,7 @@ export interface SpecRecord {
     placeholders: Record<string, string>;
     params: Record<string, Json>;
     settings: Record<string, Json | undefined>;
+    ignored?: { params: string[]; fields: string[] };
   };
   digests: { inputs: string; steps: string; network: string };
   notes: string[];

@@ -87,9 +87,9 @@ export class Bridge {
     const { promise: awaited, resolve: onAwaited } = Promise.withResolvers<void>();
     this.lastAt = at;
     const notes: CallNotes = {};
-    const { within, defaultTimeout } = settingSchema.safeParse(on).data ?? {};
+    const { within, defaultTimeout, inBranch } = settingSchema.safeParse(on).data ?? {};
     const siblings = within === undefined ? undefined : this.#enclosed.get(within);
-    const ended = this.#perform(message, { notes, awaited, siblings, defaultTimeout }).then(
+    const ended = this.#perform(message, { notes, awaited, siblings, defaultTimeout, inBranch }).then(
       (value) => void send({ type: "result", id, value }),
       async (thrown) => {
         const cause = thrown instanceof z.ZodError ? z.prettifyError(thrown) : messageOf(thrown);
@@ -107,11 +107,12 @@ export class Bridge {
 
   async #perform(
     { id, on, member: key, args, at }: CallMessage,
-    { notes, awaited, siblings, defaultTimeout }: {
+    { notes, awaited, siblings, defaultTimeout, inBranch }: {
       notes: CallNotes;
       awaited: Promise<void>;
       siblings: EnclosedCalls | undefined;
       defaultTimeout: number | undefined;
+      inBranch: true | undefined;
     },
   ): Promise<Json> {
     const signal = siblings?.signal ?? this.options.signal();
@@ -129,7 +130,7 @@ export class Bridge {
       actionTimeoutMs: defaultTimeout ?? this.spec.actionTimeoutMs,
       remotes: this.remotes,
       places: this.#places,
-      ...{ dialect, member, name, receiver, progress, awaited, notes },
+      ...{ dialect, member, name, receiver, progress, awaited, notes, inBranch },
       given: z.array(z.unknown()).parse(this.#decode(args, receiver.dialect)),
       position: this.options.locate(at),
       enclosing: siblings?.outer,

@@ -23,6 +23,7 @@ export const receiverSchema: z.ZodType<Receiver> = z.discriminatedUnion("kind", 
 ]);
 
 export const settingSchema: z.ZodType<CallSetting> = z.object({
+  inBranch: z.literal(true).optional(),
   within: id.optional(),
   defaultTimeout: z.number().nonnegative().optional(),
 });

@@ -70,6 +70,7 @@ export class PageTraffic {
           type,
           requestHeaders,
           requestBody: sent?.promise,
+          cause: { stack: line.stack },
         });
       }
       case "requestBody":

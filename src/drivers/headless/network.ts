@@ -7,7 +7,7 @@ import { isBrokenTransfer } from "../../network/har/failures.ts";
 import { isEventStream, StreamCopy } from "../../network/stream_copy.ts";
 import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
 import type { Answer } from "../../tab/interception.ts";
-import { addedHeaders, decode, eventBytes, isIcon, lowerCased, requestBodyOf } from "./requests.ts";
+import { addedHeaders, causeOf, decode, eventBytes, isIcon, lowerCased, requestBodyOf } from "./requests.ts";
 import { SetCookies } from "./set_cookies.ts";
 
 const BUFFERS = { maxTotalBufferSize: 4 * LIMITS.bodyBytes, maxResourceBufferSize: LIMITS.bodyBytes };
@@ -16,6 +16,8 @@ const EMPTY: Body = { bytes: new Uint8Array() };
 const SALVAGE_PATIENCE_MS = 500;
 /** How long a body must have been still before we look whether it is whole. */
 const QUIET_MS = 50;
+/** How many awaits and callbacks may lie between a timer and the request that it leads to. */
+const CAUSE_DEPTH = 8;
 
 interface Transfer {
   exchange: Exchange;
@@ -119,6 +121,7 @@ export class NetworkWatcher {
     });
     return [
       session.send("Network.enable", BUFFERS),
+      session.send("Runtime.setAsyncCallStackDepth", { maxDepth: CAUSE_DEPTH }).catch(() => {}),
       // Keeps the bytes as they came, outside the renderer, where a navigation cannot take them. Older builds lack it.
       session.send("Network.configureDurableMessages", BUFFERS).catch(() => {}),
     ];
@@ -166,6 +169,7 @@ export class NetworkWatcher {
       requestBody: request.hasPostData ? requestBodyOf(session, requestId, request) : undefined,
       isMainDocument: type === "document" && frameId === this.mainFrameId,
       byBrowser: type === "other" && initiator.type === "other" && isIcon(request.url),
+      cause: causeOf(event),
       body,
     };
     const transfer: Transfer = { exchange, session, frameId, loaderId, receivedBytes: 0, finish };

@@ -2,7 +2,7 @@
 import type { CDPSession, Protocol } from "puppeteer-core";
 import { attemptWithin } from "../../base/progress.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
-import type { Body } from "../../tab/driver.ts";
+import type { Body, Exchange } from "../../tab/driver.ts";
 
 export function isIcon(url: string): boolean {
   return /icon|\.(ico|png|svg)(\?|$)/.test(url);
@@ -46,4 +46,18 @@ export function eventBytes({ eventName, eventId, data }: Protocol.Network.EventS
     ...data.split("\n").map((line) => `data: ${line}`),
   ];
   return decode(`${fields.filter(Boolean).join("\n")}\n\n`);
+}
+
+export function causeOf(
+  { loaderId, initiator: { stack } }: Protocol.Network.RequestWillBeSentEvent,
+): Exchange["cause"] {
+  let origin = stack?.parent;
+  while (origin && !/^set(Interval|Timeout)$/.test(origin.description ?? "")) origin = origin.parent;
+  return {
+    document: loaderId,
+    stack: stack?.callFrames.map(({ url, lineNumber, columnNumber }) => `${url}:${lineNumber}:${columnNumber}\n`).join(
+      "",
+    ),
+    timer: origin && (origin.description === "setInterval" ? "interval" : "timeout"),
+  };
 }

@@ -36,7 +36,7 @@ interface Queue {
 /** Answers one spec's requests from a recording. */
 export class Replayer {
   readonly #queues = new Map<string, Queue>();
-  readonly #ignored: Ignored;
+  readonly ignored: Ignored;
   readonly #toRecorded: OriginMap;
   readonly #toLive: OriginMap;
   readonly #tokens = new LiveTokens((claims) => this.options.secrets.noteMadeUp(claims));
@@ -45,12 +45,12 @@ export class Replayer {
     const { ignored, recordedBase, liveBase } = options;
     this.#toRecorded = new OriginMap(liveBase, recordedBase);
     this.#toLive = new OriginMap(recordedBase, liveBase);
-    this.#ignored = {
+    this.ignored = {
       params: [...ignored.params, ...recording.ignored.params],
       fields: [...ignored.fields, ...recording.ignored.fields],
     };
     for (const exchange of recording.exchanges) {
-      const key = keyOf(exchange.request, this.#ignored);
+      const key = keyOf(exchange.request, this.ignored);
       const text = keyText(key);
       if (!this.#queues.has(text)) this.#queues.set(text, { key, exchanges: [], asked: 0 });
       this.#queues.get(text)!.exchanges.push(exchange);
@@ -63,10 +63,10 @@ export class Replayer {
     const [url, body] = [this.#tokens.recordedText(asked.url), asked.body && this.#tokens.recordedBytes(asked.body)];
     const { secrets } = this.options;
     const contentType = headers["content-type"] ?? "";
-    const asIs = keyOf({ method, url, contentType, body }, this.#ignored);
+    const asIs = keyOf({ method, url, contentType, body }, this.ignored);
     const redacted = keyOf(
       { method, url: secrets.requestUrl(url), contentType, body: body && secrets.requestBody(body, contentType) },
-      this.#ignored,
+      this.ignored,
     );
     // Another tool's recording has nothing redacted.
     const wanted = keyText(redacted);

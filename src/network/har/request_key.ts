@@ -3,7 +3,7 @@ import { identify } from "../../base/digest.ts";
 import { isNestedOver } from "../../base/json_depth.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { asText } from "../../base/text.ts";
-import { canonicalText } from "../../evidence/digests.ts";
+import { canonicalText } from "../../base/canonical_json.ts";
 import { fromBinary, toBinary } from "../../evidence/redaction/encodings.ts";
 import { withoutTags } from "../../evidence/redaction/placeholders.ts";
 

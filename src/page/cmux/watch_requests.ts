@@ -10,7 +10,18 @@ const HEAD_START_MS = 25;
 /** What is logged as the page leaves for another site can be lost. So a whole body may wait this long for the driver. */
 const HANDOVER_MS = 400;
 
-const Native = { Request, Response, Uint8Array, Promise, TextDecoder, TextEncoder, URL, setTimeout, parse: JSON.parse };
+const Native = {
+  Error,
+  Request,
+  Response,
+  Uint8Array,
+  Promise,
+  TextDecoder,
+  TextEncoder,
+  URL,
+  setTimeout,
+  parse: JSON.parse,
+};
 const { clone: cloneResponse } = Response.prototype;
 const { clone: cloneRequest } = Request.prototype;
 const TOO_LARGE: Arrived = { missing: "tooLarge", reason: "it is over the limit for a body" };
@@ -50,7 +61,18 @@ function begin(
   sent?: Request | Response,
 ): string {
   const id = newId();
-  post({ type: "request", id, frame, method, url: url.split("#")[0]!, kind, headers, ...sent && { body: "follows" } });
+  const stack = quietly(() => `${new Native.Error().stack}`.replace(/\n +at async .*/g, ""));
+  post({
+    type: "request",
+    id,
+    frame,
+    method,
+    url: url.split("#")[0]!,
+    kind,
+    headers,
+    stack,
+    ...sent && { body: "follows" },
+  });
   sent?.arrayBuffer().then(
     (buffer) =>
       post({

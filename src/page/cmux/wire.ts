@@ -48,6 +48,8 @@ export type Line =
     kind: string;
     headers: Headers;
     body?: "follows";
+    /** The calls that made it. */
+    stack?: string;
   }
   /** A blocking request could not wait, and has failed. */
   | { type: "held"; id: string; isBlocking: boolean }

@@ -1,5 +1,6 @@
 /** Knows which calls a script has awaited. A call that it has not could fail unseen, so that fails the spec. */
 import { changesSomething, type MemberTraits } from "../../protocol/traits.ts";
+import { forgetBranches, singleCalls } from "./branches.ts";
 import { asVerdict, forgetRaces, races } from "./races.ts";
 import { failAt } from "./stack.ts";
 
@@ -71,6 +72,7 @@ export function track<T>(call: TrackedCall, work: Promise<T>): Promise<T> {
   // A wait that is held may fail before the script gets to await it. Its turn comes then, or at the end.
   if (call.effect === "waits") nativeThen.call(promise, undefined, () => {});
   promise.call = call;
+  singleCalls.add(promise);
   return promise;
 }
 
@@ -80,6 +82,7 @@ races.on("begun", () => unaccounted.forEach((call) => call.isOptional = true));
 export function forgetCalls(): void {
   unaccounted.clear();
   forgetRaces();
+  forgetBranches();
 }
 
 /** The error for the first call that the script, now at its end, has left behind. */

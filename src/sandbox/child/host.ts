@@ -6,6 +6,7 @@ import type { HostMessage } from "../../protocol/messages.ts";
 import type { Receiver, SpokenRemote } from "../../protocol/objects.ts";
 import type { MemberTraits } from "../../protocol/traits.ts";
 import { memberNamed, type Vocabulary } from "../../protocol/vocabulary.ts";
+import { isInBranch } from "./branches.ts";
 import { track } from "./call_tracking.ts";
 import { send } from "./channel.ts";
 import { isLeftover } from "./leftovers.ts";
@@ -88,6 +89,7 @@ export class Host {
     const setting: CallSetting = {
       ...within !== undefined && { within },
       ...defaultTimeout !== undefined && { defaultTimeout },
+      ...isInBranch() && { inBranch: true },
     };
     const begin = (receiver: unknown, ready: unknown[]) =>
       new NativePromise((resolve, reject) => {

@@ -16,6 +16,7 @@ export const record: Stage<Begun, { step: number | undefined; trail: Trail }> = 
       on: remotes.describe(receiver),
       args: given.map(forRecord),
       position,
+      inBranch: call.inBranch,
     })
     : undefined;
   const step = call.notes.step = isStep ? own?.index ?? enclosing?.step : undefined;
