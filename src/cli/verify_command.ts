@@ -4,7 +4,7 @@ import { realPath, Workspace } from "../base/workspace.ts";
 import { latestRunFolder, noteLatestRun } from "../evidence/latest_run.ts";
 import { readRun } from "../evidence/read_run.ts";
 import { verifyRun } from "../evidence/verify.ts";
-import { describeVerification } from "../report/evidence_text.ts";
+import { describeVerification } from "../report/verify_text.ts";
 import { shortPath } from "../report/list.ts";
 import { inertLine, outputTo, painterFor } from "../report/terminal.ts";
 import { loadConfig } from "../config/config.ts";

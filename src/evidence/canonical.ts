@@ -174,9 +174,12 @@ export class Canonicalizer {
     return stretches.flatMap((stretch) => stretch.sort(byLineAndContent));
   }
 
+  get outcome(): { value: Json; status: string } {
+    return { value: this.value(this.spec.value, RETURN), status: this.spec.status };
+  }
+
   async steps(): Promise<{ steps: CanonicalStep[]; value: Json; status: string }> {
-    const { value, status } = this.spec;
-    return { steps: (await this.orderedSteps()).map(({ step }) => step), value: this.value(value, RETURN), status };
+    return { steps: (await this.orderedSteps()).map(({ step }) => step), ...this.outcome };
   }
 
   /**

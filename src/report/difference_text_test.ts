@@ -29,7 +29,7 @@ Deno.test("a text diff cuts a long line around the change, and a long diff at it
 });
 
 Deno.test("a step that gave two results is named once, with its place", () => {
-  assert.deepEqual(describe(2, read("€5", { file: "a.ts", line: 7 }), read(null, { error: "No match\nTried:" })), [
+  assert.deepEqual(describe(2, read("€5", { file: "a.ts", line: 7 }), read(null, { error: "No match" })), [
     'Step 2 (a.ts:7): tab.text("#total")',
     '  headless: "€5"',
     "  cmux:     failed: No match",

@@ -67,7 +67,7 @@ export class Comparison {
     for (const name of new Set([...Object.keys(recorded.headers), ...Object.keys(fresh.headers)])) {
       const [then, now] = [headerValue(recorded.headers, name), headerValue(fresh.headers, name)];
       if (then === now || !this.#counts(name)) continue;
-      if (this.canonical.text(`${name}: ${then}`) === this.canonical.text(`${name}: ${now}`)) continue;
+      if (this.canonical.header(name, then, recorded.url) === this.canonical.header(name, now, recorded.url)) continue;
       return `now has the header ${name} as ${JSON.stringify(clip(now, 80))}, not ${JSON.stringify(clip(then, 80))}`;
     }
   }

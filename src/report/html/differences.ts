@@ -1,67 +1,60 @@
 /** Puts what `diff` and `parity` find into words and patches for the page. */
 import { DamagedRunError } from "../../base/errors.ts";
 import { indentedJson } from "../../base/json_depth.ts";
-import { clip } from "../../base/text.ts";
 import { Canonicalizer } from "../../evidence/canonical.ts";
-import { diffRuns, type ResponseDifference, type SpecDifference, type Texts } from "../../evidence/diff.ts";
+import { differs, diffRuns, type SpecDifference } from "../../evidence/diff.ts";
 import type { SpecRecord } from "../../evidence/record.ts";
+import type { Texts } from "../../evidence/response_difference.ts";
 import { blobReader } from "../../evidence/run_folder.ts";
 import { firstStepDifference, type StepDifference, type StepSide } from "../../evidence/step_difference.ts";
-import { textDiff } from "../difference_text.ts";
+import { IN_FULL } from "../difference_text.ts";
+import { describeNoise, excerpt, type Finding, findingsOf, summaryOf } from "../findings.ts";
+import { unpainted } from "../outcome.ts";
 import type { Change, Difference } from "./model.ts";
-import { prettyJson } from "./pretty_json.ts";
 import type { Subject } from "./subject.ts";
 import { formatValue } from "./view/values.ts";
 
 function patchOf(texts: Texts | undefined): string | undefined {
-  const [before, after] = texts ?? [];
-  if (before === undefined || after === undefined) return undefined;
-  const [a, b] = [prettyJson(before), prettyJson(after)];
-  const plain = (_: string, text: string) => text;
-  return a === b ? textDiff(before, after, plain) : textDiff(a, b, plain);
+  return texts && excerpt(texts, unpainted, IN_FULL);
+}
+
+/** All of a short text's lines count, so no line's number does. */
+function shortPatchOf(texts: Texts): string | undefined {
+  return patchOf(texts)?.replace(/^@ line 1\n/, "");
 }
 
 function stepChange({ index, sides }: StepDifference): Change {
-  const describe = ({ step, value, status }: StepSide): string => {
-    if (index === undefined) return `${status}\n→ ${indentedJson(value)}`;
-    if (!step) return `(no such step: ${status})`;
+  const describe = ({ step, value, status, error }: StepSide): string => {
+    const ending = error ? `${status}: ${error}` : status;
+    if (index === undefined) return error ? ending : `${status}\n→ ${indentedJson(value)}`;
+    if (!step) return `(no such step) ${ending}`;
     const call = `${step.call}(${step.args.map((arg) => formatValue(arg)).join(", ")})`;
     const { result } = step;
     const shown = typeof result === "string" && result.includes("\n") ? result : indentedJson(result);
-    return `${call}${step.on ? ` on ${step.on}` : ""}\n${step.failed ? "failed" : `→ ${shown}`}`;
+    return `${call}${step.on ? ` on ${step.on}` : ""}\n${step.failed ? `failed: ${step.error}` : `→ ${shown}`}`;
   };
   return {
     title: index === undefined ? "The steps agree, but the outcome differs" : `Step ${index} is the first that differs`,
-    patch: patchOf([describe(sides[0]), describe(sides[1])])?.replace(/^@ line 1\n/, ""),
+    patch: shortPatchOf([describe(sides[0]), describe(sides[1])]),
   };
 }
 
-function responseChanges({ sides: [a, b], requestBodies, bodies }: ResponseDifference, names: string[]): Change[] {
-  const { method, url } = (a ?? b)!;
-  const about = (what: string, texts?: Texts) => ({
-    title: `${method} ${clip(url, 200)}: ${what}`,
-    patch: patchOf(texts),
-  });
-  if (!a || !b) return [about(`only in ${names[a ? 0 : 1]}`)];
+function changesOf(spec: SpecDifference, names: [string, string]): Change[] {
+  const { endings, responses, inputs, noise } = findingsOf(spec, names);
+  const toChange = ({ title, texts }: Finding) => ({ title, patch: patchOf(texts) });
   return [
-    ...a.status === b.status ? [] : [about(`status ${a.status} → ${b.status}`)],
-    ...requestBodies ? [about("the request body differs", requestBodies)] : [],
-    ...bodies ? [about("the body differs", bodies)] : [],
+    ...spec.step ? [stepChange(spec.step)] : [],
+    ...endings ? [{ title: endings.title, patch: shortPatchOf(endings.texts) }] : [],
+    ...[...responses, ...inputs].map(toChange),
+    ...noise.length ? [{ title: describeNoise(spec), folded: noise.map(toChange) }] : [],
   ];
 }
 
-/** Every page of a site may load the one file that changed. */
-function foldRepeats(changes: Change[]): Change[] {
-  return [...Map.groupBy(changes, (change) => JSON.stringify(change)).values()].map(({ 0: first, length }) =>
-    length > 1 ? { ...first, title: `${first!.title} (${length} times)` } : first!
-  );
-}
-
-async function find({ kind, runs }: Subject, specs: SpecRecord[]): Promise<Omit<SpecDifference, "id">> {
+async function find({ kind, runs }: Subject, specs: SpecRecord[]): Promise<SpecDifference> {
   if (kind === "parity") {
     // Only the steps are equal across drivers.
     const [left, right] = runs.map(({ folder }, i) => new Canonicalizer(specs[i]!, blobReader(folder)));
-    return { step: await firstStepDifference(left!, right!), inputs: [], responses: [] };
+    return { id: specs[0]!.id, step: await firstStepDifference(left!, right!), inputs: [], responses: [] };
   }
   // One spec at a time, so that a damaged blob costs only that spec's comparison.
   const [left, right] = runs.map(({ folder, record }, i) => ({ folder, record: { ...record, specs: [specs[i]!] } }));
@@ -70,24 +63,16 @@ async function find({ kind, runs }: Subject, specs: SpecRecord[]): Promise<Omit<
 
 /** @param records One for each of the subject's two runs; null where it lacks the spec. */
 export async function compareSides(subject: Subject, records: (SpecRecord | null)[]): Promise<Difference> {
-  const names = subject.runs.map(({ name }) => name);
+  const names = subject.runs.map(({ name }) => name) as [string, string];
   const [left, right] = records;
   if (!left || !right) return { verdict: "differs", summary: `Only in ${names[left ? 0 : 1]}`, changes: [] };
   try {
-    const { step, inputs, responses } = await find(subject, [left, right]);
-    const changes = [
-      ...step ? [stepChange(step)] : [],
-      ...inputs.map(({ what, texts }) => ({ title: `Input ${clip(what, 400)}`, patch: patchOf(texts) })),
-      ...foldRepeats(responses.flatMap((response) => responseChanges(response, names))),
-    ];
-    const parts = [
-      step && (step.index === undefined ? "in outcome" : `at step ${step.index}`),
-      inputs.length && "in inputs",
-      responses.length && "in responses",
-    ].filter(Boolean);
-    return parts.length
-      ? { verdict: "differs", summary: `Differs ${parts.join(", ")}`, step: step?.index, changes }
-      : { verdict: "same", summary: subject.kind === "parity" ? "The same steps" : "The same", changes };
+    const spec = await find(subject, [left, right]);
+    if (!differs(spec)) {
+      return { verdict: "same", summary: subject.kind === "parity" ? "The same steps" : "The same", changes: [] };
+    }
+    const summary = summaryOf(spec, names).replace(/^./, (letter) => letter.toUpperCase());
+    return { verdict: "differs", summary, step: spec.step?.index, changes: changesOf(spec, names) };
   } catch (error) {
     const cause = error instanceof DamagedRunError ? "a blob is missing or damaged" : "a record makes no sense";
     return { verdict: "unknown", summary: `Cannot compare: ${cause}`, changes: [] };

@@ -31,6 +31,8 @@ export interface Change {
   title: string;
   /** Lines that begin with `-`, `+`, `@` or a space. */
   patch?: string;
+  /** What the title sums up, shown on request. */
+  folded?: Change[];
 }
 
 /** How two records of a spec compare. `unknown` is for evidence too damaged to tell. */

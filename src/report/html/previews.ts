@@ -5,7 +5,7 @@ import { blobsOf } from "../../evidence/blobs.ts";
 import type { SpecRecord } from "../../evidence/record.ts";
 import { blobPath } from "../../evidence/run_folder.ts";
 import type { Preview, Previews } from "./model.ts";
-import { prettyJson } from "./pretty_json.ts";
+import { prettyJson } from "../pretty_json.ts";
 
 const BODY_CHARS = 16 * 1024;
 const SOURCE_CHARS = 256 * 1024;

@@ -8,7 +8,7 @@ import { recentRuns } from "../../evidence/latest_run.ts";
 import { readRun } from "../../evidence/read_run.ts";
 import { RECORD_FILE } from "../../evidence/run_folder.ts";
 import { verifyRun } from "../../evidence/verify.ts";
-import { describeVerification } from "../../report/evidence_text.ts";
+import { describeVerification } from "../../report/verify_text.ts";
 import { unpainted } from "../../report/outcome.ts";
 import type { SpecsRequest, Workbench } from "../../runner/session/workbench.ts";
 import { type Reply, runReply } from "./replies.ts";

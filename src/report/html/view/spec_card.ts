@@ -34,8 +34,9 @@ function overview({ spec }: Side): Child {
 }
 
 function changesSection({ changes }: Difference, sides: Side[]): Child {
-  const render = (change: Change) => {
-    const { title, patch } = change;
+  const render = (change: Change): HTMLElement => {
+    const { title, patch, folded } = change;
+    if (folded) return disclosure("", title, () => el("div", "changes", paged(folded, 20, render)));
     if (!patch) return el("p", "", title);
     return Object.assign(disclosure("", title, () => patchBlock(patch)), { open: change === changes[0] });
   };

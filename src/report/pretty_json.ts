@@ -1,4 +1,4 @@
-import { indentedJson } from "../../base/json_depth.ts";
+import { indentedJson } from "../base/json_depth.ts";
 
 const MAX_CHARS = 1 << 20;
 
