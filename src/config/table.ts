@@ -210,7 +210,7 @@ export const SETTING_GROUPS = {
       library: "run and openTab",
       rerun: "unset",
     }),
-    // A spec that reaches a web server is never reused.
+    // What a server answers is evidence, however it was started.
     webServer: setting({
       schema: webServerSchema,
       help: "A server to start for the run, or a list of them",
@@ -452,6 +452,15 @@ export const SETTING_GROUPS = {
       countsIn: [],
       library: "run",
       rerun: "unset",
+    }),
+    // A result holds the digests of the files themselves.
+    serverInputs: setting({
+      schema: z.array(pathSchema).min(1),
+      help: "Globs of the files that decide what the application's server does",
+      details:
+        "While they are unchanged, `--cache` also reuses [specs that sign in or write](evidence.md#serverinputs)",
+      countsIn: [],
+      library: "run",
     }),
     cacheLimit: setting({
       schema: z.number().positive(),

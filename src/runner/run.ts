@@ -24,7 +24,6 @@ import { type JobListener, runJob } from "./run_job.ts";
 import { runRecordOf } from "./run_record.ts";
 import { recordUnrun, type RunServices } from "./run_spec.ts";
 import type { Settings } from "../config/settings.ts";
-import { SpecCache } from "./spec_cache.ts";
 
 export interface RunOptions {
   settings: Settings;
@@ -110,8 +109,10 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
   const { jobs, declared, shard } = await planRun(sources, modules, options.ids);
   const planned = jobs.flat().sort((a, b) => a.id < b.id ? -1 : 1);
   const workers = Math.min(settings.workers, jobs.length);
+  const caching = settings.cache ? await import("./spec_cache.ts") : undefined;
+  const servers = await caching?.liveServersOf(settings, signal);
   using folder = await RunFolder.create(settings.out);
-  const cache = settings.cache ? new SpecCache(settings, backend, folder, gates, recordings?.paths) : undefined;
+  const cache = caching && new caching.SpecCache(settings, backend, folder, gates, servers!, recordings?.paths);
 
   const cleanups = new Set<PromiseLike<unknown>>();
   const later = (work: PromiseLike<unknown>) => {

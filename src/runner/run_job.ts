@@ -1,5 +1,6 @@
 /** Takes one job through the cache, its specs and their retries. */
 import type { SpecRecord } from "../evidence/record.ts";
+import type { JobReuse } from "./job_reuse.ts";
 import { loadFile } from "./plan/discover.ts";
 import { groupBy, isSkipped, type Job, type PlannedSpec } from "./plan/job.ts";
 import type { ModuleProcess } from "../spec/module_process.ts";
@@ -30,6 +31,7 @@ class JobRun {
   #process: ModuleProcess | undefined;
   /** Why each of these specs cannot run. */
   readonly #blocked = new Map<PlannedSpec, string>();
+  #reuse: JobReuse | undefined;
   readonly #runnable: PlannedSpec[];
   readonly #finallyFailed = new Set<PlannedSpec>();
 
@@ -46,16 +48,19 @@ class JobRun {
     const { job, services: { cache, modules }, listener } = this;
     const first = job[0]!;
     const loaded = cache && !first.failure ? first.loaded ??= await loadFile(first.source, modules) : undefined;
-    const lookup = loaded && await cache!.lookUp(this.#runnable.map(({ id }) => id), loaded.bundle);
+    const units = groupBy(this.#runnable, ({ test }) => test?.unit).map((unit) => unit.map(({ id }) => id));
+    const reuse = this.#reuse = loaded && await cache!.lookUp(units, loaded.bundle);
     try {
       for (const unit of groupBy(job, ({ test }) => test?.unit)) {
         if (listener.isStopped()) break;
-        const hits = lookup && "hits" in lookup ? lookup.hits : undefined;
+        const ids = unit.filter((spec) => !isSkipped(spec)).map(({ id }) => id);
+        const hits = await reuse?.take(ids);
         if (hits) unit.forEach(({ id }) => listener.onStart(id));
         const records = hits ?? await this.#runUnit(unit);
         for (const spec of unit) {
           const record = records.get(spec.id);
-          if (record && lookup && "finish" in lookup) await lookup.finish(record);
+          if (record && !hits && reuse) await reuse.finish(record);
+          else if (record && !hits && cache) record.cacheNote = "Not reused: its file did not load";
           const reason = this.#blocked.get(spec);
           if (record || reason || isSkipped(spec)) {
             await listener.onEnd(record ?? await recordUnrun(spec, this.services, "skipped", reason));
@@ -95,7 +100,9 @@ class JobRun {
       if (!goes.has(spec.id)) listener.onStart(spec.id);
       const process = spec.test &&
         (this.#process ??= services.modules.take(spec.loaded!.bundle, retry ? -1 : spec.repeat));
-      const next = this.#runnable.slice(this.#runnable.indexOf(spec) + 1).find((later) => !this.#blocked.has(later));
+      const next = this.#runnable.slice(this.#runnable.indexOf(spec) + 1).find((later) =>
+        !this.#blocked.has(later) && (!this.#reuse || this.#reuse.whyRuns(later.id))
+      );
       const { record, cannotRun = [], cannotRetry } = await runSpec(spec, services, { process, retry, next, worker });
       goes.set(spec.id, [...goes.get(spec.id) ?? [], record]);
       if (process && (hasFailed(record) || process.sandbox.death)) {

@@ -3,9 +3,13 @@ import { join } from "node:path";
 import { identify } from "../base/digest.ts";
 import { messageOf } from "../base/errors.ts";
 import { MiB } from "../base/limits.ts";
+import { memoize } from "../base/memoize.ts";
 import { realPath } from "../base/workspace.ts";
 import { checkWritable, writeFile } from "../calls/core/files.ts";
-import { type CacheQuery, ResultCache } from "../evidence/cache/result_cache.ts";
+import { LiveServers } from "../evidence/cache/live_servers.ts";
+import { type CacheQuery, NO_RESULT, ResultCache } from "../evidence/cache/result_cache.ts";
+import { ServerInputs } from "../evidence/cache/server_inputs.ts";
+import type { Entry } from "../evidence/cache/store.ts";
 import { digestOfJson } from "../evidence/digests.ts";
 import type { Gates } from "../evidence/gates.ts";
 import type { SpecRecord } from "../evidence/record.ts";
@@ -17,6 +21,9 @@ import type { Backend } from "../tab/driver.ts";
 import { settingsForReuse } from "../config/deciding_settings.ts";
 import type { Settings } from "../config/settings.ts";
 import { contextOf } from "../config/context.ts";
+import { askerFor } from "../config/live_asker.ts";
+import { whyTestsShareState } from "../bundle/shared_state/mod.ts";
+import { type Group, JobReuse } from "./job_reuse.ts";
 
 const ZONE_FILE = "/etc/localtime";
 const SEEN_VARIABLES = /^(TZ|LANG|LANGUAGE|LC_\w+|FONTCONFIG_\w+)$/;
@@ -30,28 +37,42 @@ async function describeMachine(): Promise<unknown> {
   return [machine, Object.fromEntries(variables)];
 }
 
-export type Lookup =
-  | { hits: Map<string, SpecRecord> }
-  /** `finish` takes each spec once it has run, stores it if it may be, and says in it why it was not reused. */
-  | { finish(spec: SpecRecord): Promise<void> };
-
 type QueryMaker = (id: string, browser: string, previous: SpecRecord | undefined) => CacheQuery;
+
+function vetoed(ids: string[], veto: string): Group {
+  return {
+    ids,
+    find: () => Promise.resolve(() => veto),
+    restore: () => Promise.reject(new Error(veto)),
+    keep: () => Promise.resolve(veto),
+  };
+}
+
+/** @throws {UsageError} If `serverInputs` has a glob that matches nothing. */
+export async function liveServersOf(settings: Settings, signal: AbortSignal): Promise<LiveServers> {
+  const { serverInputs, workspace, baseUrl, webServer = [] } = settings;
+  const ownUrls = [baseUrl, ...webServer.map(({ url }) => url)].filter((url) => url !== undefined);
+  const inputs = serverInputs && await ServerInputs.open(workspace.root, serverInputs);
+  return new LiveServers(askerFor(settings, signal), inputs, ownUrls);
+}
 
 export class SpecCache {
   readonly #cache: ResultCache;
   #version: Promise<string> | undefined;
   #machine: Promise<unknown> | undefined;
   #secretsKey: Promise<string | undefined> | undefined;
+  readonly #whyShared = memoize((bundle: Bundle) => whyTestsShareState(bundle));
 
   constructor(
     readonly settings: Settings,
     readonly backend: Backend,
     readonly folder: RunFolder,
     readonly gates: Gates,
+    readonly servers: LiveServers,
     /** A file that joins these may answer a spec that has no recording of its own. */
     readonly recordings: string[] = [],
   ) {
-    this.#cache = new ResultCache(settings.workspace, settings.cacheLimit * MiB, settings.approvals);
+    this.#cache = new ResultCache(settings.workspace, settings.cacheLimit * MiB, settings.approvals, servers);
   }
 
   get browserVersion(): Promise<string> {
@@ -70,37 +91,51 @@ export class SpecCache {
     if (!this.gates.isEmpty) return "the embedding program's handlers may change its calls";
   }
 
-  /**
-   * A module's tests share its state. So they are reused all together or not at all, and each one's key holds the
-   * digests of the one before it.
-   */
-  async lookUp(ids: string[], bundle: Bundle): Promise<Lookup> {
-    const { backend, folder } = this;
+  /** @param units The ids of a job's specs, in order, with those of a serial group together. */
+  async lookUp(units: string[][], bundle: Bundle): Promise<JobReuse> {
     const veto = this.#veto();
-    if (veto) return { finish: (spec) => Promise.resolve(void (spec.cacheNote = `Never reused: ${veto}`)) };
     // A browser that does not start is no reason for a miss, but the end of the run.
-    await this.browserVersion;
-    const queryFor = await this.#queriesFor(ids, bundle);
-    const found = await this.#restoreAll(ids, queryFor).catch(messageOf);
-    if (typeof found !== "string") return { hits: found };
+    if (!veto) await this.browserVersion;
+    const shared = units.length > 1 ? this.#whyShared(bundle) : undefined;
+    const groups = (shared ? [units.flat()] : units).map((ids) =>
+      veto ? vetoed(ids, veto) : this.#group(ids, bundle, shared ?? "they are a serial group")
+    );
+    return await JobReuse.open(groups, () => this.servers.asker.forget());
+  }
 
+  /** Specs that share state are reused all together or not at all, and each one's key holds the digests of the one before. */
+  #group(ids: string[], bundle: Bundle, bond: string): Group {
+    const { backend, folder, settings } = this;
+    const queries = this.#queriesFor(ids, bundle);
+    const write = (path: string, bytes: Uint8Array) => writeFile(checkWritable(settings.workspace, path), bytes);
     let previous: SpecRecord | undefined;
     let isBroken = false;
     return {
-      finish: async (spec) => {
-        let refusal: string | undefined;
-        if (spec.flaky) refusal = "it passed only on a retry";
-        else if (isBroken && !spec.error) refusal = "an earlier test of its file failed";
-        isBroken ||= !!(spec.error || spec.attempts || spec.status === "interrupted");
-        if (!isBroken) {
-          refusal = await this.#cache.keep(
-            queryFor(spec.id, await backend.version(), previous),
-            spec,
-            folder,
-          );
+      ids,
+      find: async () => {
+        const stored: Entry[] = [];
+        for (const id of ids) {
+          const query = (await queries)(id, await this.browserVersion, stored.at(-1));
+          const found = await this.#cache.find(query).catch(messageOf);
+          if (typeof found !== "string") stored.push(found);
+          else {return (asked) =>
+              asked === id || !stored.length && found === NO_RESULT
+                ? found
+                : `it goes together with ${id}, since ${bond}`;}
         }
-        spec.cacheNote = refusal ? `Never reused: ${refusal}` : `Not reused: ${found}`;
+        return stored;
+      },
+      restore: (entry) => this.#cache.restore(entry, folder, write),
+      keep: async (spec) => {
+        const refusal = spec.flaky
+          ? "it passed only on a retry"
+          : isBroken && !spec.error
+          ? "an earlier test of its file failed"
+          : undefined;
+        isBroken ||= !!(spec.error || spec.attempts || spec.status === "interrupted");
+        const query = (await queries)(spec.id, isBroken ? "" : await backend.version(), previous);
         previous = spec;
+        return isBroken ? refusal : await this.#cache.keep(query, spec, folder);
       },
     };
   }
@@ -129,19 +164,6 @@ export class SpecCache {
         environment: { ...shared, browser, recordings, after: previous?.digests },
       };
     };
-  }
-
-  async #restoreAll(ids: string[], queryFor: QueryMaker): Promise<Map<string, SpecRecord> | string> {
-    const stored: SpecRecord[] = [];
-    for (const id of ids) {
-      const found = await this.#cache.find(queryFor(id, await this.browserVersion, stored.at(-1)));
-      if (typeof found === "string") return found;
-      stored.push(found);
-    }
-    const write = (path: string, bytes: Uint8Array) => writeFile(checkWritable(this.settings.workspace, path), bytes);
-    const hits = new Map<string, SpecRecord>();
-    for (const spec of stored) hits.set(spec.id, await this.#cache.restore(spec, this.folder, write));
-    return hits;
   }
 
   prune(): Promise<void> {

@@ -1,26 +1,8 @@
-/** What a spec can observe that neither a key nor a file's digest tells. See docs/reference/evidence.md. */
+/** What a spec can observe that neither a key, a file's digest nor a server's answer tells. See docs/reference/evidence.md. */
 import { statOf } from "../../base/stat_of.ts";
-import { clip } from "../../base/text.ts";
 import type { Workspace } from "../../base/workspace.ts";
 import { decidingFiles, type InputFile } from "../file_evidence.ts";
-import type { ResponseRecord, SpecRecord } from "../record.ts";
-
-/** What a browser fetches for itself is known only by its looks, so nothing but the usual icon is let off. */
-function isUnseenByPage({ byBrowser, url }: ResponseRecord): boolean {
-  return !!byBrowser && url.endsWith("/favicon.ico");
-}
-
-function liveUrlOf(spec: SpecRecord): string | undefined {
-  const { site, replay } = spec.context.settings;
-  // A driver that sees all traffic also keeps a replay from every server.
-  if (replay && spec.coverage?.fetch === "full") return undefined;
-  const ours = site || replay ? spec.baseUrl : undefined;
-  const sent = spec.responses.filter((response) => !response.answeredBy && !isUnseenByPage(response));
-  // `unrecorded` leaves out the base URL, so where documents go unseen it may have been reached.
-  const unseen = spec.baseUrl && spec.coverage?.documents === "urls" ? [spec.baseUrl] : [];
-  return [...[...sent, ...spec.downloads].map(({ url }) => url), ...spec.unrecorded, ...unseen]
-    .find((url) => /^(https?|wss?):/.test(url) && !(ours && url.startsWith(ours)));
-}
+import type { SpecRecord } from "../record.ts";
 
 /**
  * Whether a spec would be refused the file. A record calls such a file missing, and one that is too large as well,
@@ -39,8 +21,6 @@ export function isRefused(workspace: Workspace, { use, path, missing }: InputFil
 
 /** Why a result must never be reused, if it must not. */
 export function whyUnrepeatable(spec: SpecRecord, code: string, workspace: Workspace): string | undefined {
-  const live = liveUrlOf(spec);
-  if (live) return `it touched a live server (${clip(live, 120)})`;
   if (
     spec.coverage?.fetch !== "full" &&
     spec.responses.some(({ requestHeaders }) => requestHeaders["sec-fetch-dest"]?.endsWith("worker"))

@@ -1,6 +1,7 @@
 /** Reuses a spec's passed result for as long as all its evidence holds. */
 import { basename, join } from "node:path";
 import * as z from "zod";
+import { identify } from "../../base/digest.ts";
 import { messageOf } from "../../base/errors.ts";
 import { memoize } from "../../base/memoize.ts";
 import { VERSION } from "../../base/version.ts";
@@ -9,12 +10,16 @@ import { blobsOf } from "../blobs.ts";
 import { digestOfJson } from "../digests.ts";
 import { currentDigest, decidingFiles, staleFiles } from "../file_evidence.ts";
 import { type Policy, policyForFile } from "../gates.ts";
-import { type FileRecord, RUN_FORMAT, type SpecRecord, specRecordSchema } from "../record.ts";
+import { planLiveCheck } from "../live/plan.ts";
+import { type FileRecord, RUN_FORMAT, type SpecRecord } from "../record.ts";
 import type { Secrets } from "../redaction/secrets.ts";
 import { blobReader, type RunFolder } from "../run_folder.ts";
 import { dependsOnOldRoot, isRefused, whyUnrepeatable } from "./doubts.ts";
+import type { LiveServers } from "./live_servers.ts";
 import { secretsKey } from "./secrets_key.ts";
-import { CacheStore } from "./store.ts";
+import { blobsOfEntry, CacheStore, type Entry, entrySchema } from "./store.ts";
+
+export const NO_RESULT = "no result is stored for this spec, its imports, params and settings, and these versions";
 
 /** All that is known of a spec before it runs. */
 export interface CacheQuery {
@@ -34,6 +39,7 @@ export class ResultCache {
     readonly workspace: Workspace,
     readonly limitBytes: number,
     readonly approvals: Readonly<Record<string, Policy>>,
+    readonly servers: LiveServers,
   ) {
     this.#store = new CacheStore(join(workspace.root, ".tabspec", "cache"));
   }
@@ -63,9 +69,9 @@ export class ResultCache {
   }
 
   /** The stored result if all its evidence holds, or why there is none. */
-  async find(query: CacheQuery): Promise<SpecRecord | string> {
-    const stored = await this.#store.get("specs", this.#keyOf(query), specRecordSchema);
-    if (!stored) return "no result is stored for this spec, its imports, params and settings, and these versions";
+  async find(query: CacheQuery): Promise<Entry | string> {
+    const stored = await this.#store.get("specs", this.#keyOf(query), entrySchema);
+    if (!stored) return NO_RESULT;
     if (dependsOnOldRoot(stored, query.bundle.code, this.workspace)) return "the workspace has moved";
     // The bundle's files are in the key. The rest are hashed now, since an earlier spec of this run may have written one.
     const others = decidingFiles(stored).filter(({ use }) => use !== "spec" && use !== "import");
@@ -77,13 +83,24 @@ export class ResultCache {
     if (stale) return `${stale.path} ${stale.change}`;
     const refused = others.find((file) => isRefused(this.workspace, file));
     if (refused) return `${refused.path} is now refused`;
-    const blobs = await Promise.all(blobsOf(stored).map(({ digest }) => this.#store.readBlob(digest)));
-    return blobs.includes(undefined) ? "the stored result is damaged" : stored;
+    const blobs = await Promise.all(blobsOfEntry(stored).map(({ digest }) => this.#store.readBlob(digest)));
+    if (blobs.includes(undefined)) return "the stored result is damaged";
+    return await this.#whyServersDiffer(stored, query.bundle.code) ?? stored;
+  }
+
+  /** It comes last, so that no server is asked about a spec that must run anyway. */
+  async #whyServersDiffer(spec: Entry, code: string): Promise<string | undefined> {
+    const { live: plan, serverFiles } = spec;
+    if (!plan) return undefined;
+    const readBlob = async (digest: string) => (await this.#store.readBlob(digest))!;
+    const files = serverFiles ? JSON.parse(new TextDecoder().decode(await readBlob(serverFiles.digest))) : {};
+    return await this.servers.whyWordFails(plan, files) ??
+      await this.servers.firstDifference({ spec, plan, readBlob, code });
   }
 
   /** Puts a result that was found into `folder`, and saves its files again. */
   async restore(
-    stored: SpecRecord,
+    { live: _, serverFiles: __, ...stored }: Entry,
     folder: RunFolder,
     write: (path: string, bytes: Uint8Array) => Promise<void>,
   ): Promise<SpecRecord> {
@@ -118,14 +135,23 @@ export class ResultCache {
 
   /** Stores a passed result. @returns Why it was not stored, if it was not. */
   async keep(query: CacheQuery, spec: SpecRecord, folder: RunFolder): Promise<string | undefined> {
-    const reason = whyUnrepeatable(spec, query.bundle.code, this.workspace);
+    const plan = planLiveCheck(spec, query.bundle.code);
+    const reason = this.servers.whyUnvouched(plan) ?? whyUnrepeatable(spec, query.bundle.code, this.workspace);
     if (reason) return reason;
     this.#hasWritten = true;
     await folder.flush();
-    return await this.#store.setSpec(this.#keyOf(query), spec, blobReader(folder.path)).then(
-      () => undefined,
-      (error) => `it could not be stored (${messageOf(error)})`,
-    );
+    try {
+      const files = plan.gaps.length
+        ? new TextEncoder().encode(JSON.stringify(await this.servers.serverFiles()))
+        : undefined;
+      const serverFiles = files && identify(files);
+      const live = plan.gaps.length || plan.questions.length ? plan : undefined;
+      const fromRun = blobReader(folder.path);
+      const readBlob = (digest: string) => digest === serverFiles?.digest ? Promise.resolve(files!) : fromRun(digest);
+      await this.#store.setSpec(this.#keyOf(query), { ...spec, live, serverFiles }, readBlob);
+    } catch (error) {
+      return `it could not be stored (${messageOf(error)})`;
+    }
   }
 
   async prune(): Promise<void> {

@@ -5,22 +5,36 @@
 import { join } from "node:path";
 import * as z from "zod";
 import { removeQuietly } from "../../base/cleanup.ts";
-import { identify } from "../../base/digest.ts";
+import { type Content, identify } from "../../base/digest.ts";
 import { memoize } from "../../base/memoize.ts";
 import { blobsOf } from "../blobs.ts";
 import type { ReadBlob } from "../canonical.ts";
-import { type SpecRecord, specRecordSchema } from "../record.ts";
+import { livePlanSchema } from "../live/plan.ts";
+import { specRecordSchema } from "../record.ts";
 import { blobPath, writeAtomically } from "../run_folder.ts";
 import { entriesOf } from "../runs_store.ts";
 
-const CACHE_FORMAT = 1;
+/** An entry of format 1 is one that touched no live server. */
+const CACHE_FORMAT = 2;
 /** The folder is the user's choice, and may hold their files too. */
 const OUR_FILE = /^[0-9a-f]{64}(\.\w+\.tmp)?$/;
 /** A temporary file of this age has no writer any more. */
 const ABANDONED_MS = 60 * 60 * 1000;
 
-const envelope = z.object({ format: z.literal(CACHE_FORMAT), key: z.string(), content: z.unknown() });
+const envelope = z.object({ format: z.literal([1, CACHE_FORMAT]), key: z.string(), content: z.unknown() });
 const encode = (text: string) => new TextEncoder().encode(text);
+
+export const entrySchema = specRecordSchema.extend({
+  live: livePlanSchema.optional(),
+  /** The blob with the digests of `serverInputs`, if the result rests on them. */
+  serverFiles: z.object({ digest: z.string(), size: z.number() }).optional(),
+});
+
+export type Entry = z.infer<typeof entrySchema>;
+
+export function blobsOfEntry(entry: Entry): Content[] {
+  return [...blobsOf(entry), ...entry.serverFiles ? [entry.serverFiles] : []];
+}
 
 type Kind = "specs" | "browsers" | "salts";
 
@@ -74,9 +88,9 @@ export class CacheStore {
   }
 
   /** Blobs go first, so that an entry is never there without them. They replace any damaged copy. */
-  async setSpec(key: string, spec: SpecRecord, source: ReadBlob): Promise<void> {
+  async setSpec(key: string, spec: Entry, source: ReadBlob): Promise<void> {
     await Deno.mkdir(join(this.folder, "blobs"), { recursive: true });
-    for (const { digest } of blobsOf(spec)) {
+    for (const { digest } of blobsOfEntry(spec)) {
       if (!this.#written.has(digest)) {
         this.#written.set(
           digest,
@@ -106,9 +120,9 @@ export class CacheStore {
     const kept = new Set<string>();
     let total = 0;
     for (const entry of entries.sort((a, b) => b.usedAt - a.usedAt)) {
-      const spec = specRecordSchema.safeParse((await this.#read(entry.path))?.content).data;
+      const spec = entrySchema.safeParse((await this.#read(entry.path))?.content).data;
       const added = new Map(
-        (spec ? blobsOf(spec) : []).map(({ digest, size }) => [blobPath(this.folder, digest), size]),
+        (spec ? blobsOfEntry(spec) : []).map(({ digest, size }) => [blobPath(this.folder, digest), size]),
       );
       const size = [...added].reduce((sum, [path, size]) => sum + (kept.has(path) ? 0 : size), entry.size);
       if (!spec || total + size > limitBytes) continue;

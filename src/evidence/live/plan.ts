@@ -46,6 +46,11 @@ export function describeRequest({ method, url }: Pick<ResponseRecord, "method" |
   return `${method} ${clip(url, 120)}`;
 }
 
+/** Whether the spec may have changed a server's state. */
+export function hasWritten({ gaps }: LivePlan): boolean {
+  return gaps.some(({ kind }) => kind === "write" || kind === "socket" || kind === "unseen");
+}
+
 /** What a browser fetches for itself is known only by its looks, so nothing but the usual icon is let off. */
 function isUnseenByPage({ byBrowser, url }: ResponseRecord): boolean {
   return !!byBrowser && url.endsWith("/favicon.ico");
