@@ -13,6 +13,7 @@ export type Asset =
   | "page_seed.js"
   | "page_gate.js"
   | "page_uncached.js"
+  | "page_source_watch.js"
   | "page_extract.js"
   | "page_evaluate.js"
   | `page_cmux_${"hook" | "watch" | "hold" | "courier" | "tools"}.js`

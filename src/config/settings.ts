@@ -128,6 +128,7 @@ function merge(root: string, config: Config, flags: Config, cwd: string): Settin
   ) => [at, checkFolder(workspace, folder)]);
   return {
     ...rest,
+    ...rest.affected && { cache: true },
     workspace,
     site: isServed ? { workspace, mounts: Object.fromEntries(mounts) } : undefined,
     out: out ?? newRunFolder(workspace.root),

@@ -453,6 +453,15 @@ export const SETTING_GROUPS = {
       library: "run",
       rerun: "unset",
     }),
+    affected: setting({
+      schema: z.boolean(),
+      flag: { name: "affected", commands: ["run", "mcp"] },
+      help: "As --cache, and also reuse a result when only functions that it never ran have changed",
+      details: "See [evidence](evidence.md#affected-specs)",
+      countsIn: [],
+      library: "run",
+      rerun: "unset",
+    }),
     // A result holds the digests of the files themselves.
     serverInputs: setting({
       schema: z.array(pathSchema).min(1),

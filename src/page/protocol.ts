@@ -80,3 +80,6 @@ export type Evaluation =
   | { kind: "threw"; name: string; message: string }
   | { kind: "uncarriable"; message: string }
   | { kind: "notLent" };
+
+/** Under `--affected`, the global by which a document's first script reaches the driver. That script removes it. */
+export const SOURCE_BINDING = "__tabspecSourceRead";

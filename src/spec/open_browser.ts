@@ -67,6 +67,7 @@ export async function openBrowser(request: BrowserRequest, owned: AsyncDisposabl
       ...opened.network.contextOptions,
       surface,
       onPageReplaced,
+      recordsCoverage: settings.affected,
       viewport: settings.viewport,
       initScripts: initScriptsFor(settings),
       checkFileUrl: (url) => serveFileUrl(settings.workspace, url, recorder),

@@ -89,6 +89,14 @@ export interface Cookie {
 
 export type NewCookie = Pick<Cookie, "name" | "value"> & Partial<Cookie> & { url?: string };
 
+/** What ran of the scripts whose every use was seen. Nothing is known of any other script. */
+export interface Coverage {
+  /** `ran` has the offset at which each function that ran ends. Offsets and `length` count UTF-16 units. */
+  scripts: { url: string; length: number; ran: number[] }[];
+  /** The texts of functions and classes that a page read with `toString`. */
+  readSources: string[];
+}
+
 /** An event is emitted before the call that caused it returns. That is how it gets anchored to the right step. */
 export interface DriverEvents {
   /** A frame began to fetch a new document. It ends with `navigated` or `navigationDropped`. */
@@ -185,6 +193,8 @@ export interface ContextDriver extends Surroundings, AsyncDisposable {
    * @param refuse Hears of a request that the driver could neither hold nor let go.
    */
   intercept(progress: Progress, interceptor: Interceptor, refuse: (error: TabspecError) => void): Promise<void>;
+  /** Ends the record that `recordsCoverage` asked for, also after disposal. Absent if the browser cannot keep one. */
+  takeCoverage?(): Promise<Coverage | undefined>;
 }
 
 export interface ContextOptions {
@@ -197,6 +207,7 @@ export interface ContextOptions {
   onPageReplaced?(): void;
   /** If given, no connection of any kind may be made to another host. */
   reachableHosts?: readonly string[];
+  recordsCoverage?: boolean;
   viewport: Viewport;
   /** Run in the page's world of every document, before its own scripts. */
   initScripts: readonly string[];

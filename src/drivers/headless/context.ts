@@ -2,10 +2,11 @@ import type { CDPSession, Protocol } from "puppeteer-core";
 import { EnvironmentError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import type { DialogPolicy } from "../../page/dialog_policy.ts";
-import type { ContextDriver, ContextOptions, Cookie, Emulation, NewCookie } from "../../tab/driver.ts";
+import type { ContextDriver, ContextOptions, Cookie, Coverage, Emulation, NewCookie } from "../../tab/driver.ts";
 import type { Interceptor } from "../../tab/interception.ts";
 import type { ContextState } from "./context_state.ts";
 import { type CookieAccess, deleteCookies, readCookies, writeCookies } from "./cookies.ts";
+import { CoverageRecorder } from "./coverage.ts";
 import { Downloads } from "./downloads.ts";
 import { HeadlessDriver } from "./driver.ts";
 import type { Chromium } from "./launch.ts";
@@ -20,6 +21,7 @@ export class DeadTabError extends EnvironmentError {}
 export class HeadlessContext implements ContextDriver, ContextState {
   readonly lacks: ReadonlySet<never> = new Set();
   readonly downloads: Downloads;
+  readonly coverage: CoverageRecorder | undefined;
   readonly setup: SessionSetup = new SessionSetup();
   dialogPolicy: DialogPolicy = {};
   guardsFiles = false;
@@ -35,6 +37,7 @@ export class HeadlessContext implements ContextDriver, ContextState {
     readonly onDispose: () => void,
   ) {
     this.downloads = new Downloads(chromium, id);
+    this.coverage = options.recordsCoverage ? new CoverageRecorder() : undefined;
   }
 
   /** @param registry Where the browser's events find their context. */
@@ -76,11 +79,14 @@ export class HeadlessContext implements ContextDriver, ContextState {
     return tab;
   }
 
-  adopt(session: CDPSession, { type, targetId, openerId }: Protocol.Target.TargetInfo): void {
+  adopt(session: CDPSession, target: Protocol.Target.TargetInfo): void {
+    const { type, targetId, openerId, canAccessOpener } = target;
+    if (type === "shared_worker") this.coverage?.watchWorker(session, target);
     if (type === "shared_worker") return void this.#tabs[0]?.recordWorker(session);
     if (this.#tabs.some((tab) => tab.targetId === targetId)) return;
     const asked = openerId ? undefined : this.#awaited.shift();
     const opener = asked ? undefined : this.#tabs.find((tab) => tab.targetId === openerId) ?? this.#tabs[0];
+    this.coverage?.watchPage(session, targetId, canAccessOpener);
     const tab = new HeadlessDriver(this, session, targetId, opener);
     this.#tabs.push(tab);
     if (!asked) return opener?.events.emit("popup", tab);
@@ -148,11 +154,16 @@ export class HeadlessContext implements ContextDriver, ContextState {
     tab?.onDownload(event.frameId, this.downloads.begin(event));
   }
 
+  async takeCoverage(): Promise<Coverage | undefined> {
+    return await this.coverage?.take();
+  }
+
   onBrowserGone(): void {
     for (const tab of this.#tabs) tab.onClosed("the browser has crashed or was closed", true);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
+    if (this.coverage) await this.coverage.take();
     this.onDispose();
     const closing = this.chromium.connection.send("Target.disposeBrowserContext", { browserContextId: this.id });
     await attemptWithin(CLOSE_PATIENCE_MS, () => closing);

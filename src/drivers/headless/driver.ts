@@ -92,6 +92,8 @@ export class HeadlessDriver implements Driver {
     session.on("Fetch.requestPaused", (event) => this.#onHeld(session, event));
     session.on("Target.attachedToTarget", async ({ sessionId, targetInfo }) => {
       const worker = connection.session(sessionId)!;
+      if (targetInfo.type === "iframe") this.context.coverage?.watchPage(worker, targetInfo.targetId, false);
+      else this.context.coverage?.watchWorker(worker, targetInfo);
       if (targetInfo.type === "service_worker") {
         await this.#network.keepServiceWorkerBodies(() => connection.attach(this.targetId)).catch(ignore);
       }
@@ -289,6 +291,7 @@ export class HeadlessDriver implements Driver {
 
   async [Symbol.asyncDispose](): Promise<void> {
     const { connection } = this.context.chromium;
+    await this.context.coverage?.beforeClose(this.session);
     await attemptWithin(1000, () => connection.send("Target.closeTarget", { targetId: this.targetId }));
     this.onClosed("the tab was closed", false);
   }
