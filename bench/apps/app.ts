@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import manifest from "../../package.json" with { type: "json" };
+import type { RunRecord } from "../../src/evidence/record.ts";
 import { findBrowser } from "../../src/install/find_browser.ts";
 import { writeFiles } from "../project.ts";
 import { ROOT } from "../site.ts";
@@ -35,12 +36,20 @@ export async function run(cwd: string, program: string, ...args: string[]): Prom
   return out!.trim();
 }
 
+/** What tabspec prints as JSON, whether or not its specs pass. */
+export async function tabspecJson<T = RunRecord>({ folder }: Project, ...args: string[]): Promise<T> {
+  const command = new Deno.Command(TABSPEC, { args: [...args, "--reporter", "json"], cwd: folder });
+  const { code, stdout, stderr } = await command.output();
+  if (code > 1) throw new Error(`tabspec ${args.join(" ")} failed:\n${new TextDecoder().decode(stderr)}`);
+  return JSON.parse(new TextDecoder().decode(stdout));
+}
+
 export function freePort(): number {
   using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   return listener.addr.port;
 }
 
-/** @param name Of its folder. Benchmarks that edit the application or its config each use their own. */
+/** Its config is written anew, so it has no rules from an earlier benchmark. @param name Of its folder. */
 export async function openProject(app: App, name: string): Promise<Project> {
   const folder = join(tmpdir(), "bench-apps", name);
   const mark = join(folder, ".port");

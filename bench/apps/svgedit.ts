@@ -5,6 +5,9 @@ const VERSION = "7.4.2";
 /** The application's source, from the project's folder. */
 export const SOURCE_FOLDERS = ["src/editor", "packages/svgcanvas"];
 
+/** Six of its 38 tests, each from another file. With all of them, 200 edits would take hours. */
+export const SOME_TESTS = "seAlert|issue 359|Layers panel|Main menu|draws basic|Zoom tool";
+
 /** Its own config builds a library. This one builds the page, minified and with hashed names, as most applications do. */
 function viteConfig(port: number): string {
   return `import { cpSync, readdirSync } from "node:fs";

@@ -40,7 +40,7 @@ Deno.test("parity starts a host, says so, and exits with 0 when the drivers agre
   assert.deepEqual(project.profiles(), []);
 });
 
-Deno.test("parity uses the cmux at hand, and shows the first step that differs", async () => {
+Deno.test("parity uses a running cmux, and shows the first step that differs", async () => {
   await using host = await startOwnHost({ dialect: "0.64" });
   using project = createProject(FILES);
   const result = await parity(project, ["--grep", "differs|fails"], host.socket);

@@ -57,7 +57,7 @@ Deno.test("the WebKit engine", async (t) => {
     assert.ok(data.every((byte, index) => byte === (index % 3 ? 0 : 255)));
   });
 
-  await t.step("start scripts, worlds and a strict CSP", async () => {
+  await t.step("init scripts, worlds and a strict CSP", async () => {
     await page.addStartScript("window.early = 1");
     const body = "<iframe srcdoc=x></iframe>";
     await page.visit(site.url({ body, "content-security-policy": "script-src 'none'" }));

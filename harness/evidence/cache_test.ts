@@ -79,11 +79,11 @@ Deno.test("a result is reused for as long as all its evidence holds", async (t) 
   });
 });
 
-Deno.test("a spec that failed, touched a live server or had permissions is never reused, and the run says why", async () => {
+Deno.test("a spec that failed, wrote to a server, opened a socket or had permissions is never reused, and the run says why", async () => {
   await using server = startServer({ "/": html("live") });
   using project = createProject(specFiles({
     failing: "assert(false)",
-    live: `await tab.goto("${server.origin}/")`,
+    live: `await tab.goto("${server.origin}/"); await tab.evaluate(() => fetch("/", { method: "PUT" }).then(() => 1))`,
     shared:
       `await tab.goto("/"); return await tab.evaluate(() => new Promise((done) => new SharedWorker("shared.js").port.onmessage = () => done()))`,
     socket: `await tab.evaluate((url) => new Promise((done) => new WebSocket(url).onclose = () => done()), "${
@@ -94,14 +94,17 @@ Deno.test("a spec that failed, touched a live server or had permissions is never
     "tabspec.json": { site: "public" },
     "public/index.html": "",
     "public/shared.js":
-      `onconnect = ({ ports }) => fetch("${server.origin}/", { mode: "no-cors" }).then(() => ports[0].postMessage(1))`,
+      `onconnect = ({ ports }) => fetch("${server.origin}/", { mode: "no-cors", method: "POST" }).then(() => ports[0].postMessage(1))`,
   });
   await runSpecs(project, ["--cache"]);
   const again = await runSpecs(project, ["--cache"]);
   assert.deepEqual(again.record.specs.map(({ cached }) => cached), [false, false, false, false]);
-  for (const name of ["live", "shared", "socket"]) {
-    assert.match(again.spec(name).cacheNote, /Never reused: it touched a live server/);
-  }
+  assertLike(again.record.specs.map(({ cacheNote }) => cacheNote), [
+    /^Not reused: no result/,
+    /^Never reused: it sent PUT .*serverInputs is not set/,
+    /^Never reused: it sent POST /,
+    /^Never reused: it opened a WebSocket/,
+  ]);
 
   project.write({ "tabspec.json": { permissions: { env: ["HOME"] } }, ...specFiles({ granted: "return 1" }) });
   assert.match(

@@ -41,7 +41,7 @@ Deno.test("whatever is changed, a run with --cache gives the verdicts of a run w
   assertExit(first, 0);
   assert.deepEqual(
     namesWhere(first, ({ cacheNote }) => cacheNote.startsWith("Never")),
-    names.filter((name) => OF_ONE_SPEC[name].isLive || OF_ONE_SPEC[name].isNeverReused),
+    names.filter((name) => OF_ONE_SPEC[name].isNeverReused),
   );
 
   // A change that concerns every spec would hide what the others do.

@@ -14,7 +14,9 @@ const imports = (from) => `import value from "${from}"; assert.equal(value, "old
 const module = (body) => `import { expect, test } from "tabspec"; ${body}`;
 const [OLD, NEW] = ["old", "new"].map((word) => `export default "${word}"`);
 const edit = (path) => ({ files: { [path]: "old" }, change: { [path]: "new" } });
-const live = (spec) => ({ spec, isLive: true });
+const live = (spec) => ({ spec });
+/** The record has such a request under the address that the page gave, so it cannot be asked again. */
+const sentOn = (spec) => ({ spec, isNeverReused: true });
 
 /** `change` is files to write in place of those in `files`. A live server changes its answer. */
 export const OF_ONE_SPEC = {
@@ -94,8 +96,8 @@ export const OF_ONE_SPEC = {
       for (const name of "abc") test(name, async () => expect(kept ??= await read("kept.txt")).toBe("old"))`),
     ...edit("kept.txt"),
   },
-  sentOn: live(`await tab.route("**/api", (route) => route.continue({ url: "${LIVE}/word" })); ${saysOld("/api")}`),
-  fellBack: live(`await tab.route("**/api", (route) => route.fallback({ url: "${LIVE}/word" })); ${saysOld("/api")}`),
+  sentOn: sentOn(`await tab.route("**/api", (route) => route.continue({ url: "${LIVE}/word" })); ${saysOld("/api")}`),
+  fellBack: sentOn(`await tab.route("**/api", (route) => route.fallback({ url: "${LIVE}/word" })); ${saysOld("/api")}`),
   routeFetch: live(`await tab.route("**/api", async (route) =>
     route.fulfill({ response: await route.fetch({ url: "${LIVE}/word" }) })); ${saysOld("/api")}`),
   request: live(module(

@@ -79,7 +79,7 @@ Deno.test("verify --rerun uses the recorded params, and finds what the digests a
   await assertSays(
     cli(project, ["verify", "--rerun"]),
     1,
-    /evidence holds/,
+    /No change was found, but/,
     /recorded: "1"\s+rerun: +"2"/,
     /1 the same, 1 different/,
   );

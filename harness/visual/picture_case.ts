@@ -23,7 +23,7 @@ const document = (body) => strict("text/html", `<!DOCTYPE html><link rel="styles
 
 /** Part of the conformance group of `expect`, since a group of its own would start every host once more. */
 export const PICTURE_CASE: Case = {
-  name: "masks, stilling and baselines work under a strict CSP, in frames, in shadow roots and over the full page",
+  name: "masks, freezing and baselines work under a strict CSP, in frames, in shadow roots and over the full page",
   page: document(`<div class="secret" id="top"></div><div id="host"></div><iframe src="inner"></iframe>
     <div class="secret" id="floating"></div><input><div id="pulse"></div><div id="fade"></div>
     <div class="secret" id="low"></div><script src="script.js"></script>`),

@@ -7,7 +7,7 @@ import { CMUX_HOSTS } from "./cmux_hosts.ts";
 export interface Candidate extends BenchBackend<Settings> {
   name: string;
   driver: DriverName;
-  /** Unless it is asked for, it takes part only while this app is not at hand. */
+  /** Unless it is asked for, it takes part only while this app is not available. */
   standsInFor?: string;
 }
 

@@ -19,7 +19,7 @@ function refuseUnusedFlags({ backends, config }: BenchRequest, heeded: Map<strin
   }
 }
 
-/** Admits the backends that were asked for, else those at hand. @throws {EnvironmentError} If there is none. */
+/** Admits the backends that were asked for, else those available. @throws {EnvironmentError} If there is none. */
 export async function lineUp(
   session: Session,
   request: BenchRequest,
@@ -36,7 +36,7 @@ export async function lineUp(
     const isRequired = !!request.backends || (!isOurs && heeded.get(name)!.some((key) => key in request.config));
     const leaveOut = (reason: string) => session.leftOut.push({ name, reason });
     if (!isRequired && standsInFor && session.backends.some(({ kind }) => kind === "app")) {
-      leaveOut(`${standsInFor} is at hand`);
+      leaveOut(`${standsInFor} is available`);
       continue;
     }
     let settings;
@@ -50,7 +50,7 @@ export async function lineUp(
     await session.admit(contenderFor(candidate, settings), isRequired);
   }
   if (session.backends.length) return;
-  throw new EnvironmentError("Cannot time anything: no backend is at hand", {
+  throw new EnvironmentError("Cannot time anything: no backend is available", {
     log: session.leftOut.map(({ name, reason }) => `${name}: ${reason}`),
     next: "Run: npx tabspec install",
   });

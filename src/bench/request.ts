@@ -4,7 +4,7 @@ import type { BenchResult } from "./result.ts";
 
 export interface BenchRequest {
   paths: string[];
-  /** Undefined for those at hand. */
+  /** Undefined for those available. */
   backends?: string[];
   operations: readonly OperationName[];
   samples?: number;

@@ -21,7 +21,7 @@ const ONLY_FOR_SPECS = ROWS.filter(([key]) => !driverOfSetting(key)).map(([, { f
 
 export const COMMAND = {
   usage: "bench [paths…] [flags]",
-  summary: "Times each backend at hand on built-in operations, or on the specs in paths, and checks every result.\n" +
+  summary: "Times each available backend on built-in operations, or on the specs in paths, and checks every result.\n" +
     `Operations: ${OPERATION_NAMES.join(", ")}.`,
   example: "tabspec bench --backend shell --operation click,fill --baseline bench.json",
   flags: {

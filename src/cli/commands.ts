@@ -11,6 +11,10 @@ export const COMMANDS: Record<string, CommandRow> = {
   run: { summary: "Run specs", load: () => import("./run_command.ts") },
   verify: { summary: "Check that a run's evidence still holds", load: () => import("./verify_command.ts") },
   diff: { summary: "Show where two runs part", load: () => import("./diff_command.ts") },
+  stabilize: {
+    summary: "Find what varies between runs, and propose rules",
+    load: () => import("./stabilize_command.ts"),
+  },
   parity: { summary: "Run specs on both drivers, and compare", load: () => import("./parity_command.ts") },
   bench: { summary: "Time the backends, or your specs on them", load: () => import("./bench_command.ts") },
   report: { summary: "Write a run's HTML report", load: () => import("./report_command.ts") },

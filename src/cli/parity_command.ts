@@ -27,7 +27,7 @@ import { settingFlags, toConfig } from "./setting_flags.ts";
 export const COMMAND = {
   usage: "parity [paths…] [flags]",
   summary: "Runs specs on both drivers, and shows the first step at which they differ.\n" +
-    "With no cmux at hand, it starts a host in its place. The two run folders go under --out.",
+    "With no cmux running, it starts a host in its place. The two run folders go under --out.",
   example: "tabspec parity specs/login.spec.ts --engine webkit",
   flags: {
     ...settingFlags("parity"),
@@ -66,7 +66,7 @@ async function reachCmux(
   }
   say(
     `${
-      wantsHost ? "Starting" : "No cmux is at hand, so starting"
+      wantsHost ? "Starting" : "No cmux is running, so starting"
     } a cmux host (${engine}, ${dialect}). A host is not the cmux app.`,
   );
   const socket = join(makeScratchFolder("host"), "s");

@@ -33,7 +33,11 @@ export async function main(args: string[]): Promise<number> {
   };
   const { settings, sources } = await plan();
   const signal = watchForInterrupt();
-  if (settings.list) return await (await import("./list_specs.ts")).listSpecs(sources, settings, signal);
+  if (settings.list) {
+    // With the setting only in the config, a list stays one id to a line, and starts no server.
+    const tellsReuse = "cache" in flags || "affected" in flags;
+    return await (await import("./list_specs.ts")).listSpecs(sources, settings, signal, tellsReuse);
+  }
   if (settings.watch) {
     if (positionals.includes("-")) {
       throw new UsageError("Cannot watch standard input", { next: "Save the script as a spec file" });

@@ -8,6 +8,7 @@ import type { SpecSource } from "../runner/find_specs.ts";
 import { runSpecs } from "../runner/run.ts";
 import type { Settings } from "../config/settings.ts";
 import { EvidenceWatcher } from "../runner/watch.ts";
+import { ServerWatcher } from "../runner/watch_servers.ts";
 import { WebServers } from "../runner/web_server/mod.ts";
 import type { Backend } from "../tab/driver.ts";
 
@@ -20,6 +21,7 @@ export async function watchLoop(
 ): Promise<void> {
   await using servers = new WebServers(say);
   const watcher = new EvidenceWatcher();
+  const serverWatcher = new ServerWatcher();
   using progress = new Progress(signal);
   let warm: { backend: Backend; choice: string } | undefined;
   let complaint: string | undefined;
@@ -27,7 +29,7 @@ export async function watchLoop(
   async function runWhatIsDue(): Promise<void> {
     const { settings, sources } = await plan();
     complaint = undefined;
-    const due = await watcher.due(sources, settings, signal);
+    const due = await watcher.due(sources, settings, signal, await serverWatcher.changes(settings, signal));
     if (!due.length || signal.aborted) return;
     if (warm) say(`\n${due.map(({ source, why }) => `${source.id}: ${why}`).join("\n")}`);
 
@@ -41,7 +43,8 @@ export async function watchLoop(
     let isRecorded = false;
     await servers.during(settings, signal, async () => {
       const run = await runSpecs(due.map(({ source }) => source), { settings, backend, report, signal });
-      run.specs.forEach((spec) => watcher.remember(spec));
+      for (const spec of run.specs) await watcher.remember(spec, settings);
+      await serverWatcher.remember(run.specs, settings, signal);
       isRecorded = true;
       return run;
     }).catch((error) => {

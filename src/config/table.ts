@@ -47,7 +47,7 @@ export const SETTING_GROUPS = {
     }),
     grep: setting({
       schema: regExpSchema,
-      flag: { name: "grep", value: "<regexp>", commands: ["run", "parity", "bench", "mcp"] },
+      flag: { name: "grep", value: "<regexp>", commands: ["run", "stabilize", "parity", "bench", "mcp"] },
       help: "Run only specs whose id or tags match",
       countsIn: [],
       library: "run",
@@ -55,7 +55,7 @@ export const SETTING_GROUPS = {
     }),
     grepInvert: setting({
       schema: regExpSchema,
-      flag: { name: "grep-invert", value: "<regexp>", commands: ["run", "parity", "bench", "mcp"] },
+      flag: { name: "grep-invert", value: "<regexp>", commands: ["run", "stabilize", "parity", "bench", "mcp"] },
       help: "Leave out specs whose id or tags match",
       countsIn: [],
       library: "run",
@@ -123,7 +123,7 @@ export const SETTING_GROUPS = {
     workers: setting({
       schema: z.number().int().min(1).max(64),
       defaultText: `cores + 1, at most ${MAX_DEFAULT_WORKERS}`,
-      flag: { name: "workers", value: "<n>", commands: ["run", "parity", "mcp", "serve", "verify"] },
+      flag: { name: "workers", value: "<n>", commands: ["run", "stabilize", "parity", "mcp", "serve", "verify"] },
       help: "Specs at a time",
       details: "On cmux the default is 1",
       countsIn: [],
@@ -131,8 +131,8 @@ export const SETTING_GROUPS = {
     }),
     fullyParallel: setting({
       schema: z.boolean(),
-      flag: { name: "fully-parallel", commands: ["run"] },
-      help: "Run the tests of one module side by side",
+      flag: { name: "fully-parallel", commands: ["run", "stabilize"] },
+      help: "Run the tests of one file side by side",
       countsIn: EVERYWHERE,
       library: "run",
       rerun: "recorded",
@@ -433,12 +433,14 @@ export const SETTING_GROUPS = {
       details: "[Digests](evidence.md#volatile-rules) leave it out. `tabspec stabilize` proposes the rules",
       fields: {
         url: "Only for requests to this path, or these. `*` stands for any text within a segment, and `**` for any",
+        type: "Only for requests of this type, such as `document` or `image`",
         call: "Only in the steps of this call, or with `return` in the spec's value",
         param: "The value of this parameter of a query or a form",
         json: "The string or number at this path of a JSON body, such as `items.*.id`",
         header: "The value of this response header, or what `pattern` matches in it",
-        counts: "The same request and answer count `once`, however often they come, or `never`",
+        counts: "The same request and answer count `once`, only a request's `last` answer counts, or it `never` does",
         pattern: "What this regular expression matches",
+        anyOrder: "The order of this regular expression's matches in a body",
       },
       countsIn: EVERYWHERE,
       library: "run and openTab",
@@ -539,7 +541,7 @@ export const SETTING_GROUPS = {
     driver: setting({
       schema: z.enum(DRIVERS.map(({ name }) => name)),
       default: DEFAULT_DRIVER,
-      flag: { name: "driver", value: "<name>", commands: ["run", "mcp", "serve", "verify", "doctor"] },
+      flag: { name: "driver", value: "<name>", commands: ["run", "stabilize", "mcp", "serve", "verify", "doctor"] },
       help: `${DRIVERS.map(({ name }) => name === DEFAULT_DRIVER ? `${name} (default)` : name).join(" or ")}`,
       details: "The [driver](drivers.md) that runs the specs. A flag of another driver is refused",
       countsIn: EVERYWHERE,

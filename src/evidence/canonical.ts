@@ -3,11 +3,12 @@ import { canonicalText } from "../base/canonical_json.ts";
 import { identify } from "../base/digest.ts";
 import type { Json } from "../base/value_codec.ts";
 import type { Topic } from "../protocol/traits.ts";
-import type { BodyRecord, ResponseRecord, SpecRecord, StepRecord } from "./record.ts";
+import { isAsset } from "../tab/assets.ts";
+import type { ResponseRecord, SpecRecord, StepRecord } from "./record.ts";
 import { fromBinary, toBinary } from "./redaction/encodings.ts";
 import { hasTags, withoutTags } from "./redaction/placeholders.ts";
 import { topicOf } from "./step_traits.ts";
-import { Volatile, type VolatileRule } from "./volatile.ts";
+import { type Place, Volatile, type VolatileRule } from "./volatile.ts";
 
 export type ReadBlob = (digest: string) => Promise<Uint8Array>;
 
@@ -39,6 +40,16 @@ export interface CountedStep {
 
 /** What stands for a call's name in a rule about the spec's value. */
 export const RETURN = "return";
+
+export type BodyPart = "body" | "requestBody";
+
+export function contentTypeOf({ headers, requestHeaders }: ResponseRecord, part: BodyPart): string {
+  return (part === "body" ? headers : requestHeaders)["content-type"] ?? "";
+}
+
+export function isForm(contentType: string): boolean {
+  return /^multipart\/|x-www-form-urlencoded/i.test(contentType);
+}
 
 type Fields = Record<string, Json>;
 
@@ -87,6 +98,11 @@ function rulesOf({ settings, ignored }: SpecRecord["context"]): VolatileRule[] {
   ];
 }
 
+/** What the browser asked for itself is left out too. */
+function isFinished({ byBrowser, type, status, body }: ResponseRecord): boolean {
+  return status > 0 && !byBrowser && type !== "preflight" && !("missing" in body && body.missing === "incomplete");
+}
+
 function byLineAndContent(a: CountedStep, b: CountedStep): number {
   const [left, right] = [a, b].map(({ step }) => canonicalText(step));
   return (a.record.line ?? 0) - (b.record.line ?? 0) || (left! < right! ? -1 : 1);
@@ -119,14 +135,18 @@ export class Canonicalizer {
     return this.#anyPlaceholder ? text.replace(this.#anyPlaceholder, replace) : text;
   }
 
+  #placeOf({ url, type }: Place): Place {
+    return { url: this.#withPlaceholders(url), type };
+  }
+
   /** Any text but a body or a header. @param call The call of the step that has it. */
   text(text: string, call?: string): string {
     return this.#volatile.text(this.#withPlaceholders(text), call).toWellFormed();
   }
 
   /** No digest has headers, but they count when a live server is asked again. */
-  header(name: string, value: string, url: string): string {
-    return this.#volatile.header(name, this.#withPlaceholders(value), this.#withPlaceholders(url));
+  header(name: string, value: string, response: Place): string {
+    return this.#volatile.header(name, this.#withPlaceholders(value), this.#placeOf(response));
   }
 
   value(value: Json, call: string): Json {
@@ -182,13 +202,16 @@ export class Canonicalizer {
     return { steps: (await this.orderedSteps()).map(({ step }) => step), ...this.outcome };
   }
 
-  /**
-   * A body as it counts: UTF-8 text is rewritten, and a form's random boundary is replaced.
-   *
-   * @param url That of its request. Without it, the rules for certain URLs do not apply.
-   */
-  async body(body: BodyRecord | undefined, contentType = "", url?: string): Promise<Uint8Array | undefined> {
+  /** The text of a body, as it counts. */
+  bodyText(text: string, response: Place, isForm = false): string {
+    return this.#volatile.body(this.#withPlaceholders(text, "body"), this.#placeOf(response), isForm).toWellFormed();
+  }
+
+  /** A body as it counts: UTF-8 text is rewritten, and a form's random boundary is replaced. */
+  async body(response: ResponseRecord, part: BodyPart): Promise<Uint8Array | undefined> {
+    const body = response[part];
     if (!body || "missing" in body) return undefined;
+    const contentType = contentTypeOf(response, part);
     let bytes = await this.readBlob(body.digest);
     const boundary = /^multipart\/.*boundary="?([^";]+)/i.exec(contentType)?.[1];
     if (boundary) bytes = fromBinary(toBinary(bytes).replaceAll(boundary, "{boundary}"));
@@ -199,49 +222,46 @@ export class Canonicalizer {
     } catch {
       return bytes;
     }
-    const rewritten = this.#volatile.body(
-      this.#withPlaceholders(text, "body"),
-      url && this.#withPlaceholders(url),
-      !!boundary || /x-www-form-urlencoded/i.test(contentType),
-    ).toWellFormed();
+    const rewritten = this.bodyText(text, response, isForm(contentType));
     return rewritten === text ? bytes : new TextEncoder().encode(rewritten);
   }
 
   async exchange(response: ResponseRecord): Promise<CanonicalExchange> {
-    const digestOf = async (body: BodyRecord | undefined, headers: Record<string, string>) => {
-      const bytes = await this.body(body, headers["content-type"], response.url);
+    const digestOf = async (part: BodyPart) => {
+      const [body, bytes] = [response[part], await this.body(response, part)];
       if (!body || "missing" in body) return body?.missing ?? null;
       return bytes === await this.readBlob(body.digest) ? body.digest : identify(bytes!).digest;
     };
     return {
       method: response.method,
       url: this.text(response.url),
-      requestBody: await digestOf(response.requestBody, response.requestHeaders),
+      requestBody: await digestOf("requestBody"),
       status: response.status,
-      body: await digestOf(response.body, response.headers),
+      body: await digestOf("body"),
     };
   }
 
-  /** The requests that finished, other than the browser's own and those that raced with leaving their page. */
-  get finished(): ResponseRecord[] {
-    return this.spec.responses.filter(({ byBrowser, timing, type, status, body }) =>
-      status > 0 && !byBrowser && timing !== "leaving" && type !== "preflight" &&
-      !("missing" in body && body.missing === "incomplete")
-    );
-  }
-
-  /** The exchanges of the `network` digest, in the order of the record. */
+  /** The exchanges of the `network` digest. */
   async counted(): Promise<CountedExchange[]> {
     const all: (CountedExchange & { isRepeat: boolean })[] = [];
-    for (const record of this.finished) {
-      const counts = this.#volatile.counts(this.#withPlaceholders(record.url));
-      const isRepeat = counts === "once" || record.timing === "poll";
-      if (counts !== "never") all.push({ record, exchange: await this.exchange(record), isRepeat });
+    const latest = new Map<string, CountedExchange>();
+    for (const record of this.spec.responses.filter(isFinished)) {
+      const isReplayedRead = record.answeredBy === "replay" && record.method === "GET" && record.type !== "document";
+      if (isReplayedRead && this.spec.context.ignored?.reads) continue;
+      const counts = this.#volatile.counts(this.#placeOf(record));
+      // Where repeats do not count, it may be the only whole answer: the next page had the file in its cache.
+      if (record.timing === "leaving" && !(counts === "once" && isAsset(record) && "digest" in record.body)) continue;
+      // A 304 repeats an earlier answer.
+      if (counts === "never" || (counts && record.status === 304)) continue;
+      const exchange = await this.exchange(record);
+      if (counts === "last") latest.set(`${exchange.method} ${exchange.url}`, { record, exchange });
+      else all.push({ record, exchange, isRepeat: counts === "once" || record.timing === "poll" });
     }
     // A recording is an input, and decides what a poll is told next. Timing decides only how far the page gets in it.
     const keyOf = ({ record, exchange }: CountedExchange) =>
       canonicalText(record.answeredBy === "replay" ? [exchange.method, exchange.url, exchange.requestBody] : exchange);
     const seen = new Set(all.filter(({ isRepeat }) => !isRepeat).map(keyOf));
-    return all.filter((each) => !each.isRepeat || (!seen.has(keyOf(each)) && seen.add(keyOf(each))));
+    const kept = all.filter((each) => !each.isRepeat || (!seen.has(keyOf(each)) && seen.add(keyOf(each))));
+    return [...kept, ...latest.values()];
   }
 }

@@ -10,11 +10,11 @@ const MOMENT = new RegExp(
     // Seconds or milliseconds since 1970, in our times.
     /\b[12]\d{9}(?:\d{3})?(?:\.\d+)?\b/,
     /\b\d{1,6}(?:\.\d+)? ?[mµ]s\b/,
-    // Math.random()
-    /\b0\.\d{12,}/,
   ].map(({ source }) => source).join("|"),
   "g",
 );
+/** As from `Math.random()`. */
+const FRACTION = /\b0\.\d{12,}/g;
 const WORD = /[\w+-]{16,}={0,2}/g;
 const HEX_ID = /[\da-f]{16}|[\da-f]{8}(-[\da-f]{4}){3}-/i;
 
@@ -33,7 +33,8 @@ function isRandom(word: string): boolean {
  */
 export function maskNoise(text: string, other = ""): string {
   const shared = new Set(other.match(WORD));
-  return text.replace(WORD, (word) => !shared.has(word) && isRandom(word) ? MASK : word).replace(MOMENT, MASK);
+  return text.replace(FRACTION, MASK).replace(WORD, (word) => !shared.has(word) && isRandom(word) ? MASK : word)
+    .replace(MOMENT, MASK);
 }
 
 export function withoutNoise(a: string, b: string): [string, string] {

@@ -2,6 +2,7 @@
 import * as z from "zod";
 import type { Json } from "../base/value_codec.ts";
 import { EFFECTS, TOPICS } from "../protocol/traits.ts";
+import { isAsset } from "../tab/assets.ts";
 import { volatileRuleSchema } from "./volatile.ts";
 
 /** What is written. Format 1, which 0.1.0 wrote, is still read. */
@@ -98,8 +99,8 @@ const response = z.object({
   answeredBy: z.enum(["route", "replay", "allowHosts"]).optional(),
   /** Made by the browser for itself, as for a favicon. */
   byBrowser: z.literal(true).optional(),
-  /** Timing decides how often it is made, or whether it ends before its page does. */
-  timing: z.enum(["poll", "leaving"]).optional(),
+  /** Timing decides how often it is made, whether it ends before its page does, or whether the spec is there to see it. */
+  timing: z.enum(["poll", "leaving", "late"]).optional(),
 });
 
 const screenshot = z.object({
@@ -149,7 +150,7 @@ const read = z.object({
 
 const digests = z.object({ inputs: digest, steps: digest, network: digest });
 
-/** One go at a spec. */
+/** One attempt at a spec. */
 const attempt = z.object({
   id: z.string(),
   /** Where a module's test is declared. A script's file is its id. */
@@ -208,8 +209,9 @@ const attempt = z.object({
     placeholders: z.record(z.string().min(1), z.string()),
     params: z.record(z.string(), json),
     settings: z.object({ volatile: z.array(volatileRuleSchema).optional() }).catchall(json),
-    /** The parameters and JSON fields that a replay did not match requests by. */
-    ignored: z.object({ params: z.array(z.string()), fields: z.array(z.string()) }).optional(),
+    /** The parameters and JSON fields that a replay did not match requests by, and whether only its pages and writes count. */
+    ignored: z.object({ params: z.array(z.string()), fields: z.array(z.string()), reads: z.literal(true).optional() })
+      .optional(),
   }),
   digests,
   /** What a reader of this record should know, such as output that was cut. */
@@ -219,7 +221,7 @@ const attempt = z.object({
 export const specRecordSchema = attempt.extend({
   /** It passed, but only on a retry. */
   flaky: z.literal(true).optional(),
-  /** The goes before this one, oldest first. */
+  /** The attempts before this one, oldest first. */
   attempts: z.array(attempt).optional(),
 });
 
@@ -276,7 +278,7 @@ export type FileUse = SpecRecord["files"][number]["use"];
 export type ReadRecord = z.infer<typeof read>;
 export type Digests = z.infer<typeof digests>;
 
-/** Every go at a spec, oldest first. The last is the spec itself. */
+/** Every attempt at a spec, oldest first. The last is the spec itself. */
 export function attemptsOf(spec: SpecRecord): SpecRecord[] {
   return [...spec.attempts ?? [], spec];
 }
@@ -284,6 +286,14 @@ export function attemptsOf(spec: SpecRecord): SpecRecord[] {
 export function statusOfRun(specs: readonly Pick<SpecRecord, "status">[]): RunRecord["status"] {
   if (specs.some(({ status }) => status === "interrupted")) return "interrupted";
   return specs.every(({ status }) => status === "passed" || status === "skipped") ? "passed" : "failed";
+}
+
+/** The page left, or the spec ended, before all of the answer had come. Nothing was wrong with the request. */
+export function wasCutOff({ body, status, timing, type }: ResponseRecord): boolean {
+  if (!("missing" in body) || (timing !== "leaving" && timing !== "late" && !isAsset({ type }))) return false;
+  // Chromium also gives up a script or a style that is refused.
+  return status < 400 &&
+    (body.reason === "net::ERR_ABORTED" || (body.missing === "incomplete" && !body.reason.startsWith("net::")));
 }
 
 export function fileOf({ id, file }: Pick<SpecRecord, "id" | "file">): string {

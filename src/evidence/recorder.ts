@@ -267,7 +267,7 @@ export class Recorder {
       }
     });
     const noteOrigin = (url: string) => record.baseUrl?.startsWith(originOf(url)) || this.noteUnrecorded(url);
-    events.on("connection", noteOrigin);
+    events.on("connection", ({ url, isIdle }) => isIdle || noteOrigin(url));
     if (driver.lacks.has("documentResponses")) {
       events.on("navigationStarted", ({ url }) => noteOrigin(url));
       events.on("framesChanged", () => driver.frames().forEach(({ url }) => noteOrigin(url)));
@@ -306,7 +306,7 @@ export class Recorder {
     this.#steps.isClosed = true;
     this.record.files.sort((a, b) => a.use === b.use ? (a.path < b.path ? -1 : 1) : a.use < b.use ? -1 : 1);
     Object.assign(this.record, outcome, { durationMs: Math.round(this.#steps.elapsedMs) });
-    this.#timing.close();
+    this.#timing.close(this.record.responses);
     this.#redactAndStore();
     this.record.digests = await digestSpec(this.record, (digest) => Promise.resolve(this.#blobs.get(digest)!));
     this.#blobs.clear();

@@ -6,6 +6,8 @@ import type { StepLog } from "./step_log.ts";
 const CALLS = new Set(["fetch", "xhr", "eventsource", "ping"]);
 /** An answer that came this long before its page was left was in no race. Waiting for an idle network takes longer. */
 const LONG_OVER_MS = 400;
+/** A longer loop may be an endless one that was between two requests when the spec ended. */
+const MAX_FIXED_TURNS = 10;
 
 /** Where the spec was at some moment. */
 interface Moment {
@@ -42,15 +44,26 @@ function isSameCode(earlier: Sent, later: Sent): boolean {
   return (earlier.exchange.cause?.stack ?? "").startsWith(later.exchange.cause?.stack ?? "");
 }
 
+/** Such as three turns of a `for` loop: no timer drove it, no answer ended it, and it was over before its page was. */
+function isFixedLoop(alike: Sent[]): boolean {
+  const [first, bodyOf] = [alike[0]!, ({ entry }: Sent) => "digest" in entry.body && entry.body.digest];
+  return alike.length <= MAX_FIXED_TURNS &&
+    alike.every((sent) =>
+      sent.exchange.cause?.timer === "none" && !sent.entry.timing && sent.began.lastAction === first.began.lastAction &&
+      bodyOf(sent) && bodyOf(sent) === bodyOf(first)
+    );
+}
+
 function markPolls({ requests }: Visit): void {
   const calls = requests.filter(({ entry }) => CALLS.has(entry.type));
   for (
     const alike of Map.groupBy(calls, ({ exchange }) => `${exchange.method} ${exchange.url.split("?")[0]}`).values()
   ) {
+    if (isFixedLoop(alike)) continue;
     const loop = alike.find((sent, i) => i > 0 && isLoop(alike[i - 1]!, sent));
     for (const [i, sent] of alike.entries()) {
       const { timer } = sent.exchange.cause ?? {};
-      const isRepeat = i > 0 && (timer || (loop && isSameCode(loop, sent)));
+      const isRepeat = i > 0 && ((timer && timer !== "none") || (loop && isSameCode(loop, sent)));
       if (isRepeat || timer === "interval") sent.entry.timing ??= "poll";
     }
   }
@@ -111,17 +124,33 @@ export class RequestTiming {
     if ((about !== "destination" && about !== "navigation") || entered.lastAction === left.lastAction) return false;
     if (!CALLS.has(entry.type) || !/^(GET|HEAD)$/.test(entry.method) || began.stepCount < index) return false;
     if (answered && left.atMs - answered.atMs > LONG_OVER_MS) return false;
-    return !steps.slice(0, index).some(({ effect, startMs, durationMs }) =>
-      (effect === "waits" || effect === "asserts") && startMs + durationMs >= began.atMs
-    );
+    return !steps.slice(0, index).some(({ effect, about, startMs, durationMs }) => {
+      const endMs = startMs + durationMs;
+      if (effect === "waits" || effect === "asserts") return endMs >= began.atMs;
+      // Code that the spec ran in the page may have awaited its own request.
+      return about === "pageData" && startMs <= began.atMs && !!answered && answered.atMs <= endMs;
+    });
   }
 
-  close(): void {
+  /** What `expect.poll` or `toPass` asks again, by a call or by loading a page again. */
+  #markRetries(responses: ResponseRecord[]): void {
+    const seen = new Set<string>();
+    for (const entry of responses.filter(({ step = -1 }) => this.log.steps[step]?.about === "retrying")) {
+      const key = `${entry.step} ${entry.method} ${entry.url}`;
+      if (seen.has(key)) entry.timing ??= "poll";
+      seen.add(key);
+    }
+  }
+
+  close(responses: ResponseRecord[]): void {
+    const endMs = this.log.steps.reduce((latest, { startMs, durationMs }) => Math.max(latest, startMs + durationMs), 0);
     for (const visit of this.#visits) {
       for (const sent of visit.requests) {
         if (this.#racesWithLeaving(visit, sent)) sent.entry.timing = "leaving";
       }
       markPolls(visit);
+      for (const { entry, began } of visit.requests) if (began.atMs > endMs) entry.timing ??= "late";
     }
+    this.#markRetries(responses);
   }
 }

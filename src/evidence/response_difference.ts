@@ -1,8 +1,9 @@
 /** Which of two records' requests belong together, and how they differ. */
 import { asText } from "../base/text.ts";
-import type { CanonicalExchange, Canonicalizer } from "./canonical.ts";
+import type { BodyPart, CanonicalExchange, Canonicalizer } from "./canonical.ts";
 import { canonicalText } from "../base/canonical_json.ts";
 import { maskNoise, withoutNoise } from "./likely_noise.ts";
+import { takePairs } from "./pairs.ts";
 import type { ResponseRecord } from "./record.ts";
 
 /** Two versions of some content. A text is absent where the content is not text. */
@@ -34,25 +35,12 @@ const KINSHIPS: ((fetched: Fetched) => string)[] = [
   (fetched) => maskedRequest(fetched).replace(/[?#].*/s, "").replace(/[.-][\w-]{8}(?=(\.chunk)?\.(m?js|css)$)/, ""),
 ];
 
-/** Takes the pairs out of both lists. */
-function takePairs(lists: [Fetched[], Fetched[]], keyOf: (fetched: Fetched) => string): [Fetched, Fetched][] {
-  const waiting = Map.groupBy(lists[1], keyOf);
-  const pairs = lists[0].flatMap((one): [Fetched, Fetched][] => {
-    const other = waiting.get(keyOf(one))?.shift();
-    return other ? [[one, other]] : [];
-  });
-  const taken = new Set(pairs.flat());
-  for (const i of [0, 1] as const) lists[i] = lists[i].filter((one) => !taken.has(one));
-  return pairs;
-}
-
-async function textOf({ side, record }: Fetched, part: "body" | "requestBody"): Promise<string | undefined> {
-  const headers = part === "body" ? record.headers : record.requestHeaders;
-  return asText(await side.body(record[part], headers["content-type"], record.url));
+async function textOf({ side, record }: Fetched, part: BodyPart): Promise<string | undefined> {
+  return asText(await side.body(record, part));
 }
 
 async function comparePair(a: Fetched, b: Fetched): Promise<ResponseDifference> {
-  const compare = async (part: "body" | "requestBody"): Promise<{ whole?: Texts; real?: Texts }> => {
+  const compare = async (part: BodyPart): Promise<{ whole?: Texts; real?: Texts }> => {
     if (a.exchange[part] === b.exchange[part]) return {};
     const whole: Texts = [await textOf(a, part), await textOf(b, part)];
     if (whole[0] === undefined || whole[1] === undefined) return { whole, real: whole };

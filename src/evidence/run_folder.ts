@@ -91,9 +91,8 @@ export class RunFolder implements Disposable {
     this.claim[Symbol.dispose]();
   }
 
-  /** Stores `bytes` in the background. */
-  put(bytes: Uint8Array): Content {
-    const content = identify(bytes);
+  /** Stores `bytes` in the background. @param content Theirs, if they have been hashed already. */
+  put(bytes: Uint8Array, content: Content = identify(bytes)): Content {
     if (!this.#blobs.has(content.digest)) {
       const writing = writeAtomically(blobPath(this.path, content.digest), bytes);
       this.#blobs.set(content.digest, writing.catch((error) => void (this.#failure ??= error)));

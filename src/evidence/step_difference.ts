@@ -34,7 +34,12 @@ async function stepsOf(side: Canonicalizer): Promise<{ steps: NonNullable<StepSi
   const { value, status } = side.outcome;
   const gist = (message: string | undefined) => message === undefined ? undefined : gistOf(message, side);
   return {
-    steps: (await side.orderedSteps()).map(({ step, record: { error, file, line } }) => ({ ...step, error: gist(error), file, line })),
+    steps: (await side.orderedSteps()).map(({ step, record: { error, file, line } }) => ({
+      ...step,
+      error: gist(error),
+      file,
+      line,
+    })),
     end: { value, status, error: gist(side.spec.error?.message) },
   };
 }

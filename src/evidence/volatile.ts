@@ -10,18 +10,21 @@ const place = z.string().regex(/^(\/|\*|https?:\/\/)/, "expected a path such as 
 
 const placedRuleSchema = z.strictObject({
   url: z.union([place, z.array(place).min(1)]).optional(),
+  type: name.optional(),
   call: name.optional(),
   param: name.optional(),
   json: name.optional(),
   header: name.optional(),
-  counts: z.enum(["once", "never"]).optional(),
+  counts: z.enum(["once", "last", "never"]).optional(),
   pattern: regExpSchema.optional(),
+  anyOrder: regExpSchema.optional(),
 }).refine(
-  ({ call, param, json, header, counts, pattern }) =>
-    [param, json, counts, header ?? pattern].filter((part) => part !== undefined).length === 1 && !(call && !pattern),
-  'expected one of "param", "json", "header", "pattern" and "counts"',
-).refine(({ url, call, header }) => !(call && (url || header)), 'expected "call" beside "pattern" alone')
-  .refine(({ url, counts }) => !counts || url, 'expected a "url" beside "counts"');
+  ({ call, param, json, header, counts, pattern, anyOrder }) =>
+    [param, json, counts, anyOrder, header ?? pattern].filter((part) => part !== undefined).length === 1 &&
+    !(call && !pattern),
+  'expected one of "param", "json", "header", "pattern", "anyOrder" and "counts"',
+).refine(({ url, type, call, header }) => !(call && (url || type || header)), 'expected "call" beside "pattern" alone')
+  .refine(({ url, type, counts }) => !counts || url || type, 'expected a "url" or a "type" beside "counts"');
 
 export const volatileRuleSchema = z.union(
   [regExpSchema, placedRuleSchema],
@@ -33,6 +36,12 @@ export const volatileRuleSchema = z.union(
 
 export type PlacedRule = z.output<typeof placedRuleSchema>;
 export type VolatileRule = z.output<typeof volatileRuleSchema>;
+
+/** Where a text is from: its request's URL, and what the request was for. */
+export interface Place {
+  url: string;
+  type?: string;
+}
 
 export type JsonPath = (string | number)[];
 
@@ -65,8 +74,28 @@ function wildcards(text: string, any: string): string {
   return text.split("*").map(RegExp.escape).join(any);
 }
 
+/** A pattern that starts by looking behind for a plain text, as those of `stabilize` do, and has no alternative. */
+const ANCHORED = /^\(\?<=((?:[^\\^$.*+?()[\]{}|]|\\[\\^$.*+?()[\]{}|/])+)\)(?![?*+{])[^|]*$/;
+
 function hide(text: string, pattern: RegExp): string {
-  return text.replace(pattern, (match) => match && VOLATILE);
+  const anchor = ANCHORED.exec(pattern.source)?.[1]?.replace(/\\(.)/g, "$1");
+  if (!anchor) return text.replace(pattern, (match) => match && VOLATILE);
+  // The engine would look behind at every position, which is many times slower.
+  const here = new RegExp(pattern.source, "y");
+  let [result, end] = ["", 0];
+  for (let at = text.indexOf(anchor); at >= 0; at = text.indexOf(anchor, at + 1)) {
+    const start = here.lastIndex = at + anchor.length;
+    if (start < end || !here.exec(text)?.[0]) continue;
+    result += text.slice(end, start) + VOLATILE;
+    end = here.lastIndex;
+  }
+  return result + text.slice(end);
+}
+
+/** Sorts the matches of `pattern` among their places. */
+export function inOneOrder(text: string, pattern: RegExp): string {
+  const sorted = [...text.match(pattern) ?? []].sort().reverse();
+  return text.replace(pattern, () => sorted.pop()!);
 }
 
 interface Compiled extends PlacedRule {
@@ -75,7 +104,7 @@ interface Compiled extends PlacedRule {
   finder?: RegExp;
 }
 
-function finderOf({ param, json, pattern }: PlacedRule): RegExp | undefined {
+function finderOf({ param, json, anyOrder, pattern = anyOrder }: PlacedRule): RegExp | undefined {
   if (json) return new RegExp(`^${json.split("**.").map((part) => wildcards(part, "[^.]*")).join("(.*\\.)?")}$`);
   if (!param) return pattern === undefined ? undefined : new RegExp(pattern, "g");
   const names = [param, encodeURIComponent(param)].map(RegExp.escape).join("|");
@@ -103,8 +132,10 @@ export class Volatile {
     }
   }
 
-  #rulesFor(url: string | undefined): Compiled[] {
-    return this.#placed.filter(({ places, call }) => !call && (!places || (url && places.test(placeOf(url)))));
+  #rulesFor(place: Place | undefined): Compiled[] {
+    return this.#placed.filter(({ places, type, call }) =>
+      !call && (!type || type === place?.type) && (!places || (place && places.test(placeOf(place.url))))
+    );
   }
 
   #apply(text: string, rules: Compiled[]): string {
@@ -115,13 +146,13 @@ export class Volatile {
   /** Any text but a body. One that is a URL gets that URL's rules. @param call The call of the step that has it. */
   text(text: string, call?: string): string {
     const isUrl = /^(\{base\}|https?:\/\/)\S*$/.test(text);
-    const rules = this.#rulesFor(isUrl ? text : undefined)
+    const rules = this.#rulesFor(isUrl ? { url: text } : undefined)
       .filter(({ param, pattern, header }) => param ? isUrl : pattern && !header);
     return this.#apply(text, [...rules, ...this.#placed.filter((rule) => call && rule.call === call)]);
   }
 
-  body(text: string, url: string | undefined, isForm: boolean): string {
-    const rules = this.#rulesFor(url);
+  body(text: string, place: Place, isForm: boolean): string {
+    const rules = this.#rulesFor(place);
     const paths = rules.filter(({ json }) => json);
     let [result, end] = ["", 0];
     for (const { path, value, offset, length } of (paths.length > 0 && jsonLiterals(text)) || []) {
@@ -132,18 +163,19 @@ export class Volatile {
       end = offset + length;
     }
     const others = rules.filter(({ param, pattern, header }) => param ? isForm : pattern && !header);
-    return this.#apply(result + text.slice(end), others);
+    const hidden = this.#apply(result + text.slice(end), others);
+    return rules.filter(({ anyOrder }) => anyOrder).reduce((text, { finder }) => inOneOrder(text, finder!), hidden);
   }
 
   /** @returns A line such as `name: value`. */
-  header(name: string, value: string, url: string): string {
-    const rules = this.#rulesFor(url).filter(({ header }) => header?.toLowerCase() === name);
+  header(name: string, value: string, place: Place): string {
+    const rules = this.#rulesFor(place).filter(({ header }) => header?.toLowerCase() === name);
     const kept = rules.reduce((result, { finder }) => hide(result, finder ?? /.+/s), value);
     return this.#apply(`${name}: ${kept}`, []);
   }
 
-  counts(url: string): PlacedRule["counts"] {
-    const rules = this.#rulesFor(url);
-    return (["never", "once"] as const).find((how) => rules.some(({ counts }) => counts === how));
+  counts(place: Place): PlacedRule["counts"] {
+    const rules = this.#rulesFor(place);
+    return (["never", "last", "once"] as const).find((how) => rules.some(({ counts }) => counts === how));
   }
 }

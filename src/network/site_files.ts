@@ -26,8 +26,9 @@ function contentType(path: string, bytes: Uint8Array): string {
   return type.startsWith("text/") && !declares ? `${type}; charset=utf-8` : type;
 }
 
-/** The file for a URL path, or undefined if it climbs out of its folder. */
-function fileFor({ mounts }: Site, urlPath: string): string | undefined {
+/** Undefined if the URL climbs out of its folder. @throws {URIError} */
+function fileAt({ mounts }: Site, { pathname }: URL): string | undefined {
+  const urlPath = decodeURIComponent(pathname).replace(/\/$/, "/index.html");
   const prefix = Object.keys(mounts)
     .filter((mount) => `${urlPath}/`.startsWith(mount.replace(/\/?$/, "/")))
     .reduce((longest, mount) => mount.length > longest.length ? mount : longest);
@@ -49,13 +50,18 @@ function iconPath({ mounts }: Site): string {
   return join(mounts["/"]!, SITE_ICON);
 }
 
+/** The workspace's name for the file that a URL of the site stands for. */
+export function servedPathOf(site: Site, url: string): string | undefined {
+  const path = fileAt(site, new URL(url));
+  return path && site.workspace.nameOf(path);
+}
+
 async function answer(site: Site, request: HeldRequest, onFile: (file: ServedFile) => void): Promise<Response> {
   const url = new URL(request.url);
   if (request.method !== "GET" && request.method !== "HEAD") {
     return plain(405, "This server only serves files", { allow: "GET, HEAD" });
   }
-  const urlPath = decodeURIComponent(url.pathname);
-  const path = fileFor(site, urlPath.endsWith("/") ? `${urlPath}index.html` : urlPath);
+  const path = fileAt(site, url);
   if (!path) return plain(403, "The path leads out of the site");
 
   let found: Found;
@@ -66,7 +72,7 @@ async function answer(site: Site, request: HeldRequest, onFile: (file: ServedFil
     if (info?.isDirectory) return plain(301, "", { location: `${url.pathname.replace(/^\/+/, "/")}/${url.search}` });
     if (info && info.size > LIMITS.fileBytes) return plain(413, `The file is over ${describeBytes(LIMITS.fileBytes)}`);
     const bytes = found = info?.isFile ? await Deno.readFile(real) : undefined;
-    return bytes ? sendFile(request, path, bytes) : plain(404, `Not found: ${urlPath}`);
+    return bytes ? sendFile(request, path, bytes) : plain(404, `Not found: ${decodeURIComponent(url.pathname)}`);
   } finally {
     if (request.type !== "icon" || path !== iconPath(site)) onFile({ path: site.workspace.nameOf(path), found });
   }

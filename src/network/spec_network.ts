@@ -89,9 +89,10 @@ export class SpecNetwork implements AsyncDisposable {
       note: (text) => recorder.note(text),
       fail,
     });
-    const unmatched = this.control.options.replayer?.ignored;
-    if (unmatched?.params.length || unmatched?.fields.length) {
-      recorder.record.context.ignored = { params: [...unmatched.params], fields: [...unmatched.fields] };
+    const { params = [], fields = [] } = this.control.options.replayer?.ignored ?? {};
+    const reads = recording?.readsRace || undefined;
+    if (params.length || fields.length || reads) {
+      recorder.record.context.ignored = { params: [...params], fields: [...fields], ...reads && { reads } };
     }
   }
 
@@ -154,7 +155,7 @@ export class SpecNetwork implements AsyncDisposable {
   #watch({ events }: Driver, routes: Routes): void {
     const { plan: { recording, canIntercept }, recorder } = this;
     events.on("popup", (popup) => this.#watch(popup, routes));
-    events.on("connection", (url) => {
+    events.on("connection", ({ url }) => {
       if (!this.control.admits(url) || !recording) return;
       recorder.note(
         `Recordings have no WebSockets, so ${clip(url, 200)} was ${canIntercept ? "blocked" : "not replayed"}`,

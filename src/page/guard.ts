@@ -1,4 +1,4 @@
-/** Watches the input that follows a readiness check, and stops it if the page changed in between. */
+/** Watches the input that follows an actionability check, and stops it if the page changed in between. */
 import { isDisabled, preview } from "./dom.ts";
 import listen from "./gate_entry.ts";
 import { describeFocus, type Focus } from "./passwords.ts";
@@ -41,7 +41,7 @@ export function arm(
   const guard: Guard = (type, path) =>
     GUARDED_EVENTS[kind].includes(type) && (watch.verdict ??= judge(path)).kind === "stopped";
   Reflect.set(self, GUARD_GLOBAL, guard);
-  // In case the document had no start script, or has been opened anew.
+  // In case the document had no init script, or has been opened anew.
   listen();
 }
 

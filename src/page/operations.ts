@@ -19,7 +19,7 @@ import { mainScroller, overflows } from "./scrolling.ts";
 import { claimSelections, releaseInputSelections, type SelectionReach } from "./selection.ts";
 import { snapshot, type SnapshotOptions } from "./snapshot.ts";
 import { stableSelectors } from "./stable_selector.ts";
-import { conceal, loadingFonts, rewind, still, type Stilling, unstill } from "./stilling.ts";
+import { conceal, freeze, type Freezing, loadingFonts, rewind, unfreeze } from "./freezing.ts";
 import { type StorageArea, type StorageCall, useStorage } from "./storage.ts";
 import { shownText } from "./text_engine.ts";
 
@@ -159,11 +159,11 @@ export const operations = {
     scrollTo(element, "nearest");
     return boxOf(element);
   },
-  still: (_: Resolver, stilling: Stilling) => still(stilling),
+  freeze: (_: Resolver, freezing: Freezing) => freeze(freezing),
   loadingFonts: (_: Resolver) => loadingFonts(),
   conceal: (find: Resolver, query: Query) => conceal(find.all(query)),
   rewind: (_: Resolver) => rewind(),
-  unstill: (_: Resolver) => unstill(),
+  unfreeze: (_: Resolver) => unfreeze(),
   layout(_: Resolver) {
     const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
     return {

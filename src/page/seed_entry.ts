@@ -1,7 +1,7 @@
 /**
  * Gives an origin its localStorage, before the page's own scripts.
  *
- * A start script cannot be taken back on cmux, so one without `items` is added later, and undoes this one.
+ * An init script cannot be taken back on cmux, so one without `items` is added later, and undoes this one.
  */
 export default function seed(token: string, origin: string, items?: { name: string; value: string }[]): void {
   if (self.origin !== origin) return;
@@ -15,6 +15,6 @@ export default function seed(token: string, origin: string, items?: { name: stri
     }
   };
   addEventListener(token, undo);
-  // Start scripts run in one task.
+  // Init scripts run in one task.
   setTimeout(() => removeEventListener(token, undo));
 }

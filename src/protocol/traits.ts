@@ -29,6 +29,8 @@ export const TOPICS = [
   "fieldValue",
   /** Gives whatever its arguments ask of the page, which may be a field's value. */
   "pageData",
+  /** Tries the script's own function until it passes. */
+  "retrying",
 ] as const;
 export type Topic = typeof TOPICS[number];
 

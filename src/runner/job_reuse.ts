@@ -3,6 +3,8 @@ import { messageOf } from "../base/errors.ts";
 import type { Entry } from "../evidence/cache/store.ts";
 import { hasWritten, planLiveCheck } from "../evidence/live/plan.ts";
 import { attemptsOf, type SpecRecord } from "../evidence/record.ts";
+import type { RunFolder } from "../evidence/run_folder.ts";
+import type { Coverage } from "../tab/driver.ts";
 
 /** Says of each spec of a group why it runs. */
 type Miss = (id: string) => string;
@@ -11,9 +13,9 @@ type Miss = (id: string) => string;
 export interface Group {
   ids: string[];
   find(): Promise<Entry[] | Miss>;
-  restore(entry: Entry): Promise<SpecRecord>;
+  restore(entry: Entry, folder: RunFolder): Promise<SpecRecord>;
   /** Takes each spec once it has run. @returns Why it was not stored, unless it was or it failed. */
-  keep(spec: SpecRecord): Promise<string | undefined>;
+  keep(spec: SpecRecord, folder: RunFolder, coverage?: Coverage): Promise<string | undefined>;
 }
 
 interface Turn {
@@ -52,7 +54,7 @@ export class JobReuse {
   }
 
   /** The results of a unit whose turn it is, if it is reused. */
-  async take([id]: string[]): Promise<Map<string, SpecRecord> | undefined> {
+  async take([id]: string[], folder: RunFolder): Promise<Map<string, SpecRecord> | undefined> {
     const turn = id === undefined ? undefined : this.#turns.get(id);
     if (!turn || turn.restored || !Array.isArray(turn.found)) return turn?.restored;
     if (this.#writer && turn.found.some(({ live }) => live)) {
@@ -61,7 +63,7 @@ export class JobReuse {
     if (!Array.isArray(turn.found)) return undefined;
     try {
       const restored = new Map<string, SpecRecord>();
-      for (const entry of turn.found) restored.set(entry.id, await turn.group.restore(entry));
+      for (const entry of turn.found) restored.set(entry.id, await turn.group.restore(entry, folder));
       this.#hasSaved ||= turn.found.some(({ writes }) => writes.length);
       return turn.restored = restored;
     } catch (error) {
@@ -70,15 +72,15 @@ export class JobReuse {
   }
 
   /** Takes each spec once it has run, stores it if it may be, and says in it why it was not reused. */
-  async finish(spec: SpecRecord): Promise<void> {
-    const goes = attemptsOf(spec);
+  async finish(spec: SpecRecord, folder: RunFolder, coverage?: Coverage): Promise<void> {
+    const attempts = attemptsOf(spec);
     // A spec that is not repeatable may have saved a baseline or a storage state.
-    this.#hasSaved ||= goes.some(({ writes, unrepeatable }) => writes.length || unrepeatable);
-    if (goes.some((go) => hasWritten(planLiveCheck(go)))) {
+    this.#hasSaved ||= attempts.some(({ writes, unrepeatable }) => writes.length || unrepeatable);
+    if (attempts.some((attempt) => hasWritten(planLiveCheck(attempt)))) {
       this.#writer ??= spec.id;
       this.onServerWrite();
     }
-    const refusal = await this.#turns.get(spec.id)!.group.keep(spec);
+    const refusal = await this.#turns.get(spec.id)!.group.keep(spec, folder, coverage);
     spec.cacheNote = refusal ? `Never reused: ${refusal}` : `Not reused: ${this.whyRuns(spec.id)}`;
   }
 }

@@ -33,10 +33,12 @@ export interface RunOptions {
   signal: AbortSignal;
   /** If given, only the specs with these ids run. */
   ids?: ReadonlySet<string>;
+  /** It is not the workspace's latest run, and `--last-failed` does not hear of it. */
+  isAside?: boolean;
   gates?: Gates;
   tools?: Tools;
   onRefUse?: RunServices["onRefUse"];
-  /** Hears of each go at a spec as it begins. */
+  /** Hears of each attempt at a spec as it begins. */
   onStart?: RunServices["onStart"];
   /** Read live. What it leaves unset comes from the settings. */
   speculation?: Omit<SpeculationSettings, "approvals">;
@@ -109,10 +111,10 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
   const { jobs, declared, shard } = await planRun(sources, modules, options.ids);
   const planned = jobs.flat().sort((a, b) => a.id < b.id ? -1 : 1);
   const workers = Math.min(settings.workers, jobs.length);
-  const caching = settings.cache ? await import("./spec_cache.ts") : undefined;
-  const servers = await caching?.liveServersOf(settings, signal);
+  const cache = settings.cache
+    ? await (await import("./spec_cache.ts")).SpecCache.open({ settings, backend, gates, recordings, signal })
+    : undefined;
   using folder = await RunFolder.create(settings.out);
-  const cache = caching && new caching.SpecCache(settings, backend, folder, gates, servers!, recordings?.paths);
 
   const cleanups = new Set<PromiseLike<unknown>>();
   const later = (work: PromiseLike<unknown>) => {
@@ -154,14 +156,15 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
       : recordUnrun(spec, services, "skipped", `the run stopped after ${plural(settings.maxFailures!, "failure")}`);
   const specs = await Promise.all(planned.map((spec) => records.get(spec.id) ?? neverRan(spec)));
   for (const spec of specs) if (spec.status === "skipped" && !records.has(spec.id)) report({ type: "specEnd", spec });
-  const isOfWorkspace = !options.ids && sources.some(({ id }) => id !== STDIN_ID);
+  const isAside = options.isAside || !!options.ids;
+  const isOfWorkspace = !isAside && sources.some(({ id }) => id !== STDIN_ID);
   const [run] = await Promise.all([
     folder.finish(runRecordOf(specs, { driver: backend.name, startedAt, browser, shard })),
     cache?.prune(),
     isOfWorkspace && updateLastFailed(settings.workspace.root, declared, specs),
     ...cleanups,
   ]);
-  if (!settings.isOutDefault && !options.ids) await noteLatestRun(settings.workspace.root, folder.path);
+  if (!settings.isOutDefault && !isAside) await noteLatestRun(settings.workspace.root, folder.path);
   report({ type: "runEnd", run, folder: folder.path });
   if (settings.isOutDefault) {
     await pruneRuns(settings.workspace.root, { count: settings.keepRuns, bytes: settings.runsLimit * MiB });

@@ -1,5 +1,6 @@
 /** Takes one job through the cache, its specs and their retries. */
 import type { SpecRecord } from "../evidence/record.ts";
+import type { Coverage } from "../tab/driver.ts";
 import type { JobReuse } from "./job_reuse.ts";
 import { loadFile } from "./plan/discover.ts";
 import { groupBy, isSkipped, type Job, type PlannedSpec } from "./plan/job.ts";
@@ -17,12 +18,12 @@ function hasFailed({ status }: SpecRecord): boolean {
   return status === "failed" || status === "timedOut";
 }
 
-function withAttempts(goes: SpecRecord[]): SpecRecord {
-  const [last, attempts] = [goes.at(-1)!, goes.slice(0, -1)];
+function withAttempts(all: SpecRecord[]): SpecRecord {
+  const [last, attempts] = [all.at(-1)!, all.slice(0, -1)];
   const isFlaky = last.status === "passed" && attempts.some(hasFailed);
   // A test that skips itself on a retry has still failed.
   const failure = last.status === "skipped" ? attempts.findLast(hasFailed) : undefined;
-  if (failure) return withAttempts(goes.slice(0, goes.indexOf(failure) + 1));
+  if (failure) return withAttempts(all.slice(0, all.indexOf(failure) + 1));
   return { ...last, ...attempts.length && { attempts }, ...isFlaky && { flaky: true } };
 }
 
@@ -31,6 +32,8 @@ class JobRun {
   #process: ModuleProcess | undefined;
   /** Why each of these specs cannot run. */
   readonly #blocked = new Map<PlannedSpec, string>();
+  /** Of each spec's latest attempt. */
+  readonly #coverage = new Map<PlannedSpec, Coverage | undefined>();
   #reuse: JobReuse | undefined;
   readonly #runnable: PlannedSpec[];
   readonly #finallyFailed = new Set<PlannedSpec>();
@@ -45,21 +48,20 @@ class JobRun {
   }
 
   async run(): Promise<void> {
-    const { job, services: { cache, modules }, listener } = this;
+    const { job, services: { cache, modules, folder }, listener } = this;
     const first = job[0]!;
     const loaded = cache && !first.failure ? first.loaded ??= await loadFile(first.source, modules) : undefined;
-    const units = groupBy(this.#runnable, ({ test }) => test?.unit).map((unit) => unit.map(({ id }) => id));
-    const reuse = this.#reuse = loaded && await cache!.lookUp(units, loaded.bundle);
+    const reuse = this.#reuse = loaded && await cache!.lookUp(job, loaded.bundle);
     try {
       for (const unit of groupBy(job, ({ test }) => test?.unit)) {
         if (listener.isStopped()) break;
         const ids = unit.filter((spec) => !isSkipped(spec)).map(({ id }) => id);
-        const hits = await reuse?.take(ids);
+        const hits = await reuse?.take(ids, folder);
         if (hits) unit.forEach(({ id }) => listener.onStart(id));
         const records = hits ?? await this.#runUnit(unit);
         for (const spec of unit) {
           const record = records.get(spec.id);
-          if (record && !hits && reuse) await reuse.finish(record);
+          if (record && !hits && reuse) await reuse.finish(record, folder, this.#coverage.get(spec));
           else if (record && !hits && cache) record.cacheNote = "Not reused: its file did not load";
           const reason = this.#blocked.get(spec);
           if (record || reason || isSkipped(spec)) {
@@ -78,33 +80,35 @@ class JobRun {
   async #runUnit(unit: PlannedSpec[]): Promise<Map<string, SpecRecord>> {
     const specs = unit.filter((spec) => !isSkipped(spec) && !this.#blocked.has(spec));
     const retries = specs[0]?.failure ? 0 : specs[0]?.test?.retries ?? this.services.settings.retries ?? 0;
-    const goes = new Map<string, SpecRecord[]>();
+    const attempts = new Map<string, SpecRecord[]>();
     for (let retry = 0, isOver = !specs.length; !isOver; retry++) {
-      const stopped = await this.#runOnce(specs, retry, goes);
+      const stopped = await this.#runOnce(specs, retry, attempts);
       isOver = !stopped || retry >= retries || specs.some((spec) => this.#finallyFailed.has(spec)) ||
         this.listener.isStopped();
       if (isOver) stopped?.forEach((reason, spec) => this.#blocked.set(spec, reason));
     }
-    return new Map([...goes].map(([id, records]) => [id, withAttempts(records)]));
+    return new Map([...attempts].map(([id, records]) => [id, withAttempts(records)]));
   }
 
   /** @returns If a spec failed, the specs that this keeps from running. */
   async #runOnce(
     specs: PlannedSpec[],
     retry: number,
-    goes: Map<string, SpecRecord[]>,
+    attempts: Map<string, SpecRecord[]>,
   ): Promise<Map<PlannedSpec, string> | undefined> {
     const { services, listener, worker } = this;
     for (const [i, spec] of specs.entries()) {
       if (services.signal.aborted) return undefined;
-      if (!goes.has(spec.id)) listener.onStart(spec.id);
+      if (!attempts.has(spec.id)) listener.onStart(spec.id);
       const process = spec.test &&
         (this.#process ??= services.modules.take(spec.loaded!.bundle, retry ? -1 : spec.repeat));
       const next = this.#runnable.slice(this.#runnable.indexOf(spec) + 1).find((later) =>
         !this.#blocked.has(later) && (!this.#reuse || this.#reuse.whyRuns(later.id))
       );
-      const { record, cannotRun = [], cannotRetry } = await runSpec(spec, services, { process, retry, next, worker });
-      goes.set(spec.id, [...goes.get(spec.id) ?? [], record]);
+      const turn = { process, retry, next, worker };
+      const { record, coverage, cannotRun = [], cannotRetry } = await runSpec(spec, services, turn);
+      this.#coverage.set(spec, coverage);
+      attempts.set(spec.id, [...attempts.get(spec.id) ?? [], record]);
       if (process && (hasFailed(record) || process.sandbox.death)) {
         services.modules.end(process);
         this.#process = undefined;

@@ -1,4 +1,4 @@
-/** Takes one go at one of a run's specs, in a context of its own. */
+/** Makes one attempt at one of a run's specs, in a context of its own. */
 import { EnvironmentError, TabspecError, UsageError } from "../base/errors.ts";
 import { Progress } from "../base/progress.ts";
 import { decodeText } from "../base/text.ts";
@@ -20,7 +20,7 @@ import type { ScriptOutcome } from "../spec/execution.ts";
 import { FreshVenue } from "../spec/fresh_venue.ts";
 import { type Lived, liveSpec, scriptOrder, type Spec, startEarlyReads } from "../spec/life.ts";
 import type { ModuleProcess } from "../spec/module_process.ts";
-import type { Backend } from "../tab/driver.ts";
+import type { Backend, Coverage } from "../tab/driver.ts";
 import { prepareForImages } from "../tab/images.ts";
 import { declaredFacts, type PlannedSpec } from "./plan/job.ts";
 import type { ModulePool } from "./plan/module_pool.ts";
@@ -93,7 +93,11 @@ async function joinModule(process: ModuleProcess, recorder: Recorder): Promise<S
 }
 
 /** @throws {EnvironmentError} If there is no browser to run it in. Whatever else goes wrong is the spec's failure. */
-export async function runSpec(spec: PlannedSpec, services: RunServices, turn: Turn): Promise<Lived> {
+export async function runSpec(
+  spec: PlannedSpec,
+  services: RunServices,
+  turn: Turn,
+): Promise<Lived & { coverage?: Coverage }> {
   const { settings } = services;
   const recorder = startRecord(spec, services);
   services.onStart?.(recorder);
@@ -109,7 +113,7 @@ export async function runSpec(spec: PlannedSpec, services: RunServices, turn: Tu
   try {
     const lived = await liveSpec({ ...services, recorder, earlyReads, load }, venue);
     if (lived.obstacle instanceof EnvironmentError || lived.obstacle instanceof UsageError) throw lived.obstacle;
-    return lived;
+    return { ...lived, coverage: venue.coverage };
   } finally {
     services.later(venue[Symbol.asyncDispose]());
   }

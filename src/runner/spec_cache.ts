@@ -14,14 +14,17 @@ import { digestOfJson } from "../evidence/digests.ts";
 import type { Gates } from "../evidence/gates.ts";
 import type { SpecRecord } from "../evidence/record.ts";
 import { readSecrets } from "../evidence/redaction/secrets.ts";
-import type { RunFolder } from "../evidence/run_folder.ts";
-import { fileNameFor } from "../network/har/recordings.ts";
+import type { Affected } from "../evidence/affected/mod.ts";
+import { toReply } from "../network/forward.ts";
+import { servedPathOf, siteSource } from "../network/site_files.ts";
+import { groupBy, isSkipped, type Job } from "./plan/job.ts";
+import { fileNameFor, type Recordings } from "../network/har/recordings.ts";
 import type { Bundle } from "../bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
 import { settingsForReuse } from "../config/deciding_settings.ts";
 import type { Settings } from "../config/settings.ts";
 import { contextOf } from "../config/context.ts";
-import { askerFor } from "../config/live_asker.ts";
+import { applicationUrls, askerFor } from "../config/live_asker.ts";
 import { whyTestsShareState } from "../bundle/shared_state/mod.ts";
 import { type Group, JobReuse } from "./job_reuse.ts";
 
@@ -48,12 +51,30 @@ function vetoed(ids: string[], veto: string): Group {
   };
 }
 
-/** @throws {UsageError} If `serverInputs` has a glob that matches nothing. */
-export async function liveServersOf(settings: Settings, signal: AbortSignal): Promise<LiveServers> {
-  const { serverInputs, workspace, baseUrl, webServer = [] } = settings;
-  const ownUrls = [baseUrl, ...webServer.map(({ url }) => url)].filter((url) => url !== undefined);
+async function liveServersOf(settings: Settings, signal: AbortSignal): Promise<LiveServers> {
+  const { serverInputs, workspace } = settings;
   const inputs = serverInputs && await ServerInputs.open(workspace.root, serverInputs);
-  return new LiveServers(askerFor(settings, signal), inputs, ownUrls);
+  return new LiveServers(askerFor(settings, signal), inputs, applicationUrls(settings));
+}
+
+/** Its parsers are loaded only once something has changed. */
+function lazyAffected({ site }: Settings): Pick<Affected, "why"> {
+  const served = site && {
+    pathOf: (url: string) => servedPathOf(site, url),
+    serve: async (url: string) =>
+      toReply(await siteSource(site, () => {})({ method: "GET", url, type: "other", headers: {} })),
+  };
+  let affected: Promise<Affected> | undefined;
+  const load = async () => new (await import("../evidence/affected/mod.ts")).Affected(served);
+  return { why: async (...given) => await (await (affected ??= load())).why(...given) };
+}
+
+export interface CacheRequest {
+  settings: Settings;
+  backend: Backend;
+  gates: Gates;
+  recordings: Recordings | undefined;
+  signal: AbortSignal;
 }
 
 export class SpecCache {
@@ -63,16 +84,22 @@ export class SpecCache {
   #secretsKey: Promise<string | undefined> | undefined;
   readonly #whyShared = memoize((bundle: Bundle) => whyTestsShareState(bundle));
 
-  constructor(
+  private constructor(
     readonly settings: Settings,
     readonly backend: Backend,
-    readonly folder: RunFolder,
     readonly gates: Gates,
     readonly servers: LiveServers,
     /** A file that joins these may answer a spec that has no recording of its own. */
-    readonly recordings: string[] = [],
+    readonly recordings: string[],
   ) {
-    this.#cache = new ResultCache(settings.workspace, settings.cacheLimit * MiB, settings.approvals, servers);
+    const { workspace, cacheLimit, approvals } = settings;
+    const affected = settings.affected ? lazyAffected(settings) : undefined;
+    this.#cache = new ResultCache(workspace, cacheLimit * MiB, approvals, servers, affected);
+  }
+
+  /** @throws {UsageError} If `serverInputs` has a glob that matches nothing. */
+  static async open({ settings, backend, gates, recordings, signal }: CacheRequest): Promise<SpecCache> {
+    return new SpecCache(settings, backend, gates, await liveServersOf(settings, signal), recordings?.paths ?? []);
   }
 
   get browserVersion(): Promise<string> {
@@ -91,8 +118,9 @@ export class SpecCache {
     if (!this.gates.isEmpty) return "the embedding program's handlers may change its calls";
   }
 
-  /** @param units The ids of a job's specs, in order, with those of a serial group together. */
-  async lookUp(units: string[][], bundle: Bundle): Promise<JobReuse> {
+  async lookUp(job: Job, bundle: Bundle): Promise<JobReuse> {
+    const runnable = job.filter((spec) => !isSkipped(spec));
+    const units = groupBy(runnable, ({ test }) => test?.unit).map((unit) => unit.map(({ id }) => id));
     const veto = this.#veto();
     // A browser that does not start is no reason for a miss, but the end of the run.
     if (!veto) await this.browserVersion;
@@ -105,7 +133,7 @@ export class SpecCache {
 
   /** Specs that share state are reused all together or not at all, and each one's key holds the digests of the one before. */
   #group(ids: string[], bundle: Bundle, bond: string): Group {
-    const { backend, folder, settings } = this;
+    const { backend, settings } = this;
     const queries = this.#queriesFor(ids, bundle);
     const write = (path: string, bytes: Uint8Array) => writeFile(checkWritable(settings.workspace, path), bytes);
     let previous: SpecRecord | undefined;
@@ -117,16 +145,16 @@ export class SpecCache {
         for (const id of ids) {
           const query = (await queries)(id, await this.browserVersion, stored.at(-1));
           const found = await this.#cache.find(query).catch(messageOf);
-          if (typeof found !== "string") stored.push(found);
-          else {return (asked) =>
-              asked === id || !stored.length && found === NO_RESULT
-                ? found
-                : `it goes together with ${id}, since ${bond}`;}
+          if (typeof found === "string") {
+            const isAllNew = !stored.length && found === NO_RESULT;
+            return (asked) => asked === id || isAllNew ? found : `it goes together with ${id}, since ${bond}`;
+          }
+          stored.push(found);
         }
         return stored;
       },
-      restore: (entry) => this.#cache.restore(entry, folder, write),
-      keep: async (spec) => {
+      restore: (entry, folder) => this.#cache.restore(entry, folder, write),
+      keep: async (spec, folder, coverage) => {
         const refusal = spec.flaky
           ? "it passed only on a retry"
           : isBroken && !spec.error
@@ -135,7 +163,7 @@ export class SpecCache {
         isBroken ||= !!(spec.error || spec.attempts || spec.status === "interrupted");
         const query = (await queries)(spec.id, isBroken ? "" : await backend.version(), previous);
         previous = spec;
-        return isBroken ? refusal : await this.#cache.keep(query, spec, folder);
+        return isBroken ? refusal : await this.#cache.keep(query, spec, folder, coverage);
       },
     };
   }

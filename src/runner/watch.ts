@@ -38,20 +38,26 @@ export class EvidenceWatcher {
   readonly #saved = new Map<string, Set<string | undefined>>();
   #settingsDigest: string | undefined;
 
-  remember(spec: SpecRecord): void {
+  async remember(spec: SpecRecord, settings: Settings): Promise<void> {
     const last = this.#last.get(fileOf(spec))!;
+    // Under --affected, a reused record may be of scripts that have changed since.
+    const asItIs = async (file: InputFile): Promise<InputFile> =>
+      spec.cached && file.use === "served" && file.digest
+        ? { ...file, digest: await this.#digestOf(settings, file.path) }
+        : file;
     const isNew = (file: InputFile) =>
       !last.files.some(({ use, path, digest }) => use === file.use && path === file.path && digest === file.digest);
-    last.files.push(...decidingFiles(spec).filter(isNew));
+    last.files.push(...(await Promise.all(decidingFiles(spec).map(asItIs))).filter(isNew));
     last.error ??= spec.error;
     for (const { path, digest } of spec.writes) this.#saved.set(path, (this.#saved.get(path) ?? new Set()).add(digest));
   }
 
-  /** The specs to run now, each with why. */
+  /** The specs to run now, each with why. @param onServers Further reasons, by file. */
   async due(
     sources: SpecSource[],
     settings: Settings,
     signal: AbortSignal,
+    onServers?: ReadonlyMap<string, string>,
   ): Promise<{ source: SpecSource; why: string }[]> {
     const { workspace: _workspace, out: _out, site, ...plain } = settings;
     const settingsDigest = digestOfJson({ ...plain, mounts: site?.mounts });
@@ -61,7 +67,9 @@ export class EvidenceWatcher {
 
     const due = [];
     for (const source of sources) {
-      const why = hasNewSettings ? "the config has changed" : await this.#whyStale(source, settings, signal);
+      const why = hasNewSettings
+        ? "the config has changed"
+        : await this.#whyStale(source, settings, signal) ?? onServers?.get(source.id);
       if (!why) continue;
       due.push({ source, why });
       // It may leave no record, as when --grep passes over all its tests.

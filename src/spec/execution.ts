@@ -8,7 +8,7 @@ import type { SpecErrorRecord, SpecStatus } from "../evidence/record.ts";
 import type { Bundle } from "../bundle/mod.ts";
 import type { ScriptFailure, ScriptMessage, ScriptOrder, TestOrder } from "../protocol/messages.ts";
 import { scriptErrorRecord, toFailure, withUndecided } from "./error_record.ts";
-import { settle } from "./last_evidence.ts";
+import { finishLoading, settle } from "./last_evidence.ts";
 import type { ScriptLink } from "./script_link.ts";
 
 /** How long calls that were cut off get to explain themselves. */
@@ -96,7 +96,9 @@ class Execution {
   /** The process stays meanwhile, since its routes may have requests to answer. */
   async #pass(value: Json): Promise<void> {
     clearTimeout(this.#timer);
-    await settle(this.run.link.bridge.spec.browser, this.run.signal);
+    const { browser, network } = this.run.link.bridge.spec;
+    await settle(browser, this.run.signal);
+    if (network.plan.isRecorded) await finishLoading(browser, this.run.signal);
     this.#end({ status: "passed", value });
   }
 

@@ -1,6 +1,7 @@
 /** A browser context and a process that serve one spec, and end with it. A module's test brings its process along. */
 import type { SpecScope } from "../calls/core/scope.ts";
 import type { SandboxProcess } from "../sandbox/process.ts";
+import type { Coverage } from "../tab/driver.ts";
 import type { ScriptOutcome } from "./execution.ts";
 import { addEvidence, drain, settle } from "./last_evidence.ts";
 import type { Venue } from "./life.ts";
@@ -18,6 +19,8 @@ export class FreshVenue implements Venue, AsyncDisposable {
   readonly #owned = new AsyncDisposableStack();
   readonly #fault = new AbortController();
   readonly fault: AbortSignal = this.#fault.signal;
+  /** Under `--affected`, once a spec has passed. */
+  coverage: Coverage | undefined;
   #opening: Promise<OpenBrowser & { sandbox: SandboxProcess }> | undefined;
   #link: ScriptLink | undefined;
 
@@ -53,6 +56,10 @@ export class FreshVenue implements Venue, AsyncDisposable {
       // One that passed has settled already, while its routes could still answer.
       Promise.resolve(status === "passed" || settle(browser, signal)).then(() => drain(browser, recorder)),
     ]);
+    // One script may have run in several contexts, which each know only their own part.
+    if (status === "passed" && browser.contexts.length === 1) {
+      this.coverage = await browser.contexts[0]!.driver.takeCoverage?.();
+    }
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -1,4 +1,4 @@
-/** What a user can do to a page. Each action checks readiness and delivers its input in one turn. */
+/** What a user can do to a page. Each action checks actionability and delivers its input in one turn. */
 import { TabspecError } from "../base/errors.ts";
 import { attemptWithin, type Progress } from "../base/progress.ts";
 import type { OptionChoice, Upload } from "../page/fields.ts";
@@ -28,7 +28,7 @@ function following<T>(tab: Tab, progress: Progress, frameId: string, action: () 
   return tab.navigation.follow(progress, frameId, action, () => progress.liftDefaultLimit());
 }
 
-/** @throws {Retry} If the page changed after the readiness check, and nothing reached it. */
+/** @throws {Retry} If the page changed after the actionability check, and nothing reached it. */
 export async function deliver(
   tab: Tab,
   progress: Progress,

@@ -27,7 +27,7 @@ export const CMUX_LIMITS = {
     name: "cross-origin frames",
     where: "always",
     reason: "scripts run in the top frame only",
-    instead: "Go to the frame's own URL. Overviews leave such frames empty",
+    instead: "Go to the frame's own URL. Snapshots leave such frames empty",
   },
   evalUnderCsp: {
     name: "evaluate by eval under a strict CSP",

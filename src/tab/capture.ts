@@ -3,10 +3,10 @@ import { LIMITS } from "../base/limits.ts";
 import type { Progress } from "../base/progress.ts";
 import { chain, projectBox, type Projection } from "../page/projection.ts";
 import type { Box } from "../page/protocol.ts";
-import type { Stilling } from "../page/stilling.ts";
+import type { Freezing } from "../page/freezing.ts";
 import { waitForFonts } from "./fonts.ts";
 import { paintOver, type Picture, resize } from "./images.ts";
-import { StilledPage } from "./stilling.ts";
+import { FrozenPage } from "./freezing.ts";
 import type { Tab } from "./tab.ts";
 import type { Target } from "./target.ts";
 
@@ -22,7 +22,7 @@ export interface Framing {
   maskColor?: string;
   /** One pixel for each CSS pixel, whatever the display. */
   isCssScale?: boolean;
-  stilling?: Stilling;
+  freezing?: Freezing;
   /** After this long, the picture is taken without the fonts that are still loading. By default it fails instead. */
   fontPatienceMs?: number;
 }
@@ -76,14 +76,14 @@ async function areaOf(tab: Tab, progress: Progress, subject: Subject, clip?: Box
 }
 
 export function capture(tab: Tab, progress: Progress, subject: Subject, framing: Framing = {}): Promise<Picture> {
-  const { clip, masks = [], maskColor = MASK_COLOR, isCssScale, stilling, fontPatienceMs } = framing;
+  const { clip, masks = [], maskColor = MASK_COLOR, isCssScale, freezing, fontPatienceMs } = framing;
   return tab.captureTurns.take(progress, async () => {
-    await using page = new StilledPage(tab, progress);
-    if (stilling) await page.still(stilling);
+    await using page = new FrozenPage(tab, progress);
+    if (freezing) await page.freeze(freezing);
     // An element that is yet to come may bring a font with it.
     if (typeof subject !== "string") await tab.elements.on(progress, subject, "reveal");
     const hasWaited = await waitForFonts(tab, progress, fontPatienceMs);
-    if (hasWaited && stilling) await page.still(stilling);
+    if (hasWaited && freezing) await page.freeze(freezing);
     if (subject === "page" && masks.length) await page.rewind();
     const isWholeView = subject === "viewport" && !clip;
     const area = isWholeView && !masks.length && !isCssScale ? undefined : await areaOf(tab, progress, subject, clip);

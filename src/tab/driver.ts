@@ -49,7 +49,7 @@ export interface Exchange {
   answeredBy?: Answerer;
   /** The response's Set-Cookie header, where the driver hears of it apart from the rest. */
   setCookie?: string;
-  /** What the request had once it was sent, such as Cookie and Accept. Known by the time that the response is. */
+  /** What the request had once it was sent, such as Cookie and Accept. It may come after the response. */
   sentHeaders?: Record<string, string>;
   /** What the driver knows of why a page made it. Absent if no page told of it as it began. */
   cause?: {
@@ -57,8 +57,8 @@ export interface Exchange {
     document?: string;
     /** The calls that made it, innermost first. */
     stack?: string;
-    /** The kind of timer that led to those calls. */
-    timer?: "interval" | "timeout";
+    /** The kind of timer that led to those calls. Absent if the driver cannot tell. */
+    timer?: "interval" | "timeout" | "none";
   };
   /** Milliseconds since the epoch, if it began some time before we heard of it. */
   beganAt?: number;
@@ -113,7 +113,11 @@ export interface DriverEvents {
   /** More is known of its response, for the record alone. */
   amended: Exchange;
   /** The URL of a connection that is not an exchange, such as a WebSocket. */
-  connection: string;
+  connection: {
+    url: string;
+    /** It only waits for a development server to order a reload. It is told of again if it carries anything else. */
+    isIdle?: boolean;
+  };
   console: { level: string; text: string };
   pageError: { message: string; stack?: string };
   dialog: { dialog: Dialog; answer: Promise<DialogAnswer> };
@@ -215,7 +219,7 @@ export interface ContextOptions {
   checkFileUrl(url: URL): void;
 }
 
-/** A browser that hands out contexts, each with nothing of any other. */
+/** A browser thavailables out contexts, each with nothing of any other. */
 export interface Backend extends AsyncDisposable {
   readonly name: string;
   /** Whether its drivers can hold every request, rather than only fetch and XHR calls. */

@@ -47,7 +47,7 @@ export interface BenchBackend<Settings> {
   isOurs: boolean;
   /** The keys of the drivers' settings that it heeds. */
   heeds(settings: Settings): string[] | Promise<string[]>;
-  /** @param owned Takes all that must be stopped afterwards. @throws {EnvironmentError} If it is not at hand. */
+  /** @param owned Takes all that must be stopped afterwards. @throws {EnvironmentError} If it is not available. */
   start(settings: Settings, owned: AsyncDisposableStack): Promise<RunningBackend>;
 }
 

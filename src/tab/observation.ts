@@ -1,4 +1,4 @@
-/** Overviews of a page, put together from its frames. */
+/** Snapshots of a page, put together from its frames. */
 import { TabspecError, UnsupportedError } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
 import type { Observation, ObservedElement, ObserveOptions } from "../page/observe.ts";

@@ -2,6 +2,7 @@ import { Changes, Emitter } from "../base/emitter.ts";
 import type { Progress } from "../base/progress.ts";
 import { clip } from "../base/text.ts";
 import { type ActionClock, type Arrival, Arrivals, type Wait } from "./arrivals.ts";
+import { isAsset } from "./assets.ts";
 import type { Body, Driver, Exchange } from "./driver.ts";
 
 const IDLE_MS = 500;
@@ -27,6 +28,7 @@ export class Traffic {
   readonly #responses: Arrivals<Exchange>;
   readonly #inFlight = new Map<Exchange, Arrival<Exchange>>();
   readonly #changes = new Changes();
+  #lastAssetAt = -Infinity;
 
   constructor(driver: Driver, clock: ActionClock) {
     this.#responses = new Arrivals(clock, (later, earlier) => withoutQuery(later.url) === withoutQuery(earlier.url));
@@ -35,6 +37,7 @@ export class Traffic {
       this.#inFlight.set(exchange, this.#responses.begin(exchange));
       this.#changes.notify();
       exchange.body.then((body) => {
+        if (isAsset(exchange)) this.#lastAssetAt = performance.now();
         this.events.emit("ended", { exchange, body });
         this.#inFlight.delete(exchange);
         this.#changes.notify();
@@ -93,6 +96,16 @@ export class Traffic {
       const end = performance.now() + IDLE_MS;
       while (isIdle() && performance.now() < end) await progress.sleep(end - performance.now(), this.#changes.next());
       if (isIdle()) return;
+    }
+  }
+
+  /** Waits until no asset has been on its way for half a second, since one may lead to the next. */
+  async waitForAssets(progress: Progress): Promise<void> {
+    while (true) {
+      await progress.until(this.#changes, () => !this.#busy.some(isAsset));
+      const leftMs = this.#lastAssetAt + IDLE_MS - performance.now();
+      if (leftMs <= 0) return;
+      await progress.sleep(leftMs);
     }
   }
 

@@ -112,6 +112,8 @@ export interface TabConfig {
   volatile?: (string | {
     /** Only for requests to this path, or these. `*` stands for any text within a segment, and `**` for any. */
     url?: string | string[];
+    /** Only for requests of this type, such as `document` or `image`. */
+    type?: string;
     /** Only in the steps of this call, or with `return` in the spec's value. */
     call?: string;
     /** The value of this parameter of a query or a form. */
@@ -120,10 +122,12 @@ export interface TabConfig {
     json?: string;
     /** The value of this response header, or what `pattern` matches in it. */
     header?: string;
-    /** The same request and answer count `once`, however often they come, or `never`. */
-    counts?: "once" | "never";
+    /** The same request and answer count `once`, only a request's `last` answer counts, or it `never` does. */
+    counts?: "once" | "last" | "never";
     /** What this regular expression matches. */
     pattern?: string;
+    /** The order of this regular expression's matches in a body. */
+    anyOrder?: string;
   })[];
   /** `false`: Do nothing before the script asks for it. No file is read, and no browser started, ahead of the script. Default: `true`. */
   speculate?: boolean;
@@ -164,7 +168,7 @@ export interface RunConfig extends TabConfig {
   shardBy?: string;
   /** Specs at a time. On cmux the default is 1. Default: cores + 1, at most 8. */
   workers?: number;
-  /** Run the tests of one module side by side. */
+  /** Run the tests of one file side by side. */
   fullyParallel?: boolean;
   /** Run a failed spec again, at most this often. One that then passes is flaky. */
   retries?: number;
@@ -176,6 +180,10 @@ export interface RunConfig extends TabConfig {
   record?: string;
   /** Reuse passed results whose evidence still holds. */
   cache?: boolean;
+  /** As --cache, and also reuse a result when only functions that it never ran have changed. */
+  affected?: boolean;
+  /** Globs of the files that decide what the application's server does. While they are unchanged, `--cache` also reuses specs that sign in or write. */
+  serverInputs?: string[];
   /** MiB for the cache. Default: `512`. */
   cacheLimit?: number;
 }

@@ -62,7 +62,7 @@ export interface ResponseRecord extends Anchor {
   fromServiceWorker?: true;
   answeredBy?: "route" | "replay" | "allowHosts";
   byBrowser?: true;
-  timing?: "poll" | "leaving";
+  timing?: "poll" | "leaving" | "late";
 }
 
 export interface ComparisonRecord extends Anchor {
@@ -119,7 +119,7 @@ export interface SpecRecord {
     placeholders: Record<string, string>;
     params: Record<string, Json>;
     settings: Record<string, Json | undefined>;
-    ignored?: { params: string[]; fields: string[] };
+    ignored?: { params: string[]; fields: string[]; reads?: true };
   };
   digests: { inputs: string; steps: string; network: string };
   notes: string[];

@@ -5,7 +5,7 @@ import type { Probe, Probed } from "../../page/probes.ts";
 import { NO_MATCH } from "../../page/protocol.ts";
 import { FrameGoneError } from "../../tab/driver.ts";
 import { Retry } from "../../tab/elements.ts";
-import { locateIfThere } from "../../tab/stilling.ts";
+import { locateIfThere } from "../../tab/freezing.ts";
 import { legsOf } from "../../tab/target.ts";
 import type { Arguments } from "../core/arguments.ts";
 import { type Call, onTab } from "../core/call.ts";

@@ -14,6 +14,7 @@ function retrying(title: string): Call<CallScope> {
   const parameters = { fn: scriptFunction, options: options({ intervals: z.array(milliseconds).optional() }) };
   return onSpec({
     ...ASSERTS,
+    about: "retrying",
     enclosesCalls: true,
     parameters,
     async run(scope, { fn, options }) {

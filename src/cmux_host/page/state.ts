@@ -68,7 +68,7 @@ export function readLog(_: Document, name: "__cmuxConsoleLog" | "__cmuxErrorLog"
 export function addStyle(document: Document, css: string): void {
   const parent = document.head ?? document.documentElement;
   if (parent) return parent.append(Object.assign(document.createElement("style"), { textContent: css }));
-  // Chromium runs start scripts before there is any element.
+  // Chromium runs init scripts before there is any element.
   new MutationObserver((_, observer) => {
     observer.disconnect();
     addStyle(document, css);

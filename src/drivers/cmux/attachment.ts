@@ -31,7 +31,7 @@ export class Attachment {
 
     this.#hasBegun = true;
     const scripts = [...initScripts, ...hookScripts({ isBorrowed: true })];
-    // Start scripts pile up, so those of an earlier stay serve again.
+    // Init scripts pile up, so those of an earlier stay serve again.
     if (!isFresh && await holds(`${HOOK_GLOBAL}.isWatching`)) channel.startScripts.push(...scripts);
     else await channel.addStartScripts(progress, scripts);
     await channel.addStartScripts(progress, [leaseScript("lend", this.holder)]);
@@ -43,7 +43,7 @@ export class Attachment {
     const script = leaseScript("giveBack", this.holder);
     await attemptWithin(LEAVE_PATIENCE_MS, (progress) =>
       Promise.allSettled([
-        // Under a strict CSP, a new start script does not reach the document that is there.
+        // Under a strict CSP, a new init script does not reach the document that is there.
         channel.addStartScripts(progress, [script]).then(() => channel.inline(progress, script)),
         this.hasSetViewport && channel.surface.request(progress, "browser.viewport.set", { reset: true }, anyResult),
       ]));

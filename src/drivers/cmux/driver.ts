@@ -112,7 +112,7 @@ export class CmuxDriver implements Driver {
     }
   }
 
-  /** A new start script does not reach the frames that are there. */
+  /** A new init script does not reach the frames that are there. */
   async #runInFrames(progress: Progress, scripts: readonly string[]): Promise<void> {
     for (const { id } of this.frames().slice(1)) {
       for (const script of scripts) await this.#channel.runInPage(progress, `(${script}, "")`, id).catch(() => {});
@@ -142,7 +142,7 @@ export class CmuxDriver implements Driver {
       this.events.emit("dialog", { dialog: line.dialog, answer: Promise.resolve(line.answer) });
     }
     if (line.type === "held") this.#onHeld?.(line);
-    if (line.type === "connection") this.events.emit("connection", line.url);
+    if (line.type === "connection") this.events.emit("connection", { url: line.url });
     if (line.type === "popup") {
       this.events.emit("note", `A window was not opened for ${line.url}. ${describeLimit("popups")}`);
     }
@@ -197,7 +197,7 @@ export class CmuxDriver implements Driver {
     };
     const script = holdScript(this.#traffic.servedOrigin);
     await this.#channel.addStartScripts(progress, [script]);
-    // Under a strict CSP, a new start script does not reach the document that is there.
+    // Under a strict CSP, a new init script does not reach the document that is there.
     await this.#channel.inline(progress, script);
     await this.#runInFrames(progress, [script]);
   }
@@ -270,7 +270,7 @@ export class CmuxDriver implements Driver {
 
   async setDialogPolicy(progress: Progress, policy: DialogPolicy): Promise<void> {
     await this.#channel.addStartScripts(progress, [policyScript(policy)]);
-    // Under a strict CSP, a new start script does not reach the document that is there.
+    // Under a strict CSP, a new init script does not reach the document that is there.
     await this.#channel.inline(progress, policyScript(policy));
   }
 

@@ -54,7 +54,7 @@ export function toolsScript(isInstalled: boolean): string {
   return isInstalled ? TOOLS_GLOBAL : `(self.${TOOLS_GLOBAL} ??= ${assetText("page_cmux_tools.js")})`;
 }
 
-/** cmux also runs a new start script at once. The document that has run `exempt` passes it over. */
+/** cmux also runs a new init script at once. The document that has run `exempt` passes it over. */
 export function laterScript(source: string): { exempt: string; script: string } {
   const mark = `${HUB}[${JSON.stringify(crypto.randomUUID())}]`;
   return {

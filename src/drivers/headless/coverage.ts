@@ -139,7 +139,9 @@ export class CoverageRecorder {
     const isVoid = this.#isVoid || (this.#pages.size > 1 && lost.length > 0);
     const uncounted = new Set([...this.#uncounted, ...lost]);
     const scripts = [...this.#counted]
-      .filter(([url, { lengths }]) => !isVoid && /^(https?|file):/.test(url) && lengths.size === 1 && !uncounted.has(url))
+      .filter(([url, { lengths }]) =>
+        !isVoid && /^(https?|file):/.test(url) && lengths.size === 1 && !uncounted.has(url)
+      )
       .map(([url, { lengths, ran }]) => ({ url, length: [...lengths][0]!, ran: [...ran].sort((a, b) => a - b) }));
     return { scripts, readSources: [...this.#readSources] };
   }

@@ -7,7 +7,9 @@ import { isBrokenTransfer } from "../../network/har/failures.ts";
 import { isEventStream, StreamCopy } from "../../network/stream_copy.ts";
 import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
 import type { Answer } from "../../tab/interception.ts";
-import { addedHeaders, causeOf, decode, eventBytes, isIcon, lowerCased, requestBodyOf } from "./requests.ts";
+import { watchConnections } from "./connections.ts";
+import { causeOf, decode, eventBytes, isIcon, lowerCased, requestBodyOf } from "./requests.ts";
+import { SentHeaders } from "./sent_headers.ts";
 import { SetCookies } from "./set_cookies.ts";
 
 const BUFFERS = { maxTotalBufferSize: 4 * LIMITS.bodyBytes, maxResourceBufferSize: LIMITS.bodyBytes };
@@ -53,8 +55,7 @@ export class NetworkWatcher {
   /** By request id and URL, since the hops of a redirect share an id. */
   readonly #answers = new Map<string, Exclude<Answer, { kind: "continue" }>>();
   readonly #setCookies = new SetCookies((exchange) => this.events.emit("amended", exchange));
-  /** What was really sent for a request's hops that have no response yet. It comes apart from the request. */
-  readonly #sentHeaders = new Map<string, Record<string, string>[]>();
+  readonly #sentHeaders = new SentHeaders((exchange) => this.events.emit("amended", exchange));
   #rendererCopies: CDPSession | undefined;
 
   constructor(
@@ -66,16 +67,14 @@ export class NetworkWatcher {
   /** @returns The commands that start the events. */
   watch(session: CDPSession): Promise<unknown>[] {
     session.on("Network.requestWillBeSent", (event) => this.#onRequest(session, event));
-    session.on("Network.requestWillBeSentExtraInfo", ({ requestId, headers }) => {
-      this.#sentHeaders.set(requestId, [...this.#sentHeaders.get(requestId) ?? [], addedHeaders(headers)]);
-    });
+    session.on("Network.requestWillBeSentExtraInfo", (event) => this.#sentHeaders.onHeaders(event));
     session.on("Network.responseReceivedExtraInfo", (event) => this.#setCookies.onHeaders(event));
-    session.on("Network.responseReceived", ({ requestId, response }) => {
+    session.on("Network.responseReceived", ({ requestId, response, hasExtraInfo }) => {
       const transfer = this.#open.get(requestId);
       if (!transfer) return;
       // A worker's script is asked for by the page and arrives in the worker.
       transfer.session = session;
-      this.#onResponse(requestId, transfer, response);
+      this.#onResponse(requestId, transfer, response, hasExtraInfo);
       const { method, type } = transfer.exchange;
       const isEmpty = method === "HEAD" || type === "preflight" || [204, 205].includes(response.status) ||
         transfer.exchange.response?.headers["content-length"] === "0";
@@ -88,9 +87,7 @@ export class NetworkWatcher {
     session.on("Network.eventSourceMessageReceived", (message) => {
       this.#open.get(message.requestId)?.stream?.rest.add(eventBytes(message));
     });
-    for (const name of ["Network.webSocketCreated", "Network.webTransportCreated"] as const) {
-      session.on(name, ({ url }) => this.events.emit("connection", url));
-    }
+    watchConnections(session, this.events);
     session.on("Network.dataReceived", ({ requestId, dataLength, data }) => {
       if (data) this.#open.get(requestId)?.stream?.rest.add(decode(data, true));
       this.#onData(requestId, dataLength);
@@ -155,7 +152,7 @@ export class NetworkWatcher {
     const earlier = this.#open.get(requestId);
     if (earlier && !redirectResponse) return;
     if (earlier && redirectResponse) {
-      this.#onResponse(requestId, earlier, redirectResponse);
+      this.#onResponse(requestId, earlier, redirectResponse, event.redirectHasExtraInfo);
       this.#close(requestId, () => ({ missing: "redirect", reason: "browsers do not read the body of a redirect" }));
     }
     const type = initiator.type === "preflight" ? "preflight" : event.type?.toLowerCase() ?? "other";
@@ -188,11 +185,10 @@ export class NetworkWatcher {
     requestId: string,
     { exchange }: Transfer,
     { status, statusText, headers, fromServiceWorker }: Protocol.Network.Response,
+    wasSent: boolean,
   ): void {
     if (exchange.response) return;
-    const hops = this.#sentHeaders.get(requestId);
-    exchange.sentHeaders = hops?.shift();
-    if (!hops?.length) this.#sentHeaders.delete(requestId);
+    if (wasSent) this.#sentHeaders.onResponse(requestId, exchange);
     exchange.response = { status, statusText, headers: lowerCased(headers), fromServiceWorker: !!fromServiceWorker };
     this.events.emit("response", exchange);
     this.#setCookies.onResponse(requestId, exchange);

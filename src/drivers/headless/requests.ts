@@ -58,6 +58,6 @@ export function causeOf(
     stack: stack?.callFrames.map(({ url, lineNumber, columnNumber }) => `${url}:${lineNumber}:${columnNumber}\n`).join(
       "",
     ),
-    timer: origin && (origin.description === "setInterval" ? "interval" : "timeout"),
+    timer: !origin ? "none" : origin.description === "setInterval" ? "interval" : "timeout",
   };
 }

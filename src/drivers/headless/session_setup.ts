@@ -1,7 +1,7 @@
 import type { CDPSession } from "puppeteer-core";
 import type { Emulation } from "../../tab/driver.ts";
 
-/** The start scripts and emulation that a spec has asked for, kept for the frames and popups to come. */
+/** The init scripts and emulation that a spec has asked for, kept for the frames and popups to come. */
 export class SessionSetup {
   readonly #scripts: string[] = [];
   readonly #emulation: Emulation = {};

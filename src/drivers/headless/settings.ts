@@ -9,7 +9,7 @@ export const HEADLESS_SETTINGS = {
   headed: setting({
     schema: z.boolean(),
     default: false,
-    flag: { name: "headed", commands: ["run", "parity", "mcp", "serve", "doctor"] },
+    flag: { name: "headed", commands: ["run", "stabilize", "parity", "mcp", "serve", "doctor"] },
     help: "Show the browser",
     details: "Needs full Chrome or Chromium, and a display",
     countsIn: ["cache", "shards"],
@@ -29,7 +29,11 @@ export const HEADLESS_SETTINGS = {
   // The browser's version stands for these two in the cache's key.
   connect: setting({
     schema: z.url({ protocol: /^(ws|http)s?$/, error: "expected a DevTools URL such as http://localhost:9222" }),
-    flag: { name: "connect", value: "<url>", commands: ["run", "parity", "mcp", "serve", "verify", "doctor"] },
+    flag: {
+      name: "connect",
+      value: "<url>",
+      commands: ["run", "stabilize", "parity", "mcp", "serve", "verify", "doctor"],
+    },
     help: "Use the running browser at this DevTools URL",
     details: "See [a remote browser](ci.md#a-remote-browser)",
     countsIn: [],

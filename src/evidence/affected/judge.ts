@@ -33,7 +33,7 @@ export interface Case {
 }
 
 /** Ends a judgement, with why the spec must run. */
-class Affected extends Error {}
+class MustRun extends Error {}
 
 const VITE_TOKEN = /\bconst wsToken = "[\w-]*"/;
 
@@ -56,11 +56,12 @@ class Judgement {
       const { url, type } = source.recorded;
       if (!this.#urls.has(url)) this.#urls.set(url, url);
       const now = await source.at(this.#urls.get(url)!);
-      if (now !== "same" && "why" in now) throw new Affected(now.why);
+      if (now !== "same" && "why" in now) throw new MustRun(now.why);
       if (type === "document") await this.#judgePage(source, now === "same" ? undefined : this.texts.of(now));
       else if (now === "same") this.#unchanged.push(source);
       else await this.#judgeScript(source, this.texts.of(now));
     }
+    this.#judgeCopies();
     await this.#judgeMoves();
     await this.#judgePins();
   }
@@ -77,8 +78,8 @@ class Judgement {
       const isAlike = links.length === fresh.length &&
         links.every(({ address }, i) => lastingName(address) === lastingName(fresh[i]!.address));
       const asBefore = isAlike && now.text && withAddresses(now.text, fresh, links.map(({ address }) => address));
-      const isSame = asBefore && then?.text && this.#isSameText(then.text, asBefore);
-      if (!isSame || await this.#wasHandedOver(recorded)) throw new Affected(`${name} has changed`);
+      const isSame = asBefore && then?.text && this.#isSameText(recorded, then.text, asBefore);
+      if (!isSame || await this.#wasHandedOver(recorded)) throw new MustRun(`${name} has changed`);
     }
     for (const [i, { url, runsAs }] of links.entries()) {
       if (runsAs) (runsAs === "module" ? this.#modules : this.#classics).add(url);
@@ -86,17 +87,17 @@ class Judgement {
     }
   }
 
-  #isSameText(then: string, now: string): boolean {
+  #isSameText(recorded: ResponseRecord, then: string, now: string): boolean {
     if (then === now) return true;
     const canonical = new Canonicalizer(this.subject.spec, this.subject.readBlob);
-    return canonical.text(then) === canonical.text(now);
+    return canonical.bodyText(then, recorded) === canonical.bodyText(now, recorded);
   }
 
   async #judgeScript(source: Source, fresh: Version): Promise<void> {
     const { recorded, recorded: { url }, name } = source;
-    const changed = (how = "has changed") => new Affected(`${name} ${how}`);
+    const changed = (how = "has changed") => new MustRun(`${name} ${how}`);
     if (recorded.type !== "script") throw changed();
-    const isOnlyRun = this.#responses.get(url)!.every(({ type }) => type === "script");
+    const isOnlyRun = this.#responses.get(url)!.every(({ type, answeredBy }) => type === "script" && !answeredBy);
     if (!isOnlyRun || await this.#wasHandedOver(recorded)) throw changed("has changed, and was also read as data");
     const [then, use] = [await this.#then(recorded), this.subject.uses[url]];
     // With another length, the browser decoded it in another way, or the record has it redacted.
@@ -139,7 +140,7 @@ class Judgement {
       if (isImport && /^(\.{0,2}\/|\w+:)/.test(address)) {
         this.#move(URL.parse(address, from)?.href ?? address, URL.parse(now, from)?.href ?? now);
       } else if (isImport) {
-        if (address !== now) throw new Affected(`${fileNameOf(from)} now imports ${now}`);
+        if (address !== now) throw new MustRun(`${fileNameOf(from)} now imports ${now}`);
       } else {
         // What it is relative to is up to the code that reads it.
         const [name, newName] = [fileNameOf(address), fileNameOf(now)];
@@ -152,8 +153,17 @@ class Judgement {
   /** All who named one script must name one script still, or the browser would run it twice. */
   #move(url: string, to: string): void {
     if (!this.#responses.has(url)) return;
-    if ((this.#urls.get(url) ?? to) !== to) throw new Affected(`${fileNameOf(url)} is now loaded under two names`);
+    if ((this.#urls.get(url) ?? to) !== to) throw new MustRun(`${fileNameOf(url)} is now loaded under two names`);
     this.#urls.set(url, to);
+  }
+
+  /** A route may have given a script out under another address, where other functions of it ran. */
+  #judgeCopies(): void {
+    const judged = new Set(this.#changedScripts.map(({ recorded }) => recorded.url));
+    const digestOf = ({ body }: ResponseRecord) => "digest" in body ? body.digest : undefined;
+    const others = new Set(this.subject.spec.responses.filter(({ url }) => !judged.has(url)).map(digestOf));
+    const copied = this.#changedScripts.find(({ recorded }) => others.has(digestOf(recorded)));
+    if (copied) throw new MustRun(`${copied.name} has changed, and was also loaded from another address`);
   }
 
   /** Looks for whoever still goes by the old name of a script. */
@@ -161,7 +171,7 @@ class Judgement {
     const { spec, code, sources, uses } = this.subject;
     const moved = [...this.#urls].filter(([url, to]) => url !== to).map(([url]) => url);
     if (!moved.length) return;
-    if (new Set(this.#urls.values()).size < this.#urls.size) throw new Affected("two scripts have become one");
+    if (new Set(this.#urls.values()).size < this.#urls.size) throw new MustRun("two scripts have become one");
     const said = code + JSON.stringify(spec.steps.map(({ args, result }) => [args, result]));
     const checked = new Set(sources.map(({ recorded }) => recorded.url));
     const pages = await Promise.all(
@@ -175,10 +185,10 @@ class Judgement {
       const name = fileNameOf(url);
       const isAnswered = this.#responses.get(url)!.some(({ answeredBy }) => answeredBy);
       if (!checked.has(url) || isAnswered || said.includes(name)) {
-        throw new Affected(`${name} has a new address, and the spec goes by the old one`);
+        throw new MustRun(`${name} has a new address, and the spec goes by the old one`);
       }
       if (pages.some((html) => html.includes(name))) {
-        throw new Affected(`${name} has a new address, and a page still has the old one`);
+        throw new MustRun(`${name} has a new address, and a page still has the old one`);
       }
     }
     const names = moved.map(fileNameOf);
@@ -186,7 +196,7 @@ class Judgement {
       const then = await this.#then(recorded);
       if (!then || !names.some((each) => then.mentions(each))) continue;
       const change = this.texts.change(then, then, this.#isModule(recorded.url));
-      if (!change) throw new Affected(`${name} names a script that has moved, and does not parse`);
+      if (!change) throw new MustRun(`${name} names a script that has moved, and does not parse`);
       const use = uses[recorded.url];
       this.#follow(recorded.url, change.links(use?.length === then.text?.length ? use : undefined));
     }
@@ -205,7 +215,7 @@ class Judgement {
       const bytes = await readBlob((body as { digest: string }).digest);
       const digestBy = memoize((algorithm: string) => createHash(algorithm).update(bytes).digest("base64url"));
       if (pins.some(({ algorithm, digest }) => digest === digestBy(algorithm))) {
-        throw new Affected(`${name} has changed, and a page asks for it by its old digest`);
+        throw new MustRun(`${name} has changed, and a page asks for it by its old digest`);
       }
     }
   }
@@ -216,7 +226,7 @@ export async function whyAffected(subject: Case, texts: Texts): Promise<string |
   try {
     await new Judgement(subject, texts).run();
   } catch (error) {
-    if (error instanceof Affected) return error.message;
+    if (error instanceof MustRun) return error.message;
     throw error;
   }
 }

@@ -48,7 +48,9 @@ function nameOf(node: ESTree.Function, parent: ESTree.Node | undefined): string 
 }
 
 function directivesOf({ body }: ESTree.Function): string[] {
-  return body.type === "BlockStatement" ? body.body.flatMap((each) => "directive" in each ? [each.directive] : []) : [];
+  return body.type === "BlockStatement"
+    ? body.body.flatMap((each) => "directive" in each ? [`${each.directive}`] : [])
+    : [];
 }
 
 class Outliner {
@@ -70,8 +72,9 @@ class Outliner {
 
   #value(value: unknown, parent: ESTree.Node): void {
     const { tokens } = this.#draft;
-    if (typeof value !== "object" || !value) tokens.push(typeof value === "string" ? JSON.stringify(value) : `${value}`);
-    else if (Array.isArray(value)) {
+    if (typeof value !== "object" || !value) {
+      tokens.push(typeof value === "string" ? JSON.stringify(value) : `${value}`);
+    } else if (Array.isArray(value)) {
       tokens.push(`[${value.length}`);
       for (const item of value) this.#value(item, parent);
     } else if ("type" in value) this.#node(value as ESTree.Node, parent);
@@ -125,7 +128,9 @@ class Outliner {
         break;
       case "Literal":
         // The parser lets through patterns that a browser refuses along with the whole script.
-        if ("regex" in node) return void tokens.push(JSON.stringify(`${RegExp(node.regex.pattern, node.regex.flags)}`), "/");
+        if ("regex" in node) {
+          return void tokens.push(JSON.stringify(`${RegExp(node.regex.pattern, node.regex.flags)}`), "/");
+        }
     }
     this.#fields(node);
   }

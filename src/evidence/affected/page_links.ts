@@ -17,10 +17,12 @@ export function pageLinks(html: string, pageUrl: string): PageLink[] {
   const links: PageLink[] = [];
   let base: string | undefined;
   for (const { 0: tag, 1: tagName, index } of html.matchAll(TAG)) {
-    const attributes = new Map([...tag.matchAll(ATTRIBUTE)].reverse().map((match) => {
-      const [from, to] = match.indices!.findLast(Boolean)!;
-      return [match[1]!.toLowerCase(), { value: tag.slice(from, to), at: index + from }];
-    }));
+    const attributes = new Map(
+      [...tag.matchAll(ATTRIBUTE)].reverse().map((match) => {
+        const [from, to] = match.indices!.findLast(Boolean)!;
+        return [match[1]!.toLowerCase(), { value: tag.slice(from, to), at: index + from }];
+      }),
+    );
     const kind = tagName!.toLowerCase();
     const { value: address, at } = attributes.get(kind === "script" ? "src" : "href") ?? {};
     const url = address && URL.parse(address.replaceAll("&amp;", "&"), base ?? pageUrl)?.href;

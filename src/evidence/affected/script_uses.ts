@@ -3,7 +3,7 @@ import * as z from "zod";
 import { asText } from "../../base/text.ts";
 import type { Coverage } from "../../tab/driver.ts";
 import type { ReadBlob } from "../canonical.ts";
-import type { SpecRecord } from "../record.ts";
+import { type SpecRecord, wasCutOff } from "../record.ts";
 
 const offset = z.number();
 
@@ -24,7 +24,10 @@ function placesOf(piece: string, text: string): [number, number][] {
 /** It has only URLs that the record has, and no text of a page's, so it holds no secret. */
 export async function scriptUses(spec: SpecRecord, coverage: Coverage, readBlob: ReadBlob): Promise<ScriptUses> {
   const { scripts, readSources } = coverage;
-  const responses = Map.groupBy(spec.responses, ({ url }) => url);
+  const responses = Map.groupBy(
+    spec.responses.filter((each) => each.status !== 304 && !wasCutOff(each)),
+    ({ url }) => url,
+  );
   const uses = await Promise.all(scripts.map(async ({ url, length, ran }) => {
     const digests = new Set(responses.get(url)?.map(({ body }) => "digest" in body ? body.digest : undefined));
     const [digest] = digests;

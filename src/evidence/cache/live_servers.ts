@@ -1,7 +1,6 @@
 /** What live servers mean for reuse: what can be asked again is, and the rest is taken on the word of `serverInputs`. */
 import { isLoopback } from "../../base/loopback.ts";
 import type { Asker } from "../live/asker.ts";
-import { liveDifferences, type LiveEvidence } from "../live/check.ts";
 import type { Gap, LivePlan } from "../live/plan.ts";
 import { firstChange, type ServerFiles, type ServerInputs } from "./server_inputs.ts";
 
@@ -40,9 +39,5 @@ export class LiveServers {
     if (unvouched || !plan.gaps.length) return unvouched;
     const change = firstChange(then, await this.inputs!.files());
     return change && `${change} (serverInputs)`;
-  }
-
-  async firstDifference(evidence: LiveEvidence): Promise<string | undefined> {
-    return (await liveDifferences(evidence, this.asker))[0]?.message;
   }
 }

@@ -6,20 +6,26 @@ import { messageOf } from "../../base/errors.ts";
 import { memoize } from "../../base/memoize.ts";
 import { VERSION } from "../../base/version.ts";
 import type { Workspace } from "../../base/workspace.ts";
+import type { Coverage } from "../../tab/driver.ts";
+import type { Affected } from "../affected/mod.ts";
+import { scriptUses } from "../affected/script_uses.ts";
 import { blobsOf } from "../blobs.ts";
 import { digestOfJson } from "../digests.ts";
-import { currentDigest, decidingFiles, staleFiles } from "../file_evidence.ts";
+import { currentDigest, decidingFiles, type StaleFile, staleFiles } from "../file_evidence.ts";
 import { type Policy, policyForFile } from "../gates.ts";
+import { askAgain } from "../live/check.ts";
 import { planLiveCheck } from "../live/plan.ts";
 import { type FileRecord, RUN_FORMAT, type SpecRecord } from "../record.ts";
 import type { Secrets } from "../redaction/secrets.ts";
 import { blobReader, type RunFolder } from "../run_folder.ts";
-import { dependsOnOldRoot, isRefused, whyUnrepeatable } from "./doubts.ts";
+import { dependsOnOldRoot, isRefused, whyUnrepeatable } from "./unrepeatable.ts";
 import type { LiveServers } from "./live_servers.ts";
 import { secretsKey } from "./secrets_key.ts";
 import { blobsOfEntry, CacheStore, type Entry, entrySchema } from "./store.ts";
 
 export const NO_RESULT = "no result is stored for this spec, its imports, params and settings, and these versions";
+
+const ONLY_UNRUN_CODE = "Only code that it never ran has changed. This record has the scripts as they were";
 
 /** All that is known of a spec before it runs. */
 export interface CacheQuery {
@@ -40,6 +46,8 @@ export class ResultCache {
     readonly limitBytes: number,
     readonly approvals: Readonly<Record<string, Policy>>,
     readonly servers: LiveServers,
+    /** Present under `--affected`. */
+    readonly affected?: Pick<Affected, "why">,
   ) {
     this.#store = new CacheStore(join(workspace.root, ".tabspec", "cache"));
   }
@@ -79,33 +87,41 @@ export class ResultCache {
       use !== "served" && policyForFile(this.approvals, this.workspace, path) !== "allow"
     );
     if (barred) return `${barred.path} now needs approval`;
-    const [stale] = await staleFiles(others, memoize((path: string) => currentDigest(this.workspace, path)));
-    if (stale) return `${stale.path} ${stale.change}`;
+    const stale = await staleFiles(others, memoize((path: string) => currentDigest(this.workspace, path)));
+    if (stale[0] && !this.affected) return `${stale[0].path} ${stale[0].change}`;
     const refused = others.find((file) => isRefused(this.workspace, file));
     if (refused) return `${refused.path} is now refused`;
     const blobs = await Promise.all(blobsOfEntry(stored).map(({ digest }) => this.#store.readBlob(digest)));
     if (blobs.includes(undefined)) return "the stored result is damaged";
-    return await this.#whyServersDiffer(stored, query.bundle.code) ?? stored;
+    return await this.#weighChanges(stored, query.bundle.code, stale);
   }
 
   /** It comes last, so that no server is asked about a spec that must run anyway. */
-  async #whyServersDiffer(spec: Entry, code: string): Promise<string | undefined> {
-    const { live: plan, serverFiles } = spec;
-    if (!plan) return undefined;
+  async #weighChanges(spec: Entry, code: string, stale: StaleFile[]): Promise<Entry | string> {
+    const { live: plan, serverFiles, uses = {} } = spec;
     const readBlob = async (digest: string) => (await this.#store.readBlob(digest))!;
     const files = serverFiles ? JSON.parse(new TextDecoder().decode(await readBlob(serverFiles.digest))) : {};
-    return await this.servers.whyWordFails(plan, files) ??
-      await this.servers.firstDifference({ spec, plan, readBlob, code });
+    const unvouched = plan && await this.servers.whyWordFails(plan, files);
+    if (unvouched) return unvouched;
+    const answers = plan ? await askAgain({ spec, plan, readBlob, code }, this.servers.asker) : [];
+    const [change] = [
+      ...stale.map(({ path, change }) => `${path} ${change}`),
+      ...answers.flatMap(({ difference }) => difference?.message ?? []),
+    ];
+    if (!change) return spec;
+    if (!this.affected) return change;
+    const why = await this.affected.why({ spec, code, uses, readBlob }, { stale, answers });
+    return why ?? { ...spec, notes: [...spec.notes, ONLY_UNRUN_CODE] };
   }
 
   /** Puts a result that was found into `folder`, and saves its files again. */
   async restore(
-    { live: _, serverFiles: __, ...stored }: Entry,
+    { live: _, serverFiles: __, uses: ___, ...stored }: Entry,
     folder: RunFolder,
     write: (path: string, bytes: Uint8Array) => Promise<void>,
   ): Promise<SpecRecord> {
     for (const { path, digest } of stored.writes) await write(path, (await this.#store.readBlob(digest))!);
-    for (const { digest } of blobsOf(stored)) folder.put((await this.#store.readBlob(digest))!);
+    for (const { digest, size } of blobsOf(stored)) folder.put((await this.#store.readBlob(digest))!, { digest, size });
     const spec = this.#relocate(stored, folder);
     for (const shot of spec.screenshots) {
       if (shot.file) shot.file = await folder.namePicture(shot.digest, basename(shot.file));
@@ -134,7 +150,7 @@ export class ResultCache {
   }
 
   /** Stores a passed result. @returns Why it was not stored, if it was not. */
-  async keep(query: CacheQuery, spec: SpecRecord, folder: RunFolder): Promise<string | undefined> {
+  async keep(query: CacheQuery, spec: SpecRecord, folder: RunFolder, coverage?: Coverage): Promise<string | undefined> {
     const plan = planLiveCheck(spec, query.bundle.code);
     const reason = this.servers.whyUnvouched(plan) ?? whyUnrepeatable(spec, query.bundle.code, this.workspace);
     if (reason) return reason;
@@ -148,7 +164,8 @@ export class ResultCache {
       const live = plan.gaps.length || plan.questions.length ? plan : undefined;
       const fromRun = blobReader(folder.path);
       const readBlob = (digest: string) => digest === serverFiles?.digest ? Promise.resolve(files!) : fromRun(digest);
-      await this.#store.setSpec(this.#keyOf(query), { ...spec, live, serverFiles }, readBlob);
+      const uses = coverage && await scriptUses(spec, coverage, readBlob);
+      await this.#store.setSpec(this.#keyOf(query), { ...spec, live, serverFiles, uses }, readBlob);
     } catch (error) {
       return `it could not be stored (${messageOf(error)})`;
     }

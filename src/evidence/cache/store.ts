@@ -7,6 +7,7 @@ import * as z from "zod";
 import { removeQuietly } from "../../base/cleanup.ts";
 import { type Content, identify } from "../../base/digest.ts";
 import { memoize } from "../../base/memoize.ts";
+import { scriptUsesSchema } from "../affected/script_uses.ts";
 import { blobsOf } from "../blobs.ts";
 import type { ReadBlob } from "../canonical.ts";
 import { livePlanSchema } from "../live/plan.ts";
@@ -28,6 +29,8 @@ export const entrySchema = specRecordSchema.extend({
   live: livePlanSchema.optional(),
   /** The blob with the digests of `serverInputs`, if the result rests on them. */
   serverFiles: z.object({ digest: z.string(), size: z.number() }).optional(),
+  /** What ran of its scripts, if it ran under `--affected`. */
+  uses: scriptUsesSchema.optional(),
 });
 
 export type Entry = z.infer<typeof entrySchema>;

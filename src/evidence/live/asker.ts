@@ -17,6 +17,8 @@ export interface AskerOptions {
   send(request: HeldRequest): Promise<Reply>;
   /** Has the run's secrets. They are put back into requests, and taken out of answers. */
   redactor: Redactor;
+  /** By default, any server may. */
+  mayGetSecrets?(url: string): boolean;
 }
 
 /** A reply, or why there is none. */
@@ -44,9 +46,11 @@ export class Asker {
   }
 
   async #send(request: HeldRequest): Promise<Answer> {
-    const { send, redactor } = this.options;
+    const { send, redactor, mayGetSecrets = () => true } = this.options;
     const restore = (text: string) =>
-      text.includes("__redacted") ? toBinary(redactor.restore(fromBinary(utf8(text)))) : text;
+      text.includes("__redacted") && mayGetSecrets(request.url)
+        ? toBinary(redactor.restore(fromBinary(utf8(text))))
+        : text;
     const headers = Object.fromEntries(Object.entries(request.headers).map(([name, value]) => [name, restore(value)]));
     try {
       const reply = await send({ ...request, url: restore(request.url), headers });

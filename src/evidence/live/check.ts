@@ -1,5 +1,6 @@
 /** Holds what a spec read from live servers against what they answer now. */
 import { asText } from "../../base/text.ts";
+import { isAsset } from "../../tab/assets.ts";
 import type { HeldRequest } from "../../tab/interception.ts";
 import type { ReadBlob } from "../canonical.ts";
 import type { ResponseRecord, SpecRecord } from "../record.ts";
@@ -7,7 +8,7 @@ import { HIDDEN, TYPED } from "../redaction/placeholders.ts";
 import type { Answer, Asker } from "./asker.ts";
 import { Comparison, type FreshReply, type Mismatch } from "./compare.ts";
 import { cookiesSet } from "./cookies.ts";
-import { describeRequest, isAsset, type LivePlan, type Question } from "./plan.ts";
+import { describeRequest, type LivePlan, type Question } from "./plan.ts";
 import { Renewals } from "./renewals.ts";
 
 /** How long a chain of answers may be, in which each gives a volatile value that the next request needs. */
@@ -16,14 +17,17 @@ const MAX_ROUNDS = 6;
 const OF_THE_VISIT = ["referer", "cookie"];
 
 export interface LiveDifference extends Mismatch {
-  /** Among the spec's `responses`. */
-  index: number;
-  recorded: ResponseRecord;
   /** Absent if no answer came. */
   fresh?: FreshReply;
   /** The whole sentence, such as "GET http://shop.test/ has changed". */
   message: string;
-  /** Makes the same request of another URL, as for a file that was renamed. Undefined if that gives the old answer. */
+}
+
+export interface LiveAnswer {
+  recorded: ResponseRecord;
+  /** Absent if the answer is the one that the spec got. */
+  difference?: LiveDifference;
+  /** Makes the same request of another URL, as for a file that was renamed. */
   askAt(url: string): Promise<LiveDifference | undefined>;
 }
 
@@ -31,7 +35,7 @@ export interface LiveEvidence {
   spec: SpecRecord;
   plan: LivePlan;
   readBlob: ReadBlob;
-  /** The spec's, if it is at hand. */
+  /** The spec's, if it is known. */
   code?: string;
 }
 
@@ -57,7 +61,7 @@ class LiveCheck {
     this.#renewals = new Renewals(this.#comparison.canonical);
   }
 
-  async differences(): Promise<LiveDifference[]> {
+  async answers(): Promise<LiveAnswer[]> {
     const { questions } = this.evidence.plan;
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const before = new Map(this.#findings);
@@ -65,12 +69,15 @@ class LiveCheck {
       if (!(await this.#unsettled()).length) break;
     }
     const unsettled = await this.#unsettled();
-    const found = await Promise.all(questions.map(async (question) => {
+    return await Promise.all(questions.map(async (question) => {
       const finding = await this.#findings.get(question.index)!;
       const restless: Mismatch = { part: "connection", what: "depends on values that keep changing" };
-      return this.#differenceOf(question, unsettled.includes(question) ? { ...finding, mismatch: restless } : finding);
+      return {
+        recorded: this.#recorded(question),
+        difference: differenceIn(unsettled.includes(question) ? { ...finding, mismatch: restless } : finding),
+        askAt: (url) => this.#askAt(question, finding.request, url),
+      };
     }));
-    return found.filter((difference) => !!difference);
   }
 
   /** Each request waits for the page before it, which gives most of the values that it needs. */
@@ -105,7 +112,7 @@ class LiveCheck {
     const { method, url, type, requestHeaders: { cookie: _, ...recorded } } = this.#recorded(question);
     const kept = Object.entries(recorded).filter(([, value]) => !value.includes(HIDDEN) && !value.includes(TYPED));
     const headers = Object.fromEntries(kept.map(([name, value]) => [name, this.#renewals.apply(value)]));
-    const cookies = [];
+    const cookies = [...question.preferences];
     for (const [name, source] of question.cookies) {
       const { answer } = await this.#findings.get(source)!;
       const cookie = typeof answer === "string"
@@ -136,22 +143,17 @@ class LiveCheck {
     this.#renewals.learn(asText(await this.evidence.readBlob(body.digest)) ?? "", asText(fresh.body) ?? "");
   }
 
-  #differenceOf(question: Question, { request, answer, mismatch }: Finding): LiveDifference | undefined {
-    return mismatch && {
-      ...mismatch,
-      index: question.index,
-      recorded: this.#recorded(question),
-      fresh: typeof answer === "string" ? undefined : answer,
-      message: `${describeRequest(request)} ${mismatch.what}`,
-      askAt: async (url) => {
-        if (URL.parse(url)?.origin === new URL(request.url).origin) {
-          return this.#differenceOf(question, await this.#find(question, { ...request, url }));
-        }
-        const moved: Mismatch = { part: "connection", what: "has moved to another server" };
-        return this.#differenceOf(question, { request, answer: moved.what, mismatch: moved });
-      },
-    };
+  async #askAt(question: Question, request: HeldRequest, url: string): Promise<LiveDifference | undefined> {
+    const isSameServer = URL.parse(url)?.origin === new URL(request.url).origin;
+    if (isSameServer) return differenceIn(await this.#find(question, { ...request, url }));
+    const moved: Mismatch = { part: "connection", what: "has moved to another server" };
+    return differenceIn({ request, answer: moved.what, mismatch: moved });
   }
+}
+
+function differenceIn({ request, answer, mismatch }: Finding): LiveDifference | undefined {
+  const fresh = typeof answer === "string" ? undefined : answer;
+  return mismatch && { ...mismatch, fresh, message: `${describeRequest(request)} ${mismatch.what}` };
 }
 
 function isSameRequest(a: HeldRequest, b: HeldRequest): boolean {
@@ -159,6 +161,6 @@ function isSameRequest(a: HeldRequest, b: HeldRequest): boolean {
 }
 
 /** In the order of the spec's requests. It says nothing of the plan's gaps, which are for the caller to weigh. */
-export function liveDifferences(evidence: LiveEvidence, asker: Asker): Promise<LiveDifference[]> {
-  return new LiveCheck(evidence, asker).differences();
+export function askAgain(evidence: LiveEvidence, asker: Asker): Promise<LiveAnswer[]> {
+  return new LiveCheck(evidence, asker).answers();
 }

@@ -3,7 +3,7 @@ import { identify } from "../../base/digest.ts";
 import { askerFor } from "../../config/live_asker.ts";
 import { withoutCredentials } from "../redaction/headers.ts";
 import { responseRecord, specRecord } from "../testing.ts";
-import { liveDifferences } from "./check.ts";
+import { askAgain } from "./check.ts";
 import { planLiveCheck } from "./plan.ts";
 
 const blobs = new Map();
@@ -37,10 +37,12 @@ function serve(answers, settings = {}) {
       ...fields,
     });
     const plan = planLiveCheck(spec, code);
-    const differences = await liveDifferences({ spec, plan, readBlob, code }, asker);
+    const answers = await askAgain({ spec, plan, readBlob, code }, asker);
+    const differences = answers.flatMap(({ difference }) => difference ?? []);
     const short = (text) => text.replaceAll(origin, "");
     return {
       plan,
+      answers,
       differences,
       said: differences.map(({ message }) => short(message)),
       gaps: plan.gaps.map(({ why }) => short(why)),
@@ -58,7 +60,7 @@ Deno.test("a status, a header or a body that differs is named, and no redirect i
     "/moved": ["", { location: "/new" }, 302],
   });
   const same = app.got("/same", "a", { headers: { etag: "1", "x-request-id": "1" } });
-  const { said, differences } = await app.check([
+  const { said, answers, differences } = await app.check([
     same,
     app.got("/status", "a"),
     app.got("/header", "a", { headers: { "x-total": "1" } }),
@@ -73,8 +75,8 @@ Deno.test("a status, a header or a body that differs is named, and no redirect i
   ]);
   assert(!app.seen.includes("GET /new"));
   assert.equal(new TextDecoder().decode(differences[2].fresh.body), "b");
-  assert.equal(await differences[2].askAt(`${app.origin}/same`), undefined);
-  assert.equal((await differences[2].askAt("http://localhost:1/same")).what, "has moved to another server");
+  assert.equal(await answers[3].askAt(`${app.origin}/same`), undefined);
+  assert.equal((await answers[3].askAt("http://localhost:1/same")).what, "has moved to another server");
   assert.match((await app.check([same], { code: "response.headers().etag" })).said[0], /header etag/);
 });
 
@@ -132,7 +134,7 @@ Deno.test("what cannot be asked as it was is a gap, and is never sent", async ()
     app.got("/events", "", { type: "eventsource" }),
     app.got("/offline", "", { fromServiceWorker: true }),
     app.got("/bearer", "", { sent: { authorization: "Bearer abc" } }),
-    app.got("/mine", "", { sent: { cookie: "own=1" } }),
+    app.got("/mine", "", { sent: { cookie: "own=9f86d081884c" } }),
     app.got("/login", "", { method: "POST", headers: { "set-cookie": "id=1" } }),
     app.got("/account", "", { sent: { cookie: "id=1" } }),
     app.got("/app.js", "a", { type: "script", sent: { cookie: "id=1" } }),
@@ -157,6 +159,15 @@ Deno.test("what cannot be asked as it was is a gap, and is never sent", async ()
     "GET /poll",
     "GET /private.js",
   ]]);
+});
+
+Deno.test("a preference that a page set is sent again, and an asset that was cut off is not asked for", async () => {
+  await using app = serve({ "/": ["a"] });
+  const { plan, gaps } = await app.check([
+    app.got("/", "a", { sent: { cookie: "theme=dark" } }),
+    app.got("/late.js", "", { type: "script", status: 0, body: { missing: "failed", reason: "net::ERR_ABORTED" } }),
+  ]);
+  assert.deepEqual([gaps, plan.questions.map(({ preferences }) => preferences)], [[], [["theme=dark"]]]);
 });
 
 Deno.test("a host outside allowHosts is not asked", async () => {

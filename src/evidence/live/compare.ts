@@ -31,7 +31,12 @@ function isRefusal(status: number): boolean {
   return status === 401 || status === 403 || (status >= 300 && status < 400);
 }
 
-function headerValue(headers: Record<string, string>, name: string): string {
+/** Whether a header can change what a page does. Cookies are compared apart from the rest. */
+export function changesBehaviour(name: string): boolean {
+  return name !== "set-cookie" && !OF_TRANSPORT.test(name) && !OF_THE_MOMENT.test(name);
+}
+
+export function headerValue(headers: Record<string, string>, name: string): string {
   const items = (headers[name] ?? "").split(/\n|, */);
   // We accept other encodings than a browser does.
   return (name === "vary" ? items.filter((item) => !/^accept-encoding$/i.test(item)) : items).join(", ");
@@ -58,8 +63,7 @@ export class Comparison {
   }
 
   #counts(name: string): boolean {
-    if (name === "set-cookie" || OF_TRANSPORT.test(name)) return false;
-    if (!OF_THE_MOMENT.test(name)) return true;
+    if (!OF_THE_MOMENT.test(name)) return changesBehaviour(name);
     return /header/i.test(this.code) && new RegExp(`["'\`.]${RegExp.escape(name)}\\b`, "i").test(this.code);
   }
 
@@ -67,7 +71,7 @@ export class Comparison {
     for (const name of new Set([...Object.keys(recorded.headers), ...Object.keys(fresh.headers)])) {
       const [then, now] = [headerValue(recorded.headers, name), headerValue(fresh.headers, name)];
       if (then === now || !this.#counts(name)) continue;
-      if (this.canonical.header(name, then, recorded.url) === this.canonical.header(name, now, recorded.url)) continue;
+      if (this.canonical.header(name, then, recorded) === this.canonical.header(name, now, recorded)) continue;
       return `now has the header ${name} as ${JSON.stringify(clip(now, 80))}, not ${JSON.stringify(clip(then, 80))}`;
     }
   }
@@ -77,7 +81,7 @@ export class Comparison {
     if (then.map(({ terms }) => terms).sort().join() !== now.map(({ terms }) => terms).sort().join()) {
       return "now sets other cookies";
     }
-    const digests = valueDigests(now, this.canonical);
+    const digests = valueDigests(now, recorded, this.canonical);
     const name = Object.keys(readable).find((name) => readable[name] !== digests[name]);
     return name === undefined ? undefined : `now sets the cookie ${name} to another value`;
   }

@@ -3,6 +3,8 @@ import { Cookie } from "tough-cookie";
 import type { Canonicalizer } from "../canonical.ts";
 import { digestOfJson } from "../digests.ts";
 import { HIDDEN } from "../redaction/placeholders.ts";
+import { isCredentialName } from "../redaction/tokens.ts";
+import type { Place } from "../volatile.ts";
 
 type Headers = Record<string, string>;
 
@@ -22,6 +24,12 @@ export function cookiesSent({ cookie }: Headers): SentCookie[] {
   return (cookie?.split(/;\s*/) ?? []).map((pair) => ({ name: /^(.*?)=/.exec(pair)?.[1] ?? "", pair }));
 }
 
+/** Such as `theme=dark`. Neither its name nor its value looks like a credential's, so the cache may keep it. */
+export function isPreference({ name, pair }: SentCookie): boolean {
+  return !isCredentialName(name) && /^=[A-Za-z_.:,-]{0,24}\d{0,4}$/.test(pair.slice(name.length)) &&
+    !pair.includes(HIDDEN);
+}
+
 export function cookiesSet(headers: Headers): SetCookie[] {
   return (headers["set-cookie"]?.split("\n") ?? []).flatMap((line) => {
     const cookie = Cookie.parse(line, { loose: true });
@@ -34,7 +42,9 @@ export function cookiesSet(headers: Headers): SetCookie[] {
 }
 
 /** By name, after `volatile`. A value that is hidden already has none. */
-export function valueDigests(cookies: SentCookie[], canonical: Canonicalizer): Record<string, string> {
+export function valueDigests(cookies: SentCookie[], response: Place, canonical: Canonicalizer): Record<string, string> {
   const known = cookies.filter(({ pair }) => !pair.endsWith(HIDDEN));
-  return Object.fromEntries(known.map(({ name, pair }) => [name, digestOfJson(canonical.text(pair))]));
+  return Object.fromEntries(
+    known.map(({ name, pair }) => [name, digestOfJson(canonical.header("set-cookie", pair, response))]),
+  );
 }

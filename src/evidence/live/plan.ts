@@ -1,17 +1,20 @@
 /** Which of a spec's dealings with live servers can be checked by asking again. See docs/reference/evidence.md. */
 import * as z from "zod";
 import { clip } from "../../base/text.ts";
+import { isAsset } from "../../tab/assets.ts";
 import { Canonicalizer } from "../canonical.ts";
-import type { ResponseRecord, SpecRecord } from "../record.ts";
+import { type ResponseRecord, type SpecRecord, wasCutOff } from "../record.ts";
 import { withCredentials } from "../redaction/headers.ts";
 import { HIDDEN, TYPED } from "../redaction/placeholders.ts";
-import { cookiesSent, cookiesSet, valueDigests } from "./cookies.ts";
+import { cookiesSent, cookiesSet, isPreference, valueDigests } from "./cookies.ts";
 
 const question = z.object({
   /** Among the spec's `responses`. */
   index: z.number(),
   /** The cookies to send, each with the index of the earlier question whose answer sets it. */
   cookies: z.array(z.tuple([z.string(), z.number()])),
+  /** The cookies that a page or the spec set by itself, as `name=value`. */
+  preferences: z.array(z.string()),
   /** By name, the digest of each cookie that the answer set and the spec could read. */
   readable: z.record(z.string(), z.string()),
   /** It is asked without a credential that it had, so a refusal says nothing. */
@@ -35,11 +38,6 @@ export type Gap = z.infer<typeof gap>;
 
 export function isSafe({ method }: Pick<ResponseRecord, "method">): boolean {
   return method === "GET" || method === "HEAD";
-}
-
-/** A part of the application, as against its data. */
-export function isAsset({ type }: Pick<ResponseRecord, "type">): boolean {
-  return ["script", "stylesheet", "font", "image"].includes(type);
 }
 
 export function describeRequest({ method, url }: Pick<ResponseRecord, "method" | "url">): string {
@@ -110,6 +108,7 @@ class Planner {
       return this.addGap(url, type === "ping" ? "beacon" : "write", `it sent ${request}`);
     }
     if (isStream(response)) return unasked(`it listened to the event stream ${clip(url, 120)}`);
+    if (wasCutOff(response)) return;
     if (!isWhole(response)) {
       // As the last of its polls.
       return this.#whole.has(this.#nameOf(response)) ? undefined : unasked(`it has no whole answer to ${request}`);
@@ -118,9 +117,10 @@ class Planner {
     this.#seen.add(`${method} ${url}`);
 
     const sent = cookiesSent(withCredentials(response.requestHeaders));
-    const foreign = sent.find(({ pair }) => !this.#setBy.has(pair));
-    const credential = foreign ? `the cookie ${foreign.name}` : hasHiddenValue(response) && "a credential";
+    const own = sent.filter(({ pair }) => !this.#setBy.has(pair));
     const isAfterWrite = this.#written.has(origin);
+    const foreign = own.find((cookie) => isAfterWrite || !isPreference(cookie));
+    const credential = foreign ? `the cookie ${foreign.name}` : hasHiddenValue(response) && "a credential";
     if (isAfterWrite) unasked(`${request} followed a write`);
     else if (credential) unasked(`${request} had ${credential}, which no safe request gives`);
     if ((isAfterWrite || credential) && (!isAsset(response) || url.includes(`.${TYPED}__`))) return;
@@ -129,7 +129,12 @@ class Planner {
     this.plan.questions.push({
       index,
       cookies: sent.flatMap(({ name, pair }) => this.#setBy.has(pair) ? [[name, this.#setBy.get(pair)!]] : []),
-      readable: valueDigests(set.filter(({ isHttpOnly }) => this.seesAllCookies || !isHttpOnly), this.#canonical),
+      preferences: isAfterWrite ? [] : own.filter(isPreference).map(({ pair }) => pair),
+      readable: valueDigests(
+        set.filter(({ isHttpOnly }) => this.seesAllCookies || !isHttpOnly),
+        response,
+        this.#canonical,
+      ),
       isSignedOut: !!credential,
     });
     for (const { pair } of set) this.#setBy.set(pair, index);

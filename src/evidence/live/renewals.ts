@@ -35,9 +35,14 @@ export class Renewals {
   /** Takes two texts that are the same after `volatile`. */
   learn(then: string, now: string): void {
     if (then === now) return;
-    for (const pair of replacements(then.split(BETWEEN_VALUES), now.split(BETWEEN_VALUES))) {
-      const [old, fresh] = differingParts(...pair);
-      if (old && !this.#values.has(old)) this.#values.set(old, fresh);
+    const [left, right] = [then.split("\n"), now.split("\n")];
+    // To cut a whole page into values would take far longer.
+    const texts = left.length === right.length ? replacements(left, right) : [[then, now] as const];
+    for (const [before, after] of texts) {
+      for (const pair of replacements(before.split(BETWEEN_VALUES), after.split(BETWEEN_VALUES))) {
+        const [old, fresh] = differingParts(...pair);
+        if (old && !this.#values.has(old)) this.#values.set(old, fresh);
+      }
     }
   }
 

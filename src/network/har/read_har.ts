@@ -58,6 +58,7 @@ const harSchema = z.object({
       baseUrl: z.url().optional(),
       ignoreParams: z.array(z.string()).default([]),
       ignoreFields: z.array(z.string()).default([]),
+      readsRace: z.boolean().optional(),
     }).optional(),
   }),
 });
@@ -81,6 +82,8 @@ export interface Recording {
   baseUrl: string | undefined;
   /** What was left out when it was recorded. */
   ignored: Ignored;
+  /** Its pages were still loading when the spec moved on, so timing decides how much of it a replay asks for. */
+  readsRace?: boolean;
 }
 
 type Entry = z.infer<typeof entrySchema>;
@@ -210,5 +213,6 @@ export function readHar(name: string, bytes: Uint8Array, readAttachment: ReadAtt
     isOurs: !!ours,
     baseUrl: ours?.baseUrl,
     ignored: { params: ours?.ignoreParams ?? [], fields: ours?.ignoreFields ?? [] },
+    readsRace: ours?.readsRace,
   };
 }

@@ -71,6 +71,7 @@ export class Recordings {
         params: all.flatMap(({ ignored }) => ignored.params),
         fields: all.flatMap(({ ignored }) => ignored.fields),
       },
+      readsRace: all.some(({ readsRace }) => readsRace),
       isShared: all.some(({ isOurs }) => isOurs),
       isOurs: false,
     };

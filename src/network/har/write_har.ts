@@ -2,8 +2,9 @@
 import { asText } from "../../base/text.ts";
 import { toBase64 } from "../../base/value_codec.ts";
 import type { ReadBlob } from "../../evidence/canonical.ts";
-import type { BodyRecord, ResponseRecord, SpecRecord } from "../../evidence/record.ts";
+import { type BodyRecord, type ResponseRecord, type SpecRecord, wasCutOff } from "../../evidence/record.ts";
 import { withCredentials } from "../../evidence/redaction/headers.ts";
+import { isAsset } from "../../tab/assets.ts";
 import { headerPairs, withoutTransport } from "../../tab/interception.ts";
 import { OriginMap } from "../origin_map.ts";
 import { isEventStream } from "../stream_copy.ts";
@@ -80,7 +81,9 @@ function encode(bytes: Uint8Array): { text: string; encoding?: "base64" } {
   return text === undefined ? { text: toBase64(bytes), encoding: "base64" } : { text };
 }
 
-function shortfallOf({ type, headers, body }: ResponseRecord): { _unfinished?: true; _missing?: string } {
+function shortfallOf(exchange: ResponseRecord): { _unfinished?: true; _missing?: string } {
+  const { type, headers, body } = exchange;
+  if (wasCutOff(exchange)) return { _unfinished: true };
   if (!("missing" in body) || body.missing === "failed") return {};
   if (body.missing === "incomplete") {
     const isUnseen = type === "fetch" && isEventStream(headers["content-type"]) && !body.partial;
@@ -177,10 +180,19 @@ function withCachedBodies(exchanges: ResponseRecord[]): ResponseRecord[] {
   });
 }
 
+/** A replay may leave a page sooner or later. So a request that was cut off must not take the place of a whole answer. */
+function withoutCutOff(exchanges: ResponseRecord[]): ResponseRecord[] {
+  const whole = new Set(
+    exchanges.filter(({ method, body }) => method === "GET" && "digest" in body).map(({ url }) => url),
+  );
+  return exchanges.filter((each) => !(each.method === "GET" && whole.has(each.url) && wasCutOff(each)));
+}
+
 export async function writeHar(spec: SpecRecord, options: HarOptions): Promise<string> {
   const { baseUrl, ignored } = options;
   const map = new OriginMap(spec.baseUrl, baseUrl);
-  const exchanges = withCachedBodies(spec.responses.filter(belongs));
+  const exchanges = withCachedBodies(withoutCutOff(spec.responses.filter(belongs)));
+  const readsRace = spec.responses.some((each) => wasCutOff(each) || (isAsset(each) && each.timing));
   const traffic = await Promise.all(exchanges.map((exchange) => trafficOf(exchange, map, options)));
   const standIns = options.keepsTokens ? undefined : new StandIns(traffic);
   const entries = traffic.map((each, index) => entryOf(exchanges[index]!, standIns?.apply(each) ?? each, ignored));
@@ -197,6 +209,7 @@ export async function writeHar(spec: SpecRecord, options: HarOptions): Promise<s
       baseUrl,
       ignoreParams: ignored.params,
       ignoreFields: ignored.fields,
+      readsRace: readsRace || undefined,
     },
     entries,
   };

@@ -1,4 +1,4 @@
-/** The start script that holds fetch and XHR calls until the driver has decided them. Only routes and replays need it. */
+/** The init script that holds fetch and XHR calls until the driver has decided them. Only routes and replays need it. */
 import { decodeValue } from "../../base/value_codec.ts";
 import type { Hook } from "./hook_entry.ts";
 import type { Detour, XhrCall } from "./hub.ts";

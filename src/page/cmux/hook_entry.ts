@@ -1,4 +1,4 @@
-/** The start script of every frame of a cmux surface. */
+/** The init script of every frame of a cmux surface. */
 import { Hub, type Reporter } from "./hub.ts";
 import { quietly } from "./natives.ts";
 import { watchNavigation } from "./watch_navigation.ts";

@@ -1,5 +1,5 @@
 /**
- * Whether the hook is at work. cmux cannot remove a start script, so on a surface of the user's it must know when
+ * Whether the hook is at work. cmux cannot remove an init script, so on a surface of the user's it must know when
  * to stand aside: when the driver has left, and when it has died without saying so.
  */
 const LEASE_MS = 30_000;

@@ -1,4 +1,4 @@
-/** The second start script. One would be too large for a request through cmux's relay. */
+/** The second init script. One would be too large for a request through cmux's relay. */
 import type { Hook } from "./hook_entry.ts";
 import { actOnlyWhile } from "./natives.ts";
 import { watchConsole } from "./watch_console.ts";

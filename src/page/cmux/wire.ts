@@ -1,5 +1,5 @@
 /**
- * How the cmux driver hears from a page. cmux sends no events, so a start script (the hook) writes them to a log in
+ * How the cmux driver hears from a page. cmux sends no events, so an init script (the hook) writes them to a log in
  * the page's world, and a small program in our world (the courier) carries that log out with every reply.
  */
 import type { Dialog, DialogAnswer } from "../dialog_policy.ts";

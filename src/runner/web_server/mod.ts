@@ -4,6 +4,13 @@ import { redactorFor } from "../../config/redaction.ts";
 import type { Settings } from "../../config/settings.ts";
 import type { WebServer } from "./web_server.ts";
 
+/** Changes whenever a file of `serverInputs` may have, if results rest on those. */
+export async function serverInputsStamp({ cache, serverInputs, workspace }: Settings): Promise<string | undefined> {
+  if (!cache || !serverInputs) return undefined;
+  const { ServerInputs } = await import("../../evidence/cache/server_inputs.ts");
+  return (await ServerInputs.open(workspace.root, serverInputs)).stamp;
+}
+
 /** Keeps the servers up from one run to the next, until it is disposed of. */
 export class WebServers implements AsyncDisposable {
   #running: WebServer[] = [];
@@ -43,7 +50,8 @@ export class WebServers implements AsyncDisposable {
 
   async #start(settings: Settings, signal: AbortSignal): Promise<void> {
     const { webServer = [], secrets } = settings;
-    const choice = JSON.stringify([webServer, secrets]);
+    // A server that outlived an edit would have its old behaviour stored under the new files' digests.
+    const choice = JSON.stringify([webServer, secrets, await serverInputsStamp(settings)]);
     if (choice === this.#choice && !(await Promise.all(this.#running.map((each) => each.death()))).some(Boolean)) {
       return;
     }

@@ -40,7 +40,7 @@ export function toFraming(
       masks: mask.map((chosen) => places.narrow(page, chosen)),
       maskColor,
       isCssScale: scale === "css",
-      stilling: { animations: animations === "disabled", caret: caret !== "initial", style },
+      freezing: { animations: animations === "disabled", caret: caret !== "initial", style },
     },
   };
 }

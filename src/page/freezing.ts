@@ -3,7 +3,7 @@ import { descendants, focusedElement, isFrame } from "./dom.ts";
 import type { Box } from "./protocol.ts";
 import { boxOf } from "./readers.ts";
 
-export interface Stilling {
+export interface Freezing {
   animations?: boolean;
   caret?: boolean;
   style?: string;
@@ -34,12 +34,12 @@ function stopAnimation(animation: Animation): void {
   undo.push(() => wasPaused ? animation.pause() : animation.play());
 }
 
-export function unstill(): void {
+export function unfreeze(): void {
   while (undo.length) undo.pop()!();
 }
 
-export function still({ animations, caret, style }: Stilling): { hasChanged: boolean; isFocusInFrame: boolean } {
-  unstill();
+export function freeze({ animations, caret, style }: Freezing): { hasChanged: boolean; isFocusInFrame: boolean } {
+  unfreeze();
   const roots = animations || style
     ? [document, ...descendants(document).flatMap((each) => each.shadowRoot ?? [])]
     : [];

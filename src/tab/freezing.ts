@@ -2,7 +2,7 @@
 import { UnsupportedError } from "../base/errors.ts";
 import { attemptWithin, type Progress } from "../base/progress.ts";
 import type { Box } from "../page/protocol.ts";
-import type { Stilling } from "../page/stilling.ts";
+import type { Freezing } from "../page/freezing.ts";
 import { DocumentGoneError, FrameGoneError } from "./driver.ts";
 import { type Located, Retry } from "./elements.ts";
 import type { Tab } from "./tab.ts";
@@ -19,23 +19,23 @@ export async function locateIfThere(tab: Tab, progress: Progress, target: Target
   }
 }
 
-export class StilledPage implements AsyncDisposable {
+export class FrozenPage implements AsyncDisposable {
   readonly #changedFrames = new Set<string>();
 
   constructor(readonly tab: Tab, readonly progress: Progress) {}
 
-  async still(stilling: Stilling): Promise<void> {
+  async freeze(freezing: Freezing): Promise<void> {
     const { tab, progress } = this;
     const inFrame = async (frameId: string, isPatient: boolean) => {
       this.#changedFrames.add(frameId);
       const { hasChanged, isFocusInFrame } = isPatient
-        ? await tab.elements.inFrame(progress, frameId, "still", stilling)
-        : await tab.elements.once(progress, frameId, "still", stilling);
+        ? await tab.elements.inFrame(progress, frameId, "freeze", freezing)
+        : await tab.elements.once(progress, frameId, "freeze", freezing);
       if (!hasChanged) this.#changedFrames.delete(frameId);
       return isFocusInFrame;
     };
     const isFocusInFrame = await inFrame(tab.mainFrame.id, true);
-    if (!isFocusInFrame && !stilling.animations && !stilling.style) return;
+    if (!isFocusInFrame && !freezing.animations && !freezing.style) return;
     for (const { id } of tab.driver.frames().slice(1)) {
       await inFrame(id, false).catch((error) => {
         if (error instanceof UnsupportedError) {
@@ -66,7 +66,7 @@ export class StilledPage implements AsyncDisposable {
   /** With time of its own, since the call's may be over. */
   async [Symbol.asyncDispose](): Promise<void> {
     for (const frameId of this.#changedFrames) {
-      await attemptWithin(RESTORE_PATIENCE_MS, (later) => this.tab.elements.once(later, frameId, "unstill"));
+      await attemptWithin(RESTORE_PATIENCE_MS, (later) => this.tab.elements.once(later, frameId, "unfreeze"));
     }
   }
 }
