@@ -143,6 +143,44 @@ Deno.test("stabilize finds what varies in a live application", async (t) => {
   });
 });
 
+Deno.test("stabilize finds a race that plain runs always win, and lets it off only in the spec that has it", async () => {
+  await using server = startServer({
+    "/": html(
+      `<body><script>setTimeout(async () => document.body.append(await (await fetch("/news")).text()), 300)</script>
+      <img src=/logo>`,
+    ),
+    "/logo": text(""),
+    "/news": text("All quiet"),
+  });
+  using project = createProject({
+    "tabspec.json": { baseUrl: server.origin },
+    ...specFiles({ hasty: `await tab.goto("/")`, waiting: `await tab.goto("/"); await tab.waitForText("All quiet")` }),
+  });
+  assertExit(await cli(project, ["stabilize", "--write", "--runs", "2"]), 0);
+  assert.deepEqual(JSON.parse(project.read("tabspec.json")).volatile, [
+    { url: "/news", spec: "specs/hasty.spec.ts", counts: "never" },
+  ]);
+});
+
+Deno.test("a navigation that its own repeat overtook is not replayed as a failure", async () => {
+  let asked = 0;
+  const firstAsked = Promise.withResolvers();
+  await using server = startServer({
+    "/": html(`<button onclick="location = '/found'; fetch('/go').then(() => location = '/found')">Search</button>`),
+    "/go": () => firstAsked.promise.then(text("")),
+    "/found": () => asked++ ? html("Found")() : (firstAsked.resolve(), silence()),
+  });
+  using project = createProject({
+    "tabspec.json": { baseUrl: server.origin },
+    ...specFiles({
+      search: `await tab.goto("/"); await tab.evaluate(() => document.querySelector("button").click());
+        await tab.waitForText("Found")`,
+    }),
+  });
+  assertExit(await runSpecs(project, ["--record", "recordings"]), 0);
+  assertExit(await runSpecs(project, ["--replay", "recordings"]), 0);
+});
+
 Deno.test("stabilize says what it could not settle, and proposes nothing for it", async () => {
   let count = 0;
   await using server = startServer({ "/": () => html(`<p>It is ${["sunny", "rainy"][count++ % 2]}`)() });

@@ -7,6 +7,7 @@ import { CONFIG_FILE, loadConfig } from "../config/config.ts";
 import { resolveSettings, type Settings } from "../config/settings.ts";
 import { createBackend } from "../drivers/backends.ts";
 import { Stabilizer } from "../evidence/stabilize/mod.ts";
+import type { Pace } from "../network/spec_network.ts";
 import { describeProposals, describeUnsettled } from "../report/stabilize_text.ts";
 import { outputTo, painterFor, say } from "../report/terminal.ts";
 import { findSpecs, type SpecSource } from "../runner/find_specs.ts";
@@ -17,6 +18,8 @@ import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
 import { settingFlags, toConfig } from "./setting_flags.ts";
 
 const DEFAULT_RUNS = 3;
+/** A race that is lost once in ten runs would show in no three. */
+const PACES: Record<Pace, string> = { slowServer: ", with slow answers", patient: ", letting each page load" };
 
 export const COMMAND = {
   usage: "stabilize [paths…] [--write]",
@@ -27,7 +30,8 @@ export const COMMAND = {
     write: { help: `Add the rules to ${CONFIG_FILE}` },
     runs: {
       value: "<n>",
-      help: `Run at least this often (default: ${DEFAULT_RUNS}), and up to twice that while runs show more`,
+      help:
+        `Run at least this often (default: ${DEFAULT_RUNS}), up to twice that while runs show more, and then twice for races`,
     },
     ...settingFlags("stabilize"),
   },
@@ -55,18 +59,21 @@ async function learn(
 ): Promise<number> {
   await using backend = await createBackend(settings);
   const scratch = makeScratchFolder("stabilize");
-  for (let count = 1;; count++) {
-    const out = join(scratch, `${count}`);
-    const options = { settings: { ...settings, ...PLAIN_RUN, out }, backend, report() {}, signal, isAside: true };
+  let count = 0;
+  const runOnce = async (pace?: Pace) => {
+    const out = join(scratch, `${++count}`);
+    const options = { settings: { ...settings, ...PLAIN_RUN, out }, backend, report() {}, signal, isAside: true, pace };
     // Started anew as for any run, since some values last as long as a server does.
     await using servers = new WebServers(say);
     const record = await servers.during(settings, signal, () => runSpecs(sources, options));
-    if (signal.aborted) return count;
+    if (signal.aborted) return false;
     const passed = record.specs.filter(({ status }) => status === "passed").length;
-    say(`Run ${count}: ${passed} of ${plural(record.specs.length, "spec")} passed`);
-    const showedMore = await stabilizer.learnFrom({ folder: out, record });
-    if (count >= (showedMore ? 2 * least : least)) return count;
-  }
+    say(`Run ${count}${pace ? PACES[pace] : ""}: ${passed} of ${plural(record.specs.length, "spec")} passed`);
+    return await stabilizer.learnFrom({ folder: out, record }, !!pace);
+  };
+  for (let wanted = least; count < wanted && !signal.aborted;) wanted = await runOnce() ? 2 * least : least;
+  for (const pace of Object.keys(PACES) as Pace[]) if (!signal.aborted) await runOnce(pace);
+  return count;
 }
 
 export async function main(args: string[]): Promise<number> {
@@ -85,7 +92,11 @@ export async function main(args: string[]): Promise<number> {
   const settings = resolveSettings(root, config, toConfig(flags), cwd);
   const sources = await findSpecs(positionals, settings, cwd);
   const signal = watchForInterrupt();
-  say(`Running the specs ${least} times or more. Whatever they write to the application is written each time`);
+  say(
+    `Running the specs ${
+      least + Object.keys(PACES).length
+    } times or more. Whatever they write to the application is written each time`,
+  );
   const stabilizer = new Stabilizer();
   const runs = await learn(stabilizer, sources, settings, least, signal);
   if (signal.aborted) return EXIT_INTERRUPTED;

@@ -432,6 +432,7 @@ export const SETTING_GROUPS = {
       help: "Regular expressions, or rules by place, for what changes from run to run",
       details: "[Digests](evidence.md#volatile-rules) leave it out. `tabspec stabilize` proposes the rules",
       fields: {
+        spec: "Only in the spec with this id, or these",
         url: "Only for requests to this path, or these. `*` stands for any text within a segment, and `**` for any",
         type: "Only for requests of this type, such as `document` or `image`",
         call: "Only in the steps of this call, or with `return` in the spec's value",

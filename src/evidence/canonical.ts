@@ -4,7 +4,7 @@ import { identify } from "../base/digest.ts";
 import type { Json } from "../base/value_codec.ts";
 import type { Topic } from "../protocol/traits.ts";
 import { isAsset } from "../tab/assets.ts";
-import type { ResponseRecord, SpecRecord, StepRecord } from "./record.ts";
+import { type ResponseRecord, type SpecRecord, type StepRecord, unrepeatedId } from "./record.ts";
 import { fromBinary, toBinary } from "./redaction/encodings.ts";
 import { hasTags, withoutTags } from "./redaction/placeholders.ts";
 import { topicOf } from "./step_traits.ts";
@@ -88,13 +88,16 @@ const OUR_SHAPES = new Map<string, Topic>([
   ["targetId title url viewport", "tabState"],
 ]);
 
-function rulesOf({ settings, ignored }: SpecRecord["context"]): VolatileRule[] {
+function rulesOf(spec: SpecRecord): VolatileRule[] {
+  const { settings, ignored } = spec.context;
+  const applies = (rule: VolatileRule) =>
+    typeof rule === "string" || !rule.spec || [rule.spec].flat().includes(unrepeatedId(spec));
   return [
     ...ignored?.params.map((param) => ({ param })) ?? [],
     ...ignored?.fields.map((field) => ({
       json: field.includes(".") ? field.replaceAll(".", ".**.") : `**.${field}`,
     })) ?? [],
-    ...settings.volatile ?? [],
+    ...settings.volatile?.filter(applies) ?? [],
   ];
 }
 
@@ -125,7 +128,7 @@ export class Canonicalizer {
     // A path counts only as a whole: a workspace at /app must not change /application or a URL's /app.
     const bounded = texts.map((text) => text.startsWith("\\/") ? `(?<![\\w.}-])${text}(?![\\w.-])` : `${text}(?!\\d)`);
     this.#anyPlaceholder = texts.length ? new RegExp(bounded.join("|"), "g") : undefined;
-    this.#volatile = new Volatile(rulesOf(spec.context));
+    this.#volatile = new Volatile(rulesOf(spec));
   }
 
   /** A server knows nothing of our folders, so in a body what looks like one is just text. */

@@ -1,9 +1,23 @@
 /** Redacts a spec's requests, responses and downloads, and stores their bodies. */
 import type { Content } from "../base/digest.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
+import { isAsset } from "../tab/assets.ts";
 import type { Body } from "../tab/driver.ts";
 import type { BodyRecord, ResponseRecord } from "./record.ts";
 import type { Redactor } from "./redaction/redactor.ts";
+
+/** A worker that ends with its page takes its script along. The server's validator says if we have that file anyway. */
+function fillLostBodies(entries: ResponseRecord[]): void {
+  const validated = entries.filter((entry) => isAsset(entry) && (entry.headers.etag || entry.headers["last-modified"]));
+  const versionOf = ({ url, status, headers }: ResponseRecord) =>
+    `${url} ${status} ${headers.etag} ${headers["last-modified"]}`;
+  for (const alike of Map.groupBy(validated, versionOf).values()) {
+    const whole = alike.find(({ body }) => "digest" in body);
+    for (const entry of alike) {
+      if (whole && "missing" in entry.body && entry.body.missing === "lost") entry.body = whole.body;
+    }
+  }
+}
 
 export class ExchangeLog {
   #bodyBytes = 0;
@@ -64,5 +78,6 @@ export class ExchangeLog {
       entry.method = redactor.withoutSecrets(entry.method);
     }
     this.#held.clear();
+    fillLostBodies(entries);
   }
 }

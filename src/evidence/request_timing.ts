@@ -54,6 +54,13 @@ function isFixedLoop(alike: Sent[]): boolean {
     );
 }
 
+/** As when a form is submitted twice at once: how far the first request got is chance. */
+function isOvertaken(earlier: Exchange, later: Exchange): boolean {
+  const { status = 200, headers = {} } = earlier.response ?? {};
+  return earlier.method === "GET" && later.method === "GET" && earlier.url === later.url && status === 200 &&
+    /^text\/html|^$/.test(headers["content-type"] ?? "") && !headers["content-disposition"];
+}
+
 function markPolls({ requests }: Visit): void {
   const calls = requests.filter(({ entry }) => CALLS.has(entry.type));
   for (
@@ -94,16 +101,22 @@ export class RequestTiming {
     const sent = new WeakMap<Exchange, Sent>();
     let visit = this.#newVisit();
     let leaving: Moment | undefined;
+    /** The request for the next document, until that has come. */
+    let awaited: { entry: ResponseRecord; exchange: Exchange } | undefined;
     const ifMain = (frameId: string) => frameId === frames()[0]?.id;
     events.on("navigationStarted", ({ frameId }) => void (ifMain(frameId) && (leaving ??= this.#now)));
     events.on("navigationDropped", ({ frameId }) => void (ifMain(frameId) && (leaving = undefined)));
     events.on("navigated", ({ frameId, sameDocument }) => {
       if (!ifMain(frameId)) return;
-      if (!sameDocument) [visit.left, visit] = [leaving ?? this.#now, this.#newVisit()];
+      if (!sameDocument) [visit.left, visit, awaited] = [leaving ?? this.#now, this.#newVisit(), undefined];
       leaving = undefined;
     });
     events.on("response", (exchange) => void Object.assign(sent.get(exchange) ?? {}, { answered: this.#now }));
     return (exchange, entry) => {
+      if (exchange.isMainDocument && exchange.cause) {
+        if (awaited && isOvertaken(awaited.exchange, exchange)) awaited.entry.timing = "leaving";
+        awaited = { entry, exchange };
+      }
       // Without a cause, it may be the next page's: our own server tells of such requests before the page does.
       const { cause } = exchange;
       if (entry.type === "document" || !cause) return;

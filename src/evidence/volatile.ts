@@ -9,6 +9,7 @@ const name = z.string().min(1);
 const place = z.string().regex(/^(\/|\*|https?:\/\/)/, "expected a path such as /api/notes/*");
 
 const placedRuleSchema = z.strictObject({
+  spec: z.union([name, z.array(name).min(1)]).optional(),
   url: z.union([place, z.array(place).min(1)]).optional(),
   type: name.optional(),
   call: name.optional(),

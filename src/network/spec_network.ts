@@ -20,7 +20,13 @@ import { Rewrites } from "./rewrites.ts";
 import { type Site, siteIcon, siteSource } from "./site_files.ts";
 import { TrafficControl } from "./traffic_control.ts";
 
+/** The two ends of every race between a spec and its page's loading. `stabilize` runs a spec at both. */
+export type Pace = "slowServer" | "patient";
+
+const SLOW_ANSWER_MS = 250;
+
 export interface NetworkPlan {
+  pace?: Pace;
   site?: Site;
   baseUrl?: string;
   recording?: FoundRecording;
@@ -79,6 +85,7 @@ export class SpecNetwork implements AsyncDisposable {
       // Sent to our own server, it would meet the route that is making it.
       send: (request, signal) =>
         (this.#server?.interceptor && request.url.startsWith(this.#server.url) ? source! : send)(request, signal),
+      delayMs: plan.pace === "slowServer" ? SLOW_ANSWER_MS : undefined,
       offerBroken: breaking && ((reply) => breaking.offer(reply)),
       onRewrite: (asked, changes) => {
         if (plan.isRecorded) this.#rewrites.add(asked, changes);

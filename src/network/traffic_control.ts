@@ -1,4 +1,5 @@
 /** Decides one spec's requests: its routes first, then the allowed hosts, then the recording or the network. */
+import { setTimeout } from "node:timers/promises";
 import { messageOf, TabspecError } from "../base/errors.ts";
 import { clip } from "../base/text.ts";
 import type { Routes } from "../browser/routes.ts";
@@ -10,6 +11,8 @@ import type { Replayer } from "./har/replayer.ts";
 export interface ControlOptions {
   replayer?: Replayer;
   allowedHosts?: readonly string[];
+  /** How long all that a page asks for is held back, other than documents. */
+  delayMs?: number;
   /** Sends a script's request to the network. */
   send(request: HeldRequest, signal: AbortSignal): Promise<Response>;
   /** Hears of each request that a route has changed and let go. */
@@ -52,7 +55,7 @@ export class TrafficControl {
 
   /** Whether every request needs deciding, with or without routes. */
   get isConfining(): boolean {
-    return !!(this.options.replayer || this.options.allowedHosts);
+    return !!(this.options.replayer || this.options.allowedHosts || this.options.delayMs);
   }
 
   /** Decides the requests of the context that has `routes`. */
@@ -73,6 +76,7 @@ export class TrafficControl {
     if (isPreflight(asked) && this.options.replayer) {
       return { kind: "fulfill", by: "replay", reply: allowPreflight(asked) };
     }
+    if (this.options.delayMs && asked.type !== "document") await setTimeout(this.options.delayMs);
     const routed = routes.inOrder.length ? await this.route(asked, routes) : { kind: "continue" } satisfies Answer;
     if (routed.kind !== "continue") return routed;
     const answer = await this.#withoutRoutes({ ...asked, ...routed.changes });

@@ -35,6 +35,7 @@ export interface RunOptions {
   ids?: ReadonlySet<string>;
   /** It is not the workspace's latest run, and `--last-failed` does not hear of it. */
   isAside?: boolean;
+  pace?: RunServices["pace"];
   gates?: Gates;
   tools?: Tools;
   onRefUse?: RunServices["onRefUse"];
@@ -131,6 +132,7 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
     cache,
     recordings,
     modules,
+    pace: options.pace,
     tools: options.tools,
     onRefUse: options.onRefUse,
     onStart: options.onStart,

@@ -15,6 +15,7 @@ import type { RunFolder } from "../evidence/run_folder.ts";
 import type { EarlyReads } from "../evidence/speculation/early_reads.ts";
 import type { SpeculationSettings } from "../evidence/speculation/host.ts";
 import type { Recordings } from "../network/har/recordings.ts";
+import type { Pace } from "../network/spec_network.ts";
 import { bundleFor, noteFiles } from "../spec/bundle_for.ts";
 import type { ScriptOutcome } from "../spec/execution.ts";
 import { FreshVenue } from "../spec/fresh_venue.ts";
@@ -36,6 +37,7 @@ export interface RunServices {
   cache: SpecCache | undefined;
   recordings: Recordings | undefined;
   modules: ModulePool;
+  pace?: Pace;
   tools?: Tools;
   onRefUse?: SpecScope["onRefUse"];
   onStart?(recorder: Recorder): void;

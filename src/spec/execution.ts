@@ -3,12 +3,13 @@ import { TabspecError, TimeoutError } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { attemptWithin } from "../base/progress.ts";
 import type { Json } from "../base/value_codec.ts";
+import { finishLoading } from "../browser/finish_loading.ts";
 import { SpecOutOfTime } from "../calls/core/failure.ts";
 import type { SpecErrorRecord, SpecStatus } from "../evidence/record.ts";
 import type { Bundle } from "../bundle/mod.ts";
 import type { ScriptFailure, ScriptMessage, ScriptOrder, TestOrder } from "../protocol/messages.ts";
 import { scriptErrorRecord, toFailure, withUndecided } from "./error_record.ts";
-import { finishLoading, settle } from "./last_evidence.ts";
+import { settle } from "./last_evidence.ts";
 import type { ScriptLink } from "./script_link.ts";
 
 /** How long calls that were cut off get to explain themselves. */
@@ -98,7 +99,8 @@ class Execution {
     clearTimeout(this.#timer);
     const { browser, network } = this.run.link.bridge.spec;
     await settle(browser, this.run.signal);
-    if (network.plan.isRecorded) await finishLoading(browser, this.run.signal);
+    // A replay that runs a little slower asks for what the page would have loaded next, so a recording must have that.
+    if (network.plan.isRecorded || network.plan.pace === "patient") await finishLoading(browser, this.run.signal);
     this.#end({ status: "passed", value });
   }
 

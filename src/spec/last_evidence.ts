@@ -1,5 +1,5 @@
 /** The last evidence to take from a spec's tabs. */
-import { attemptWithin, type Progress } from "../base/progress.ts";
+import { attemptWithin } from "../base/progress.ts";
 import { clip } from "../base/text.ts";
 import type { Browser } from "../browser/browser.ts";
 import type { SpecErrorRecord } from "../evidence/record.ts";
@@ -36,12 +36,6 @@ export async function addEvidence(
 /** Gives requests in flight a short time to finish, so that the end of a spec is no race. */
 export async function settle({ openTabs }: Browser, signal: AbortSignal): Promise<void> {
   await attemptWithin(DRAIN_MS, (progress) => Promise.all(openTabs.map((tab) => tab.settle(progress))), signal);
-}
-
-/** A replay that runs a little slower asks for what the page would have loaded next, so a recording must have that. */
-export async function finishLoading({ openTabs }: Browser, signal: AbortSignal): Promise<void> {
-  const waiting = (progress: Progress) => Promise.all(openTabs.map(({ traffic }) => traffic.waitForAssets(progress)));
-  await attemptWithin(EVIDENCE_MS, waiting, signal);
 }
 
 /** Ends the record of traffic, with as much of each body as has come. */

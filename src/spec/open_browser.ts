@@ -9,7 +9,7 @@ import { unrepeatedId } from "../evidence/record.ts";
 import type { Recorder } from "../evidence/recorder.ts";
 import type { Recordings } from "../network/har/recordings.ts";
 import type { Ignored } from "../network/har/request_key.ts";
-import { SpecNetwork } from "../network/spec_network.ts";
+import { type Pace, SpecNetwork } from "../network/spec_network.ts";
 import type { Backend, ContextOptions, Driver } from "../tab/driver.ts";
 import { initScriptsFor } from "./surroundings.ts";
 
@@ -19,6 +19,7 @@ export interface BrowserRequest extends Pick<ContextOptions, "surface" | "onPage
   settings: Settings;
   backend: Backend;
   recordings: Recordings | undefined;
+  pace?: Pace;
   recorder: Recorder;
   signal: AbortSignal;
   /** Fails the spec from outside its script. */
@@ -36,11 +37,12 @@ export function ignoredIn({ ignoreParams, ignoreFields }: Settings): Ignored {
   return { params: ignoreParams, fields: ignoreFields };
 }
 
-function networkFor({ settings, backend: { canIntercept }, recordings, recorder, fail }: BrowserRequest): SpecNetwork {
+function networkFor(request: BrowserRequest): SpecNetwork {
+  const { settings, backend: { canIntercept }, recordings, pace, recorder, fail } = request;
   const recording = recordings?.find(unrepeatedId(recorder.record));
   if (recording?.isShared) recorder.note(`It has no recording of its own, so all of ${recording.name} was used`);
   const plan = { ...settings, recording, ignored: ignoredIn(settings), isRecorded: !!settings.record, canIntercept };
-  return new SpecNetwork(plan, recorder, fail);
+  return new SpecNetwork({ ...plan, pace }, recorder, fail);
 }
 
 function watchForPageErrors(driver: Driver, allowed: readonly string[], fail: (error: TabspecError) => void): void {

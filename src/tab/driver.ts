@@ -219,7 +219,7 @@ export interface ContextOptions {
   checkFileUrl(url: URL): void;
 }
 
-/** A browser thavailables out contexts, each with nothing of any other. */
+/** A browser that hands out contexts, each with nothing of any other. */
 export interface Backend extends AsyncDisposable {
   readonly name: string;
   /** Whether its drivers can hold every request, rather than only fetch and XHR calls. */

@@ -30,7 +30,7 @@ export class Traffic {
   readonly #changes = new Changes();
   #lastAssetAt = -Infinity;
 
-  constructor(driver: Driver, clock: ActionClock) {
+  constructor(readonly driver: Driver, clock: ActionClock) {
     this.#responses = new Arrivals(clock, (later, earlier) => withoutQuery(later.url) === withoutQuery(earlier.url));
     driver.events.on("request", (exchange) => {
       if (exchange.type === "preflight" || exchange.byBrowser) return;
@@ -103,9 +103,11 @@ export class Traffic {
   async waitForAssets(progress: Progress): Promise<void> {
     while (true) {
       await progress.until(this.#changes, () => !this.#busy.some(isAsset));
-      const leftMs = this.#lastAssetAt + IDLE_MS - performance.now();
-      if (leftMs <= 0) return;
-      await progress.sleep(leftMs);
+      const lastAt = this.#lastAssetAt;
+      await progress.sleep(Math.max(lastAt + IDLE_MS - performance.now(), 0));
+      // A page that spent that time in one long task asks for more when it is over.
+      await this.driver.refresh(progress);
+      if (lastAt === this.#lastAssetAt && !this.#busy.some(isAsset)) return;
     }
   }
 

@@ -110,6 +110,8 @@ export interface TabConfig {
   };
   /** Regular expressions, or rules by place, for what changes from run to run. Digests leave it out. `tabspec stabilize` proposes the rules. */
   volatile?: (string | {
+    /** Only in the spec with this id, or these. */
+    spec?: string | string[];
     /** Only for requests to this path, or these. `*` stands for any text within a segment, and `**` for any. */
     url?: string | string[];
     /** Only for requests of this type, such as `document` or `image`. */

@@ -1,6 +1,7 @@
 /** Takes one call from its arguments to its recorded result. Each stage reads the call's traits, and never its name. */
 import { checkArguments } from "./stages/arguments.ts";
 import { askGates } from "./stages/gates.ts";
+import { keepPace } from "./stages/pace.ts";
 import { findPlace } from "./stages/place.ts";
 import { record } from "./stages/record.ts";
 import { watchRefs } from "./stages/refs.ts";
@@ -23,6 +24,7 @@ class Pipeline<Has> {
 
 /** @returns The call's result, as the script is sent it. @throws {TabspecError} */
 export const performCall: Run<Begun> = new Pipeline<Begun>((rest) => rest)
+  .through(keepPace)
   .through(record)
   .through(askGates)
   .through(hideTypedText)

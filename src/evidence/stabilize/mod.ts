@@ -28,11 +28,14 @@ const NO_BYTES = new Uint8Array();
 
 interface Learnt extends Proposal {
   places: Set<string>;
+  specs: Set<string>;
 }
 
 interface Sample {
   spec: SpecRecord;
   readBlob: ReadBlob;
+  /** Its run was made to win or lose races, so it shows only which requests those are about. */
+  isPaced: boolean;
 }
 
 function assetsOf({ responses }: SpecRecord): Set<string> {
@@ -51,11 +54,24 @@ function withFolders(places: string[]): string[] {
   );
 }
 
-function ruleOf({ rule: { url: _, ...rule }, places }: Learnt): PlacedRule {
+/** Pages of one kind, such as /repo/a and /repo/b. A shuffle of few items stays hidden in some of them by chance. */
+function withSiblings(places: string[]): string[] {
+  return [...Map.groupBy(places, (place) => place.replace(/[^/]*$/, "*"))]
+    .flatMap(([folder, pages]) => pages.length > 1 ? [folder] : pages);
+}
+
+function oneOrAll(names: string[]): string | string[] {
+  return names.length > 1 ? names.sort() : names[0]!;
+}
+
+function ruleOf({ rule: { url: _, ...learnt }, places, specs }: Learnt): PlacedRule {
+  // Other specs may wait for the same request, and there it should count.
+  const isOfFew = learnt.counts === "never" && specs.size <= MAX_LISTED_PLACES;
+  const rule = { ...isOfFew && { spec: oneOrAll([...specs]) }, ...learnt };
   // A pattern that varies in many places belongs to the frame of all pages.
   if (!places.size || (rule.type && !rule.counts && places.size > MAX_LISTED_PLACES)) return rule;
-  const urls = (rule.type ? withFolders([...places]) : [...places]).sort();
-  return { url: urls.length > 1 ? urls : urls[0], ...rule };
+  const widen = rule.anyOrder ? withSiblings : rule.type ? withFolders : (all: string[]) => all;
+  return { url: oneOrAll(widen([...places])), ...rule };
 }
 
 export class Stabilizer {
@@ -71,12 +87,14 @@ export class Stabilizer {
   }
 
   /** @returns Whether the run showed anything new. */
-  async learnFrom({ folder, record }: StoredRun): Promise<boolean> {
+  async learnFrom({ folder, record }: StoredRun, isPaced = false): Promise<boolean> {
     const readBlob = memoize(blobReader(folder));
     for (const spec of record.specs.filter(({ status }) => status !== "skipped")) {
       const { id, error, status } = spec;
-      if (!error) this.#samples.set(id, [...this.#samples.get(id) ?? [], { spec, readBlob }]);
-      else this.#failures.set(id, { spec: id, what: "its verdict", samples: [status, error.message.split("\n")[0]!] });
+      if (!error) this.#samples.set(id, [...this.#samples.get(id) ?? [], { spec, readBlob, isPaced }]);
+      else if (!isPaced) {
+        this.#failures.set(id, { spec: id, what: "its verdict", samples: [status, error.message.split("\n")[0]!] });
+      }
     }
     const rulesNow = () => digestOfJson(this.proposals.map(({ rule }) => rule));
     const atFirst = rulesNow();
@@ -85,14 +103,15 @@ export class Stabilizer {
       const found = await this.#compareAll();
       // In the last round, one with a rule is one that its rule did not settle.
       this.unsettled = [...this.#failures.values(), ...found.map(({ rule: _, ...rest }) => rest)];
-      for (const { rule, samples } of found) if (rule) this.#learn(rule, samples);
+      for (const { rule, samples, spec } of found) if (rule) this.#learn(rule, samples, spec);
     }
     return rulesNow() !== atFirst;
   }
 
-  #learn(rule: PlacedRule, samples: Samples): void {
+  #learn(rule: PlacedRule, samples: Samples, spec: string): void {
     const key = canonicalText({ ...rule, url: undefined });
-    const learnt = this.#learnt.get(key) ?? { rule, samples, places: new Set() };
+    const learnt = this.#learnt.get(key) ?? { rule, samples, places: new Set(), specs: new Set() };
+    learnt.specs.add(spec);
     for (const place of [rule.url ?? []].flat()) learnt.places.add(place);
     this.#learnt.set(key, learnt);
   }
@@ -109,8 +128,10 @@ export class Stabilizer {
         const read: ReadBlob = (digest) => steady.has(digest) ? Promise.resolve(NO_BYTES) : readBlob(digest);
         return new Canonicalizer({ ...spec, context: { ...spec.context, settings: { ...settings, volatile } } }, read);
       });
-      for (const other of others) {
-        found.push(...(await variationsOf([first!, other])).map((each) => ({ ...each, spec: id })));
+      for (const [i, other] of others.entries()) {
+        const variations = await variationsOf([first!, other]);
+        const isPaced = samples[0]!.isPaced || samples[i + 1]!.isPaced;
+        found.push(...variations.filter(({ rule }) => !isPaced || rule?.counts).map((each) => ({ ...each, spec: id })));
       }
     }
     return found;
