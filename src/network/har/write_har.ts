@@ -192,7 +192,7 @@ export async function writeHar(spec: SpecRecord, options: HarOptions): Promise<s
   const { baseUrl, ignored } = options;
   const map = new OriginMap(spec.baseUrl, baseUrl);
   const exchanges = withCachedBodies(withoutCutOff(spec.responses.filter(belongs)));
-  const readsRace = spec.responses.some((each) => wasCutOff(each) || (isAsset(each) && each.timing));
+  const readsRace = spec.responses.some((each) => shortfallOf(each)._unfinished || (isAsset(each) && each.timing));
   const traffic = await Promise.all(exchanges.map((exchange) => trafficOf(exchange, map, options)));
   const standIns = options.keepsTokens ? undefined : new StandIns(traffic);
   const entries = traffic.map((each, index) => entryOf(exchanges[index]!, standIns?.apply(each) ?? each, ignored));
