@@ -45,6 +45,9 @@ const forDeno = {
 /** The first with `light-dark()`. */
 const READERS_BROWSERS = ["chrome123", "firefox120", "safari17.5"];
 
+/** What the library behind `page.clock` asks for in case it runs under Node. */
+const NODES_OWN = ["util", "timers", "timers/promises", "perf_hooks"];
+
 const KINDS = {
   /** Split, so that a command loads only what it uses. esbuild and sharp hold native code, and BiDi is never loaded. */
   cli: { ...forDeno, splitting: true, chunkNames: "[name]_[hash]", external: ["esbuild", "sharp", "chromium-bidi"] },
@@ -62,6 +65,7 @@ const KINDS = {
     minify: true,
     legalComments: "none",
     globalName: "entry",
+    alias: Object.fromEntries(NODES_OWN.map((name) => [name, "./src/page/no_module.ts"])),
     banner: { js: "(()=>{" },
     footer: { js: "return entry.default})()" },
   },

@@ -5,6 +5,8 @@ type Carried = Date | RegExp | Error | Uint8Array | ReadonlyMap<unknown, unknown
 
 /** An argument as the page receives it: handles and locators have become their elements. */
 export type InPage<Value> = Value extends Located ? HTMLElement
+  : Value extends { jsonValue(): Promise<infer Held> } ? Held
+  : Value extends (...args: never[]) => unknown ? Value
   : Value extends Carried ? Value
   : Value extends object ? { [Key in keyof Value]: InPage<Value[Key]> }
   : Value;

@@ -47,6 +47,8 @@ export interface Finding<Found, InFrame = Found> {
   getByAltText(text: Pattern, options?: ExactOption): Found;
   getByTitle(text: Pattern, options?: ExactOption): Found;
   getByTestId(id: Pattern): Found;
+  /** A ref from a snapshot with `mode: "ai"`. */
+  getByRef(ref: string): Found;
 }
 
 export interface Narrowing<Found> {
@@ -55,6 +57,7 @@ export interface Narrowing<Found> {
   /** Counts from 0, or back from -1. */
   nth(index: number): Found;
   filter(options?: FilterOptions): Found;
+  visible(): Found;
   and(other: Located): Found;
   or(other: Located): Found;
   /** A locator for each element that matches now. */

@@ -1,5 +1,7 @@
 /// <reference path="./globals.d.ts" />
 /** What a spec imports from "tabspec". Any import also declares the globals. */
+import type { Expect } from "./expect/expect.d.ts";
+import type { Playwright } from "./module/library.d.ts";
 import type { MergedTests, TestType } from "./module/test.d.ts";
 import type { Scope } from "./scope.d.ts";
 
@@ -8,6 +10,13 @@ export const test: TestType;
 export default test;
 /** Gives a `test` with the fixtures of all those given. */
 export function mergeTests<Tests extends { extend: unknown }[]>(...tests: Tests): MergedTests<Tests>;
+/** Gives an `expect` with the matchers of both. */
+export function mergeExpects<A, B>(first: Expect<A>, second: Expect<B>): Expect<A & B>;
+export function mergeExpects<Custom>(...expects: Expect<Custom>[]): Expect<Custom>;
+export const devices: Playwright["devices"];
+export const errors: Playwright["errors"];
+export const request: Playwright["request"];
+export const selectors: Playwright["selectors"];
 
 export const tab: Scope["tab"];
 /** A script's `page`. In a module, take `page` as a fixture instead. */
@@ -34,7 +43,10 @@ export type * from "./module/api_requests.d.ts";
 export type * from "./module/built_in_fixtures.d.ts";
 export type * from "./module/context.d.ts";
 export type * from "./module/elements.d.ts";
+export type * from "./module/events.d.ts";
 export type * from "./module/fixtures.d.ts";
+export type * from "./module/handles.d.ts";
+export type * from "./module/library.d.ts";
 export type * from "./module/page.d.ts";
 export type * from "./module/test.d.ts";
 export type * from "./module/test_info.d.ts";

@@ -9,4 +9,5 @@ function refuse() {
 // The names must exist, or an import of one would fail before the explanation.
 export const { test, mergeTests, tab, page, browser, assert, expect, wait, display, read, params, secret, tool } =
   refuse();
+export const { mergeExpects, devices, errors, request, selectors } = refuse();
 export default test;

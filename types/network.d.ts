@@ -79,17 +79,17 @@ export interface CommonRoute<Sent, Fetched> {
   /** Passes it to the routes that were added earlier. */
   fallback(changes?: RequestChanges): Promise<void>;
   /** Makes the request, and leaves the route undecided. */
-  fetch(changes?: RequestChanges): Promise<Fetched>;
+  fetch(changes?: RequestChanges & { maxRedirects?: number; maxRetries?: number }): Promise<Fetched>;
 }
 
-export type RoutePattern = Pattern | ((url: URL) => boolean);
+export type RoutePattern = Pattern | ((url: URL) => boolean) | { test(url: string): boolean; pathname: string };
 
 /** `Handler` decides about each request. `Fixed` is an answer that may stand in its place. */
-export interface Routing<Handler, Fixed = never> {
+export interface Routing<Handler, Fixed = never, Added = void> {
   /** Answers matching requests for the rest of the spec. Later routes are asked first. */
-  route(url: RoutePattern, handler: Handler | Fixed, options?: TimeOptions & { times?: number }): Promise<void>;
+  route(url: RoutePattern, handler: Handler | Fixed, options?: TimeOptions & { times?: number }): Promise<Added>;
   unroute(url: RoutePattern, handler?: Handler): Promise<void>;
-  unrouteAll(options?: TimeOptions & { behavior?: "default" | "ignoreErrors" }): Promise<void>;
+  unrouteAll(options?: TimeOptions & { behavior?: "default" | "ignoreErrors" | "wait" }): Promise<void>;
 }
 
 // Without this, a declaration file exports its private names too.

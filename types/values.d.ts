@@ -42,6 +42,8 @@ export interface TimeOptions {
   timeout?: number;
   /** The same as `timeout`. */
   timeoutMs?: number;
+  /** Aborting it ends the call. */
+  signal?: AbortSignal;
 }
 
 export type LoadState = "commit" | "domcontentloaded" | "load" | "networkidle" | "networkidle0" | "networkidle2";

@@ -56,10 +56,10 @@ const SPECS = {
   lacks: `${IMPORT}
     test("names", async ({ page, context, browserName }) => {
       console.log(browserName);
-      expect(() => context.newPage).toThrow(/Use the test's own page/);
-      await expect(page.waitForEvent("filechooser")).rejects.toThrow(/setInputFiles/);
-      await expect(page.click("p", { trial: true })).rejects.toThrow(/has no "trial"/);
+      expect(() => context.tracing).toThrow(/Use tabspec report/);
+      await expect(page.content({ includeShadow: true })).rejects.toThrow(/too many arguments/);
     });
+    test("more", ({ browser }) => browser.newPage());
     test("unanswered", async ({ page, browserName }) => {
       test.skip(browserName === "webkit", "cmux answers in the page");
       await page.goto("/");
@@ -96,9 +96,12 @@ for (const target of selectTargets().filter(({ name }) => name !== "chromium-hos
     const isCmux = !!target.setUp && target.name !== "connected";
     assertPassed(test("lacks", "names"));
     assert.equal(test("lacks", "names").displays[0].text, isCmux ? "webkit" : "chromium");
-    if (!isCmux) return ["unanswered", "prompt", "locale"].forEach((title) => assertPassed(test("lacks", title)));
+    if (!isCmux) {
+      return ["unanswered", "prompt", "locale", "more"].forEach((title) => assertPassed(test("lacks", title)));
+    }
     assertFailed(test("lacks", "prompt"), /with accept\("Who\?"\), after accept\(""\) was applied/);
     assertFailed(test("lacks", "locale"), /cmux does not support locale/);
+    assertFailed(test("lacks", "more"), /cmux does not support more pages or contexts/);
   });
 }
 

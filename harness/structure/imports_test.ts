@@ -32,9 +32,13 @@ const PARTS = {
   "calls/core": ["page", "tab", "browser", "evidence", "network"],
   "calls/expect": ["page", "tab", "evidence", "calls/core"],
   "calls/script": ["page", "tab", "calls/core", "calls/expect"],
-  "calls/playwright": ["page", "tab", "browser", "evidence", "calls/core", "calls/expect"],
+  "calls/playwright": ["page", "tab", "browser", "evidence", "network", "calls/core", "calls/expect"],
   "calls": ["calls/core", "calls/expect", "calls/script", "calls/playwright"],
-  "spec": ["tab", "browser", "evidence", "network", "config", "bundle", "sandbox", "calls/core", "calls"],
+  "drivers/headless/devices.ts": [],
+  "spec": [
+    ...["tab", "browser", "evidence", "network", "drivers/headless/devices.ts"],
+    ...["config", "bundle", "sandbox", "calls/core", "calls"],
+  ],
   "runner": ["tab", "evidence", "network", "drivers", "config", "bundle", "calls/core", "spec"],
   "report": ["evidence", "config", "runner"],
   "service": ["page", "tab", "evidence", "config", "bundle", "calls/core", "runner", "report"],
@@ -48,7 +52,7 @@ const PARTS = {
 
 /** The only parts that may import these packages. */
 const PACKAGE_USERS = {
-  "puppeteer-core": ["drivers/headless", "cmux_host"],
+  "puppeteer-core": ["drivers/headless", "drivers/headless/devices.ts", "cmux_host"],
   "hono": ["service"],
   "@modelcontextprotocol/sdk": ["service"],
 };

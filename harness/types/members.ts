@@ -38,7 +38,7 @@ function listingsOfMatchers(): Listing[] {
     response: "Response",
   };
   const ours = pageMatchers({ vocabulary: VOCABULARY });
-  const always = [...VALUE_MATCHERS, "not", "resolves", "rejects"];
+  const always = [...VALUE_MATCHERS, "toMatchSnapshot", "not", "resolves", "rejects"];
   return [
     ["T.Assertions<number>", always],
     ["T.Assertions<() => void>", [...always, "toPass"]],
@@ -68,10 +68,16 @@ function assertCoversVocabularies(listings: Listing[]): void {
 export async function membersSource(): Promise<string> {
   const listings = await listingsOfRun();
   assertCoversVocabularies(listings);
-  listings.push(...listingsOfMatchers(), ["T.TabEvents<T.Tab>", VOCABULARY.dialects.script.events], [
-    "(T.BuiltInFixtures & T.BuiltInWorkerFixtures)",
-    Object.keys(builtInFixtures({} as never)),
-  ], ["T.PageEvents", VOCABULARY.dialects.playwright.events]);
+  listings.push(
+    ...listingsOfMatchers(),
+    ["T.TabEvents<T.Tab>", VOCABULARY.dialects.script.events],
+    [
+      "(T.BuiltInFixtures & T.BuiltInWorkerFixtures)",
+      Object.keys(builtInFixtures({} as never, {})),
+    ],
+    ["T.PageEvents", VOCABULARY.dialects.playwright.events],
+    ["T.ContextEvents", VOCABULARY.dialects.playwright.contextEvents],
+  );
   const checks = listings.flatMap(([type, names]) => {
     const [label, real] = [JSON.stringify(type), names.map((name) => JSON.stringify(name)).join(" | ")];
     return [

@@ -15,6 +15,8 @@ export const TYPES: Record<"script" | "playwright", Record<string, string[]>> = 
     page: ["T.Page"],
     frame: ["T.Frame"],
     handle: ["T.ElementHandle"],
+    value: ["T.JSHandle"],
+    worker: ["T.Worker"],
     locator: ["T.Locator"],
     response: ["T.Response"],
     download: ["T.Download"],

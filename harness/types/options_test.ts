@@ -54,6 +54,8 @@ const UNADVERTISED = [
   /^T\.Locator\.elementHandle lacks state$/,
   // Its only use there is to be refused with advice.
   /^T\.Tab(Locator)?\.screenshot lacks encoding$/,
+  // The script's own process honours it, for every call.
+  / promises signal$/,
   // The member's name wins, as in Playwright.
   /^T\.APIRequestContext\.(get|head|post|put|patch|delete) lacks method$/,
 ];

@@ -9,6 +9,7 @@ export type Asset =
   | `${"report" | "live"}_${"app" | "style"}.js`
   | `tool_${"client" | "form" | "style"}.js`
   | "page_agent.js"
+  | "page_clock.js"
   | "page_fixed.js"
   | "page_seed.js"
   | "page_gate.js"

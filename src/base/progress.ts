@@ -30,6 +30,8 @@ export class Progress implements Disposable {
   /** When the page was asked something that it has not answered yet. */
   unansweredSince: number | undefined;
   isInputSent = false;
+  /** The call ends with its input, whatever navigation that starts. */
+  ignoresNavigation = false;
 
   readonly #controller = new AbortController();
   readonly #disposed = new AbortController();

@@ -13,17 +13,20 @@ export class Browser implements AsyncDisposable {
   readonly contexts: Context[] = [];
   /** Of all contexts, in the order opened, closed ones included. */
   readonly tabs: Tab[] = [];
+  /** The tab of the latest call, or the one that opened it. */
+  lastUsed: Tab | undefined;
   readonly #openings: Promise<Context>[] = [];
 
   constructor(readonly backend: Backend) {}
 
-  /** @throws {EnvironmentError} */
-  newContext(progress: Progress, options: ContextOptions): Promise<Context> {
+  /** @param isEmpty It has no page until one is asked for. @throws {EnvironmentError} */
+  newContext(progress: Progress, options: ContextOptions, isEmpty = false): Promise<Context> {
     const opening = this.backend.open(progress, options).then((driver) => {
       const context = new Context(driver, this.clock, options.baseUrl);
       this.contexts.push(context);
-      this.#adopt(context.firstTab);
-      context.events.on("popup", (popup) => this.#adopt(popup));
+      Object.assign(context, { isEmpty, proxy: options.proxy });
+      if (!isEmpty) this.#adopt(context.firstTab);
+      context.events.on("page", (tab) => this.#adopt(tab));
       return context;
     });
     this.#openings.push(opening);

@@ -1,18 +1,23 @@
 import type { Answer, HeldRequest } from "../tab/interception.ts";
+import type { Tab } from "../tab/tab.ts";
 
 /** `fallback` passes the request to the routes that come after. */
 export type Decision = Answer | { kind: "fallback"; changes?: Partial<HeldRequest> };
 
 export interface Route {
-  /** What it was added through. A route of a tab applies to the whole context too, but comes first. */
+  /** What it was added through. A route of a tab comes first, and applies to its popups too. */
   owner: "tab" | "context";
-  matches(url: string): boolean | Promise<boolean>;
+  tab?: Tab;
+  matches(request: HeldRequest): boolean | Promise<boolean>;
   decide(request: HeldRequest): Promise<Decision>;
   timesLeft: number;
   /** What `unroute` knows it by. */
   pattern: string;
-  /** The source of its function. Empty for a fixed answer. */
+  /** What it knows its function by. Empty for a fixed answer. */
   handler: string;
+  /** The calls of that function that are under way. */
+  running: Set<Promise<unknown>>;
+  ignoresErrors?: boolean;
 }
 
 /** A context's routes. */
@@ -29,7 +34,9 @@ export class Routes {
     this.#inOrder = this.#inOrder.toSpliced(ahead, 0, route);
   }
 
-  remove(isMeant: (route: Route) => boolean): void {
-    this.#inOrder = this.#inOrder.filter((route) => !isMeant(route));
+  remove(isMeant: (route: Route) => boolean): Route[] {
+    const removed = this.#inOrder.filter(isMeant);
+    this.#inOrder = this.#inOrder.filter((route) => !removed.includes(route));
+    return removed;
   }
 }

@@ -14,7 +14,7 @@ function mapValues<From, To>(record: Record<string, From>, convert: (value: From
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, convert(value)]));
 }
 
-function describe({ members, events }: Dialect): DialectVocabulary {
+function describe({ members, events, contextEvents = {} }: Dialect): DialectVocabulary {
   const traitsOf = ({ effect, isInternal, givesBuffer, needsAwait }: MemberTraits): MemberTraits => (
     { effect, isInternal, givesBuffer, needsAwait }
   );
@@ -24,6 +24,7 @@ function describe({ members, events }: Dialect): DialectVocabulary {
       (each) => mapValues(each, traitsOf),
     ),
     events: ["dialog", ...Object.keys(events)],
+    contextEvents: ["dialog", ...Object.keys(contextEvents)],
   };
 }
 

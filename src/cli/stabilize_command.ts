@@ -7,15 +7,16 @@ import { CONFIG_FILE, loadConfig } from "../config/config.ts";
 import { resolveSettings, type Settings } from "../config/settings.ts";
 import { createBackend } from "../drivers/backends.ts";
 import { Stabilizer } from "../evidence/stabilize/mod.ts";
-import type { Pace } from "../network/spec_network.ts";
 import { describeProposals, describeUnsettled } from "../report/stabilize_text.ts";
 import { outputTo, painterFor, say } from "../report/terminal.ts";
 import { findSpecs, type SpecSource } from "../runner/find_specs.ts";
-import { runSpecs } from "../runner/run.ts";
+import { type RunOptions, runSpecs } from "../runner/run.ts";
 import { WebServers } from "../runner/web_server/mod.ts";
 import { parseFlags } from "./flags.ts";
 import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
 import { settingFlags, toConfig } from "./setting_flags.ts";
+
+type Pace = NonNullable<RunOptions["pace"]>;
 
 const DEFAULT_RUNS = 3;
 /** A race that is lost once in ten runs would show in no three. */

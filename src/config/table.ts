@@ -246,6 +246,15 @@ export const SETTING_GROUPS = {
       rerun: "unset",
       toRecord: elsewhere,
     }),
+    ignoreHTTPSErrors: setting({
+      schema: z.boolean(),
+      flag: { name: "ignore-https-errors", commands: SPEC_COMMANDS },
+      help: "Accept any certificate, such as a development server's own",
+      details: "Headless only",
+      countsIn: EVERYWHERE,
+      library: "run and openTab",
+      rerun: "recorded",
+    }),
     secrets: setting({
       schema: z.array(z.string().regex(/^[A-Za-z_]\w*$/, "expected the name of an environment variable")),
       default: [],

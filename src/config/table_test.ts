@@ -24,7 +24,7 @@ Deno.test("every default is a valid value, and every flag is its key in kebab ca
     if ("default" in row) assert.deepEqual(checkConfig({ [key]: row.default }, String), { [key]: row.default });
     if (!flag) continue;
     const camel = flag.name.replace(/^no-/, "").replace(/-(.)/g, (_, letter) => letter.toUpperCase());
-    assert.equal(flag.repeatable ? `${camel}s` : camel, key);
+    assert.equal(flag.repeatable ? `${camel}s` : camel, key.replace("HTTPS", "Https"));
   }
 });
 

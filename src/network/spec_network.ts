@@ -134,6 +134,7 @@ export class SpecNetwork implements AsyncDisposable {
     if (this.#server && !this.plan.canIntercept) this.#server.interceptor = this.control.interceptorFor(routes);
     if (driver.onServed) this.#server?.events.on("exchange", (exchange) => driver.onServed!(exchange));
     this.#watch(driver, routes);
+    context.events.on("tab", ({ driver, opener }) => opener || this.#watch(driver, routes));
     // A replay sees the files of a submitted form, which the browser shows only in a request that it holds.
     if (this.control.isConfining || (this.plan.isRecorded && this.plan.canIntercept)) {
       await this.intercept(progress, context);

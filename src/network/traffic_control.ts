@@ -89,7 +89,7 @@ export class TrafficControl {
     let changes: Partial<HeldRequest> | undefined;
     for (const route of routes.inOrder) {
       const request = { ...asked, ...changes };
-      if (!await route.matches(request.url) || route.timesLeft <= 0) continue;
+      if (!routes.inOrder.includes(route) || !await route.matches(request) || route.timesLeft <= 0) continue;
       if (isPreflight(request)) return { kind: "fulfill", by: "route", reply: allowPreflight(request) };
       route.timesLeft--;
       const decision = await route.decide(request);

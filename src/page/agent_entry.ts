@@ -1,7 +1,7 @@
 /** The program that answers the tab, installed once per document in a world apart from the page's scripts. */
 import { decodeValue } from "../base/value_codec.ts";
 import { preview } from "./dom.ts";
-import { elementByKey } from "./nodes.ts";
+import { nodeByKey } from "./nodes.ts";
 import { type Operations, operations } from "./operations.ts";
 import { NotYet, type Outcome, Refusal } from "./outcome.ts";
 import { Resolver } from "./resolve.ts";
@@ -23,4 +23,4 @@ async function call(name: keyof Operations, encodedArgs: string): Promise<string
   return JSON.stringify({ ...outcome, matches: find.matches, found });
 }
 
-export default { call, element: elementByKey };
+export default { call, element: nodeByKey };

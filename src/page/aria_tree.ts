@@ -43,7 +43,7 @@ export function valueOf(element: Element): string | undefined {
   return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? undefined;
 }
 
-export function statesOf({ element, role }: AriaNode): string[] {
+export function statesOf({ element, role }: Pick<AriaNode, "element" | "role">): string[] {
   const flag = (name: string, state: boolean | "mixed" | "none") =>
     state === "mixed" ? `${name}=mixed` : state === true && name;
   const expanded = element.localName === "summary"

@@ -95,7 +95,16 @@ export function controlOf(element: Element): Element {
 
 export function isDisabled(element: Element): boolean {
   const control = controlOf(element);
-  return getAriaDisabled(closest(control, (candidate) => INTERACTIVE_ROLES.has(roleOf(candidate) ?? "")) ?? control);
+  return element.matches("optgroup:disabled") ||
+    isAriaDisabled(closest(control, (candidate) => INTERACTIVE_ROLES.has(roleOf(candidate) ?? "")) ?? control);
+}
+
+/** `aria-disabled` also reaches the controls inside its element, up to one that says otherwise. */
+export function isAriaDisabled(element: Element): boolean {
+  if (getAriaDisabled(element) || element.matches("option:disabled, optgroup:disabled")) return true;
+  const speaker = closest(element, (each) => /^(true|false)$/i.test(each.getAttribute("aria-disabled") ?? ""));
+  return speaker?.getAttribute("aria-disabled")?.toLowerCase() === "true" &&
+    INTERACTIVE_ROLES.has(roleOf(element) ?? "");
 }
 
 export function focusedElement(): Element | undefined {

@@ -47,7 +47,7 @@ async function holdsSoon(test: () => boolean): Promise<boolean> {
   return test();
 }
 
-function announceChange(element: Element): void {
+export function announceChange(element: Element): void {
   element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   element.dispatchEvent(new Event("change", { bubbles: true }));
 }
@@ -58,7 +58,7 @@ function wrongKind(element: Element, wanted: string, fits: (inner: Element) => b
   return new Refusal(`${preview(element)} is not ${wanted}`, next, inside);
 }
 
-function notEditable(element: Element): Refusal {
+export function notEditable(element: Element): Refusal {
   let next: string | undefined;
   if (element instanceof HTMLSelectElement) next = "Use tab.select(selector, value)";
   if (element instanceof HTMLInputElement) next = `Use tab.${OTHER_CALLS[element.type] ?? "click"}(selector)`;
@@ -69,7 +69,7 @@ export function isReadOnly(element: Element): boolean {
   return (element as TextField).readOnly === true || element.getAttribute("aria-readonly") === "true";
 }
 
-function requireWritable(element: Element): void {
+export function requireWritable(element: Element): void {
   requireVisible(element);
   requireEnabled(element);
   if (isReadOnly(element)) throw new NotYet("it is read-only", "Do what makes it editable first");
@@ -116,6 +116,13 @@ function setPicked(input: HTMLInputElement, wanted: string): void {
   // Not by assignment, which a framework may be watching in order to ignore it.
   Reflect.set(HTMLInputElement.prototype, "value", value, input);
   announceChange(input);
+}
+
+/** @returns Whether it is an input that takes a whole value. */
+export function setIfPicked(element: Element, value: string): boolean {
+  const isPicked = element instanceof HTMLInputElement && element.type in PICKED_INPUTS;
+  if (isPicked) setPicked(element, value);
+  return isPicked;
 }
 
 function checkFits(field: TextField, value: string): void {
@@ -179,12 +186,8 @@ function moveCaretToEnd(field: TextField): void {
 }
 
 /** @returns What puts it there again, if that may be needed. */
-function placeCaret(element: Element, atCaret: boolean, hadFocus: boolean): (() => void) | undefined {
-  if (atCaret) {
-    if (!hadFocus && element instanceof HTMLInputElement && element.selectionStart !== null) {
-      element.setSelectionRange(0, 0);
-    }
-  } else if (isTextField(element)) {
+function placeCaret(element: Element): (() => void) | undefined {
+  if (isTextField(element)) {
     moveCaretToEnd(element);
     return () => moveCaretToEnd(element);
   } else if ((element as HTMLElement).isContentEditable) {
@@ -193,12 +196,8 @@ function placeCaret(element: Element, atCaret: boolean, hadFocus: boolean): (() 
   }
 }
 
-/**
- * Focuses the element and puts the caret after its content, unless the script has selected some of that.
- *
- * @param atCaret As in Playwright, the caret stays, or goes to the start of an input that had no focus.
- */
-export function prepareType(target: Element, hasText: boolean, atCaret = false): { password?: PasswordField } {
+/** Focuses the element and puts the caret after its content, unless the script has selected some of that. */
+export function prepareType(target: Element, hasText: boolean): { password?: PasswordField } {
   const element = controlOf(target);
   if (element instanceof HTMLInputElement && element.type in PICKED_INPUTS) {
     throw new Refusal(
@@ -210,10 +209,9 @@ export function prepareType(target: Element, hasText: boolean, atCaret = false):
   const isEditable = isTextField(element) || (element as HTMLElement).isContentEditable;
   if (!isEditable && !listensForKeys) throw notEditable(element);
   requireWritable(element);
-  const hadFocus = focusedElement() === element;
   const reselect = selectionKeeper(element);
   const focused = focus(element);
-  const place = reselect?.() ? reselect : placeCaret(element, atCaret, hadFocus);
+  const place = reselect?.() ? reselect : placeCaret(element);
   const restore = () => {
     place?.();
     releaseSelection(element);
@@ -224,13 +222,13 @@ export function prepareType(target: Element, hasText: boolean, atCaret = false):
 
 export type OptionChoice = string | { value?: string; label?: string; index?: number };
 
-export async function selectOptions(target: Element, choices: OptionChoice[], force = false): Promise<string[]> {
+export async function selectOptions(target: Element, choices: OptionChoice[]): Promise<string[]> {
   const select = controlOf(target);
   if (!(select instanceof HTMLSelectElement)) {
     const next = "For a custom dropdown, click it and then click the option";
     throw wrongKind(select, "a <select>", (inner) => inner.localName === "select", next);
   }
-  if (!force) requireVisible(select);
+  requireVisible(select);
   requireEnabled(select);
   if (choices.length !== 1 && !select.multiple) throw new Refusal(`it takes one value, not ${choices.length}`);
 
@@ -288,7 +286,7 @@ export interface Upload {
   bytes: Uint8Array<ArrayBuffer>;
 }
 
-export function setFiles(target: Element, uploads: Upload[]): void {
+export function setFiles(target: Element, uploads: Upload[], isLenient = false): void {
   const input = controlOf(target);
   const isFileInput = (element: Element) => element.matches("input[type=file]");
   if (!(input instanceof HTMLInputElement) || !isFileInput(input)) {
@@ -299,11 +297,16 @@ export function setFiles(target: Element, uploads: Upload[]): void {
       'Use the input itself, even if it is hidden: "input[type=file]"',
     );
   }
-  requireEnabled(input);
+  if (!isLenient) requireEnabled(input);
+  if (isLenient && input.webkitdirectory && uploads.length) throw new Refusal("it takes a folder, not files");
   if (uploads.length > 1 && !input.multiple) throw new Refusal(`it takes one file, not ${uploads.length}`);
+  input.files = transferOf(uploads).files;
+  announceChange(input);
+}
+
+export function transferOf(uploads: Upload[]): DataTransfer {
   const transfer = new DataTransfer();
   // A fixed time keeps what the page sends the same from run to run.
   for (const { name, type, bytes } of uploads) transfer.items.add(new File([bytes], name, { type, lastModified: 0 }));
-  input.files = transfer.files;
-  announceChange(input);
+  return transfer;
 }

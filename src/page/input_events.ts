@@ -29,4 +29,7 @@ export type MouseInput =
   | PointerState & { type: "mouseDown" | "mouseUp"; button: MouseButton; clickCount: number }
   | PointerState & { type: "wheel"; deltaX: number; deltaY: number };
 
-export type InputEvent = MouseInput | KeyInput | { type: "insertText"; text: string } | { type: "pause"; ms: number };
+export type InputEvent = MouseInput | KeyInput | Point & { type: "tap"; modifiers: number } | {
+  type: "insertText";
+  text: string;
+} | { type: "pause"; ms: number };

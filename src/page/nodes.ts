@@ -32,6 +32,11 @@ export function elementByKey(key: string): Element {
   return live(byKey.get(key), "the handle", "Find the element again, or use a selector or a locator");
 }
 
+/** Also one that has left the page, as long as something still holds it. */
+export function nodeByKey(key: string): Element {
+  return byKey.get(key)?.deref() ?? elementByKey(key);
+}
+
 export function elementByRef(ref: number): Element {
   return live(byRef.get(ref), `ref e${ref}`, "Call tab.observe() again for current refs, or use a selector");
 }

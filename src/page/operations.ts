@@ -1,20 +1,32 @@
 /** Everything that the tab can ask of a document. Each operation makes one attempt; the tab retries. */
 import { revealingHoverRule } from "./css_hover.ts";
+import { outlineOf, type OutlineOptions } from "./aria_outline.ts";
+import { dispatchEvent } from "./dispatch.ts";
+import { offer, offered } from "./handover.ts";
+import { focusLeniently, type LenientChoice, prepareFillLeniently, selectLeniently } from "./lenient.ts";
 import { controlOf, isFrame, isVisible, normalizeSpace, preview, shorten } from "./dom.ts";
 import * as fields from "./fields.ts";
 import { frameProjection } from "./frame_projection.ts";
 import { arm, settle } from "./guard.ts";
-import { nextFrame } from "./motion.ts";
+import { isMoving, nextFrame } from "./motion.ts";
 import { diagnose } from "./nearest.ts";
-import { elementByKey, isOfThisDocument, keyOf } from "./nodes.ts";
+import { elementByKey, isOfThisDocument, keyOf, nodeByKey } from "./nodes.ts";
 import { observe, type ObserveOptions } from "./observe.ts";
 import { NotYet, Refusal } from "./outcome.ts";
-import { aim, type AimOptions, aimThroughFrame, requireVisible, scrollTo } from "./pointer.ts";
+import { aim, type AimOptions, aimThroughFrame, boxesOf, requireVisible, scrollTo } from "./pointer.ts";
 import { type Probe, probes } from "./probes.ts";
-import { type ElementState, LEND_EVENT, type Point, type Query, type TextPattern } from "./protocol.ts";
+import {
+  BORROW_EVENT,
+  type ElementState,
+  GIVE_EVENT,
+  LEND_EVENT,
+  type Point,
+  type Query,
+  type TextPattern,
+} from "./protocol.ts";
 import { boxOf, type Reader, readers } from "./readers.ts";
 import type { Resolver } from "./resolve.ts";
-import { dispatchEvent, selectText, setContent } from "./scripted.ts";
+import { drop, selectText, setContent } from "./scripted.ts";
 import { mainScroller, overflows } from "./scrolling.ts";
 import { claimSelections, releaseInputSelections, type SelectionReach } from "./selection.ts";
 import { snapshot, type SnapshotOptions } from "./snapshot.ts";
@@ -31,7 +43,7 @@ function rootOf(find: Resolver, query: Query | undefined): Element {
 
 function waitForState(find: Resolver, query: Query, state: ElementState): string | null {
   if (state === "attached" || state === "visible") {
-    const element = find.one(query);
+    const element = (state === "attached" && query.steps.length === 1 ? find.evenDetached(query) : find).one(query);
     if (state === "visible") requireVisible(element);
     return keyOf(element);
   }
@@ -57,9 +69,9 @@ function unlessStale<T>(search: () => T): T | undefined {
 
 export const operations = {
   waitForState,
-  keys: (find: Resolver, query: Query) => find.all(query).map(keyOf),
+  keys: (find: Resolver, query: Query) => find.evenDetached(query).all(query).map(keyOf),
   firstKey(find: Resolver, query: Query) {
-    const element = find.first(query);
+    const element = find.evenDetached(query).first(query);
     return element ? keyOf(element) : null;
   },
   count: (find: Resolver, query: Query) => find.all(query).length,
@@ -67,7 +79,11 @@ export const operations = {
     const element = firstUnlessStale(find, query);
     return !!element && isVisible(element);
   },
-  read: (find: Resolver, query: Query, reader: Reader, name: string = "") => readers[reader](find.one(query), name),
+  read(find: Resolver, query: Query, reader: Reader, name: string = "") {
+    const element = (/^(text|inner|attr)/.test(reader) ? find.evenDetached(query) : find).one(query);
+    const hasEmptyBox = reader === "box" && query.isLenient && element.getClientRects().length;
+    return hasEmptyBox ? boxOf(element) : readers[reader](element, name);
+  },
   readAll: (find: Resolver, query: Query, reader: Reader) => find.all(query).map((each) => readers[reader](each, "")),
   diagnose: (_: Resolver, query: Query) => diagnose(query),
   stableSelectors: (find: Resolver, query: Query) => stableSelectors(find.one(query)),
@@ -90,11 +106,18 @@ export const operations = {
     throw new NotYet("the text is not shown", `Compare with what is shown: ${JSON.stringify(shorten(text, 400))}`);
   },
 
-  aim: (find: Resolver, query: Query, options: AimOptions) => aim(find.one(query), options),
+  aim: (find: Resolver, query: Query, options: AimOptions) =>
+    aim(find.one(query), options).catch((error) => {
+      // To force an action in Playwright is also not to wait for its element to show.
+      throw query.isLenient && options.force && error instanceof NotYet
+        ? new Refusal(error.message, error.next)
+        : error;
+    }),
   revealingHoverRule: (find: Resolver, query: Query) => revealingHoverRule(find.one(query)) ?? null,
   aimThroughFrame: (_: Resolver, key: string, point: Point, force?: boolean) =>
     aimThroughFrame(elementByKey(key), point, force),
   frameProjection: (_: Resolver, key: string) => frameProjection(elementByKey(key)),
+  isFrame: (find: Resolver, query: Query) => isFrame(find.one(query)),
   frameKey(find: Resolver, query: Query) {
     const element = find.one(query);
     if (!isFrame(element)) throw new Refusal(`${preview(element)} is not a frame`, "Use the selector of an <iframe>");
@@ -104,7 +127,7 @@ export const operations = {
   async aimToggle(find: Resolver, query: Query, wanted: boolean, options: AimOptions) {
     const { toggle, checked, isRadio, surface } = fields.toggleOf(find.one(query));
     if (checked === wanted) return { key: keyOf(toggle) };
-    if (isRadio && !wanted) {
+    if (isRadio && !wanted && (!query.isLenient || toggle.localName === "input")) {
       throw new Refusal("a click cannot uncheck a radio button", "Check another one of its group");
     }
     return { key: keyOf(toggle), point: await aim(surface, options) };
@@ -120,26 +143,48 @@ export const operations = {
   },
   settle: (_: Resolver) => settle(),
 
-  focus: (find: Resolver, query: Query) => void fields.focus(find.one(query)),
+  focus: (find: Resolver, query: Query) => void (query.isLenient ? focusLeniently : fields.focus)(find.one(query)),
   blur: (find: Resolver, query: Query) => (controlOf(find.one(query)) as HTMLElement).blur(),
-  prepareFill: (find: Resolver, query: Query, value: string) => fields.prepareFill(find.one(query), value),
-  prepareType: (find: Resolver, query: Query, hasText: boolean, atCaret?: boolean) =>
-    fields.prepareType(find.one(query), hasText, atCaret),
-  preparePress: (find: Resolver, query: Query) => void arm("keyboard", [fields.focus(find.one(query))]),
-  select: (find: Resolver, query: Query, choices: fields.OptionChoice[], force?: boolean) =>
-    fields.selectOptions(find.one(query), choices, force),
+  prepareFill: (find: Resolver, query: Query, value: string, force?: boolean) =>
+    (query.isLenient ? prepareFillLeniently : fields.prepareFill)(find.one(query), value, force),
+  prepareType: (find: Resolver, query: Query, hasText: boolean) =>
+    query.isLenient ? focusLeniently(find.one(query), true) : fields.prepareType(find.one(query), hasText),
+  preparePress(find: Resolver, query: Query) {
+    if (query.isLenient) focusLeniently(find.one(query), true);
+    else arm("keyboard", [fields.focus(find.one(query))]);
+  },
+  select: (find: Resolver, query: Query, choices: LenientChoice[], force?: boolean) =>
+    query.isLenient
+      ? selectLeniently(find.one(query), choices, force)
+      : fields.selectOptions(find.one(query), choices as fields.OptionChoice[]),
   dispatchEvent: (find: Resolver, query: Query, type: string, init: EventInit) =>
-    dispatchEvent(find.one(query), type, init),
-  selectText: (find: Resolver, query: Query) => selectText(find.one(query)),
+    dispatchEvent(find.evenDetached(query).one(query), type, init),
+  async drop(find: Resolver, query: Query, files: fields.Upload[], data: Record<string, string>, position?: Point) {
+    const element = find.one(query);
+    drop(element, await aim(element, { purpose: "hover", position }), files, data);
+  },
+  selectText: (find: Resolver, query: Query, force?: boolean) => selectText(find.one(query), force),
+  async requireState(find: Resolver, query: Query, state: "stable" | "enabled" | "disabled" | "editable") {
+    const element = find.one(query);
+    const tests = { enabled: readers.isEnabled, disabled: readers.isDisabled, editable: readers.isEditable };
+    if (state === "stable" ? await isMoving(element) : !tests[state](element)) throw new NotYet(`it is not ${state}`);
+  },
   claimSelections: (_: Resolver, reach: SelectionReach) => claimSelections(reach),
   releaseInputSelections: () => releaseInputSelections(),
   setContent: (_: Resolver, html: string) => setContent(html),
   readyState: (_: Resolver) => document.readyState,
-  setFiles: (find: Resolver, query: Query, uploads: fields.Upload[]) => fields.setFiles(find.one(query), uploads),
+  setFiles: (find: Resolver, query: Query, uploads: fields.Upload[]) =>
+    fields.setFiles(find.evenDetached(query).one(query), uploads, query.isLenient),
+  folderInput(find: Resolver, query: Query) {
+    const input = controlOf(find.evenDetached(query).one(query));
+    if ((input as HTMLInputElement).webkitdirectory) return keyOf(input);
+    throw new Refusal(`${preview(input)} takes files, not a folder`, "Pass the files themselves");
+  },
 
   async scrollIntoView(find: Resolver, query: Query) {
     const element = find.one(query);
-    requireVisible(element);
+    if (!query.isLenient || !boxesOf(element).length) requireVisible(element);
+    if (query.isLenient && await isMoving(element)) throw new NotYet("it is still moving");
     scrollTo(element, "center");
     await nextFrame();
   },
@@ -178,6 +223,8 @@ export const operations = {
   },
   snapshot: (find: Resolver, query: Query | undefined, options: SnapshotOptions, nextRef: number) =>
     snapshot(rootOf(find, query), options, nextRef),
+  outline: (find: Resolver, query: Query | undefined, options: OutlineOptions) =>
+    outlineOf(rootOf(find, query), options),
   nextFrame: async (_: Resolver) => void await nextFrame(),
   title: (_: Resolver) => document.title,
   url: (_: Resolver) => location.href,
@@ -188,10 +235,16 @@ export const operations = {
     useStorage(area, call, key, value),
 
   /** Hands elements to `evaluate` in the page's world, which shares the DOM with us and nothing else. */
-  lend(_: Resolver, keys: string[], token: string) {
-    for (const element of keys.map(elementByKey)) {
-      element.dispatchEvent(new CustomEvent(LEND_EVENT, { composed: true, detail: token }));
-    }
+  lend(_: Resolver, keys: string[], token: number, evenDetached?: boolean) {
+    for (const node of keys.map(evenDetached ? nodeByKey : elementByKey)) offer(node, LEND_EVENT, token);
+  },
+  /** @returns Our key for the node that the page's world holds under `heldAs`. */
+  borrow(_: Resolver, heldAs: string) {
+    let key: string | undefined;
+    self.addEventListener(GIVE_EVENT, (event) => key = keyOf(offered(event) as Element), { capture: true, once: true });
+    self.dispatchEvent(new CustomEvent(BORROW_EVENT, { detail: heldAs }));
+    if (key) return key;
+    throw new Refusal("the handle is stale: the page has navigated");
   },
 };
 

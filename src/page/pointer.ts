@@ -19,6 +19,8 @@ export interface AimOptions {
   position?: Point;
   /** Counts up when the frame's place in its parent was the trouble, which cannot be seen from here. */
   realign?: number;
+  /** Nothing is scrolled to reach it. */
+  staysPut?: boolean;
 }
 
 export function requireVisible(element: Element): void {
@@ -30,14 +32,16 @@ export function requireEnabled(element: Element): void {
 }
 
 export function scrollTo(element: Element, alignment: ScrollLogicalPosition): void {
-  element.scrollIntoView({ block: alignment, inline: alignment, behavior: "instant" });
+  // With display: contents, it has no box of its own.
+  const boxed = element.getClientRects().length ? element : element.firstElementChild ?? element.parentElement;
+  boxed?.scrollIntoView({ block: alignment, inline: alignment, behavior: "instant" });
 }
 
 function isInViewport({ x, y }: Point): boolean {
   return x >= 0 && y >= 0 && x < innerWidth && y < innerHeight;
 }
 
-function boxesOf(element: Element): DOMRect[] {
+export function boxesOf(element: Element): DOMRect[] {
   const own = [...element.getClientRects()];
   if (own.length) return own;
   // With display: contents, only the children have boxes.
@@ -92,7 +96,10 @@ function obstruction(element: Element, cover: Element | undefined): NotYet {
 }
 
 /** @throws {NotYet} While the element is hidden, disabled, moving or covered. */
-export async function aim(element: Element, { purpose, force, position, realign }: AimOptions): Promise<Point> {
+export async function aim(
+  element: Element,
+  { purpose, force, position, realign, staysPut }: AimOptions,
+): Promise<Point> {
   requireVisible(element);
   if (!force) {
     if (purpose === "press") requireEnabled(element);
@@ -101,7 +108,7 @@ export async function aim(element: Element, { purpose, force, position, realign 
     }
     if (!element.isConnected) throw new NotYet("it was replaced");
   }
-  if (realign) scrollTo(element, ALIGNMENTS[(realign - 1) % ALIGNMENTS.length]!);
+  if (realign && !staysPut) scrollTo(element, ALIGNMENTS[(realign - 1) % ALIGNMENTS.length]!);
 
   const targets = standIns(element);
   // A link inside a label does not toggle the label's control.
@@ -111,7 +118,7 @@ export async function aim(element: Element, { purpose, force, position, realign 
   let cover: Element | undefined;
   // The middle is tried at every scroll position before any edge is.
   for (const fractions of [FRACTIONS.slice(0, 1), FRACTIONS]) {
-    for (const alignment of [undefined, ...ALIGNMENTS]) {
+    for (const alignment of [undefined, ...staysPut ? [] : ALIGNMENTS]) {
       if (alignment) scrollTo(element, alignment);
       for (const point of pointsOn(element, fractions, position)) {
         const hit = elementAt(point.x, point.y);

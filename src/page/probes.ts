@@ -2,14 +2,13 @@
 import {
   getAriaChecked,
   getAriaCheckedRoles,
-  getAriaDisabled,
   getAriaRole,
   getElementAccessibleDescription,
   getElementAccessibleErrorMessage,
 } from "ivya/utils";
 import { nameOf } from "./aria_engine.ts";
 import { outlineOf } from "./aria_outline.ts";
-import { isElement, isVisible, lineage, preview } from "./dom.ts";
+import { isAriaDisabled, isElement, isVisible, lineage, preview } from "./dom.ts";
 import { keyOf } from "./nodes.ts";
 import { Refusal } from "./outcome.ts";
 
@@ -67,7 +66,7 @@ function shareInView(element: Element): Promise<number> {
 export const probes = {
   attached: () => "attached",
   visible: (element: Element) => isVisible(element) ? "visible" : "hidden",
-  enabled: (element: Element) => getAriaDisabled(control(element)) ? "disabled" : "enabled",
+  enabled: (element: Element) => isAriaDisabled(control(element)) ? "disabled" : "enabled",
   focused: (element: Element) =>
     (element.getRootNode() as Document).activeElement === element ? "focused" : "not focused",
   empty: (element: Element) =>
@@ -81,7 +80,7 @@ export const probes = {
       : MAY_BE_READ_ONLY.test(getAriaRole(field) ?? "")
       ? field.getAttribute("aria-readonly") === "true"
       : !(field as HTMLElement).isContentEditable && notA(field, "a field");
-    return getAriaDisabled(field) ? "disabled" : isReadOnly ? "read-only" : "editable";
+    return isAriaDisabled(field) ? "disabled" : isReadOnly ? "read-only" : "editable";
   },
   checked(element: Element, allowMixed?: string) {
     const toggle = control(element);
@@ -114,7 +113,7 @@ export const probes = {
   description: (element: Element) => getElementAccessibleDescription(element, false),
   errorMessage: (element: Element) => getElementAccessibleErrorMessage(element),
   shareInView,
-  outline: (element: Element) => outlineOf(element),
+  outline: (element: Element) => outlineOf(element, {}),
   key: (element: Element) => keyOf(element),
 };
 

@@ -7,6 +7,12 @@ export const EXTRACT_GLOBAL = "__tabspecExtract";
 
 /** The DOM event by which our world hands an element to the page's world. */
 export const LEND_EVENT = "tabspec:lend";
+/** Those by which our world asks for a node that the page's world holds, and is given it. */
+export const BORROW_EVENT = "tabspec:borrow";
+export const GIVE_EVENT = "tabspec:give";
+
+/** The function by which a page reaches the driver, once a script has exposed one of its own. */
+export const CALL_BINDING = "__tabspecCall";
 
 /** While input is guarded, our world has a {@link Guard} under this name. */
 export const GUARD_GLOBAL = "__tabspecGuard";
@@ -55,13 +61,13 @@ export interface FilterOptions {
 
 export type QueryStep =
   /** A plain one is Playwright's, without the forms that we add. */
-  | { by: "selector"; selector: string; isPlain?: boolean }
+  | { by: "selector"; selector: string; isPlain?: boolean; engines?: Record<string, string> }
   | { by: "testId"; text: TextPattern; attribute?: string }
   | { by: "handle"; key: string }
   | { by: "role"; role: string; options: RoleOptions }
   | { by: "text" | "label" | "placeholder" | "altText" | "title"; text: TextPattern; exact?: boolean }
   | { by: "filter"; options: FilterOptions }
-  | { by: "and" | "or"; other: QueryStep[] }
+  | { by: "and" | "or" | "chain"; other: QueryStep[] }
   | { by: "nth"; index: number };
 
 /** A way to elements within one document. */
@@ -69,13 +75,49 @@ export interface Query {
   steps: QueryStep[];
   /** Several matches are an error, rather than a reason to take the first. */
   strict: boolean;
+  /** Actions are tried as Playwright tries them, without our checks that they can have an effect. */
+  isLenient?: boolean;
+}
+
+export const CLOCK_GLOBAL = "__tabspecClock";
+
+export interface ClockState {
+  time: number;
+  /** The real time at which it was `time`. Absent while it is paused. */
+  flowsSince?: number;
+  /** What `Date` says, whatever the timers do. */
+  fixed?: number;
+}
+
+export interface Outline {
+  role: string;
+  name: string;
+  /** As in `checked`, `pressed=mixed` and `level=2`. */
+  states: string[];
+  properties: Record<string, string | undefined>;
+  children: (Outline | string)[];
+  ref?: string;
+  hasPointer?: boolean;
+  box?: Box;
+  /** The key of a frame's element, whose own outline belongs in `children`. */
+  frame?: string;
 }
 
 export type ElementState = "attached" | "detached" | "visible" | "hidden";
 
+export interface EvaluationOptions {
+  token: number;
+  elementCount: number;
+  onlyTruthy: boolean;
+  namesNodes?: boolean;
+  /** The result stays in the page, under this key. Only a wait also gives its value. */
+  holdAs?: string;
+}
+
 /** What `evaluate` answers. `value` is in the stored form of the value codec. */
 export type Evaluation =
-  | { kind: "value"; value: unknown }
+  | { kind: "value"; value: unknown; held?: { preview: string; isNode: boolean } }
+  | { kind: "stale" }
   | { kind: "falsy" }
   | { kind: "threw"; name: string; message: string }
   | { kind: "uncarriable"; message: string }

@@ -11,8 +11,9 @@ import {
   type ParsedSelector,
 } from "ivya";
 import { queryAria } from "./aria_engine.ts";
-import { isElement } from "./dom.ts";
-import { elementByKey, elementByRef } from "./nodes.ts";
+import { elementsByAriaRef } from "./aria_refs.ts";
+import { isElement, isVisible } from "./dom.ts";
+import { elementByKey, elementByRef, nodeByKey } from "./nodes.ts";
 import { Refusal } from "./outcome.ts";
 import type { FilterOptions, QueryStep, TextPattern } from "./protocol.ts";
 import { compileSelector } from "./selector_syntax.ts";
@@ -30,7 +31,10 @@ const BY_TEXT = {
 /** Tags, ids and classes, which mean to the browser what they do to the engine. Starting the engine takes milliseconds. */
 const PLAIN_CSS = /^[#.]?[a-z][\w-]*(?:(?:[#.]|(?: > | )[#.]?)[a-z][\w-]*)*$/i;
 
+/** By name, the sources of a script's own selector engines. */
+const ownEngines: Record<string, string> = {};
 let includingHidden = false;
+let includingDetached = false;
 
 function hasShadowRoots(): boolean {
   const all = document.querySelectorAll("*");
@@ -58,8 +62,21 @@ function makeEngine(): Ivya {
     .set("own-aria", { queryAll: (root, body: string) => queryAria(root, JSON.parse(body), includingHidden) })
     .set("own-xpath", { queryAll: (root, body: string) => queryXPath(root, JSON.parse(body)) })
     .set("own-ref", { queryAll: (_, body: string) => [elementByRef(Number(body))] })
-    .set("own-handle", { queryAll: (_, body: string) => [elementByKey(body)] });
+    .set("own-handle", { queryAll: (_, body: string) => [(includingDetached ? nodeByKey : elementByKey)(body)] })
+    // The engine's own takes "false" for true.
+    .set("visible", {
+      queryAll: (root, body: string) => isElement(root) && isVisible(root) === (body === "true") ? [root] : [],
+    })
+    .set("aria-ref", { queryAll: (_, body: string) => elementsByAriaRef(body) });
   return engine;
+}
+
+function addOwnEngines({ _engines: engines }: Ivya): void {
+  for (const [name, source] of Object.entries(ownEngines)) {
+    if (engines.has(name)) continue;
+    const own: { queryAll(root: Node, body: string): Iterable<Element> } = (0, eval)(source);
+    engines.set(name, { queryAll: (root, body: string) => [...own.queryAll(root, body)] });
+  }
 }
 
 function compileFilter({ hasText, hasNotText, has, hasNot, visible }: FilterOptions): string[] {
@@ -76,6 +93,7 @@ function compileFilter({ hasText, hasNotText, has, hasNot, visible }: FilterOpti
 function compileStep(step: QueryStep): string | string[] {
   switch (step.by) {
     case "selector":
+      Object.assign(ownEngines, step.engines);
       return step.isPlain ? step.selector : compileSelector(step.selector);
     case "handle":
       return `own-handle=${step.key}`;
@@ -91,6 +109,7 @@ function compileStep(step: QueryStep): string | string[] {
       return compileFilter(step.options);
     case "and":
     case "or":
+    case "chain":
       return `internal:${step.by}=${JSON.stringify(compile(step.other))}`;
     case "nth":
       return `nth=${step.index}`;
@@ -108,14 +127,21 @@ const parsed = new Map<string, ParsedSelector>();
 
 /**
  * @param includeHidden Lets the forms that skip hidden elements see them, to tell "hidden" from "no match".
+ * @param includeDetached Lets a handle stand for a node that has left the page, or for one that is no element.
  * @throws {Refusal} If the selector is malformed, or starts from a stale handle or ref.
  */
-export function queryAll(steps: QueryStep[], includeHidden = false): Element[] {
-  includingHidden = includeHidden;
+export function queryAll(steps: QueryStep[], includeHidden = false, includeDetached = false): Element[] {
+  const [first] = steps;
+  if (first?.by === "handle" && steps.length === 1) {
+    const node: Node = (includeDetached ? nodeByKey : elementByKey)(first.key);
+    return [(includeDetached || isElement(node) ? node : node.parentElement ?? document.documentElement) as Element];
+  }
+  [includingHidden, includingDetached] = [includeHidden, includeDetached];
   try {
     const selector = compile(steps);
     if (PLAIN_CSS.test(selector) && !hasShadowRoots()) return [...document.querySelectorAll(selector)];
     engine ??= makeEngine();
+    addOwnEngines(engine);
     if (!parsed.has(selector)) parsed.set(selector, engine.parseSelector(selector));
     return engine.querySelectorAll(parsed.get(selector)!, document);
   } catch (error) {

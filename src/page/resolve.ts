@@ -9,8 +9,16 @@ export class Resolver {
   matches: number | undefined;
   found: Element | undefined;
 
+  #includesDetached = false;
+
+  /** For what Playwright also does to a handle whose node has left the page. */
+  evenDetached({ isLenient }: Query): this {
+    this.#includesDetached = !!isLenient;
+    return this;
+  }
+
   all(query: Query): Element[] {
-    const elements = queryAll(query.steps);
+    const elements = queryAll(query.steps, false, this.#includesDetached);
     this.matches = elements.length;
     return elements;
   }

@@ -1,25 +1,25 @@
 /** What a spec does to a page as a script would, rather than as a user. */
 import { controlOf } from "./dom.ts";
+import { transferOf, type Upload } from "./fields.ts";
+import { Refusal } from "./outcome.ts";
 import { requireVisible } from "./pointer.ts";
+import type { Point } from "./protocol.ts";
 import { claimSelections } from "./selection.ts";
 
-const EVENT_CLASSES: [RegExp, new (type: string, init: EventInit) => Event][] = [
-  [/^(mouse|(aux|dbl)?click$|contextmenu$)/, MouseEvent],
-  [/^key(down|up|press)$/, KeyboardEvent],
-  [/^(got|lost)?pointer/, PointerEvent],
-  [/^(focus|blur$)/, FocusEvent],
-  [/^(drag|drop$)/, DragEvent],
-  [/^wheel$/, WheelEvent],
-];
-
-export function dispatchEvent(element: Element, type: string, init: EventInit): void {
-  const Class = EVENT_CLASSES.find(([names]) => names.test(type))?.[1] ?? Event;
-  element.dispatchEvent(new Class(type, { bubbles: true, cancelable: true, composed: true, ...init }));
+export function drop(element: Element, { x, y }: Point, files: Upload[], data: Record<string, string>): void {
+  const dataTransfer = transferOf(files);
+  for (const [type, text] of Object.entries(data)) dataTransfer.setData(type, text);
+  const init = { bubbles: true, cancelable: true, composed: true, clientX: x, clientY: y, dataTransfer };
+  const isAccepted = (type: string) => !element.dispatchEvent(new DragEvent(type, init));
+  isAccepted("dragenter");
+  if (isAccepted("dragover")) return void isAccepted("drop");
+  isAccepted("dragleave");
+  throw new Refusal("the drop target did not accept the drop", "Its dragover listener must call preventDefault()");
 }
 
-export function selectText(target: Element): void {
+export function selectText(target: Element, force = false): void {
   const element = controlOf(target) as HTMLElement;
-  requireVisible(element);
+  if (!force) requireVisible(element);
   element.focus();
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
   else getSelection()?.selectAllChildren(element);

@@ -11,6 +11,14 @@ export interface CallSetting {
   defaultTimeout?: number;
   /** A branch of a `Promise.all` made the call. */
   inBranch?: true;
+  selectors?: OwnSelectors;
+}
+
+/** What a script has set through Playwright's `selectors`. */
+export interface OwnSelectors {
+  /** By name, the source of each. */
+  engines: Record<string, string>;
+  testIdAttribute?: string;
 }
 
 /** The call by which a script gets its {@link Supplies}. It is no step, and no gate sees it. */

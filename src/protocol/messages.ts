@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { LIMITS } from "../base/limits.ts";
 import type { Json } from "../base/value_codec.ts";
-import { DIALECT_NAMES, type DialectName, type TabState } from "./objects.ts";
+import { DIALECT_NAMES, type DialectName, type Owner, type TabState } from "./objects.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 const id = z.number().int();
@@ -34,10 +34,11 @@ export type DeclaredTest = z.infer<typeof declaredTest>;
 export const scriptMessageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("call"), id, on: stored, member: z.string(), args: stored, at: stack }),
   z.object({ type: z.literal("awaited"), id }),
+  z.object({ type: z.literal("abort"), id, reason: z.string() }),
   z.object({ type: z.literal("return"), id, value: stored.optional(), error: z.string().optional() }),
   z.object({
     type: z.literal("listen"),
-    tab: id,
+    owner: z.object({ kind: z.enum(["tab", "context"]), id }),
     event: z.string(),
     isOn: z.boolean(),
     at: stack,
@@ -107,13 +108,14 @@ export interface GivenTab {
 
 export type HostMessage =
   | (ScriptOrder & GivenTab)
-  | ({ type: "load"; fullyParallel: boolean } & Source)
+  | ({ type: "load"; fullyParallel: boolean; devices?: Record<string, object> } & Source)
   | (TestOrder & GivenTab)
   | { type: "timedOut" }
   /** Abandons whatever the script still waits for. The answer is `stopped`. */
   | { type: "stop" }
   | { type: "state"; state: TabState }
-  | { type: "result"; id: number; value?: Json; error?: { name: string; message: string } }
-  | { type: "invoke"; id: number; fn: number; args: Json }
+  | { type: "result"; id: number; value?: Json; error?: { name: string; message: string; matcherResult?: Json } }
+  /** The answer is whether it gave something truthy, or with `forValue` what it gave or threw. */
+  | { type: "invoke"; id: number; fn: number; args: Json; forValue?: true }
   /** With an id, the host waits for the listeners. */
-  | { type: "event"; id?: number; tab: number; event: string; value: Json; dialect: DialectName };
+  | { type: "event"; id?: number; owner: Owner; event: string; value: Json; dialect: DialectName };

@@ -18,11 +18,18 @@ export interface FrameInfo {
   url: string;
 }
 
+export interface WorkerInfo {
+  id: string;
+  url: string;
+}
+
 /** What a script can ask of a tab without waiting. */
 export interface TabState {
   tab: number;
   context: number;
+  opener?: number;
   frames: readonly FrameInfo[];
+  workers?: WorkerInfo[];
   viewport: Viewport;
   isClosed: boolean;
   baseUrl?: string;
@@ -37,8 +44,9 @@ export type Receiver =
     /** Without a jar, it has the context's cookies. */
     | { kind: "request"; context: number; jar?: number }
     | { kind: "tab" | "page"; tab: number }
-    | { kind: "frame"; tab: number; frameId: string }
-    | { kind: "handle"; tab: number; id: number }
+    | { kind: "frame" | "worker"; tab: number; frameId: string }
+    /** A handle is for an element, and a value for anything else that stays in its page. */
+    | { kind: "handle" | "value"; tab: number; id: number }
     | { kind: "response" | "download" | "route"; id: number }
     | { kind: "locator"; base: Receiver; chain: { member: string; args: unknown[] }[]; timeout?: number }
   );
@@ -74,6 +82,18 @@ export interface RequestFacts {
   /** Its exchange, unless it is still held by a route. */
   id?: number;
   failure?: string;
+  tab?: number;
+  frameId?: string;
+  redirectedFrom?: RequestFacts;
+  timing?: Record<string, number>;
+  /** It is as a route sees it, with what earlier routes have changed. */
+  isHeld?: true;
+}
+
+/** Whose events a listener is for. An object is one that the host has handed out, such as a socket. */
+export interface Owner {
+  kind: "tab" | "context" | "object";
+  id: number | string;
 }
 
 /** An object of the host's, as it is handed to a script. */
@@ -82,11 +102,13 @@ export type Remote =
   | { kind: "frame"; tab: number; frameId: string }
   | { kind: "handle"; tab: number; id: number }
   | { kind: "response"; id: number; facts: ResponseFacts }
-  | { kind: "download"; id: number; url: string; filename: string }
+  | { kind: "download"; id: number; url: string; filename: string; tab?: number }
   | { kind: "route"; id: number; request: RequestFacts }
   | { kind: "request"; request: RequestFacts }
   | { kind: "url"; href: string }
   | { kind: "console"; level: string; text: string }
-  | { kind: "boxed"; value: unknown };
+  | { kind: "boxed"; value: unknown }
+  /** One that its dialect builds from `facts`. */
+  | { kind: "own"; sort: string; facts: Record<string, unknown> };
 
 export type SpokenRemote = Remote & { dialect: DialectName };

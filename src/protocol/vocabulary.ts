@@ -6,6 +6,7 @@ export interface DialectVocabulary {
   /** A dotted name, such as `keyboard.press`, is a member of an inner object. */
   members: { [kind in Kind]?: Record<string, MemberTraits> };
   events: string[];
+  contextEvents: string[];
 }
 
 export interface Vocabulary {

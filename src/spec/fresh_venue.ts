@@ -52,7 +52,7 @@ export class FreshVenue implements Venue, AsyncDisposable {
     const { browser, recorder } = this.#link.bridge.spec;
     const { signal } = this.options;
     await Promise.all([
-      error && addEvidence(browser.firstTab, error, recorder, signal),
+      error && addEvidence(browser.lastUsed ?? browser.firstTab, error, recorder, signal),
       // One that passed has settled already, while its routes could still answer.
       Promise.resolve(status === "passed" || settle(browser, signal)).then(() => drain(browser, recorder)),
     ]);

@@ -82,6 +82,9 @@ export class ModuleProcess implements AsyncDisposable {
       secrets: [...redactorFor(settings).secrets],
       vocabulary: MODULE_VOCABULARY,
       fullyParallel,
+      devices: /\bdevices\b/.test(bundle.code)
+        ? (await import("../drivers/headless/devices.ts")).knownDevices()
+        : undefined,
     });
     const loading = await promise;
     if (loading.kind !== "module") sandbox.kill();

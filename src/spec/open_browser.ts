@@ -3,14 +3,16 @@ import { EnvironmentError, TabspecError } from "../base/errors.ts";
 import { OutOfTime, Progress } from "../base/progress.ts";
 import { clip } from "../base/text.ts";
 import { Browser } from "../browser/browser.ts";
+import type { Context } from "../browser/context.ts";
 import { serveFileUrl } from "../calls/core/files.ts";
+import type { SpecScope } from "../calls/core/scope.ts";
 import type { Settings } from "../config/settings.ts";
 import { unrepeatedId } from "../evidence/record.ts";
 import type { Recorder } from "../evidence/recorder.ts";
 import type { Recordings } from "../network/har/recordings.ts";
 import type { Ignored } from "../network/har/request_key.ts";
 import { type Pace, SpecNetwork } from "../network/spec_network.ts";
-import type { Backend, ContextOptions, Driver } from "../tab/driver.ts";
+import type { Backend, ContextOptions, Driver, ProxySettings } from "../tab/driver.ts";
 import { initScriptsFor } from "./surroundings.ts";
 
 const OPEN_TIMEOUT_MS = 60_000;
@@ -28,10 +30,7 @@ export interface BrowserRequest extends Pick<ContextOptions, "surface" | "onPage
   onOpen?(opened: OpenBrowser): void;
 }
 
-export interface OpenBrowser {
-  browser: Browser;
-  network: SpecNetwork;
-}
+export type OpenBrowser = Pick<SpecScope, "browser" | "network" | "openContext">;
 
 export function ignoredIn({ ignoreParams, ignoreFields }: Settings): Ignored {
   return { params: ignoreParams, fields: ignoreFields };
@@ -59,28 +58,52 @@ function watchForPageErrors(driver: Driver, allowed: readonly string[], fail: (e
   });
 }
 
+function newContext(
+  { settings, recorder, surface, onPageReplaced }: BrowserRequest,
+  { browser, network }: Omit<OpenBrowser, "openContext">,
+  progress: Progress,
+  proxy?: ProxySettings,
+): Promise<Context> {
+  const isFirst = !browser.contexts.length;
+  return browser.newContext(progress, {
+    ...network.contextOptions,
+    ...isFirst && { surface, onPageReplaced },
+    proxy,
+    recordsCoverage: settings.affected,
+    viewport: settings.viewport,
+    initScripts: initScriptsFor(settings),
+    checkFileUrl: (url) => serveFileUrl(settings.workspace, url, recorder),
+  }, !isFirst);
+}
+
+/** Every context is judged, recorded, replayed and confined alike. Whoever opens the spec's first tab records that. */
+async function watchOver(request: BrowserRequest, network: SpecNetwork, progress: Progress, context: Context) {
+  const { settings: { failOnPageError, ignoreHTTPSErrors }, recorder, fail } = request;
+  const watch = (driver: Driver, isRecorded = false) => {
+    if (!isRecorded) recorder.watch(driver);
+    if (failOnPageError) watchForPageErrors(driver, failOnPageError === true ? [] : failOnPageError.allow, fail);
+  };
+  watch(context.firstTab.driver, !context.isEmpty);
+  context.events.on("tab", ({ driver, opener }) => opener || watch(driver));
+  await network.attach(progress, context);
+  if (ignoreHTTPSErrors) await context.driver.emulate(progress, context.emulation = { ignoreHTTPSErrors });
+}
+
 /** @param owned Gets all that is opened, also if it is disposed of before the tab is there. */
 export async function openBrowser(request: BrowserRequest, owned: AsyncDisposableStack): Promise<OpenBrowser> {
-  const { settings, recorder, surface, onPageReplaced } = request;
-  const opened = { network: owned.use(networkFor(request)), browser: owned.use(new Browser(request.backend)) };
+  const [network, browser] = [owned.use(networkFor(request)), owned.use(new Browser(request.backend))];
+  const openContext: OpenBrowser["openContext"] = async (progress, proxy) => {
+    const context = await newContext(request, { network, browser }, progress, proxy);
+    await watchOver(request, network, progress, context);
+    return context;
+  };
+  const opened = { network, browser, openContext };
   using progress = new Progress(request.signal, OPEN_TIMEOUT_MS);
   try {
-    const context = await opened.browser.newContext(progress, {
-      ...opened.network.contextOptions,
-      surface,
-      onPageReplaced,
-      recordsCoverage: settings.affected,
-      viewport: settings.viewport,
-      initScripts: initScriptsFor(settings),
-      checkFileUrl: (url) => serveFileUrl(settings.workspace, url, recorder),
-    });
-    if (recorder.isClosed) return opened;
+    const context = await newContext(request, opened, progress);
+    if (request.recorder.isClosed) return opened;
     request.onOpen?.(opened);
-    const { failOnPageError } = settings;
-    if (failOnPageError) {
-      watchForPageErrors(context.firstTab.driver, failOnPageError === true ? [] : failOnPageError.allow, request.fail);
-    }
-    await opened.network.attach(progress, context);
+    await watchOver(request, network, progress, context);
     return opened;
   } catch (error) {
     throw error instanceof OutOfTime ? new EnvironmentError(`Cannot open a tab: ${error.message}`) : error;

@@ -1,9 +1,11 @@
 /** What a user can do to a page. Each action checks actionability and delivers its input in one turn. */
 import { TabspecError } from "../base/errors.ts";
 import { attemptWithin, type Progress } from "../base/progress.ts";
-import type { OptionChoice, Upload } from "../page/fields.ts";
+import type { Upload } from "../page/fields.ts";
+import type { LenientChoice } from "../page/lenient.ts";
 import type { InputEvent } from "../page/input_events.ts";
-import type { PasswordField } from "../page/passwords.ts";
+import type { Verdict } from "../page/guard.ts";
+import type { Focus, PasswordField } from "../page/passwords.ts";
 import type { AimOptions } from "../page/pointer.ts";
 import type { Point } from "../page/protocol.ts";
 import { unsupported } from "./capabilities.ts";
@@ -21,11 +23,29 @@ export interface PointerOptions extends ClickOptions {
   modifiers?: string[];
   position?: Point;
   force?: boolean;
+  /** Only the checks are made, and the pointer is moved there. */
+  trial?: boolean;
+  scroll?: "auto" | "none";
 }
 
 /** Does something that may make the page navigate. From then on the call has a navigation's time, not an action's. */
 function following<T>(tab: Tab, progress: Progress, frameId: string, action: () => Promise<T>): Promise<T> {
+  if (progress.ignoresNavigation) return action();
   return tab.navigation.follow(progress, frameId, action, () => progress.liftDefaultLimit());
+}
+
+/** A page that is being left says nothing more until the next has come, which a call may not want to wait for. */
+async function inputOrLeaving(
+  tab: Tab,
+  progress: Progress,
+  frameId: string,
+  events: InputEvent[],
+): Promise<Verdict & Focus> {
+  const input = tab.link.input(progress, frameId, events);
+  if (!progress.ignoresNavigation) return await input;
+  const left = Promise.withResolvers<Verdict>();
+  const stop = tab.driver.events.on("navigationStarted", () => left.resolve({ kind: "delivered" }));
+  return await Promise.race([input, left.promise]).finally(stop);
 }
 
 /** @throws {Retry} If the page changed after the actionability check, and nothing reached it. */
@@ -41,7 +61,7 @@ export async function deliver(
   progress.isInputSent = true;
   // Pauses and long texts are the script's choice, not the page's slowness.
   if (events.length > 200 || events.some(({ type }) => type === "pause")) progress.liftDefaultLimit();
-  const verdict = await following(tab, progress, frameId, () => tab.link.input(progress, frameId, events));
+  const verdict = await following(tab, progress, frameId, () => inputOrLeaving(tab, progress, frameId, events));
   afterInput(progress, events, verdict);
   tab.selections.noteInput(events);
   if (verdict.kind === "failed") throw new TabspecError(verdict.reason, verdict);
@@ -56,9 +76,11 @@ function act<T>(
   progress: Progress,
   target: Target,
   attempt: (at: Located, count: number) => Promise<T>,
+  force = false,
 ): Promise<T> {
-  return tab.elements.retryAt(progress, target, (at, count) =>
-    tab.inputTurns.take(progress, async () => {
+  return tab.elements.retryAt(progress, target, async (at, count) => {
+    if (tab.overlays.all.length && !force) await tab.overlays.clear(progress);
+    return await tab.inputTurns.take(progress, async () => {
       try {
         await tab.selections.tell(progress, at.frameId);
         return await attempt(at, count);
@@ -68,7 +90,8 @@ function act<T>(
         if (mayBeArmed) await attemptWithin(DISARM_PATIENCE_MS, (later) => tab.link.call(later, at.frameId, "settle"));
         throw error;
       }
-    }));
+    });
+  });
 }
 
 export function onScreen(tab: Tab, point: Point): Point {
@@ -104,6 +127,7 @@ export function aimOptions(
     purpose,
     force: options.force,
     position: options.position,
+    staysPut: options.scroll === "none",
     realign: at.frameId === tab.mainFrame.id ? 0 : count,
   };
 }
@@ -127,13 +151,23 @@ export async function aim(tab: Tab, progress: Progress, at: Located, options: Ai
   return toViewport(tab, progress, at.frameId, point, options.force);
 }
 
-export function click(tab: Tab, progress: Progress, target: Target, options: PointerOptions): Promise<void> {
-  return act(tab, progress, target, async (at, count) => {
-    const point = await aim(tab, progress, at, aimOptions(tab, at, count, "press", options));
-    const events = tab.keyboard.holding(options.modifiers ?? [], () => tab.mouse.click(point, options));
-    await deliver(tab, progress, at.frameId, events);
-  });
+function pressing(
+  eventsAt: (tab: Tab, point: Point, options: PointerOptions) => InputEvent[],
+): (tab: Tab, progress: Progress, target: Target, options: PointerOptions) => Promise<void> {
+  return (tab, progress, target, options) =>
+    act(tab, progress, target, async (at, count) => {
+      const point = await aim(tab, progress, at, aimOptions(tab, at, count, "press", options));
+      if (options.trial) await tab.link.call(progress, at.frameId, "settle");
+      const events = () => options.trial ? tab.mouse.move(point) : eventsAt(tab, point, options);
+      await deliver(tab, progress, at.frameId, tab.keyboard.holding(options.modifiers ?? [], events));
+    }, options.force);
 }
+
+export const click: ReturnType<typeof pressing> = pressing(({ mouse }, point, options) => mouse.click(point, options));
+export const tap: ReturnType<typeof pressing> = pressing((
+  { keyboard: { modifiers } },
+  point,
+) => [{ type: "tap", ...point, modifiers }]);
 
 export function hover(tab: Tab, progress: Progress, target: Target, options: PointerOptions): Promise<void> {
   return act(tab, progress, target, async (at, count) => {
@@ -161,7 +195,8 @@ export async function setChecked(
     const { frameId, query } = at;
     const aiming = aimOptions(tab, at, count, "press", options);
     const { key, point } = await tab.elements.once(progress, frameId, "aimToggle", query, wanted, aiming);
-    if (!point) return undefined;
+    if (options.trial) await tab.link.call(progress, frameId, "settle");
+    if (!point || options.trial) return undefined;
     await deliver(
       tab,
       progress,
@@ -186,9 +221,9 @@ export async function setChecked(
   });
 }
 
-export function fill(tab: Tab, progress: Progress, target: Target, value: string): Promise<void> {
+export function fill(tab: Tab, progress: Progress, target: Target, value: string, force?: boolean): Promise<void> {
   return act(tab, progress, target, async ({ frameId, query }) => {
-    const prepare = () => tab.elements.once(progress, frameId, "prepareFill", query, value);
+    const prepare = () => tab.elements.once(progress, frameId, "prepareFill", query, value, force);
     const ready = await following(tab, progress, frameId, prepare);
     if (!ready) return;
     const events: InputEvent[] = value ? [{ type: "insertText", text: value }] : tab.keyboard.press("Delete");
@@ -201,10 +236,10 @@ export function type(
   progress: Progress,
   target: Target,
   text: string,
-  { delay, atCaret }: { delay?: number; atCaret?: boolean },
+  { delay }: { delay?: number },
 ): Promise<void> {
   return act(tab, progress, target, async ({ frameId, query }) => {
-    const { password } = await tab.elements.once(progress, frameId, "prepareType", query, text !== "", atCaret);
+    const { password } = await tab.elements.once(progress, frameId, "prepareType", query, text !== "");
     await deliver(tab, progress, frameId, tab.keyboard.type(text, delay), password);
   });
 }
@@ -222,7 +257,7 @@ export function select(
   tab: Tab,
   progress: Progress,
   target: Target,
-  choices: OptionChoice[],
+  choices: LenientChoice[],
   force?: boolean,
 ): Promise<string[]> {
   return act(

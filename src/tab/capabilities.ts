@@ -97,9 +97,15 @@ export const CMUX_LIMITS = {
     instead: "Go to that site first",
   },
   emulation: {
-    name: "locale, time zone, user agent, media and extra headers",
+    name: "locale, time zone, user agent, media, extra headers and other context options",
     where: "always",
     reason: "it has no methods that set them",
+    instead: "Use the headless driver for such specs",
+  },
+  fullControl: {
+    name: "more pages or contexts, exposed functions, workers, file choosers, permissions and PDFs",
+    where: "always",
+    reason: "it has no methods for them",
     instead: "Use the headless driver for such specs",
   },
   scaleFactor: {

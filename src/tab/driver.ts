@@ -7,6 +7,7 @@ import type { InputEvent } from "../page/input_events.ts";
 import type { Box } from "../page/protocol.ts";
 import type { FrameInfo, Viewport } from "../protocol/objects.ts";
 import type { Feature } from "./capabilities.ts";
+import type { ContextControl, ExchangeDetails, PageValue, Socket, TabControl } from "./control.ts";
 import type { Answerer, Interceptor } from "./interception.ts";
 
 export type { FrameInfo, Viewport };
@@ -18,8 +19,35 @@ export interface Emulation {
   userAgent?: string;
   colorScheme?: "light" | "dark" | "no-preference" | null;
   reducedMotion?: "reduce" | "no-preference" | null;
+  forcedColors?: "active" | "none" | null;
+  contrast?: "more" | "no-preference" | null;
   media?: "screen" | "print" | null;
   extraHTTPHeaders?: Record<string, string>;
+  isMobile?: boolean;
+  hasTouch?: boolean;
+  screen?: { width: number; height: number };
+  geolocation?: { latitude: number; longitude: number; accuracy?: number } | null;
+  offline?: boolean;
+  javaScriptEnabled?: boolean;
+  bypassCSP?: boolean;
+  ignoreHTTPSErrors?: boolean;
+  httpCredentials?: Credentials | null;
+  acceptDownloads?: boolean;
+  /** Pages get the function by which they reach a script's own, and the tab hears `binding`. */
+  hasBinding?: true;
+}
+
+export interface Credentials {
+  username: string;
+  password: string;
+  /** Only this origin gets them. */
+  origin?: string;
+}
+
+export interface ProxySettings extends Partial<Omit<Credentials, "origin">> {
+  server: string;
+  /** Hosts, separated by commas. */
+  bypass?: string;
 }
 
 /** An expression for one document. It gives a string, or a promise of one. */
@@ -44,6 +72,10 @@ export interface Exchange {
   requestHeaders: Record<string, string>;
   requestBody?: Promise<Body>;
   isMainDocument: boolean;
+  frameId?: string;
+  redirectedFrom?: Exchange;
+  /** For a script that asks. The record has none of it. */
+  details?: ExchangeDetails;
   byBrowser: boolean;
   /** Who answered or stopped it, if not the network. Known by the time that the body is. */
   answeredBy?: Answerer;
@@ -71,6 +103,7 @@ export interface Exchange {
 export interface Download {
   url: string;
   filename: string;
+  cancel?(): Promise<void>;
   /** Never rejects. */
   body: Promise<Body>;
 }
@@ -118,7 +151,18 @@ export interface DriverEvents {
     /** It only waits for a development server to order a reload. It is told of again if it carries anything else. */
     isIdle?: boolean;
   };
-  console: { level: string; text: string };
+  socket: Socket;
+  console: {
+    level: string;
+    text: string;
+    /** The frame or worker, its arguments and its place, where the driver knows them. */
+    source?: { frameId: string; args: PageValue[]; url: string; lineNumber: number; columnNumber: number; at: number };
+  };
+  /** What the browser itself says in the console, such as that a resource failed to load. */
+  browserLog: { level: string; text: string; url: string };
+  binding: { frameId: string; payload: string };
+  fileChooser: { input: PageValue; isMultiple: boolean };
+  workersChanged: undefined;
   pageError: { message: string; stack?: string };
   dialog: { dialog: Dialog; answer: Promise<DialogAnswer> };
   popup: Driver;
@@ -143,6 +187,7 @@ export interface Driver extends Surroundings, AsyncDisposable {
   readonly endpoint: string;
   readonly events: Emitter<DriverEvents>;
   readonly lacks: ReadonlySet<Feature>;
+  readonly control?: TabControl;
 
   /** As of the latest call or event, in document order, the main frame first. */
   frames(): readonly FrameInfo[];
@@ -181,9 +226,10 @@ export interface Driver extends Surroundings, AsyncDisposable {
 
 /** Tabs that share cookies and storage with each other and with nothing else. Disposing of it closes them all. */
 export interface ContextDriver extends Surroundings, AsyncDisposable {
-  /** The tab that it was opened with. Any other comes as a popup. */
+  /** The tab that it was opened with. */
   readonly firstTab: Driver;
   readonly lacks: ReadonlySet<Feature>;
+  readonly control?: ContextControl<Driver>;
 
   /** For a driver that limits cookie calls to the spec's sites. */
   onBaseUrl?(url: string): void;
@@ -211,6 +257,7 @@ export interface ContextOptions {
   onPageReplaced?(): void;
   /** If given, no connection of any kind may be made to another host. */
   reachableHosts?: readonly string[];
+  proxy?: ProxySettings;
   recordsCoverage?: boolean;
   viewport: Viewport;
   /** Run in the page's world of every document, before its own scripts. */

@@ -28,11 +28,14 @@ export class Elements {
   readonly #link: PageLink;
   /** The frame of each ref that has been handed out. Refs count from 1. */
   readonly #refFrames: string[] = [""];
+  /** The frames in the order in which they came, and the main one again for each later document. */
+  readonly #documents: string[] = [];
   readonly #owners = new Map<string, ElementRef>();
 
   constructor(driver: Driver, link: PageLink) {
     this.#driver = driver;
     this.#link = link;
+    this.#countDocuments(driver);
   }
 
   get nextRef(): number {
@@ -122,11 +125,11 @@ export class Elements {
     const legs = legsOf(target);
     const start = this.#leadingRef(target);
     if (start && progress.beforeRef) await progress.beforeRef({ ...start, from: target.frameId });
-    let frameId = start?.home ?? target.frameId;
+    let frameId = start?.home ?? this.#homeOfAriaRef(target) ?? target.frameId;
     for (const steps of legs.slice(0, -1)) {
       frameId = await this.enter(progress, { frameId, query: { steps, strict: target.strict } });
     }
-    return { frameId, query: { steps: legs.at(-1)!, strict: target.strict } };
+    return { frameId, query: { steps: legs.at(-1)!, strict: target.strict, isLenient: target.isLenient } };
   }
 
   /** The frame inside the element at `at`. @throws {Retry} */
@@ -160,6 +163,29 @@ export class Elements {
     const owner = this.#owners.get(frameId);
     if (!owner) throw new TabspecError("its frame is inside a closed shadow root, which cannot be entered");
     return [owner, ...await this.ownersOf(progress, parentId)];
+  }
+
+  #homeOfAriaRef({ steps: [first] }: Target): string | undefined {
+    const [, seq] = first?.by === "selector" && /^aria-ref=f(\d+)e/.exec(first.selector) || [];
+    return seq === undefined ? undefined : this.#documents[Number(seq)];
+  }
+
+  /** What the refs of a frame's document start with, in Playwright's snapshots. */
+  ariaRefPrefix(frameId: string): string {
+    const seq = this.#documents.lastIndexOf(frameId);
+    return seq > 0 ? `f${seq}` : "";
+  }
+
+  #countDocuments({ events }: Driver): void {
+    let hasCommitted = false;
+    events.on("framesChanged", () => {
+      for (const { id } of this.#driver.frames()) if (!this.#documents.includes(id)) this.#documents.push(id);
+    });
+    events.on("navigated", ({ frameId, sameDocument }) => {
+      if (sameDocument || frameId !== this.#driver.frames()[0]!.id) return;
+      if (hasCommitted) this.#documents.push(frameId);
+      hasCommitted = true;
+    });
   }
 
   #leadingRef({ steps: [first] }: Target): { ref: number; written: string; home: string } | undefined {

@@ -13,20 +13,43 @@ export class ElementArgument {
   constructor(readonly element: ElementRef) {}
 }
 
+/** A value that stays in its page or worker. */
+export class HeldValue {
+  static #count = 0;
+  readonly key: string = `v${HeldValue.#count++}`;
+  preview = "";
+  isNode = false;
+
+  constructor(readonly frameId: string) {}
+}
+
+/** Among the arguments, a function by which the page calls the script's one of this name. */
+export class CallbackArgument {
+  constructor(readonly name: string) {}
+}
+
 export interface PageCall {
   frameId: string;
   code: ScriptFunction | string;
   args: unknown[];
   /** A node in the result is named rather than refused. */
   namesNodes?: boolean;
+  /** An element among the arguments may have left the page. */
+  takesDetached?: boolean;
+  /** Gets the result, which then stays where it is. */
+  into?: HeldValue;
 }
 
-let nextToken = 0;
+let nextToken = 1;
 
-function prepare(tab: Tab, progress: Progress, { frameId, code, args, namesNodes }: PageCall, onlyTruthy: boolean) {
-  const fn = toPageFunction(code);
-  const keys: string[] = [];
-  const encodedArgs = encodeValue(args, (value, place) => {
+/** @param keys Gets those of the elements, which must be lent. */
+export function encodeArguments(args: unknown[], frameId?: string, keys: string[] = []): string {
+  return encodeValue(args, (value, place) => {
+    if (value instanceof CallbackArgument) return { type: "callback", value: value.name };
+    if (value instanceof HeldValue) {
+      if (value.frameId !== frameId) throw new UncarriableError(`${place()} is a handle of another frame`);
+      return { type: "held", value: value.key };
+    }
     if (value instanceof ScriptFunction) {
       throw new UncarriableError(`${place()} is a function, which cannot be sent to the page`);
     }
@@ -34,18 +57,28 @@ function prepare(tab: Tab, progress: Progress, { frameId, code, args, namesNodes
     if (value.element.frameId !== frameId) throw new UncarriableError(`${place()} is a handle of another frame`);
     return { type: "element", value: keys.push(value.element.key) - 1 };
   }, "arguments");
+}
+
+function prepare(tab: Tab, progress: Progress, call: PageCall, onlyTruthy: boolean) {
+  const { frameId, code, args, namesNodes, takesDetached, into } = call;
+  const fn = toPageFunction(code);
+  const keys: string[] = [];
+  const encodedArgs = encodeArguments(args, frameId, keys);
 
   return async (): Promise<Evaluation> => {
     // The first try tells the page's world to listen, should it have stopped. The function has not run by then.
     for (let tries = 0; tries < 2; tries++) {
-      const token = `t${nextToken++}`;
-      if (keys.length) await tab.elements.inFrame(progress, frameId, "lend", keys, token);
+      const token = nextToken++;
+      if (keys.length) await tab.elements.inFrame(progress, frameId, "lend", keys, token, takesDetached);
       const answer = await tab.link.evaluate(progress, frameId, fn, encodedArgs, {
         token,
         elementCount: keys.length,
         onlyTruthy,
         namesNodes,
+        holdAs: into?.key,
       });
+      if (answer.kind === "stale") throw new TabspecError("the handle is stale: the page has navigated");
+      if (answer.kind === "value" && into) Object.assign(into, answer.held);
       if (answer.kind !== "notLent") return answer;
     }
     throw new TabspecError("the handle could not be passed to the page's scripts");

@@ -7,6 +7,10 @@ export interface HeldRequest {
   /** With lower-case names. */
   headers: Record<string, string>;
   body?: Uint8Array;
+  /** Where it comes from, if the driver can tell. */
+  source?: { targetId: string; frameId?: string; isRedirect: boolean; exchange(): Promise<object | undefined> };
+  /** For one that we send ourselves. */
+  transport?: { ignoresCertificate?: boolean; proxy?: string };
 }
 
 export interface Reply {

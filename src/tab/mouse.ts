@@ -7,6 +7,8 @@ export interface ClickOptions {
   count?: number;
   /** Between press and release. */
   delay?: number;
+  /** Of the way there. */
+  steps?: number;
 }
 
 /** A mouse that remembers where it is and which buttons are down, and turns calls into events. */
@@ -39,8 +41,8 @@ export class Mouse {
     return { type: "mouseUp", button, clickCount, ...this.#state };
   }
 
-  click(at: Point, { button, count = 1, delay }: ClickOptions = {}): InputEvent[] {
-    const events = this.move(at);
+  click(at: Point, { button, count = 1, delay, steps }: ClickOptions = {}): InputEvent[] {
+    const events = this.move(at, steps);
     for (let nth = 1; nth <= count; nth++) events.push(this.down(button, nth), ...pause(delay), this.up(button, nth));
     return events;
   }

@@ -1,10 +1,11 @@
-import { Changes } from "../base/emitter.ts";
+import { Changes, Emitter } from "../base/emitter.ts";
 import { TabspecError } from "../base/errors.ts";
 import { attemptWithin, type Progress } from "../base/progress.ts";
 import { clip } from "../base/text.ts";
 import { type ActionClock, Arrivals, type Wait } from "./arrivals.ts";
 import { describeLimit } from "./capabilities.ts";
-import type { Driver, DriverEvents, Exchange } from "./driver.ts";
+import { controlOf } from "./control.ts";
+import { type Driver, type DriverEvents, type Exchange, FrameGoneError } from "./driver.ts";
 import { cutOffFailure } from "./load_failure.ts";
 import type { Traffic } from "./traffic.ts";
 
@@ -25,6 +26,8 @@ type Commit = DriverEvents["navigated"];
 
 /** Follows a tab's frames from document to document. */
 export class Navigation {
+  /** Each comes once for a document, with its frame. A driver may say so more often. */
+  readonly events: Emitter<{ domcontentloaded: string; load: string }> = new Emitter();
   readonly #driver: Driver;
   readonly #traffic: Traffic;
   readonly #commits: Arrivals<Commit>;
@@ -59,8 +62,10 @@ export class Navigation {
     });
     on("loadState", ({ frameId, state, error }) => {
       // An error page has its error too, but is parsed to its end.
-      if (this.#unparsed.delete(frameId) && error) this.#cutOff.set(frameId, error);
-      if (state === "load") this.#unloaded.delete(frameId);
+      const isParsed = this.#unparsed.delete(frameId);
+      if (isParsed && error) this.#cutOff.set(frameId, error);
+      if (isParsed) this.events.emit("domcontentloaded", frameId);
+      if (state === "load" && this.#unloaded.delete(frameId)) this.events.emit("load", frameId);
     });
     on("framesChanged", () => {
       const present = new Set(driver.frames().map(({ id }) => id));
@@ -86,17 +91,26 @@ export class Navigation {
   }
 
   /** @returns The response that brought the document, if there was one. */
-  async go(progress: Progress, to: Parameters<Driver["navigate"]>[1], state: LoadState): Promise<Exchange | undefined> {
+  async go(
+    progress: Progress,
+    to: Parameters<Driver["navigate"]>[1],
+    state: LoadState,
+    { frameId = this.#mainId, referer }: { frameId?: string; referer?: string } = {},
+  ): Promise<Exchange | undefined> {
     progress.obstacle = {
       reason: "the server has not answered",
       next: "Check that the server is running and responsive",
     };
-    const [earlier, previous] = [this.#commits.all.length, this.#traffic.document];
-    await this.#driver.navigate(progress, to);
+    const { documents } = this.#traffic;
+    const [earlier, previous] = [this.#commits.all.length, documents.get(frameId)];
+    if (to instanceof URL && (referer || frameId !== this.#mainId)) {
+      await controlOf(this.#driver).navigateFrame(progress, frameId, to, referer);
+    } else await this.#driver.navigate(progress, to);
     // This call has waited for it, so a later wait must mean another.
-    this.#commits.all.slice(earlier).find(({ item }) => item.frameId === this.#mainId)?.claims.add("goto");
-    await this.waitForState(progress, this.#mainId, state);
-    return this.#traffic.document === previous ? undefined : this.#traffic.document;
+    this.#commits.all.slice(earlier).find(({ item }) => item.frameId === frameId)?.claims.add("goto");
+    await this.waitForState(progress, frameId, state);
+    if (!this.#driver.frames().some(({ id }) => id === frameId)) throw new FrameGoneError();
+    return documents.get(frameId) === previous ? undefined : documents.get(frameId);
   }
 
   async waitForState(progress: Progress, frameId: string, state: LoadState): Promise<void> {
@@ -137,7 +151,7 @@ export class Navigation {
     });
     if (commit.error) throw new TabspecError(`${commit.url} did not load: ${commit.error}`);
     await this.waitForState(progress, frameId, state);
-    return commit.sameDocument || frameId !== this.#mainId ? undefined : this.#traffic.document;
+    return commit.sameDocument ? undefined : this.#traffic.documents.get(frameId);
   }
 
   /** Waits until the frame's URL passes `test`, and its document has been parsed. */

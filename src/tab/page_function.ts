@@ -4,8 +4,15 @@ import { messageOf, TabspecError } from "../base/errors.ts";
 
 /** A function of the script, by its source text. */
 export class ScriptFunction {
-  /** @param invoke Runs it in the script, rather than in a page. */
-  constructor(readonly source: string, readonly invoke: (...args: unknown[]) => Promise<unknown>) {}
+  /**
+   * @param invoke Runs it in the script, rather than in a page, and says whether it gave something truthy.
+   * @param own Its identity in the script, and a way to run it there for its value.
+   */
+  constructor(
+    readonly source: string,
+    readonly invoke: (...args: unknown[]) => Promise<unknown>,
+    readonly own?: { id: number; call(...args: unknown[]): Promise<{ value?: unknown; thrown?: unknown }> },
+  ) {}
 }
 
 const PLAIN_FUNCTION = /^(?:async\s*)?(?:function\b|\(|[\w$]+\s*=>)/;

@@ -7,7 +7,13 @@ import type { InputEvent } from "../page/input_events.ts";
 import type { OperationArgs, OperationResult, Operations } from "../page/operations.ts";
 import type { Outcome } from "../page/outcome.ts";
 import type { Focus } from "../page/passwords.ts";
-import { AGENT_GLOBAL, EVALUATE_GLOBAL, type Evaluation, EXTRACT_GLOBAL } from "../page/protocol.ts";
+import {
+  AGENT_GLOBAL,
+  EVALUATE_GLOBAL,
+  type Evaluation,
+  type EvaluationOptions,
+  EXTRACT_GLOBAL,
+} from "../page/protocol.ts";
 import type { Driver, PageScript } from "./driver.ts";
 
 interface Program {
@@ -22,7 +28,7 @@ const EVALUATE: Program = { global: EVALUATE_GLOBAL, asset: "page_evaluate.js", 
 
 /** What a call gives when its program is not there. Real answers are JSON. */
 const MISSING = "missing";
-const FIRING_OPERATIONS: (keyof Operations)[] = ["select", "setFiles", "dispatchEvent"];
+const FIRING_OPERATIONS: (keyof Operations)[] = ["select", "setFiles", "dispatchEvent", "drop"];
 const GESTURE_EVENTS = 10;
 const GESTURE_GRACE_MS = 2000;
 
@@ -38,6 +44,11 @@ export function evaluateInitScript(): string {
 
 function guarded({ global, world }: Program, frameId: string, call: string): PageScript {
   return { frameId, world, expression: `typeof ${global} === "undefined" ? "${MISSING}" : ${global}${call}` };
+}
+
+/** Gives the element itself, for a driver that can work with that. */
+export function elementScript(frameId: string, key: string): PageScript {
+  return guarded(AGENT, frameId, `.element(${JSON.stringify(key)})`);
 }
 
 function agentCall(name: keyof Operations, args: unknown[]): string {
@@ -71,7 +82,7 @@ export class PageLink {
     frameId: string,
     fn: string,
     encodedArgs: string,
-    options: { token: string; elementCount: number; onlyTruthy: boolean; namesNodes?: boolean },
+    options: EvaluationOptions,
   ): Promise<Evaluation> {
     const call = `((${fn}\n), ${JSON.stringify(encodedArgs)}, ${JSON.stringify(options)})`;
     return JSON.parse(await this.#run(progress, EVALUATE, frameId, call));
@@ -82,7 +93,7 @@ export class PageLink {
   }
 
   contentFrame(progress: Progress, frameId: string, key: string): Promise<string | undefined> {
-    return this.#driver.contentFrame(progress, guarded(AGENT, frameId, `.element(${JSON.stringify(key)})`));
+    return this.#driver.contentFrame(progress, elementScript(frameId, key));
   }
 
   /** Delivers `events`, and reports what the guard in `frameId` made of them. */

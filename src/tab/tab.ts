@@ -9,6 +9,7 @@ import { Frame } from "./frame.ts";
 import { Keyboard } from "./keyboard.ts";
 import { Mouse } from "./mouse.ts";
 import { Navigation } from "./navigation.ts";
+import { Overlays } from "./overlays.ts";
 import { PageLink } from "./page_link.ts";
 import { Selections } from "./selections.ts";
 import { Traffic } from "./traffic.ts";
@@ -38,6 +39,7 @@ export class Tab implements AsyncDisposable {
   readonly link: PageLink;
   readonly elements: Elements;
   readonly selections: Selections;
+  readonly overlays: Overlays;
   readonly traffic: Traffic;
   readonly navigation: Navigation;
   readonly keyboard: Keyboard = new Keyboard();
@@ -47,6 +49,10 @@ export class Tab implements AsyncDisposable {
   readonly dialogs: Arrivals<AnsweredDialog>;
   readonly consoleLines: Arrivals<DriverEvents["console"]>;
   readonly pageErrors: Arrivals<DriverEvents["pageError"]>;
+  /** How many console lines and page errors there were when the main frame got its document. */
+  beforeDocument = { consoleLines: 0, pageErrors: 0 };
+  /** A call has been made on it. */
+  isUsed = false;
   hasCrashed = false;
   /** There is one focus and one pointer, so a check and its input must not be split by another's. */
   readonly inputTurns: Turns = new Turns();
@@ -59,10 +65,11 @@ export class Tab implements AsyncDisposable {
   /** Those that have been asked for, and are still there. */
   readonly #frames = new Map<string, Frame>();
 
-  constructor(readonly driver: Driver, readonly clock: ActionClock) {
+  constructor(readonly driver: Driver, readonly clock: ActionClock, readonly opener?: Tab) {
     this.link = new PageLink(driver);
     this.elements = new Elements(driver, this.link);
     this.selections = new Selections(driver, this.elements);
+    this.overlays = new Overlays(this.elements);
     this.traffic = new Traffic(driver, clock);
     this.navigation = new Navigation(driver, this.traffic, clock);
     this.popups = new Arrivals(clock);
@@ -72,7 +79,7 @@ export class Tab implements AsyncDisposable {
     this.pageErrors = new Arrivals(clock);
 
     driver.events.on("popup", (popupDriver) => {
-      const popup = new Tab(popupDriver, clock);
+      const popup = new Tab(popupDriver, clock, this);
       this.events.emit("popup", popup);
       this.popups.add(popup);
     });
@@ -83,6 +90,10 @@ export class Tab implements AsyncDisposable {
       const arrival = this.dialogs.begin({ ...dialog, accepted: false });
       Object.assign(arrival.item, await answer);
       this.dialogs.ready(arrival);
+    });
+    driver.events.on("navigated", ({ frameId, sameDocument }) => {
+      if (sameDocument || frameId !== this.mainFrame.id) return;
+      this.beforeDocument = { consoleLines: this.consoleLines.all.length, pageErrors: this.pageErrors.all.length };
     });
     driver.events.on("framesChanged", () => this.#dropDetachedFrames());
     driver.events.on("closed", ({ reason, crashed }) => {

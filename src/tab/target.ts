@@ -8,6 +8,7 @@ export interface Target {
   steps: TargetStep[];
   /** Several matches are an error, rather than a reason to take the first. */
   strict: boolean;
+  isLenient?: boolean;
 }
 
 /** One element of one document. */

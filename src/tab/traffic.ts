@@ -22,8 +22,8 @@ function describe({ method, url, response }: Exchange): string {
 
 /** A tab's requests, for those who wait on them. */
 export class Traffic {
-  /** The response that brought the main frame's latest document. */
-  document: Exchange | undefined;
+  /** By frame, the response that brought its latest document. */
+  readonly documents: Map<string, Exchange> = new Map();
   readonly events: Emitter<{ ended: { exchange: Exchange; body: Body } }> = new Emitter();
   readonly #responses: Arrivals<Exchange>;
   readonly #inFlight = new Map<Exchange, Arrival<Exchange>>();
@@ -44,11 +44,18 @@ export class Traffic {
       });
     });
     driver.events.on("response", (exchange) => {
-      if (exchange.isMainDocument) this.document = exchange;
+      const frameId = exchange.isMainDocument
+        ? driver.frames()[0]!.id
+        : exchange.type === "document" && exchange.frameId;
+      if (frameId) this.documents.set(frameId, exchange);
       const arrival = this.#inFlight.get(exchange);
       if (arrival) this.#responses.ready(arrival);
       this.#changes.notify();
     });
+  }
+
+  get all(): Exchange[] {
+    return this.#responses.all.map(({ item }) => item);
   }
 
   get #busy(): Exchange[] {

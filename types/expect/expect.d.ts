@@ -67,8 +67,17 @@ type Negatable<Matchers> = Matchers & {
   not: Matchers;
 };
 
+type BaselineName = string | string[];
+type SnapshotTolerance = { threshold?: number; maxDiffPixels?: number; maxDiffPixelRatio?: number };
+
+interface SnapshotMatchers {
+  /** Holds a text or a Buffer against a baseline file. A difference fails the spec at its end. */
+  toMatchSnapshot(name: BaselineName, options?: SnapshotTolerance): void;
+  toMatchSnapshot(options?: SnapshotTolerance & { name?: BaselineName }): void;
+}
+
 type Matchers<Subject, Done, Custom> = Negatable<
-  ValueMatchers<Done> & MatchersByKind<NonNullable<Subject>> & CustomMatchers<Subject, Done, Custom>
+  ValueMatchers<Done> & SnapshotMatchers & MatchersByKind<NonNullable<Subject>> & CustomMatchers<Subject, Done, Custom>
 >;
 
 type Outcome<Subject> = Awaited<Subject extends () => infer Result ? Result : Subject>;

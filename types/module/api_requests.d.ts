@@ -2,22 +2,25 @@
 import type { TimeOptions } from "../values.d.ts";
 import type { BrowserContext } from "./context.d.ts";
 import type { FilePayload } from "./elements.d.ts";
-import type { Response } from "./traffic.d.ts";
+import type { Request, Response } from "./traffic.d.ts";
 
 type Field = string | number | boolean;
 
 /** It takes at most one of `data`, `form` and `multipart`. */
 export interface FetchOptions extends TimeOptions {
   /** Added to the URL's query. */
-  params?: string | Record<string, Field>;
+  params?: string | URLSearchParams | Record<string, Field>;
   headers?: Record<string, string>;
   /** Anything but text and bytes is sent as JSON. */
   data?: unknown;
-  form?: Record<string, Field>;
-  multipart?: Record<string, Field | FilePayload>;
+  form?: FormData | Record<string, Field>;
+  multipart?: FormData | Record<string, Field | FilePayload>;
   /** Fails on a status of 400 or more. */
   failOnStatusCode?: boolean;
   maxRedirects?: number;
+  /** How often to try again when the connection is reset. */
+  maxRetries?: number;
+  ignoreHTTPSErrors?: boolean;
 }
 
 export type APIResponse = Response;
@@ -30,8 +33,9 @@ export interface APIRequestContext {
   put(url: string, options?: FetchOptions): Promise<APIResponse>;
   patch(url: string, options?: FetchOptions): Promise<APIResponse>;
   delete(url: string, options?: FetchOptions): Promise<APIResponse>;
-  fetch(url: string, options?: FetchOptions & { method?: string }): Promise<APIResponse>;
+  fetch(url: string | Request, options?: FetchOptions & { method?: string }): Promise<APIResponse>;
   storageState: BrowserContext["storageState"];
+  dispose(): Promise<void>;
 }
 
 // Without this, a declaration file exports its private names too.

@@ -1,9 +1,11 @@
-/** The `context` fixture, and the options of `test.use`. */
-import type { Listening } from "../events.d.ts";
+/** The `browser` and `context` fixtures, and the options of `test.use`. */
 import type { Routing } from "../network.d.ts";
-import type { Cookie, NewCookie, OneOrMany, Pattern, Size, TimeOptions } from "../values.d.ts";
+import type { ScriptBrowser } from "../script/tab.d.ts";
+import type { Cookie, NewCookie, OneOrMany, ParsedJson, Pattern, Size, TimeOptions } from "../values.d.ts";
 import type { APIRequestContext } from "./api_requests.d.ts";
-import type { Page } from "./page.d.ts";
+import type { ContextEvents, Emitting } from "./events.d.ts";
+import type { Disposable, EvaluateOptions } from "./handles.d.ts";
+import type { Frame, Page } from "./page.d.ts";
 import type { RouteHandler } from "./traffic.d.ts";
 
 export interface StorageState {
@@ -14,16 +16,56 @@ export interface StorageState {
 export interface MediaOptions {
   colorScheme?: "light" | "dark" | "no-preference" | null;
   reducedMotion?: "reduce" | "no-preference" | null;
+  forcedColors?: "active" | "none" | null;
+  contrast?: "more" | "no-preference" | null;
 }
 
+export interface Geolocation {
+  latitude: number;
+  longitude: number;
+  accuracy?: number;
+}
+
+export interface HTTPCredentials {
+  username: string;
+  password: string;
+  /** Only this origin gets them. */
+  origin?: string;
+  /** For `request`, whether to wait for a 401 first. */
+  send?: "always" | "unauthorized";
+}
+
+/** What `devices` has for each name. */
+export type Device = Pick<ContextOptions, "userAgent" | "viewport" | "deviceScaleFactor" | "isMobile" | "hasTouch">;
+
+export type ContextOptions = Partial<Omit<UseOptions, "contextOptions">> & {
+  /** A selector on a page or a frame must match only one element. */
+  strictSelectors?: boolean;
+};
+
 export interface UseOptions {
+  forcedColors: MediaOptions["forcedColors"];
+  contrast: MediaOptions["contrast"];
   colorScheme: MediaOptions["colorScheme"];
   reducedMotion: MediaOptions["reducedMotion"];
   baseURL: string | undefined;
   viewport: Size;
   deviceScaleFactor: number | undefined;
-  /** tabspec does not emulate phones. */
-  isMobile: false;
+  isMobile: boolean;
+  hasTouch: boolean;
+  screen: Size | undefined;
+  geolocation: Geolocation | undefined;
+  permissions: string[] | undefined;
+  offline: boolean;
+  httpCredentials: HTTPCredentials | undefined;
+  ignoreHTTPSErrors: boolean;
+  javaScriptEnabled: boolean;
+  bypassCSP: boolean;
+  acceptDownloads: boolean;
+  serviceWorkers: "allow" | "block";
+  proxy: { server: string; bypass?: string; username?: string; password?: string } | undefined;
+  /** The other options win over these. */
+  contextOptions: ContextOptions;
   /** What `storageState()` gave, or the workspace file that it wrote. */
   storageState: string | Partial<StorageState> | undefined;
   actionTimeout: number | undefined;
@@ -36,22 +78,57 @@ export interface UseOptions {
   extraHTTPHeaders: Record<string, string> | undefined;
 }
 
+type Time = number | string | Date;
+
+/** The time and the timers of all a context's pages. A length is milliseconds, or a text such as `"01:30"`. */
+export interface Clock {
+  install(options?: { time?: Time }): Promise<void>;
+  /** `Date` stands still, and timers go on. */
+  setFixedTime(time: Time): Promise<void>;
+  setSystemTime(time: Time): Promise<void>;
+  runFor(length: number | string): Promise<void>;
+  /** Fires each timer that is due once at most. */
+  fastForward(length: number | string): Promise<void>;
+  pauseAt(time: Time): Promise<void>;
+  resume(): Promise<void>;
+}
+
 /** What a page sets for itself, and a context for all its pages. */
-export interface Configuring extends Routing<RouteHandler> {
+export interface Configuring extends Routing<RouteHandler, never, Disposable> {
   /** Runs in each later document, before its own scripts. `arg` must be JSON. */
   addInitScript<Arg>(
     script: string | { path: string } | { content: string } | ((arg: Arg) => unknown),
     arg?: Arg,
+    options?: EvaluateOptions,
+  ): Promise<Disposable>;
+  /** Gives every document a global function of this name, which calls `fn` and gives a promise. */
+  exposeFunction(name: string, fn: (...args: ParsedJson[]) => unknown): Promise<Disposable>;
+  exposeBinding(
+    name: string,
+    fn: (source: { context: BrowserContext; page: Page; frame: Frame }, ...args: ParsedJson[]) => unknown,
+  ): Promise<Disposable>;
+  /** Answers requests from a HAR file in the workspace. */
+  routeFromHAR(
+    har: string,
+    options?: TimeOptions & { url?: Pattern; notFound?: "abort" | "fallback"; update?: false },
   ): Promise<void>;
+  readonly clock: Clock;
   setExtraHTTPHeaders(headers: Record<string, string>): Promise<void>;
   setDefaultTimeout(ms: number): void;
   setDefaultNavigationTimeout(ms: number): void;
 }
 
-/** The test's tab and its popups. */
-export interface BrowserContext extends Configuring, Omit<Listening<{ page: Page }>, "removeListener"> {
-  /** Closes all its pages. */
-  close(): Promise<void>;
+/** Pages that share cookies and storage. It ends with its test. */
+export interface BrowserContext extends Configuring, Emitting<ContextEvents> {
+  newPage(): Promise<Page>;
+  close(options?: { reason?: string }): Promise<void>;
+  isClosed(): boolean;
+  browser(): Browser;
+  setOffline(offline: boolean): Promise<void>;
+  setGeolocation(geolocation: Geolocation | null): Promise<void>;
+  setHTTPCredentials(credentials: HTTPCredentials | null): Promise<void>;
+  grantPermissions(permissions: readonly string[], options?: TimeOptions & { origin?: string }): Promise<void>;
+  clearPermissions(): Promise<void>;
   pages(): Page[];
   /** By default all of them. */
   cookies(urls?: OneOrMany<string>): Promise<Required<Cookie>[]>;
@@ -63,3 +140,19 @@ export interface BrowserContext extends Configuring, Omit<Listening<{ page: Page
   /** It shares the browser's cookies. */
   readonly request: APIRequestContext;
 }
+
+export interface BrowserType {
+  name(): string;
+}
+
+/** The running test's share of the browser. What it opens starts from the test's options, and ends with the test. */
+export interface Browser extends ScriptBrowser {
+  newContext(options?: ContextOptions): Promise<BrowserContext>;
+  /** In a context of its own. */
+  newPage(options?: ContextOptions): Promise<Page>;
+  contexts(): BrowserContext[];
+  browserType(): BrowserType;
+}
+
+// Without this, a declaration file exports its private names too.
+export {};

@@ -1,14 +1,11 @@
 /** Locators and handles in Playwright's dialect. */
-import type { InPage } from "../evaluation.d.ts";
 import type { Finding, Narrowing } from "../finding.d.ts";
 import type { AimOptions, Choice, ClickOptions, DoubleClickOptions, HoverOptions, KeyOptions } from "../input.d.ts";
 import type { ScreenshotOptions } from "../pictures.d.ts";
 import type { SnapshotOptions } from "../script/elements.d.ts";
 import type { Box, Bytes, ElementState, Located, OneOrMany, Point, TimeOptions, Typed } from "../values.d.ts";
+import type { EvaluateOptions, EvaluatingOn, JSHandle, OnSubject } from "./handles.d.ts";
 import type { Frame, Page } from "./page.d.ts";
-
-/** Runs in the page, on an element or a list of them. */
-type OnElement<Subject, Arg, Result> = string | ((subject: Subject, arg: InPage<Arg>) => Result);
 
 export interface FilePayload {
   name: string;
@@ -20,7 +17,31 @@ export interface ForceOptions extends TimeOptions {
   force?: boolean;
 }
 
-export interface DragOptions extends ForceOptions {
+interface NoWait {
+  /** Ends the call with its input, whatever navigation that starts. */
+  noWaitAfter?: boolean;
+}
+
+interface Trying extends NoWait {
+  /** Makes only the checks. */
+  trial?: boolean;
+  scroll?: "auto" | "none";
+}
+
+interface Stepping extends Trying {
+  /** How many moves the pointer makes on its way. */
+  steps?: number;
+}
+
+type AriaOptions = SnapshotOptions & { mode?: "default" | "ai" };
+
+export interface Snapshotting {
+  /** The accessibility tree as YAML. With `mode: "ai"`, it has refs and the content of frames. */
+  ariaSnapshot(options?: AriaOptions): Promise<string>;
+  ariaSnapshotJSON(options?: AriaOptions): Promise<unknown[]>;
+}
+
+export interface DragOptions extends ForceOptions, Stepping {
   sourcePosition?: Point;
   targetPosition?: Point;
 }
@@ -28,24 +49,29 @@ export interface DragOptions extends ForceOptions {
 /** Calls about one element. A page or frame takes the selector `At` first, and the options `More` besides. */
 export interface Acting<At extends unknown[], More = unknown> {
   /** Waits until the element is visible, enabled, still and not covered, then clicks it. */
-  click(...args: [...At, options?: ClickOptions & More]): Promise<void>;
-  dblclick(...args: [...At, options?: DoubleClickOptions & More]): Promise<void>;
-  hover(...args: [...At, options?: HoverOptions & More]): Promise<void>;
+  click(...args: [...At, options?: ClickOptions & Stepping & More]): Promise<void>;
+  dblclick(...args: [...At, options?: DoubleClickOptions & Stepping & More]): Promise<void>;
+  hover(...args: [...At, options?: HoverOptions & Trying & More]): Promise<void>;
+  /** It needs `hasTouch`. */
+  tap(...args: [...At, options?: HoverOptions & Trying & More]): Promise<void>;
   focus(...args: [...At, options?: TimeOptions & More]): Promise<void>;
-  check(...args: [...At, options?: AimOptions & More]): Promise<void>;
-  uncheck(...args: [...At, options?: AimOptions & More]): Promise<void>;
-  setChecked(...args: [...At, checked: boolean, options?: AimOptions & More]): Promise<void>;
+  check(...args: [...At, options?: AimOptions & Trying & More]): Promise<void>;
+  uncheck(...args: [...At, options?: AimOptions & Trying & More]): Promise<void>;
+  setChecked(...args: [...At, checked: boolean, options?: AimOptions & Trying & More]): Promise<void>;
   /** Replaces the content of a field or rich editor. */
-  fill(...args: [...At, value: Typed, options?: ForceOptions & More]): Promise<void>;
+  fill(...args: [...At, value: Typed, options?: ForceOptions & NoWait & More]): Promise<void>;
   /** Types key by key. */
-  type(...args: [...At, text: Typed, options?: KeyOptions & More]): Promise<void>;
+  type(...args: [...At, text: Typed, options?: KeyOptions & NoWait & More]): Promise<void>;
   /** Takes a key or a chord: `Enter`, `a`, `Shift+Tab`, `ControlOrMeta+a`. */
-  press(...args: [...At, key: string, options?: KeyOptions & More]): Promise<void>;
+  press(...args: [...At, key: string, options?: KeyOptions & NoWait & More]): Promise<void>;
   /** Gives the values that are then selected. */
-  selectOption(...args: [...At, values: OneOrMany<Choice> | null, options?: ForceOptions & More]): Promise<string[]>;
-  /** A path is from the workspace. */
-  setInputFiles(...args: [...At, files: OneOrMany<string | FilePayload>, options?: TimeOptions & More]): Promise<void>;
-  /** `init` must be plain data. */
+  selectOption(
+    ...args: [...At, values: OneOrMany<Choice | ElementHandle> | null, options?: ForceOptions & NoWait & More]
+  ): Promise<string[]>;
+  /** A path is from the workspace, and may be a folder's. */
+  setInputFiles(
+    ...args: [...At, files: OneOrMany<string | FilePayload>, options?: TimeOptions & NoWait & More]
+  ): Promise<void>;
   dispatchEvent(...args: [...At, type: string, init?: object, options?: TimeOptions & More]): Promise<void>;
 
   innerText(...args: [...At, options?: TimeOptions & More]): Promise<string>;
@@ -66,17 +92,19 @@ export interface Acting<At extends unknown[], More = unknown> {
 /** Calls that look for a selector inside a page, a frame or a handle. */
 export interface Querying<More = unknown> {
   /** The first match, without waiting. */
-  $(selector: string): Promise<ElementHandle | null>;
+  $(selector: string, options?: TimeOptions & More): Promise<ElementHandle | null>;
   $$(selector: string): Promise<ElementHandle[]>;
   $eval<Result, Arg = unknown, Subject extends Element = HTMLElement>(
     selector: string,
-    fn: OnElement<Subject, Arg, Result>,
+    fn: OnSubject<Subject, Arg, Result>,
     arg?: Arg,
+    options?: EvaluateOptions & More,
   ): Promise<Awaited<Result>>;
   $$eval<Result, Arg = unknown, Subject extends Element = HTMLElement>(
     selector: string,
-    fn: OnElement<Subject[], Arg, Result>,
+    fn: OnSubject<Subject[], Arg, Result>,
     arg?: Arg,
+    options?: EvaluateOptions & More,
   ): Promise<Awaited<Result>>;
   /** By default until it is visible. */
   waitForSelector(
@@ -89,30 +117,29 @@ export interface Querying<More = unknown> {
   ): Promise<ElementHandle | null>;
 }
 
-interface OwnCalls extends Acting<[]> {
-  /** Runs `fn` in the page, on the element. */
-  evaluate<Result, Arg = unknown, Subject extends Element = HTMLElement>(
-    fn: OnElement<Subject, Arg, Result>,
-    arg?: Arg,
-    options?: TimeOptions,
-  ): Promise<Awaited<Result>>;
+interface OwnCalls extends Acting<[]>, EvaluatingOn<HTMLElement> {
   boundingBox(options?: TimeOptions): Promise<Box | null>;
   screenshot(options?: ScreenshotOptions): Promise<Bytes>;
   scrollIntoViewIfNeeded(options?: TimeOptions): Promise<void>;
-  selectText(options?: TimeOptions): Promise<void>;
+  selectText(options?: ForceOptions): Promise<void>;
 }
 
 /** One element. It stays bound to its node, and is stale once that has left the page. */
-export interface ElementHandle extends OwnCalls, Querying, Finding<Locator, FrameLocator> {
+export interface ElementHandle
+  extends OwnCalls, JSHandle<HTMLElement>, Querying<{ strict?: boolean }>, Finding<Locator, FrameLocator> {
   /** The document in this `<iframe>`. */
   contentFrame(): Promise<Frame>;
-  dispose(): Promise<void>;
+  ownerFrame(): Promise<Frame>;
+  waitForElementState(
+    state: "visible" | "hidden" | "stable" | "enabled" | "disabled" | "editable",
+    options?: TimeOptions,
+  ): Promise<void>;
 }
 
 /** Finds its element anew at each call, and fails when it matches several. */
-export interface Locator extends OwnCalls, Finding<Locator, FrameLocator>, Narrowing<Locator> {
+export interface Locator extends OwnCalls, Snapshotting, Finding<Locator, FrameLocator>, Narrowing<Locator> {
   blur(options?: TimeOptions): Promise<void>;
-  clear(options?: ForceOptions): Promise<void>;
+  clear(options?: ForceOptions & NoWait): Promise<void>;
   pressSequentially: this["type"];
   dragTo(target: Located, options?: DragOptions): Promise<void>;
   /** By default until it is visible. */
@@ -122,16 +149,28 @@ export interface Locator extends OwnCalls, Finding<Locator, FrameLocator>, Narro
   allInnerTexts(): Promise<string[]>;
   /** Runs `fn` in the page, on the list of matches. */
   evaluateAll<Result, Arg = unknown, Subject extends Element = HTMLElement>(
-    fn: OnElement<Subject[], Arg, Result>,
+    fn: OnSubject<Subject[], Arg, Result>,
     arg?: Arg,
+    options?: EvaluateOptions,
   ): Promise<Awaited<Result>>;
-  /** The accessibility tree as YAML. */
-  ariaSnapshot(options?: SnapshotOptions): Promise<string>;
+  /** Runs `fn` on the element until it gives a truthy value. */
+  waitForFunction<Arg = unknown>(
+    fn: OnSubject<HTMLElement, Arg, unknown>,
+    arg?: Arg,
+    options?: TimeOptions,
+  ): Promise<void>;
+  /** As if from outside the browser. */
+  drop(
+    payload: { files?: OneOrMany<string | FilePayload>; data?: Record<string, string> },
+    options?: TimeOptions & { position?: Point },
+  ): Promise<void>;
   elementHandle(options?: TimeOptions): Promise<ElementHandle>;
   elementHandles(): Promise<ElementHandle[]>;
   /** Looks inside this `<iframe>`. */
   contentFrame(): FrameLocator;
   describe(description: string): Locator;
+  description(): string | null;
+  toString(): string;
   page(): Page;
 }
 

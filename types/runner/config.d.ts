@@ -47,6 +47,8 @@ export interface TabConfig {
   webServer?: WebServerConfig | WebServerConfig[];
   /** A value for the script's params. The config has them as one object, and flags add to it. */
   params?: Record<string, Json>;
+  /** Accept any certificate, such as a development server's own. Headless only. */
+  ignoreHTTPSErrors?: boolean;
   /** Give secret(NAME) this environment variable. Its value is kept out of all output. Flags add to the config's list. */
   secrets?: string[];
   /** `false`: Record credential headers and typed passwords as they are. Default: `true`. */

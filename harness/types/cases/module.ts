@@ -38,8 +38,8 @@ test("speaks Playwright's dialect", async ({ page, tab, context, request }) => {
   // @ts-expect-error: a frame locator is not an element
   await page.frameLocator("iframe").click();
   // @ts-expect-error: tabspec has no such event
-  page.on("filechooser", () => {});
+  page.on("filechoser", () => {});
 });
 
-// @ts-expect-error: tabspec does not emulate phones
-test.use({ isMobile: true });
+// @ts-expect-error: it is on or off
+test.use({ isMobile: "phone" });

@@ -1,10 +1,12 @@
 import { test } from "tabspec";
 import { list } from "./list.js";
 
-test("lists the members of test", async ({ browser }, info) => {
+test("lists the members of test", async ({ browser, playwright }, info) => {
   list("T.TestType", test);
   list('T.TestType["describe"]', test.describe);
-  list("T.ScriptBrowser", browser);
+  list("T.Browser", browser);
+  list("T.Playwright", playwright);
+  list("T.Selectors", playwright.selectors);
   list("T.TestInfo", info);
   await test.step("step", (step) => list("T.TestStepInfo", step));
 });
@@ -29,6 +31,17 @@ test("lists the members of Playwright's dialect", async ({ page, context, reques
   list("T.Locator", page.locator("a"), ["owner"]);
   list("(T.Locator & T.FrameLocator)", page.frameLocator("iframe"));
   list("T.ElementHandle", await page.$("a"));
+  list("T.JSHandle", await page.evaluateHandle("({})"));
+  list("T.Clock", page.clock);
+  list("T.PageStorage", page.localStorage);
+  const after = async (event, code) => (await Promise.all([page.waitForEvent(event), page.evaluate(code)]))[0];
+  list("T.PageMessage", await after("console", "console.log(1)"));
+  list("T.Worker", await after("worker", 'void new Worker("data:text/javascript,setInterval(Date, 1e6)")'));
+  list("T.WebSocket", await after("websocket", "void new WebSocket(location.origin)"));
+  list(
+    "T.FileChooser",
+    await after("filechooser", 'Object.assign(document.createElement("input"), { type: "file" }).click()'),
+  );
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("a")]);
   list("T.Download", download);
 });

@@ -20,6 +20,7 @@ import type { CallNotes, SpecScope } from "./scope.ts";
 import { expectSupplies } from "./supplies.ts";
 
 const functionSchema = z.object({ source: z.string(), id: z.number() });
+const outcomeSchema = z.object({ value: z.unknown().optional(), thrown: z.unknown().optional() }).default({});
 
 type CallMessage = Extract<ScriptMessage, { type: "call" }>;
 
@@ -29,6 +30,16 @@ export interface RunningCall {
   ended: Promise<TabspecError | undefined>;
 }
 
+interface Performing {
+  notes: CallNotes & { remarkOn?(message: string): string | undefined };
+  awaited: Promise<void>;
+  siblings: EnclosedCalls | undefined;
+  defaultTimeout: number | undefined;
+  inBranch: true | undefined;
+  /** Aborted by the script's own signal. */
+  stop: AbortSignal;
+}
+
 export interface BridgeOptions extends Omit<ScriptLine, "ask"> {
   dialects: Record<DialectName, Dialect>;
   locate(at: Stack): SourcePosition | undefined;
@@ -36,7 +47,7 @@ export interface BridgeOptions extends Omit<ScriptLine, "ask"> {
 
 export class Bridge {
   readonly remotes: Remotes;
-  readonly running: Map<number, RunningCall & { onAwaited(): void }> = new Map();
+  readonly running: Map<number, RunningCall & { onAwaited(): void; stop: AbortController }> = new Map();
   /** Where the script last made a call. */
   lastAt: Stack = [];
   readonly #places: Places;
@@ -61,7 +72,7 @@ export class Bridge {
   /** Tells the script of each change to what it can ask of `tab` without waiting. @returns What tells it. */
   #keepInformed(tab: Tab): () => void {
     const sendState = () => this.options.send({ type: "state", state: this.remotes.stateOf(tab) });
-    for (const name of ["framesChanged", "viewportChanged", "closed"] as const) {
+    for (const name of ["framesChanged", "workersChanged", "viewportChanged", "closed"] as const) {
       this.#subscriptions.defer(tab.driver.events.on(name, sendState));
     }
     return sendState;
@@ -71,6 +82,7 @@ export class Bridge {
   take(message: ScriptMessage): void {
     if (message.type === "call") this.#onCall(message);
     else if (message.type === "awaited") this.running.get(message.id)?.onAwaited();
+    else if (message.type === "abort") this.running.get(message.id)?.stop.abort(new TabspecError(message.reason));
     else if (message.type === "listen") this.#listeners.update(message);
     else if (message.type === "return") {
       const question = this.#questions.get(message.id);
@@ -86,34 +98,34 @@ export class Bridge {
     if (member === SUPPLIES_CALL) return send({ type: "result", id, value: expectSupplies(this.spec.actionTimeoutMs) });
     const { promise: awaited, resolve: onAwaited } = Promise.withResolvers<void>();
     this.lastAt = at;
-    const notes: CallNotes = {};
-    const { within, defaultTimeout, inBranch } = settingSchema.safeParse(on).data ?? {};
+    const [notes, stop] = [{} as Performing["notes"], new AbortController()];
+    const { within, defaultTimeout, inBranch, selectors } = settingSchema.safeParse(on).data ?? {};
+    this.remotes.selectors = selectors;
     const siblings = within === undefined ? undefined : this.#enclosed.get(within);
-    const ended = this.#perform(message, { notes, awaited, siblings, defaultTimeout, inBranch }).then(
-      (value) => void send({ type: "result", id, value }),
-      async (thrown) => {
-        const cause = thrown instanceof z.ZodError ? z.prettifyError(thrown) : messageOf(thrown);
-        const error = thrown instanceof TabspecError ? thrown : new TabspecError(`Cannot call ${member}: ${cause}`);
-        if (notes.reword) error.message = notes.reword(error.message);
-        await this.#enclosed.get(id)?.cutOff();
-        const name = error.name === "TabspecError" ? "Error" : error.name;
-        send({ type: "result", id, error: { name, message: explain(error) } });
-        return error;
-      },
-    ).finally(() => this.running.delete(id));
-    this.running.set(id, { at, onAwaited, ended });
+    const ended = this.#perform(message, { notes, awaited, siblings, defaultTimeout, inBranch, stop: stop.signal })
+      .then(
+        (value) => void send({ type: "result", id, value }),
+        async (thrown) => {
+          const cause = thrown instanceof z.ZodError ? z.prettifyError(thrown) : messageOf(thrown);
+          const error = thrown instanceof TabspecError ? thrown : new TabspecError(`Cannot call ${member}: ${cause}`);
+          if (notes.reword) error.message = notes.reword(error.message);
+          await this.#enclosed.get(id)?.cutOff();
+          const name = error.name === "TabspecError" ? "Error" : error.name;
+          const message = [explain(error), ...[notes.remarkOn?.(error.message) ?? []].flat()].join("\n");
+          const matcherResult = notes.matcherResult && !this.options.signal().aborted
+            ? this.remotes.forRecord(await notes.matcherResult())
+            : undefined;
+          send({ type: "result", id, error: { name, message, matcherResult } });
+          return error;
+        },
+      ).finally(() => this.running.delete(id));
+    this.running.set(id, { at, onAwaited, ended, stop });
     siblings?.add(ended);
   }
 
   async #perform(
     { id, on, member: key, args, at }: CallMessage,
-    { notes, awaited, siblings, defaultTimeout, inBranch }: {
-      notes: CallNotes;
-      awaited: Promise<void>;
-      siblings: EnclosedCalls | undefined;
-      defaultTimeout: number | undefined;
-      inBranch: true | undefined;
-    },
+    { notes, awaited, siblings, defaultTimeout, inBranch, stop }: Performing,
   ): Promise<Json> {
     const signal = siblings?.signal ?? this.options.signal();
     if (signal.aborted) throw new TabspecError(`Cannot call ${key}: ${messageOf(signal.reason)}`);
@@ -124,7 +136,9 @@ export class Bridge {
     if (!member) throw new TabspecError(`Cannot call ${name}: there is no such call`);
     if (member.enclosesCalls) this.#enclosed.set(id, new EnclosedCalls(notes, signal));
 
+    notes.remarkOn = (message) => dialect.remarkOn?.({ ...member, name }, message);
     using progress = new Progress(signal);
+    stop.onabort = () => progress.abort(stop.reason);
     return await performCall({
       ...this.spec,
       actionTimeoutMs: defaultTimeout ?? this.spec.actionTimeoutMs,
@@ -155,10 +169,11 @@ export class Bridge {
     return fromStored(stored, (type, value) => {
       if (type === "receiver") return new ScriptObject(receiverSchema.parse(value));
       const { source, id: fn } = functionSchema.parse(value);
-      return new ScriptFunction(
-        source,
-        (...args) => this.#ask((id) => ({ type: "invoke", id, fn, args: this.remotes.forScript(args, dialect) })),
-      );
+      const invoke = (args: unknown[], forValue?: true) =>
+        this.#ask((id) => ({ type: "invoke", id, fn, args: this.remotes.forScript(args, dialect), forValue }));
+      const call = async (...args: unknown[]) =>
+        outcomeSchema.parse(this.#decode(await invoke(args, true) as Json, dialect));
+      return new ScriptFunction(source, (...args) => invoke(args), { id: fn, call });
     });
   }
 }

@@ -31,7 +31,7 @@ export interface Occurrence {
 }
 
 /** Subscribes to one event. @returns A function that ends that. */
-export type EventSource = (tab: Tab, remotes: Remotes, emit: (occurrence: Occurrence) => void) => () => void;
+export type EventSource<Of = Tab> = (of: Of, remotes: Remotes, emit: (occurrence: Occurrence) => void) => () => void;
 
 /** The way from one tab's dialogs to the script's listeners. */
 export interface DialogLink {
@@ -48,6 +48,9 @@ export interface Dialect {
   selectors: SelectorSyntax;
   /** What scripts can listen for, besides dialogs. */
   events: Record<string, EventSource>;
+  contextEvents?: Record<string, EventSource<Context>>;
+  /** A line for the end of a failed call's message. */
+  remarkOn?(call: Traits & { name: string }, message: string): string | undefined;
   /** @returns What takes each change of a tab's dialog listeners. */
   dialogListeners(link: DialogLink): (change: Listen) => void;
   /** The limit that the script has set beforehand for such a call, if it has. 0 means none. */

@@ -16,6 +16,10 @@ export interface SelectorSyntax {
   isPlain: boolean;
   /** Every locator must match only one element. */
   isStrict: boolean;
+  /** Actions are tried whether or not they can have an effect. */
+  isLenient?: boolean;
+  /** The script's own selector engines. */
+  engines?: Record<string, string>;
 }
 
 export const OWN_SYNTAX: SelectorSyntax = { isPlain: false, isStrict: false };
@@ -32,8 +36,8 @@ export interface Place {
   handle?: Handle;
 }
 
-function stepFor(selector: string, { isPlain }: SelectorSyntax): QueryStep {
-  return { by: "selector", selector, ...isPlain && { isPlain } };
+function stepFor(selector: string, { isPlain, engines }: SelectorSyntax): QueryStep {
+  return { by: "selector", selector, ...isPlain && { isPlain, ...engines && { engines } } };
 }
 
 export function documentOf(frameId: string): Target {
@@ -51,10 +55,13 @@ export class Places {
     const { tab, handle } = receiver.kind === "handle"
       ? remotes.handle(receiver.id)
       : { tab: remotes.tab(receiver.tab), handle: undefined };
-    const target = handle
-      ? targetOf(handle)
-      : documentOf(receiver.kind === "frame" ? receiver.frameId : tab.mainFrame.id);
-    const syntax = this.syntaxOf(receiver.dialect);
+    const frameId = "frameId" in receiver
+      ? receiver.frameId
+      : receiver.kind === "value"
+      ? remotes.value(receiver.id).value.frameId
+      : tab.mainFrame.id;
+    const syntax = { ...this.syntaxOf(receiver.dialect), engines: remotes.selectors?.engines };
+    const target = { ...handle ? targetOf(handle) : documentOf(frameId), isLenient: syntax.isLenient };
     return { context: remotes.browser.contextOf(tab), tab, frameId: target.frameId, target, syntax, handle };
   }
 
@@ -69,10 +76,13 @@ export class Places {
     const from = this.find(base);
     if (!from) throw new TabspecError(`a ${base.kind} has no locators`);
     const reading: Reading = {
-      testIdAttribute: from.context.testIdAttribute,
+      testIdAttribute: this.remotes.selectors?.testIdAttribute ?? from.context.testIdAttribute,
       stepsOf: (chosen) => {
         if (typeof chosen === "string") return [stepFor(chosen, from.syntax)];
         const inner = this.ofElement(chosen);
+        if (inner && inner.frameId !== from.frameId && from.syntax.isStrict) {
+          throw new TabspecError("its locators must belong to the same frame");
+        }
         return inner ? legsOf(inner.target).at(-1)! : [];
       },
     };
@@ -84,7 +94,7 @@ export class Places {
       steps = refiner.refine(steps, parseArguments(member, refiner.parameters, args) as never, reading);
       strict ||= !!refiner.isStrict;
     }
-    return { ...from, target: { frameId: from.frameId, steps, strict } };
+    return { ...from, target: { ...from.target, steps, strict } };
   }
 
   /** What `chosen` means when it is given to a call on `scope`. */

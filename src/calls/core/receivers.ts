@@ -11,8 +11,8 @@ export const receiverSchema: z.ZodType<Receiver> = z.discriminatedUnion("kind", 
   spoken.extend({ kind: z.literal("context"), context: id }),
   spoken.extend({ kind: z.literal("request"), context: id, jar: id.optional() }),
   spoken.extend({ kind: z.enum(["tab", "page"]), tab: id }),
-  spoken.extend({ kind: z.literal("frame"), tab: id, frameId: z.string() }),
-  spoken.extend({ kind: z.literal("handle"), tab: id, id }),
+  spoken.extend({ kind: z.enum(["frame", "worker"]), tab: id, frameId: z.string() }),
+  spoken.extend({ kind: z.enum(["handle", "value"]), tab: id, id }),
   spoken.extend({ kind: z.enum(["response", "download", "route"]), id }),
   spoken.extend({
     kind: z.literal("locator"),
@@ -25,6 +25,7 @@ export const receiverSchema: z.ZodType<Receiver> = z.discriminatedUnion("kind", 
 export const settingSchema: z.ZodType<CallSetting> = z.object({
   inBranch: z.literal(true).optional(),
   within: id.optional(),
+  selectors: z.object({ engines: z.record(z.string(), z.string()), testIdAttribute: z.string().optional() }).optional(),
   defaultTimeout: z.number().nonnegative().optional(),
 });
 

@@ -68,6 +68,11 @@ function filterStep({ has, hasNot, ...rest }: z.output<typeof filterOptions>, { 
   return { by: "filter", options: { ...rest, has: has && stepsOf(has), hasNot: hasNot && stepsOf(hasNot) } };
 }
 
+/** An `or` inside it must not reach outside the elements found so far. */
+function asOneStep(steps: QueryStep[]): QueryStep[] {
+  return steps.some(({ by }) => by === "and" || by === "or") ? [{ by: "chain", other: steps }] : steps;
+}
+
 function byText(by: "text" | "label" | "placeholder" | "altText" | "title"): Refiner {
   const options = z.strictObject({ exact: flag }).prefault({});
   return getting({ text: pattern, options }, ({ text, options }) => ({ by, text, exact: options.exact }));
@@ -76,7 +81,7 @@ function byText(by: "text" | "label" | "placeholder" | "altText" | "title"): Ref
 export const REFINERS: Record<"any" | "locator", Record<string, Refiner>> = {
   any: {
     locator: adding({ selector, options: filterOptions }, ({ selector, options }, reading) => [
-      ...reading.stepsOf(selector),
+      ...asOneStep(reading.stepsOf(selector)),
       filterStep(options, reading),
     ]),
     frameLocator: adding(
@@ -92,6 +97,10 @@ export const REFINERS: Record<"any" | "locator", Record<string, Refiner>> = {
     getByPlaceholder: byText("placeholder"),
     getByAltText: byText("altText"),
     getByTitle: byText("title"),
+    getByRef: getting(
+      { ref: z.string() },
+      ({ ref }) => ({ by: "selector", selector: `aria-ref=${ref}`, isPlain: true }),
+    ),
     getByTestId: getting(
       { text: pattern },
       ({ text }, reading) => ({ by: "testId", text, attribute: reading.testIdAttribute }),
@@ -111,6 +120,7 @@ export const REFINERS: Record<"any" | "locator", Record<string, Refiner>> = {
     last: picking({}, () => -1),
     nth: picking({ index: z.number().int() }, ({ index }) => index),
     filter: adding({ options: filterOptions }, ({ options }, reading) => [filterStep(options, reading)]),
+    visible: adding({}, (_, reading) => [filterStep({ visible: true }, reading)]),
     and: adding({ other: locator }, ({ other }, { stepsOf }) => [{ by: "and", other: stepsOf(other) }]),
     or: adding({ other: locator }, ({ other }, { stepsOf }) => [{ by: "or", other: stepsOf(other) }]),
   },

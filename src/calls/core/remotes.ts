@@ -1,14 +1,17 @@
 /** The host's objects that a script holds, and the forms in which they are sent and recorded. */
 import { explain, TabspecError } from "../../base/errors.ts";
-import { attemptWithin } from "../../base/progress.ts";
+import { Emitter } from "../../base/emitter.ts";
+import { attemptWithin, type Progress } from "../../base/progress.ts";
 import { clip } from "../../base/text.ts";
 import { type Json, toStored } from "../../base/value_codec.ts";
 import type { Browser } from "../../browser/browser.ts";
 import type { Context } from "../../browser/context.ts";
 import type { Decision } from "../../browser/routes.ts";
+import type { OwnSelectors } from "../../protocol/expect.ts";
 import type { DialectName, Receiver, Remote, RequestFacts, TabState } from "../../protocol/objects.ts";
 import { unsupported } from "../../tab/capabilities.ts";
 import type { Download, Exchange } from "../../tab/driver.ts";
+import type { HeldValue } from "../../tab/evaluation.ts";
 import type { Handle } from "../../tab/frame.ts";
 import type { HeldRequest } from "../../tab/interception.ts";
 import { ScriptFunction } from "../../tab/page_function.ts";
@@ -18,8 +21,29 @@ import { ScriptObject } from "./receivers.ts";
 
 /** A host object in a call's result. */
 export class Handed {
+  /** The kind that the step records. With null, it records nothing. */
+  recordedKind: string | null;
+  /** Called as it is sent, to pass on what happens to it later. */
+  follow: ((tell: (id: number | string, event: string, value?: unknown) => void) => void) | undefined;
+
   /** @param summary What the step records in its place. */
-  constructor(readonly remote: Remote, readonly summary: unknown) {}
+  constructor(readonly remote: Remote, readonly summary: unknown) {
+    this.recordedKind = remote.kind === "own" ? remote.sort : remote.kind;
+  }
+}
+
+/** An object that its dialect builds in the script. */
+export function handOwn(sort: string, facts: Record<string, unknown>, summary: unknown = sort): Handed {
+  return new Handed({ kind: "own", sort, facts }, summary);
+}
+
+export interface ScriptValue {
+  tab: Tab;
+  value: HeldValue;
+  label: string;
+  /** For one that the browser told of: it is put where our program finds it only once it is used. */
+  prepare?(progress: Progress): Promise<unknown>;
+  isDisposed?: boolean;
 }
 
 interface HeldHandle {
@@ -42,8 +66,14 @@ function lookUp<T>(items: readonly T[], id: number): T {
 }
 
 export class Remotes {
+  /** What happens to an object that the script has been handed. */
+  readonly events: Emitter<{ object: { id: number | string; event: string; value: unknown; dialect: DialectName } }> =
+    new Emitter();
+  selectors: OwnSelectors | undefined;
   readonly #handles: HeldHandle[] = [];
+  readonly #values: ScriptValue[] = [];
   readonly #exchanges: Exchange[] = [];
+  readonly #exchangeIds = new Map<Exchange, number>();
   readonly #downloads: Download[] = [];
   readonly #routes: HeldRoute[] = [];
 
@@ -52,6 +82,7 @@ export class Remotes {
   context = (id: number): Context => lookUp(this.browser.contexts, id);
   tab = (id: number): Tab => lookUp(this.browser.tabs, id);
   handle = (id: number): HeldHandle => lookUp(this.#handles, id);
+  value = (id: number): ScriptValue => lookUp(this.#values, id);
   exchange = (id: number): Exchange => lookUp(this.#exchanges, id);
   download = (id: number): Download => lookUp(this.#downloads, id);
   route = (id: number): HeldRoute => lookUp(this.#routes, id);
@@ -67,7 +98,9 @@ export class Remotes {
     return {
       tab: this.browser.tabs.indexOf(tab),
       context: this.browser.contexts.indexOf(context),
+      opener: tab.opener && this.browser.tabs.indexOf(tab.opener),
       frames,
+      workers: tab.driver.control?.workers(),
       viewport: tab.driver.viewport(),
       isClosed: tab.closed.aborted,
       baseUrl: context.baseUrl,
@@ -89,20 +122,50 @@ export class Remotes {
     return new Handed({ kind: "handle", tab: this.browser.tabs.indexOf(tab), id }, label);
   }
 
-  async #factsOf(exchange: Exchange): Promise<RequestFacts & { id: number }> {
-    const { method, url, type: resourceType, requestHeaders: headers } = exchange;
-    const sent = exchange.requestBody && await attemptWithin(2000, () => exchange.requestBody!);
-    const body = sent && "bytes" in sent ? sent.bytes : undefined;
-    return { url, method, headers, resourceType, body, id: this.#exchanges.push(exchange) - 1 };
+  /** @returns Its number. */
+  holdValue(value: ScriptValue): number {
+    return this.#values.push(value) - 1;
   }
 
-  async handRequest(exchange: Exchange, failure?: string): Promise<Handed> {
-    const request = { ...await this.#factsOf(exchange), failure };
-    return new Handed({ kind: "request", request }, { method: request.method, url: request.url });
+  #tabWith(frameId: string | undefined): number | undefined {
+    const index = this.browser.tabs.findIndex(({ driver }) => driver.frames().some(({ id }) => id === frameId));
+    return index < 0 ? undefined : index;
+  }
+
+  #factsOf(exchange: Exchange, body?: Uint8Array): RequestFacts & { id: number } {
+    const { method, url, type: resourceType, requestHeaders: headers, frameId, redirectedFrom, details } = exchange;
+    if (!this.#exchangeIds.has(exchange)) this.#exchangeIds.set(exchange, this.#exchanges.push(exchange) - 1);
+    return {
+      ...{ url, method, headers, resourceType, body, frameId, timing: details?.timing },
+      id: this.#exchangeIds.get(exchange)!,
+      tab: this.#tabWith(frameId),
+      redirectedFrom: redirectedFrom && this.#factsOf(redirectedFrom),
+    };
+  }
+
+  async #factsWithBody(exchange: Exchange): Promise<RequestFacts & { id: number }> {
+    const sent = exchange.requestBody && await attemptWithin(2000, () => exchange.requestBody!);
+    return this.#factsOf(exchange, sent && "bytes" in sent ? sent.bytes : undefined);
+  }
+
+  #handFacts(request: RequestFacts, exchange: Exchange | undefined): Handed {
+    const handed = new Handed({ kind: "request", request }, { method: request.method, url: request.url });
+    handed.follow = exchange && ((tell) =>
+      void exchange.body.then((body) => {
+        const failure = "missing" in body && body.missing === "failed" ? body.reason : undefined;
+        tell("requests", "ended", this.#handFacts({ ...this.#factsOf(exchange), failure }, undefined));
+      }));
+    return handed;
+  }
+
+  /** It is a promise only for a request with a body, so that events keep their order. */
+  handRequest(exchange: Exchange, failure?: string): Handed | Promise<Handed> {
+    const hand = (facts: RequestFacts) => this.#handFacts({ ...facts, failure }, exchange);
+    return exchange.requestBody ? this.#factsWithBody(exchange).then(hand) : hand(this.#factsOf(exchange));
   }
 
   async handResponse(exchange: Exchange): Promise<Handed> {
-    const request = await this.#factsOf(exchange);
+    const request = exchange.requestBody ? await this.#factsWithBody(exchange) : this.#factsOf(exchange);
     const { id, method, url } = request;
     const unseen = exchange.beganAt ? explain(unsupported("documentResponses")) : undefined;
     const facts = { url, ...exchange.response!, unseen, request };
@@ -110,21 +173,22 @@ export class Remotes {
   }
 
   /** A route handler's two arguments. */
-  handRoute(context: Context, held: HeldRequest, decide: HeldRoute["decide"]): [Handed, Handed] {
-    const { type: resourceType, ...rest } = held;
-    const request = { ...rest, resourceType };
+  handRoute(context: Context, held: HeldRequest, decide: HeldRoute["decide"], exchange?: Exchange): [Handed, Handed] {
+    const { type, url, method, headers, body, source } = held;
+    const known = exchange ? this.#factsOf(exchange) : { resourceType: type, frameId: source?.frameId };
+    const request = { ...known, tab: this.#tabWith(known.frameId), url, method, headers, body, isHeld: true as const };
     const id = this.#routes.push({ context, request: held, decide }) - 1;
-    return [new Handed({ kind: "route", id, request }, held.url), new Handed({ kind: "request", request }, held.url)];
+    return [new Handed({ kind: "route", id, request }, url), this.#handFacts(request, exchange)];
   }
 
-  handDownload(download: Download): Handed {
+  handDownload(download: Download, from?: Tab): Handed {
     const { url, filename } = download;
-    return new Handed({ kind: "download", id: this.#downloads.push(download) - 1, url, filename }, { filename });
+    const [id, tab] = [this.#downloads.push(download) - 1, from && this.browser.tabs.indexOf(from)];
+    return new Handed({ kind: "download", id, url, filename, tab }, { filename });
   }
 
   #nameOfTab(id: number): string | undefined {
-    const tab = this.tab(id);
-    return tab === this.browser.contextOf(tab).firstTab ? undefined : `popup ${id}`;
+    return id ? `${this.tab(id).opener ? "popup" : "page"} ${id}` : undefined;
   }
 
   #nameOfFrame({ tab, frameId }: { tab: number; frameId: string }): string {
@@ -142,6 +206,10 @@ export class Remotes {
         return this.#nameOfFrame(receiver);
       case "handle":
         return this.handle(receiver.id).label;
+      case "value":
+        return this.value(receiver.id).label;
+      case "context":
+        return receiver.context ? `context ${receiver.context}` : undefined;
       case "response":
         return this.exchange(receiver.id).url;
       case "route":
@@ -167,15 +235,17 @@ export class Remotes {
   }
 
   forScript(value: unknown, dialect: DialectName): Json {
-    return toStored(
-      value,
-      (part) => part instanceof Handed ? { type: "remote", value: { ...part.remote, dialect } } : undefined,
-    );
+    return toStored(value, (part) => {
+      if (!(part instanceof Handed)) return undefined;
+      part.follow?.((id, event, value) => this.events.emit("object", { id, event, value, dialect }));
+      return { type: "remote", value: { ...part.remote, dialect } };
+    });
   }
 
   forRecord(value: unknown): Json {
+    if (value instanceof Handed && value.recordedKind === null) return null;
     return toStored(value, (part) => {
-      if (part instanceof Handed) return { type: part.remote.kind, value: part.summary };
+      if (part instanceof Handed) return { type: part.recordedKind!, value: part.summary };
       if (part instanceof ScriptFunction) return { type: "function", value: part.source };
       if (part instanceof ScriptObject) return { type: part.receiver.kind, value: this.show(part) };
     });

@@ -8,7 +8,7 @@ import type { Recorder } from "../../evidence/recorder.ts";
 import type { EarlyReads } from "../../evidence/speculation/early_reads.ts";
 import type { SpecNetwork } from "../../network/spec_network.ts";
 import type { Receiver } from "../../protocol/objects.ts";
-import type { Download, Exchange } from "../../tab/driver.ts";
+import type { Download, Exchange, ProxySettings } from "../../tab/driver.ts";
 import type { Handle } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
 import type { Place, Places } from "./places.ts";
@@ -22,6 +22,8 @@ export interface SpecScope {
   recorder: Recorder;
   browser: Browser;
   network: SpecNetwork;
+  /** Opens one more, without a page. */
+  openContext(progress: Progress, proxy?: ProxySettings): Promise<Context>;
   gates: Gates;
   approvals: Readonly<Record<string, Policy>>;
   earlyReads: EarlyReads;
@@ -44,6 +46,8 @@ export interface CallNotes {
   step?: number;
   /** Has the last word on the message of its failure, even if that was for lack of time. */
   reword?(message: string): string;
+  /** For programs that read an assertion's failure. */
+  matcherResult?(): Promise<Record<string, unknown>>;
 }
 
 /** What every call has. */
@@ -101,6 +105,8 @@ export interface Scopes {
   frame: OnTab;
   locator: OnTab;
   handle: OnHandle;
+  value: OnTab;
+  worker: OnTab;
   response: OnResponse;
   download: OnDownload;
   route: OnRoute;

@@ -8,7 +8,7 @@
 import { parse } from "yaml";
 import { messageOf, TabspecError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
-import type { Outline } from "../../page/aria_outline.ts";
+import type { Outline } from "../../page/protocol.ts";
 import { foldSpace, hasInOrder } from "./text_match.ts";
 
 type Node = Outline | string;
@@ -66,7 +66,7 @@ function nameTest(written: string): (node: Outline) => boolean {
 function stateTest(written: string): (node: Outline) => boolean {
   const [name = "", value = "true"] = written.split("=").map((part) => part.trim());
   // So that what ariaSnapshot() gave can be pasted in.
-  if (name === "ref") return () => true;
+  if (["ref", "cursor", "active", "box", "aria-hidden"].includes(name)) return () => true;
   const isValid = name === "level"
     ? /^\d+$/.test(value)
     : FLAGS.includes(name) && (/^(true|false)$/.test(value) || (value === "mixed" && /checked|pressed/.test(name)));
@@ -137,20 +137,4 @@ export function matchesTemplate(nodes: Node[], template: Template): boolean {
   const isAtOrBelow = (node: Node): boolean =>
     fits(node, template, false) || (typeof node !== "string" && node.children.some(isAtOrBelow));
   return isAtOrBelow({ role: "", name: "", states: [], properties: {}, children: nodes });
-}
-
-/** `nodes` as the lines of a template that they match. */
-export function render(nodes: Node[]): string[] {
-  const scalar = (text: string) => /^[\p{L}\p{N}/][^:#\n]*$/u.test(text) ? text : JSON.stringify(text);
-  return nodes.flatMap((node) => {
-    if (typeof node === "string") return [`- text: ${scalar(node)}`];
-    const states = node.states.filter((state) => [...FLAGS, "level"].includes(state.split("=")[0]!));
-    const head = [node.role, ...node.name ? [JSON.stringify(node.name)] : [], ...states.map((state) => `[${state}]`)]
-      .join(" ");
-    const key = /: | #/.test(head) ? `'${head.replaceAll("'", "''")}'` : head;
-    const properties = Object.entries(node.properties).map(([name, value]) => `- /${name}: ${scalar(value!)}`);
-    const inner = [...properties, ...render(node.children)];
-    if (inner.length === 1 && typeof node.children[0] === "string") return [`- ${key}: ${scalar(node.children[0])}`];
-    return [`- ${key}${inner.length ? ":" : ""}`, ...inner.map((line) => `  ${line}`)];
-  });
 }

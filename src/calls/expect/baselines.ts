@@ -27,27 +27,28 @@ function splitId(id: string): { file: string; title?: string } {
   return { file: file === STDIN_ID ? "stdin" : file, title };
 }
 
-function nextName(record: SpecRecord): string {
+function nextName(record: SpecRecord, extension: string): string {
   const number = (unnamedCounts.get(record) ?? 0) + 1;
   unnamedCounts.set(record, number);
   const { title } = splitId(unrepeatedId(record));
-  if (title === undefined) return `screenshot-${number}.png`;
+  if (title === undefined) return `screenshot-${number}${extension}`;
   // Titles that differ only in punctuation, in case or at their end must not share a baseline.
   const words = [...title.replace(/[^\p{L}\p{N}]+/gu, "-")].slice(0, TITLE_CHARS).join("").replace(/^-|-$/g, "");
-  return `${words}-${identify(new TextEncoder().encode(title)).digest.slice(-6)}-${number}.png`;
+  return `${words}-${identify(new TextEncoder().encode(title)).digest.slice(-6)}-${number}${extension}`;
 }
 
-/** @param given A file's name, or the parts of a path. */
+/** @param given A file's name, or the parts of a path. @param kind The extension that it must have. */
 export function baselineFor(
   { workspace, recorder, baselines, browser }: SpecScope,
   given?: string | string[],
+  kind = ".png",
 ): Baseline {
-  const name = given === undefined ? nextName(recorder.record) : [given].flat().join("/");
+  const name = given === undefined ? nextName(recorder.record, kind) : [given].flat().join("/");
   const refuse = (reason: string) =>
     new TabspecError(`Cannot use ${quote(name)} as the name of a baseline: ${reason}`, {
       next: 'Use a name such as "cart.png" or ["cart", "empty.png"]',
     });
-  if (!name.endsWith(".png")) throw refuse("it does not end with .png");
+  if (!name.endsWith(kind)) throw refuse(`it does not end with ${kind}`);
   if (name.split("/").some((part) => /^(\.|$)|[\\\p{Cc}]/u.test(part))) {
     throw refuse("it must stay in the spec's folder of baselines, and no part of it may start with a dot");
   }
@@ -55,9 +56,12 @@ export function baselineFor(
   const folder = baselines.folder === undefined
     ? workspace.absolute(`${file}-snapshots`)
     : join(baselines.folder, `${file.replaceAll("../", "__/")}-snapshots`);
-  const path = join(folder, name.replace(/\.png$/, `-${browser.backend.name}-${Deno.build.os}.png`));
+  const path = join(
+    folder,
+    `${name.slice(0, name.length - kind.length)}-${browser.backend.name}-${Deno.build.os}${kind}`,
+  );
   const real = realPath(path);
-  if (!isInside(realPath(folder), real) || !real.endsWith(".png")) throw refuse("it is a link out of its folder");
+  if (!isInside(realPath(folder), real) || !real.endsWith(kind)) throw refuse("it is a link out of its folder");
   return { name, path: workspace.nameOf(path) };
 }
 

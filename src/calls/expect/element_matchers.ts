@@ -24,7 +24,7 @@ async function lookAt<Name extends Probe>(
   describe: (value: Probed<Name>) => string = show,
 ): Promise<Look> {
   const { values: [value] } = await read(scope, "one", probe, ...args);
-  return value === undefined ? NO_ELEMENT : { holds: holds(value), received: describe(value) };
+  return value === undefined ? NO_ELEMENT : { holds: holds(value), received: describe(value), actual: value };
 }
 
 /** @param ifAbsent The state of an element that is not there, where that has one. */
@@ -64,7 +64,7 @@ function hasTexts<Wanted extends TextPattern>(
       if (!Array.isArray(wanted)) return await lookAt(scope, [probe], (text) => fits(text, wanted));
       const { values } = await read(scope, "all", probe);
       const holds = (mayHaveMore || values.length === wanted.length) && hasInOrder(values, wanted, fits);
-      return { holds, received: show(values) };
+      return { holds, received: show(values), actual: values };
     },
   };
 }
@@ -117,7 +117,7 @@ async function lookAtProperty(scope: OnTab, name: string, expected: unknown): Pr
     const found = await evaluate(scope.tab, scope.progress, { frameId, code: String(readProperty), args });
     if (!found) return { holds: false, received: `nothing on the way to ${name}` };
     const { value } = found as { value: unknown };
-    return { holds: value === expected || isDeepStrictEqual(value, expected), received: show(value) };
+    return { holds: value === expected || isDeepStrictEqual(value, expected), received: show(value), actual: value };
   } catch (error) {
     // The page has rendered it anew since we found it.
     throw error instanceof TabspecError && error.message.includes(" is stale: ") ? new Retry() : error;
@@ -171,7 +171,7 @@ export const ELEMENT_MATCHERS: Record<string, Matcher> = {
     expected: `${count}`,
     async look() {
       const { length } = (await read(scope, "all", "attached")).values;
-      return { holds: length === count, received: `${length}` };
+      return { holds: length === count, received: `${length}`, actual: length };
     },
   })),
   toHaveClass: matcher(

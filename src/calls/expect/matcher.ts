@@ -1,5 +1,6 @@
 /** How a retrying matcher is declared, and the one loop that they all run. */
 import type * as z from "zod";
+import { attemptWithin } from "../../base/progress.ts";
 import { clip } from "../../base/text.ts";
 import type { Probe, Probed } from "../../page/probes.ts";
 import { NO_MATCH } from "../../page/protocol.ts";
@@ -10,11 +11,13 @@ import { legsOf } from "../../tab/target.ts";
 import type { Arguments } from "../core/arguments.ts";
 import { type Call, onTab } from "../core/call.ts";
 import type { OnTab } from "../core/scope.ts";
+import { render } from "./aria_render.ts";
 
 export const VERB = "confirm";
 /** They are reached through `expect` alone, which has a timeout of its own. */
 export const ASSERTS = { effect: "asserts", verb: VERB, isInternal: true, defaultTimeout: "none" } as const;
 const SHOWN_CHARS = 2000;
+const SNAPSHOT_PATIENCE_MS = 300;
 
 export type Matcher = (name: string, isNot: boolean) => Call<OnTab>;
 
@@ -22,6 +25,8 @@ export interface Look {
   /** Undefined when there is no element to judge, which fails with and without `.not`. */
   holds: boolean | undefined;
   received: string;
+  /** The same, for a program. */
+  actual?: unknown;
 }
 
 export interface Check {
@@ -71,6 +76,17 @@ export async function read<Name extends Probe>(
   }
 }
 
+/** Of the element that was judged, with its content if that was the point. Without one, of its page. */
+function snapshotFor({ tab, target }: OnTab, name: string, actual: unknown): Promise<string | undefined> {
+  const isSeen = target.steps.length && actual !== undefined && actual !== "hidden" && !/Count$/.test(name) &&
+    !Array.isArray(actual);
+  return attemptWithin(SNAPSHOT_PATIENCE_MS, async (progress) => {
+    const { frameId, query } = await tab.elements.locate(progress, target);
+    const nodes = await tab.elements.once(progress, frameId, "outline", isSeen ? query : undefined, {});
+    return render(nodes, isSeen && !/Text$|Snapshot$/.test(name) ? 0 : Infinity).join("\n");
+  });
+}
+
 export function matcher<P extends Record<string, z.ZodType>>(
   parameters: P,
   plan: (scope: OnTab, args: Arguments<P>) => Check | Promise<Check>,
@@ -85,9 +101,24 @@ export function matcher<P extends Record<string, z.ZodType>>(
         const { expected, look } = await progress.finishing(Promise.resolve(plan(scope, args)));
         const labelled = (label: string, text: string) => `${label}${text.startsWith("\n") ? "" : " "}${text}`;
         details.push(labelled(isNot ? "Expected: not" : "Expected:", expected));
+        const given = args as Record<string, unknown>;
+        const result = {
+          name,
+          pass: isNot,
+          actual: undefined as unknown,
+          expected: given.expected ?? given.value ?? given.count ?? expected,
+        };
+        scope.notes.matcherResult = async () => ({
+          ...result,
+          log: progress.lines,
+          timeout: progress.signal.reason?.limitMs,
+          ariaSnapshot: scope.syntax.isLenient ? await snapshotFor(scope, name, result.actual) : undefined,
+        });
         return tab.elements.retry(progress, async () => {
+          if (tab.overlays.all.length) await tab.overlays.clear(progress);
           const before = progress.obstacle;
-          const { holds, received } = await progress.finishing(look());
+          const { holds, received, actual } = await progress.finishing(look());
+          result.actual = actual;
           if (holds === !isNot) return;
           details[1] = labelled("Received:", received);
           // A look that found no element has said so, and knows how to list the nearest.

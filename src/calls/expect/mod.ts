@@ -8,6 +8,7 @@ import type { Matcher } from "./matcher.ts";
 import { PAGE_MATCHERS } from "./page_matchers.ts";
 import { RETRYING_CALLS } from "./retrying.ts";
 import { toHaveScreenshot } from "./screenshot_matcher.ts";
+import { SNAPSHOT_CALLS } from "./snapshot_matcher.ts";
 
 function callsOf(matchers: Record<string, Matcher>): Calls<OnTab> {
   return Object.fromEntries(
@@ -25,7 +26,7 @@ export const EXPECT_CALLS = {
   element: callsOf(OF_ELEMENTS),
   tab: callsOf(OF_TABS),
   frame: callsOf(PAGE_MATCHERS),
-  global: RETRYING_CALLS,
+  global: { ...RETRYING_CALLS, ...SNAPSHOT_CALLS },
 };
 
 const BY_SUBJECT = { locator: OF_ELEMENTS, handle: OF_ELEMENTS, tab: OF_TABS, page: OF_TABS, frame: PAGE_MATCHERS };

@@ -13,7 +13,11 @@ export const PAGE_MATCHERS: Record<string, Matcher> = {
       expected: show(expected),
       async look() {
         const title = await tab.elements.once(progress, frameId, "title");
-        return { holds: matchesText(title, expected, { ignoreCase, foldsSpace: true }), received: show(title) };
+        return {
+          holds: matchesText(title, expected, { ignoreCase, foldsSpace: true }),
+          received: show(title),
+          actual: title,
+        };
       },
     }),
   ),
@@ -28,7 +32,7 @@ export const PAGE_MATCHERS: Record<string, Matcher> = {
           const holds = wanted instanceof ScriptFunction
             ? !!await progress.race(wanted.invoke(ignoreCase ? url.toLowerCase() : url))
             : matchesText(url, wanted, { ignoreCase });
-          return { holds, received: show(url) };
+          return { holds, received: show(url), actual: url };
         },
       };
     },

@@ -21,17 +21,17 @@ import { announce, ASSERTS, type Matcher, VERB } from "./matcher.ts";
 const PAUSES_MS = [100, 250, 500, 1000];
 const PNG_START = [0x89, 0x50, 0x4e, 0x47];
 const PNG_END = [0xae, 0x42, 0x60, 0x82];
-const UPDATE = "run with --update-snapshots";
+export const UPDATE = "run with --update-snapshots";
 
 const share = z.number().min(0).max(1).optional();
-const names = z.union([z.string(), z.array(z.string()).min(1)], "expected a string or a list of strings").optional();
-const screenshotOptions = options({
-  ...PICTURE_OPTIONS,
-  stylePath: names,
+export const names = z.union([z.string(), z.array(z.string()).min(1)], "expected a string or a list of strings")
+  .optional();
+export const TOLERANCE = {
   threshold: share,
   maxDiffPixels: z.number().nonnegative().optional(),
   maxDiffPixelRatio: share,
-});
+};
+const screenshotOptions = options({ ...PICTURE_OPTIONS, ...TOLERANCE, stylePath: names });
 type Options = z.output<typeof screenshotOptions>;
 
 interface Sighting {
@@ -41,7 +41,7 @@ interface Sighting {
   verdict: "holds" | "stable" | "changing";
 }
 
-function isWholePng(bytes: Uint8Array): boolean {
+export function isWholePng(bytes: Uint8Array): boolean {
   return bytes.length > 32 && PNG_START.every((byte, i) => bytes[i] === byte) &&
     PNG_END.every((byte, i) => bytes.at(i - PNG_END.length) === byte);
 }
@@ -75,6 +75,8 @@ async function watch(scope: OnTab, given: Options, isNot: boolean, expected?: Pi
   const deadline = performance.now() + (limitMs || Infinity);
   progress.obstacle = { reason: "no two pictures in a row were alike" };
   if (typeof subject !== "string") await within(limitMs, (limited) => tab.elements.on(limited, subject, "reveal"));
+
+  await tab.overlays.clear(progress);
 
   for (let count = 0, previous: Picture | undefined;; count++) {
     // A picture that has been begun is seen through, so that a failure has one to show.

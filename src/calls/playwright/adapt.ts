@@ -2,7 +2,9 @@
 import * as z from "zod";
 import type { Parameters } from "../core/arguments.ts";
 import type { Call } from "../core/call.ts";
-import { code } from "../core/parameters.ts";
+import { flag, type onlyTime, options } from "../core/parameters.ts";
+import type { OnTab } from "../core/scope.ts";
+import type { Manner } from "../core/shared/evaluation.ts";
 
 /** The same work, under other parameters. */
 export function reshape<Scope>(
@@ -17,10 +19,21 @@ export function withoutResult<Scope>(base: Call<Scope>): Call<Scope> {
   return { ...base, run: async (scope, args) => void await base.run(scope, args) };
 }
 
-/** Playwright passes a page function one argument, and takes nothing after it but options. */
-export function withOneArgument<Scope>(base: Call<Scope>, rest: Parameters = {}): Call<Scope> {
-  return reshape(base, { fn: code, arg: z.unknown().optional(), ...rest }, (args) => ({ ...args, args: [args.arg] }));
+/** With `noWaitAfter`, the call ends with its input. */
+export function mayNotWait(base: Call<OnTab>): Call<OnTab> {
+  const given = base.parameters.options as typeof onlyTime;
+  return {
+    ...base,
+    parameters: { ...base.parameters, options: options({ ...given.unwrap().shape, noWaitAfter: flag }) },
+    run(scope, args) {
+      scope.progress.ignoresNavigation = !!(args.options as { noWaitAfter?: boolean }).noWaitAfter;
+      return base.run(scope, args);
+    },
+  };
 }
 
-/** A page function's result has a node's name in place of the node. */
-export const MANNER = { namesNodes: true } as const;
+export function oneOrMore<Item extends z.ZodType>(item: Item) {
+  return z.preprocess((given) => given === null ? [] : [given].flat(), z.array(item));
+}
+
+export const MANNER: Manner = { namesNodes: true, takesDetached: true };

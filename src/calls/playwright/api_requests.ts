@@ -8,22 +8,32 @@ import type { OnContext } from "../core/scope.ts";
 import { browserCookies, type CookieStore, fetchForScript } from "../core/script_fetch.ts";
 import { headers } from "../core/shared/routes.ts";
 import { concealHeaders } from "./conceal.ts";
-import { filePayload } from "./elements.ts";
 import { hasExpired, parseCookies, RequestJar } from "./request_jar.ts";
 import { browserState, loadState, plantCookies, savingState } from "./storage_state.ts";
-import { applyingUse, headersOf } from "./use_options.ts";
+import { filePayload } from "./uploads.ts";
+import { admitProxy, applyingUse, headersOf } from "./use_options.ts";
 
 const field = z.union([z.string(), z.number(), z.boolean()]).transform(String);
-const fields = z.record(z.string(), field);
+/** As an object, or as pairs if a name comes twice. */
+function fieldsOf<Value extends z.ZodType>(value: Value) {
+  return z.union([
+    z.array(z.tuple([z.string(), value])),
+    z.record(z.string(), value).transform((all) => Object.entries(all)),
+  ]);
+}
+
+const fields = fieldsOf(field);
 const fetchOptions = options({
   method: z.string().optional(),
   params: z.union([z.string(), fields]).optional(),
   headers: headers.optional(),
   data: z.unknown().optional(),
   form: fields.optional(),
-  multipart: z.record(z.string(), z.union([field, filePayload])).optional(),
+  multipart: fieldsOf(z.union([field, filePayload])).optional(),
   failOnStatusCode: flag,
   maxRedirects: z.number().int().nonnegative().optional(),
+  maxRetries: z.number().int().nonnegative().optional(),
+  ignoreHTTPSErrors: flag,
 });
 type FetchOptions = z.output<typeof fetchOptions>;
 
@@ -69,8 +79,8 @@ async function bodyOf(
   if (form) return encoded(`${new URLSearchParams(form)}`, "application/x-www-form-urlencoded");
   if (multipart) {
     const parts = new FormData();
-    for (const [name, part] of Object.entries(multipart)) {
-      parts.set(
+    for (const [name, part] of multipart) {
+      parts.append(
         name,
         typeof part === "string" ? part : new File([new Uint8Array(part.buffer)], part.name, { type: part.mimeType }),
       );
@@ -105,10 +115,12 @@ function fetching(method?: string): Call<OnContext> {
         headers: { ...content && { "content-type": content.type }, ...asked },
         body: content?.body,
       };
-      if (content && /^(GET|HEAD)$/.test(request.method)) {
-        throw new TabspecError(`tabspec cannot send a body with ${request.method}`, { next: "Use params" });
-      }
-      const response = await fetchForScript(scope, request, jar ?? sharedCookies(scope), options.maxRedirects);
+      const { maxRedirects, maxRetries, ignoreHTTPSErrors } = options;
+      const manner = { ...jar?.manner, store: jar ?? sharedCookies(scope), maxRedirects, maxRetries };
+      const response = await fetchForScript(scope, request, {
+        ...manner,
+        ...ignoreHTTPSErrors && { ignoreHTTPSErrors },
+      });
       const status = response.remote.kind === "response" ? response.remote.facts.status : 0;
       if (options.failOnStatusCode && status >= 400) {
         throw new TabspecError(`the server answered with status ${status}`);
@@ -128,6 +140,9 @@ export const ON_REQUEST: Calls<OnContext> = {
     const jar = jarOf(scope)!;
     jar.baseUrl = use.baseURL ?? jar.baseUrl;
     jar.headers = headersOf(use);
+    const { ignoreHTTPSErrors, httpCredentials, proxy } = use;
+    if (proxy) admitProxy(scope);
+    jar.manner = { ignoreHTTPSErrors, httpCredentials, proxy };
     if (!use.storageState) return;
     const { cookies, origins } = await loadState(scope, use.storageState);
     jar.add(cookies);

@@ -20,6 +20,7 @@ export function concealHeaders(recorded: Json): Json {
 /** For cookies and stored items. A cookie's end goes too, since it differs from run to run. */
 export function concealState(recorded: Json): Json {
   return mapFields(concealHeaders(recorded), (key, part, fields) => {
+    if (key === "password") return hideValue(`${part}`);
     if (!("name" in fields)) return undefined;
     return key === "value" ? hideValue(`${part}`) : key === "expires" && part !== -1 ? 0 : undefined;
   });

@@ -1,36 +1,74 @@
-/** The calls of the `context` fixture. */
+/** The calls of a context, and those of `browser` that open one. */
 import * as z from "zod";
-import { type Calls, onContext } from "../core/call.ts";
-import { pattern } from "../core/parameters.ts";
-import type { OnContext } from "../core/scope.ts";
+import { controlOf } from "../../tab/control.ts";
+import { type Calls, onContext, onSpec } from "../core/call.ts";
+import { options, pattern } from "../core/parameters.ts";
+import { handOwn } from "../core/remotes.ts";
+import type { CallScope, OnContext } from "../core/scope.ts";
 import { cookie, cookiesFor } from "../core/shared/cookies.ts";
 import { concealState } from "./conceal.ts";
-import { waitForPage } from "./events.ts";
+import { dispose } from "./disposables.ts";
+import { waitInContext } from "./events.ts";
 import { applyState, browserState, loadState, savingState, withAllFields } from "./storage_state.ts";
 import { emulate, ON_PAGE_OR_CONTEXT } from "./surroundings.ts";
 import { setTimeouts } from "./timeouts.ts";
-import { applyingUse, headersOf, type UseOptions } from "./use_options.ts";
+import {
+  admitProxy,
+  applyingUse,
+  credentials,
+  EMULATED,
+  geolocation,
+  headersOf,
+  type UseOptions,
+  useOptions,
+} from "./use_options.ts";
+
+const BLOCK_SERVICE_WORKERS = `if (navigator.serviceWorker) navigator.serviceWorker.register = async () => {
+  console.warn('Service Worker registration blocked by serviceWorkers: "block"');
+}`;
 
 async function applyUse(scope: OnContext, use: UseOptions): Promise<void> {
-  const { context, progress, network, recorder } = scope;
-  const { baseURL, viewport, deviceScaleFactor, storageState } = use;
+  const { context, progress, network, recorder, browser } = scope;
+  const { baseURL, viewport, deviceScaleFactor, storageState, permissions } = use;
   if (baseURL) context.baseUrl = network.destinationOf(new URL(baseURL)).href;
   context.testIdAttribute = use.testIdAttribute;
+  context.hasStrictSelectors = !!use.strictSelectors;
   context.extraHeaders = headersOf(use);
   setTimeouts(context, { action: use.actionTimeout, navigation: use.navigationTimeout });
   if (viewport || deviceScaleFactor) {
     const { driver } = context.firstTab;
-    await driver.setViewport(progress, {
-      ...driver.viewport(),
-      ...viewport,
-      ...deviceScaleFactor && { deviceScaleFactor },
-    });
-    recorder.record.viewport = driver.viewport();
+    context.viewport = { ...driver.viewport(), ...viewport, ...deviceScaleFactor && { deviceScaleFactor } };
+    await driver.setViewport(progress, context.viewport);
+    if (context === browser.contexts[0]) recorder.record.viewport = driver.viewport();
   }
-  const { locale, timezoneId, userAgent, colorScheme, reducedMotion, extraHTTPHeaders } = use;
-  await emulate(scope, { locale, timezoneId, userAgent, colorScheme, reducedMotion, extraHTTPHeaders });
+  await emulate(scope, Object.fromEntries(Object.entries(use).filter(([name]) => name in EMULATED)));
+  if (permissions?.length) await controlOf(context.driver).grantPermissions(permissions);
+  if (use.serviceWorkers === "block") await context.driver.addInitScript(progress, BLOCK_SERVICE_WORKERS);
   if (storageState) await applyState(scope, await loadState(scope, storageState));
 }
+
+export const ON_BROWSER: Calls<CallScope> = {
+  "internal.dispose": dispose,
+  "internal.newContext": onSpec({
+    effect: "sets",
+    name: "browser.newContext",
+    isInternal: true,
+    isLong: true,
+    verb: "open a context",
+    conceal: concealState,
+    parameters: { given: useOptions },
+    async run(scope, { given }) {
+      const { browser, progress } = scope;
+      controlOf(browser.contexts[0]!.driver);
+      if (given.proxy) admitProxy(scope);
+      // The record does not say whose cookies each request had, so a live server could not be asked again.
+      scope.recorder.record.unrepeatable ??= "it opens another context";
+      const context = await scope.openContext(progress, given.proxy);
+      await applyUse({ ...scope, context }, given);
+      return handOwn("context", { id: browser.contexts.indexOf(context) });
+    },
+  }),
+};
 
 const newCookie = cookie.refine(
   ({ url, domain, path }) => url ? !domain && !path : domain && path,
@@ -80,5 +118,51 @@ export const ON_CONTEXT: Calls<OnContext> = {
     },
   }),
   storageState: savingState(browserState),
-  waitForEvent: waitForPage,
+  waitForEvent: waitInContext,
+  newPage: onContext({
+    effect: "sets",
+    isLong: true,
+    verb: "open a page",
+    run: async ({ context, progress, remotes }) => remotes.handTab(await context.newTab(progress), "page"),
+  }),
+  /** Its pages have been closed by then, each in a step of its own. */
+  "internal.close": onContext({
+    effect: "sets",
+    isInternal: true,
+    isStep: false,
+    isLong: true,
+    outlivesReceiver: () => true,
+    run: ({ context }) => context[Symbol.asyncDispose](),
+  }),
+  setOffline: onContext({
+    effect: "sets",
+    verb: "emulate",
+    parameters: { offline: z.boolean() },
+    run: (scope, { offline }) => emulate(scope, { offline }),
+  }),
+  setGeolocation: onContext({
+    effect: "sets",
+    verb: "emulate",
+    parameters: { geolocation },
+    run: (scope, { geolocation = null }) => emulate(scope, { geolocation }),
+  }),
+  setHTTPCredentials: onContext({
+    effect: "sets",
+    verb: "set credentials",
+    conceal: concealState,
+    parameters: { credentials },
+    run: (scope, { credentials = null }) => emulate(scope, { httpCredentials: credentials }),
+  }),
+  grantPermissions: onContext({
+    effect: "sets",
+    verb: "grant permissions",
+    parameters: { permissions: z.array(z.string()), options: options({ origin: z.url().optional() }) },
+    run: async ({ context }, { permissions, options: { origin } }) =>
+      void await controlOf(context.driver).grantPermissions(permissions, origin && new URL(origin).origin),
+  }),
+  clearPermissions: onContext({
+    effect: "sets",
+    verb: "clear permissions",
+    run: async ({ context }) => void await controlOf(context.driver).clearPermissions(),
+  }),
 };

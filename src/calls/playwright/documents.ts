@@ -1,16 +1,20 @@
 /** Playwright's calls about a page or a frame as a whole. */
 import * as z from "zod";
-import { messageOf } from "../../base/errors.ts";
+import { messageOf, TabspecError } from "../../base/errors.ts";
 import { attemptWithin } from "../../base/progress.ts";
+import { sendInput } from "../../tab/actions.ts";
+import { controlOf } from "../../tab/control.ts";
 import { type Call, type Calls, onTab } from "../core/call.ts";
-import { matcher, milliseconds, options, waitUntil } from "../core/parameters.ts";
+import { flag, matcher, options, waitUntil } from "../core/parameters.ts";
 import type { OnTab } from "../core/scope.ts";
 import { DEVICES } from "../core/shared/devices.ts";
 import * as shared from "../core/shared/documents.ts";
-import { evaluatingInDocument } from "../core/shared/evaluation.ts";
-import { navigating, responseOf } from "../core/shared/navigation.ts";
+import { NAVIGATES, navigating, responseOf } from "../core/shared/navigation.ts";
 import { screenshot } from "../core/shared/screenshots.ts";
-import { MANNER, withOneArgument } from "./adapt.ts";
+import { resolveUrl } from "../core/urls.ts";
+import { requireTouch } from "./elements.ts";
+import { IN_DOCUMENT, waitForValue } from "./page_code.ts";
+import { TAGS } from "./tags.ts";
 import { urlTest } from "./url_glob.ts";
 
 /** How long requests in flight get to finish when the spec's own page is closed, as they would at the spec's end. */
@@ -18,9 +22,19 @@ const LAST_REQUESTS_MS = 500;
 
 export const ON_DOCUMENT: Calls<OnTab> = {
   ...shared.ON_DOCUMENT,
-  evaluate: withOneArgument(evaluatingInDocument(MANNER)),
-  waitForFunction: withOneArgument(shared.waitingForFunction({ ...MANNER, isBoxed: true, endsOnThrow: true }), {
-    options: options({ polling: z.union([milliseconds, z.literal("raf")]).optional() }),
+  ...IN_DOCUMENT,
+  ...TAGS,
+  waitForFunction: waitForValue,
+  goto: onTab({
+    ...NAVIGATES,
+    about: "destination",
+    verb: "go to",
+    parameters: { url: z.string(), options: options({ waitUntil, referer: z.string().optional() }) },
+    async run(scope, { url, options: { waitUntil, referer } }) {
+      const { tab, progress, frameId, network } = scope;
+      const to = network.destinationOf(resolveUrl(scope, url));
+      return await responseOf(scope, await tab.navigation.go(progress, to, waitUntil, { frameId, referer }));
+    },
   }),
   waitForURL: onTab({
     effect: "waits",
@@ -84,7 +98,7 @@ const NAVIGATION = navigating(responseOf);
 
 export const ON_PAGE: Calls<OnTab> = {
   ...DEVICES,
-  ...NAVIGATION,
+  reload: NAVIGATION.reload,
   goBack: nullWithoutHistory(NAVIGATION.goBack),
   goForward: nullWithoutHistory(NAVIGATION.goForward),
   screenshot,
@@ -94,12 +108,41 @@ export const ON_PAGE: Calls<OnTab> = {
     effect: "sets",
     verb: "close the page",
     outlivesReceiver: () => true,
-    async run({ tab, context, progress }) {
+    parameters: { options: options({ runBeforeUnload: flag, reason: z.string().optional() }) },
+    async run({ tab, progress }, { options: { runBeforeUnload, reason } }) {
       if (tab.closed.aborted) return;
-      if (tab === context.firstTab) {
-        await attemptWithin(LAST_REQUESTS_MS, (aside) => tab.settle(aside), progress.signal);
-      }
+      if (runBeforeUnload) return void await controlOf(tab.driver).askToClose();
+      if (!tab.opener) await attemptWithin(LAST_REQUESTS_MS, (aside) => tab.settle(aside), progress.signal);
+      if (reason) tab.end(new TabspecError(`the tab was closed: ${reason}`));
       await tab[Symbol.asyncDispose]();
     },
   }),
+  requestGC: onTab({
+    effect: "sets",
+    verb: "collect garbage",
+    run: async ({ tab }) => void await controlOf(tab.driver).collectGarbage(),
+  }),
+  "touchscreen.tap": onTab({
+    effect: "acts",
+    verb: "tap",
+    parameters: { x: z.number(), y: z.number() },
+    run(scope, { x, y }) {
+      requireTouch(scope);
+      return sendInput(
+        scope.tab,
+        scope.progress,
+        () => [{ type: "tap", x, y, modifiers: scope.tab.keyboard.modifiers }],
+      );
+    },
+  }),
 };
+
+export const frameElement: Call<OnTab> = onTab({
+  effect: "reads",
+  verb: "find the element of",
+  async run({ tab, progress, frameId, remotes, label }) {
+    const [owner] = await tab.elements.ownersOf(progress, frameId);
+    if (!owner) throw new TabspecError("the main frame has none");
+    return remotes.handElement(tab, owner, `the element of ${label}`);
+  },
+});

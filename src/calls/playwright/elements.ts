@@ -1,147 +1,214 @@
 /** Playwright's calls about one element. */
 import * as z from "zod";
+import { TabspecError } from "../../base/errors.ts";
+import { dispatchEvent } from "../../page/dispatch.ts";
 import * as actions from "../../tab/actions.ts";
 import { drag } from "../../tab/drag.ts";
-import { type Call, type Calls, onTab } from "../core/call.ts";
+import { ElementArgument, evaluate } from "../../tab/evaluation.ts";
+import { type Call, type Calls, onHandle, onTab } from "../core/call.ts";
 import { bySelector, type Member } from "../core/dialect.ts";
-import { readUploads } from "../core/files.ts";
 import { flag, onlyTime, options, point, selector, text } from "../core/parameters.ts";
 import { inDocument } from "../core/places.ts";
+import { ScriptObject } from "../core/receivers.ts";
 import type { OnHandle, OnTab } from "../core/scope.ts";
 import * as shared from "../core/shared/elements.ts";
-import { evaluatingOn } from "../core/shared/evaluation.ts";
+import { findElement, toPageArguments } from "../core/shared/evaluation.ts";
 import { screenshot } from "../core/shared/screenshots.ts";
-import { MANNER, reshape, withOneArgument, withoutResult } from "./adapt.ts";
+import { MANNER, mayNotWait, oneOrMore, reshape, withoutResult } from "./adapt.ts";
+import { evaluateOnAll, evaluateOnFirst, ON_ANY_HANDLE, ON_ITSELF, waitOnElement } from "./page_code.ts";
+import { SNAPSHOTS } from "./snapshots.ts";
+import { drop, setInputFiles } from "./uploads.ts";
 
-export const filePayload = z.strictObject({ name: z.string(), mimeType: z.string(), buffer: z.instanceof(Uint8Array) });
 const forcing = options({ force: flag });
+const steps = z.number().int().min(1).max(1000).optional();
+const count = z.number().int().min(1).max(10).optional();
+const TRYING = { trial: flag, scroll: z.enum(["auto", "none"]).optional() };
+const aiming = options({ ...shared.AIMING, ...TRYING });
+const hovering = options({ ...shared.AIMING, ...TRYING, modifiers: shared.modifiers });
+const PRESSING = { ...shared.PRESSING, ...TRYING, steps };
 
-function oneOrMore<Item extends z.ZodType>(item: Item) {
-  return z.preprocess((given) => given === null ? [] : [given].flat(), z.array(item));
+export function requireTouch({ context }: OnTab): void {
+  if (context.emulation.hasTouch) return;
+  throw new TabspecError("the page does not support tap", { next: "Add test.use({ hasTouch: true })" });
 }
 
-const type = shared.typing({ atCaret: true });
-
-const dragTo = onTab({
+const dragTo = mayNotWait(onTab({
   effect: "acts",
   verb: "drag",
   parameters: {
     to: selector,
-    options: options({ force: flag, sourcePosition: point.optional(), targetPosition: point.optional() }),
+    options: options({
+      force: flag,
+      sourcePosition: point.optional(),
+      targetPosition: point.optional(),
+      steps,
+      ...TRYING,
+    }),
   },
-  run: (scope, { to, options }) => drag(scope.tab, scope.progress, scope.target, inDocument(scope, to), options),
+  run(scope, { to, options }) {
+    const { tab, progress, target } = scope;
+    const end = inDocument(scope, to);
+    return drag(tab, progress, target, { ...end, strict: end.strict || target.strict }, options);
+  },
+}));
+
+const fill = onTab({
+  ...shared.ON_ELEMENT.fill,
+  parameters: { value: text, options: forcing },
+  run: ({ tab, progress, target }, { value, options }) => actions.fill(tab, progress, target, value, options.force),
 });
 
-const ON_ELEMENT: Calls<OnTab> = {
-  ...shared.ON_ELEMENT,
-  type,
+const ACTIONS: Calls<OnTab> = {
+  click: reshape(shared.ON_ELEMENT.click, { options: options({ ...PRESSING, count, clickCount: count }) }),
+  dblclick: reshape(shared.ON_ELEMENT.dblclick, { options: options(PRESSING) }),
+  hover: reshape(shared.ON_ELEMENT.hover, { options: hovering }),
+  check: reshape(shared.ON_ELEMENT.check, { options: aiming }),
+  uncheck: reshape(shared.ON_ELEMENT.uncheck, { options: aiming }),
+  type: shared.type,
   press: shared.press,
-  isVisible: reshape(shared.ON_ELEMENT.isVisible, { options: onlyTime }),
-  isHidden: reshape(shared.ON_ELEMENT.isHidden, { options: onlyTime }),
-  fill: reshape(shared.ON_ELEMENT.fill, { value: text, options: forcing }),
+  fill,
+  setInputFiles,
+  tap: onTab({
+    effect: "acts",
+    verb: "tap",
+    parameters: { options: hovering },
+    run: (scope, { options }) => (requireTouch(scope), actions.tap(scope.tab, scope.progress, scope.target, options)),
+  }),
   setChecked: onTab({
     effect: "acts",
     verb: "set",
-    parameters: { checked: z.boolean(), options: options(shared.AIMING) },
+    parameters: { checked: z.boolean(), options: aiming },
     run: ({ tab, progress, target }, { checked, options }) =>
       actions.setChecked(tab, progress, target, checked, options),
   }),
   selectOption: onTab({
     effect: "acts",
     verb: "select in",
-    parameters: { values: oneOrMore(shared.choice), options: forcing },
-    run: ({ tab, progress, target }, { values, options }) =>
-      actions.select(tab, progress, target, values, options.force),
-  }),
-  setInputFiles: onTab({
-    effect: "acts",
-    verb: "upload to",
-    parameters: {
-      files: oneOrMore(z.union([z.string(), filePayload], "expected a path or { name, mimeType, buffer }")),
-      options: onlyTime,
-    },
-    async run(scope, { files }) {
-      const uploads = [];
-      for (const file of files) {
-        if (typeof file === "string") uploads.push(...await readUploads(scope, [file]));
-        else uploads.push({ name: file.name, type: file.mimeType, bytes: new Uint8Array(file.buffer) });
-      }
-      await actions.upload(scope.tab, scope.progress, scope.target, uploads);
+    parameters: { values: oneOrMore(z.union([z.instanceof(ScriptObject), shared.choice])), options: forcing },
+    async run(scope, { values, options }) {
+      const choices = (await toPageArguments(scope, values)).map((each, i) =>
+        each instanceof ElementArgument ? { key: each.element.key } : values[i] as z.output<typeof shared.choice>
+      );
+      return await actions.select(scope.tab, scope.progress, scope.target, choices, options.force);
     },
   }),
+};
+
+const ON_ELEMENT: Calls<OnTab> = {
+  ...shared.ON_ELEMENT,
+  ...Object.fromEntries(Object.entries(ACTIONS).map(([name, action]) => [name, mayNotWait(action)])),
+  isVisible: reshape(shared.ON_ELEMENT.isVisible, { options: onlyTime }),
+  isHidden: reshape(shared.ON_ELEMENT.isHidden, { options: onlyTime }),
   dispatchEvent: onTab({
     effect: "acts",
     verb: "dispatch an event to",
-    parameters: {
-      type: z.string(),
-      init: z.record(z.string(), z.json("expected plain data")).default({}),
-      options: onlyTime,
+    parameters: { type: z.string(), init: z.record(z.string(), z.unknown()).default({}), options: onlyTime },
+    async run(scope, { type, init }) {
+      const { tab, progress, target } = scope;
+      if (z.json().safeParse(init).success) return await actions.dispatchEvent(tab, progress, target, type, init);
+      // A handle's value is known only to the page's own world.
+      const element = await findElement(scope);
+      const args = [new ElementArgument(element), type, ...await toPageArguments(scope, [init])];
+      await evaluate(tab, progress, { frameId: element.frameId, code: String(dispatchEvent), args, ...MANNER });
     },
-    run: ({ tab, progress, target }, { type, init }) => actions.dispatchEvent(tab, progress, target, type, init),
   }),
 };
 
 /** Those that look for a selector inside a page, a frame or a handle. */
 const SEARCHES: Calls<OnTab> = {
-  ...shared.FINDERS,
-  $eval: withOneArgument(evaluatingOn("first", MANNER)),
-  $$eval: withOneArgument(evaluatingOn("all", MANNER)),
+  $: reshape(shared.FINDERS.$, { options: onlyTime }),
+  $$: shared.FINDERS.$$,
+  $eval: evaluateOnFirst,
+  $$eval: evaluateOnAll,
   waitForSelector: shared.waiting("visible"),
 };
 
-/** On a page or frame a selector takes its first match, unless the options say `strict`. */
-function optionallyStrict(base: Call<OnTab>): Call<OnTab> {
-  const given = base.parameters.options as typeof onlyTime | undefined;
-  if (!given) return base;
-  return {
-    ...base,
-    parameters: { ...base.parameters, options: options({ ...given.unwrap().shape, strict: flag }) },
-    run(scope, args) {
-      const { strict = false } = args.options as { strict?: boolean };
-      return base.run({ ...scope, target: { ...scope.target, strict } }, args);
-    },
+/** A selector takes its first match, unless the options or the context say `strict`. */
+function optionallyStrict(calls: Calls<OnTab>): Record<string, Member<OnTab>> {
+  const adapt = (base: Call<OnTab>): Call<OnTab> => {
+    const given = base.parameters.options as typeof onlyTime | undefined;
+    return !given ? base : {
+      ...base,
+      parameters: { ...base.parameters, options: options({ ...given.unwrap().shape, strict: flag }) },
+      run(scope, args) {
+        const { strict = scope.context.hasStrictSelectors } = args.options as { strict?: boolean };
+        return base.run({ ...scope, target: { ...scope.target, strict } }, args);
+      },
+    };
   };
+  return bySelector(Object.fromEntries(Object.entries(calls).map(([name, base]) => [name, adapt(base)])));
 }
 
-export const BY_SELECTOR: Record<string, Member<OnTab>> = bySelector(Object.fromEntries(
-  Object.entries({ ...ON_ELEMENT, ...SEARCHES, dragAndDrop: dragTo }).map((
-    [name, base],
-  ) => [name, optionallyStrict(base)]),
-));
+export const BY_SELECTOR: Record<string, Member<OnTab>> = optionallyStrict({
+  ...ON_ELEMENT,
+  ...SEARCHES,
+  dragAndDrop: dragTo,
+});
 
 const ON_HANDLE_OR_LOCATOR: Calls<OnTab> = {
   ...ON_ELEMENT,
   scrollIntoViewIfNeeded: shared.scrollIntoView,
   boundingBox: shared.boundingBox,
   screenshot,
-  evaluate: { ...withOneArgument(evaluatingOn("first", MANNER), { options: onlyTime }), defaultTimeout: "none" },
   selectText: onTab({
     effect: "acts",
     verb: "select the text of",
-    parameters: { options: onlyTime },
-    run: async ({ tab, progress, target }) => void await tab.elements.on(progress, target, "selectText"),
+    parameters: { options: forcing },
+    run: async ({ tab, progress, target }, { options }) =>
+      void await tab.elements.on(progress, target, "selectText", options.force),
   }),
 };
 
 export const ON_HANDLE: Record<string, Member<OnHandle>> = {
-  ...bySelector(SEARCHES),
+  ...optionallyStrict(SEARCHES),
   ...ON_HANDLE_OR_LOCATOR,
-  ...shared.ON_HANDLE,
+  ...ON_ANY_HANDLE,
+  dispose: shared.ON_HANDLE.dispose!,
+  contentFrame: onHandle({
+    effect: "reads",
+    verb: "enter",
+    async run(scope) {
+      const { tab, progress, target } = scope;
+      const isFrame = (await tab.elements.on(progress, target, "isFrame")).value;
+      return isFrame ? await shared.ON_HANDLE.contentFrame!.run(scope, {}) : null;
+    },
+  }),
+  ownerFrame: onTab({
+    effect: "reads",
+    verb: "find the frame of",
+    run: ({ tab, frameId, remotes }) => remotes.handFrame(tab, frameId),
+  }),
+  waitForElementState: onTab({
+    effect: "waits",
+    verb: "wait for",
+    parameters: {
+      state: z.enum(["visible", "hidden", "stable", "enabled", "disabled", "editable"]),
+      options: onlyTime,
+    },
+    async run({ tab: { elements }, progress, target }, { state }) {
+      if (state === "visible" || state === "hidden") await elements.on(progress, target, "waitForState", state);
+      else await elements.on(progress, target, "requireState", state);
+    },
+  }),
 };
 
 export const ON_LOCATOR: Calls<OnTab> = {
   ...ON_HANDLE_OR_LOCATOR,
+  ...ON_ITSELF,
   ...shared.ON_LOCATOR,
+  ...SNAPSHOTS,
   blur: shared.blur,
-  pressSequentially: type,
+  pressSequentially: ON_ELEMENT.type!,
   count: shared.countMatches,
-  clear: reshape(shared.clear, { options: forcing }),
+  clear: mayNotWait({
+    ...reshape(fill, { options: forcing }, (args) => ({ ...args, value: "" })),
+    enters: undefined,
+    verb: "clear",
+  }),
   dragTo,
+  drop,
   elementHandles: shared.FINDERS.$$,
-  evaluateAll: { ...withOneArgument(evaluatingOn("all", MANNER)), defaultTimeout: "none" },
+  evaluateAll: { ...evaluateOnAll, defaultTimeout: "none" },
   waitFor: withoutResult(shared.waiting("visible")),
-  ariaSnapshot: {
-    ...shared.snapshot,
-    run: async (scope, args) => `${await shared.snapshot.run(scope, args)}`.replace(/ \[ref=e\d+\]/g, ""),
-  },
+  waitForFunction: waitOnElement,
 };

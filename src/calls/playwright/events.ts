@@ -1,71 +1,23 @@
-/** A page's events, and waits for them. A wait sees only what happens after it is set up. */
+/** Waits for the events of a page or a context. A wait sees only what happens after it is set up. */
 import * as z from "zod";
+import { TabspecError } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
-import type { Exchange } from "../../tab/driver.ts";
 import { ScriptFunction } from "../../tab/page_function.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { type Call, type Calls, onTab } from "../core/call.ts";
 import type { EventSource, Occurrence } from "../core/dialect.ts";
 import { matcher, onlyTime } from "../core/parameters.ts";
 import type { OnContext, OnTab } from "../core/scope.ts";
-import { handConsoleLine, POPUP_PATIENCE_MS, SOURCES, waitingForEvent } from "../core/shared/events.ts";
+import { POPUP_PATIENCE_MS, waitingForEvent } from "../core/shared/events.ts";
+import { CONTEXT_EVENTS, EVENTS } from "./event_sources.ts";
 import { toRegExp } from "./url_glob.ts";
 
 const MAX_LOGGED = 8;
 
-function isPages({ type, byBrowser }: Exchange): boolean {
-  return type !== "preflight" && !byBrowser;
-}
-
-function endings(wantsFailures: boolean): EventSource {
-  return (tab, remotes, emit) =>
-    tab.traffic.events.on("ended", ({ exchange, body }) => {
-      const failure = "missing" in body && body.missing === "failed" ? body.reason : undefined;
-      if ((failure !== undefined) === wantsFailures) emit({ hand: () => remotes.handRequest(exchange, failure) });
-    });
-}
-
-function loading(wanted: "domcontentloaded" | "load"): EventSource {
-  return (tab, remotes, emit) =>
-    tab.driver.events.on("loadState", ({ frameId, state }) => {
-      if (state === wanted && frameId === tab.mainFrame.id) emit({ hand: () => remotes.handTab(tab, "page") });
-    });
-}
-
-export const EVENTS = {
-  popup: SOURCES.popup,
-  download: SOURCES.download,
-  response: ({ driver }, remotes, emit) =>
-    driver.events.on(
-      "response",
-      (got) => isPages(got) && emit({ url: got.url, hand: () => remotes.handResponse(got) }),
-    ),
-  console: ({ driver }, _, emit) =>
-    driver.events.on(
-      "console",
-      ({ level, text }) => emit({ hand: () => handConsoleLine({ level: level === "warn" ? "warning" : level, text }) }),
-    ),
-  pageerror: SOURCES.pageerror,
-  request: ({ driver }, remotes, emit) =>
-    driver.events.on(
-      "request",
-      (sent) => isPages(sent) && emit({ url: sent.url, hand: () => remotes.handRequest(sent) }),
-    ),
-  requestfinished: endings(false),
-  requestfailed: endings(true),
-  domcontentloaded: loading("domcontentloaded"),
-  load: loading("load"),
-  framenavigated: (tab, remotes, emit) =>
-    tab.driver.events.on("navigated", ({ frameId }) => emit({ hand: () => remotes.handFrame(tab, frameId) })),
-  close: (tab, remotes, emit) =>
-    tab.driver.events.on("closed", () => emit({ hand: () => remotes.handTab(tab, "page") })),
-} satisfies Record<string, EventSource>;
-type EventName = keyof typeof EVENTS;
-
-async function waitFor(
+async function waitFor<Of>(
   scope: OnContext,
-  tabs: Tab[],
-  event: EventName,
+  of: Of,
+  source: EventSource<Of>,
   wanted: z.output<typeof matcher> | undefined,
 ): Promise<unknown> {
   const { progress, remotes } = scope;
@@ -88,23 +40,10 @@ async function waitFor(
   };
   using subscriptions = new DisposableStack();
   subscriptions.defer(() => void (isOver = true));
-  for (const tab of tabs) {
-    subscriptions.defer(
-      EVENTS[event](tab, remotes, (next) => turn = turn.then(() => consider(next)).catch(found.reject)),
-    );
-  }
+  subscriptions.defer(source(of, remotes, (next) => turn = turn.then(() => consider(next)).catch(found.reject)));
   const { value, popup } = await progress.race(found.promise);
-  await popup?.navigation.waitForFirstPage(progress, POPUP_PATIENCE_MS);
+  if (popup?.opener) await popup.navigation.waitForFirstPage(progress, POPUP_PATIENCE_MS);
   return value;
-}
-
-function oneOf<const Name extends string>(names: readonly Name[]): z.ZodType<Name> {
-  return z.enum(names, {
-    error: ({ input }) =>
-      input === "filechooser"
-        ? "tabspec has no file chooser: call setInputFiles() on the input, even if it is hidden"
-        : undefined,
-  });
 }
 
 function waitingForTraffic(event: "request" | "response"): Call<OnTab> {
@@ -112,7 +51,7 @@ function waitingForTraffic(event: "request" | "response"): Call<OnTab> {
     effect: "waits",
     verb: `wait for the ${event}`,
     parameters: { url: matcher, options: onlyTime },
-    run: (scope, { url }) => waitFor(scope, [scope.tab], event, url),
+    run: (scope, { url }) => waitFor(scope, scope.tab, EVENTS[event], url),
   });
 }
 
@@ -122,14 +61,19 @@ export const EVENT_WAITS: Calls<OnTab> = {
   // The script's side waits for a dialog itself, since it must go on to answer it.
   waitForEvent: {
     ...waitingForEvent(
-      oneOf(Object.keys(EVENTS) as EventName[]),
-      (scope: OnTab, event, predicate) => waitFor(scope, [scope.tab], event, predicate),
+      z.enum(Object.keys(EVENTS) as (keyof typeof EVENTS)[]),
+      (scope: OnTab, event, predicate) => waitFor(scope, scope.tab, EVENTS[event], predicate),
     ),
-    outlivesReceiver: ({ event }) => event === "close",
+    outlivesReceiver: ({ event }) => event === "close" || event === "crash",
   },
 };
 
-export const waitForPage: Call<OnContext> = waitingForEvent(
-  oneOf(["page"]),
-  (scope: OnContext, _, predicate) => waitFor(scope, scope.context.tabs, "popup", predicate),
+export const waitInContext: Call<OnContext> = waitingForEvent(
+  z.enum(Object.keys(CONTEXT_EVENTS) as (keyof typeof CONTEXT_EVENTS)[]),
+  async (scope: OnContext, event, predicate) => {
+    using watching = new DisposableStack();
+    const giveUp = () => scope.progress.abort(new TabspecError("the context was closed"));
+    if (event !== "close") watching.defer(scope.context.events.on("closed", giveUp));
+    return await waitFor(scope, scope.context, CONTEXT_EVENTS[event], predicate);
+  },
 );

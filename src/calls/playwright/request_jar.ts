@@ -1,6 +1,6 @@
 /** The cookies of requests that are made outside the browser. */
 import type { Cookie } from "../../tab/driver.ts";
-import type { CookieStore } from "../core/script_fetch.ts";
+import type { CookieStore, FetchManner } from "../core/script_fetch.ts";
 
 const SAME_SITE = ["Strict", "Lax", "None"] as const;
 
@@ -50,6 +50,7 @@ export async function parseCookies(url: string, header: string): Promise<Cookie[
 export class RequestJar implements CookieStore {
   baseUrl: string | undefined;
   headers: Record<string, string> = {};
+  manner: FetchManner = {};
   /** The localStorage of the state that it began with, which it only hands on. */
   origins: { origin: string; localStorage: { name: string; value: string }[] }[] = [];
   readonly #cookies = new Map<string, Cookie>();

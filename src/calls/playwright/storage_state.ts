@@ -7,6 +7,7 @@ import { decodeFile, quote } from "../../base/text.ts";
 import type { Context } from "../../browser/context.ts";
 import { describeLimit, unsupported } from "../../tab/capabilities.ts";
 import type { Cookie, Driver, NewCookie } from "../../tab/driver.ts";
+import { Tab } from "../../tab/tab.ts";
 import { type Call, onContext } from "../core/call.ts";
 import { checkWritable, readFile, writeFile } from "../core/files.ts";
 import { options } from "../core/parameters.ts";
@@ -102,16 +103,17 @@ async function seed(scope: OnContext, { origin, localStorage }: State["origins"]
       if (isSeeded || error || URL.parse(url)?.origin !== origin) return;
       isSeeded = true;
       context.queue(async () => {
-        using later = new Progress(tab.closed, UNDO_PATIENCE_MS);
+        using later = new Progress(undefined, UNDO_PATIENCE_MS);
         await driver.addInitScript(later, script());
       }, (cause) => {
-        if (!tab.closed.aborted) {
+        if (context.openTabs.length) {
           network.fail(new TabspecError(`Cannot finish applying storageState: ${messageOf(cause)}`));
         }
       });
     });
   };
   watch(tab.driver);
+  context.events.on("tab", ({ driver, opener }) => opener || watch(driver));
 }
 
 export async function applyState(scope: OnContext, { cookies, origins }: State): Promise<void> {
@@ -129,16 +131,23 @@ export async function browserState(scope: OnContext): Promise<State> {
   const { context, progress, recorder } = scope;
   const read = new Map<string, State["origins"][number]["localStorage"]>();
   const originOf = (url: string) => url.startsWith("http") ? [new URL(url).origin] : [];
+  const readFrom = async (tab: Tab, origin: string) => {
+    const items = await tab.elements.inFrame(progress, tab.mainFrame.id, "storage", "localStorage", "all");
+    read.set(origin, Object.entries(items ?? {}).map(([name, value]) => ({ name, value })));
+  };
   for (const tab of context.openTabs) {
     await tab.driver.refresh(progress);
     const [own] = originOf(tab.mainFrame.url);
-    if (!own || read.has(own)) continue;
-    const items = await tab.elements.inFrame(progress, tab.mainFrame.id, "storage", "localStorage", "all");
-    read.set(own, Object.entries(items ?? {}).map(([name, value]) => ({ name, value })));
+    if (own && !read.has(own)) await readFrom(tab, own);
   }
   const visited = new Set(context.tabs.flatMap(({ navigation }) => navigation.visited.flatMap(originOf)));
-  for (const origin of visited.difference(read)) {
-    recorder.note(`The storage state lacks the localStorage of ${origin}, since no page is on it now`);
+  const left = visited.difference(read);
+  const { control } = context.driver;
+  await using visitor = left.size && control ? new Tab(await control.newEmptyTab(), context.firstTab.clock) : undefined;
+  for (const origin of left) {
+    await visitor?.navigation.go(progress, new URL(origin), "load");
+    if (visitor) await readFrom(visitor, origin);
+    else recorder.note(`The storage state lacks the localStorage of ${origin}, since no page is on it now`);
   }
   const untouched = (seeded.get(context) ?? []).filter(({ origin }) => !visited.has(origin));
   const origins = [...[...read].map(([origin, localStorage]) => ({ origin, localStorage })), ...untouched];

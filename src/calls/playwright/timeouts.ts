@@ -30,7 +30,7 @@ function setting(which: keyof Timeouts): Call<OnTabOrContext> {
     effect: "sets",
     isLong: true,
     verb: "set the timeout",
-    parameters: { timeout: milliseconds },
+    parameters: { timeout: milliseconds.optional() },
     run: ({ context, tab }, { timeout }) => setTimeouts(tab ?? context, { [which]: timeout }),
   });
 }

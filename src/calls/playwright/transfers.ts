@@ -2,10 +2,12 @@
 import { identify } from "../../base/digest.ts";
 import { type Calls, onDownload, onResponse } from "../core/call.ts";
 import { checkWritable, saveFile } from "../core/files.ts";
+import { flag } from "../core/parameters.ts";
 import type { OnDownload, OnResponse } from "../core/scope.ts";
-import { bytesOf, RESPONSE_BODY, saveAs } from "../core/shared/bodies.ts";
+import { bytesOf, DOWNLOAD_BODY, RESPONSE_BODY, saveAs } from "../core/shared/bodies.ts";
 
 const DOWNLOADS_FOLDER = "test-results/downloads";
+const HEADERS_PATIENCE_MS = 1000;
 
 export const ON_RESPONSE: Calls<OnResponse> = {
   body: RESPONSE_BODY.body,
@@ -30,10 +32,28 @@ export const ON_RESPONSE: Calls<OnResponse> = {
       return exchange.response ? remotes.handResponse(exchange) : null;
     },
   }),
+  /** All that is known of an exchange once it has a response, or with `isWhole` once it has ended. */
+  "internal.details": onResponse({
+    effect: "waits",
+    isInternal: true,
+    isStep: false,
+    verb: "read the details of",
+    parameters: { isWhole: flag },
+    async run({ exchange, browser, progress }, { isWhole }) {
+      await Promise.all(browser.tabs.map(({ traffic }) => traffic.waitForAnswer(progress, exchange)));
+      const { details, response, requestHeaders, sentHeaders = requestHeaders } = exchange;
+      if (details && response) await progress.sleep(HEADERS_PATIENCE_MS, details.headersKnown.promise);
+      if (isWhole) await progress.race(exchange.body);
+      const { headersKnown: _, ...known } = details ?? {};
+      return { requestHeaders: sentHeaders, responseHeaders: response?.headers, ...known };
+    },
+  }),
 };
 
 export const ON_DOWNLOAD: Calls<OnDownload> = {
   saveAs,
+  "internal.body": { ...DOWNLOAD_BODY.body, name: "download.createReadStream", isInternal: true },
+  cancel: onDownload({ effect: "sets", verb: "cancel", run: ({ download }) => download.cancel?.() }),
   failure: onDownload({
     effect: "waits",
     verb: "wait for",

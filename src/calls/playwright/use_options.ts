@@ -1,36 +1,70 @@
 /** The options of `test.use` that the host applies. */
 import * as z from "zod";
+import { TabspecError } from "../../base/errors.ts";
 import { viewportSchema } from "../../tab/viewport.ts";
 import { type Call, onContext } from "../core/call.ts";
-import { milliseconds } from "../core/parameters.ts";
-import type { OnContext } from "../core/scope.ts";
+import { flag, milliseconds } from "../core/parameters.ts";
+import type { CallScope, OnContext } from "../core/scope.ts";
 import { headers } from "../core/shared/routes.ts";
 import { concealState } from "./conceal.ts";
 import { stateOrPath } from "./storage_state.ts";
 
-export const colorScheme = z.enum(["light", "dark", "no-preference"]).nullish();
-export const reducedMotion = z.enum(["reduce", "no-preference"]).nullish();
+export const MEDIA = {
+  colorScheme: z.enum(["light", "dark", "no-preference"]).nullish(),
+  reducedMotion: z.enum(["reduce", "no-preference"]).nullish(),
+  forcedColors: z.enum(["active", "none"]).nullish(),
+  contrast: z.enum(["more", "no-preference"]).nullish(),
+};
 
-const useOptions = z.strictObject({
+const size = viewportSchema.omit({ deviceScaleFactor: true });
+const text = z.string().optional();
+
+export const geolocation = z.strictObject({
+  latitude: z.number().min(-90).max(90),
+  longitude: z.number().min(-180).max(180),
+  accuracy: z.number().nonnegative().optional(),
+}).nullish();
+
+export const credentials = z.strictObject({
+  username: z.string(),
+  password: z.string(),
+  origin: text,
+  send: z.enum(["always", "unauthorized"]).optional(),
+}).nullish();
+
+/** Those that a driver is given as they are. */
+export const EMULATED = {
+  ...MEDIA,
+  ...{ locale: text, timezoneId: text, userAgent: text, extraHTTPHeaders: headers.optional() },
+  ...{ isMobile: flag, hasTouch: flag, screen: size.optional(), geolocation, httpCredentials: credentials },
+  ...{ offline: flag, javaScriptEnabled: flag, bypassCSP: flag, ignoreHTTPSErrors: flag, acceptDownloads: flag },
+};
+
+export const useOptions = z.strictObject({
+  ...EMULATED,
   baseURL: z.url().optional(),
-  viewport: viewportSchema.omit({ deviceScaleFactor: true }).optional(),
-  deviceScaleFactor: z.number().positive().max(4).optional(),
-  isMobile: z.literal(false, "tabspec does not emulate phones: set a viewport alone").optional(),
+  viewport: size.optional(),
+  deviceScaleFactor: z.number().positive().max(5).optional(),
   storageState: stateOrPath.optional(),
   actionTimeout: milliseconds.optional(),
   navigationTimeout: milliseconds.optional(),
-  testIdAttribute: z.string().optional(),
-  locale: z.string().optional(),
-  timezoneId: z.string().optional(),
-  userAgent: z.string().optional(),
-  colorScheme,
-  reducedMotion,
-  extraHTTPHeaders: headers.optional(),
+  testIdAttribute: text,
+  permissions: z.array(z.string()).optional(),
+  serviceWorkers: z.enum(["allow", "block"]).optional(),
+  strictSelectors: flag,
+  proxy: z.strictObject({ server: z.string(), bypass: text, username: text, password: text }).optional(),
 });
 export type UseOptions = z.output<typeof useOptions>;
 
 export function headersOf({ userAgent, extraHTTPHeaders }: UseOptions): Record<string, string> {
   return { ...userAgent && { "user-agent": userAgent }, ...extraHTTPHeaders };
+}
+
+export function admitProxy({ network, recorder }: CallScope): void {
+  if (network.contextOptions.reachableHosts) {
+    throw new TabspecError("a proxy would go round the replay or the allowed hosts", { next: "Leave one of them out" });
+  }
+  recorder.record.unrepeatable ??= "it uses a proxy";
 }
 
 /** The call by which a fixture hands over the options that differ from their defaults. */

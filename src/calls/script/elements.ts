@@ -14,7 +14,7 @@ import { evaluatingOn } from "../core/shared/evaluation.ts";
 import { screenshot } from "../core/shared/screenshots.ts";
 import { displayedScreenshot } from "./screenshot.ts";
 
-const type = shared.typing({ atCaret: false });
+const type = shared.type;
 const select = onTab({
   effect: "acts",
   hasTrailingTime: true,

@@ -1,7 +1,7 @@
 import type { CDPSession, Protocol } from "puppeteer-core";
 import type { Progress } from "../../base/progress.ts";
 import { findBrowser } from "../../install/find_browser.ts";
-import type { Backend, ContextDriver, ContextOptions } from "../../tab/driver.ts";
+import type { Backend, ContextDriver, ContextOptions, ProxySettings } from "../../tab/driver.ts";
 import type { ConnectOptions } from "./connect.ts";
 import { DeadTabError, HeadlessContext } from "./context.ts";
 import { type Chromium, launchChromium, type LaunchOptions } from "./launch.ts";
@@ -10,6 +10,11 @@ import { Sinkhole } from "./sinkhole.ts";
 interface Running {
   chromium: Chromium;
   contexts: Map<string, HeadlessContext>;
+}
+
+function through({ server, bypass = "" }: ProxySettings): Protocol.Target.CreateBrowserContextRequest {
+  const hosts = bypass.split(",").map((host) => host.trim().replace(/^\./, "*.")).filter(Boolean);
+  return { proxyServer: server, proxyBypassList: ["<-loopback>", ...hosts].join(";") };
 }
 
 /** One Chromium for all specs, with a fresh context for each. If it dies, the next spec gets another. */
@@ -37,7 +42,9 @@ export class HeadlessBackend implements Backend {
   }
 
   async open(progress: Progress, options: ContextOptions): Promise<ContextDriver> {
-    const proxy = options.reachableHosts && (this.#sinkhole ??= new Sinkhole()).proxyExcept(options.reachableHosts);
+    const proxy = options.reachableHosts
+      ? (this.#sinkhole ??= new Sinkhole()).proxyExcept(options.reachableHosts)
+      : options.proxy && through(options.proxy);
     for (let tries = 1;; tries++) {
       const { chromium, contexts } = await progress.race(this.#start());
       try {

@@ -2,6 +2,7 @@ import type { CDPSession, Protocol } from "puppeteer-core";
 import { EnvironmentError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import type { DialogPolicy } from "../../page/dialog_policy.ts";
+import type { ContextControl } from "../../tab/control.ts";
 import type { ContextDriver, ContextOptions, Cookie, Coverage, Emulation, NewCookie } from "../../tab/driver.ts";
 import type { Interceptor } from "../../tab/interception.ts";
 import type { ContextState } from "./context_state.ts";
@@ -10,9 +11,11 @@ import { CoverageRecorder } from "./coverage.ts";
 import { Downloads } from "./downloads.ts";
 import { HeadlessDriver } from "./driver.ts";
 import type { Chromium } from "./launch.ts";
+import { toPermissionTypes } from "./permissions.ts";
 import { SessionSetup } from "./session_setup.ts";
 
 const CLOSE_PATIENCE_MS = 3000;
+const EMPTY_PAGE = { status: 200, headers: { "content-type": "text/html" }, body: new Uint8Array() };
 
 /** A tab's process died before anything had been done in it. */
 export class DeadTabError extends EnvironmentError {}
@@ -27,6 +30,28 @@ export class HeadlessContext implements ContextDriver, ContextState {
   guardsFiles = false;
   interceptor: Interceptor | undefined;
   readonly #tabs: HeadlessDriver[] = [];
+  /** By origin. Each grant replaces the one before it. */
+  readonly #granted = new Map<string | undefined, Set<string>>();
+  readonly control: ContextControl<HeadlessDriver> = {
+    newTab: () => this.#newTab(),
+    newEmptyTab: async () => {
+      const tab = await this.#newTab();
+      tab.interceptor = () => Promise.resolve({ kind: "fulfill", by: "route", reply: EMPTY_PAGE });
+      await Promise.all([tab.holdRequests(), tab.session.send("Network.setBypassServiceWorker", { bypass: true })]);
+      return tab;
+    },
+    removeInitScript: (source) => this.setup.removeScript(source),
+    grantPermissions: (names, origin) => {
+      const all = new Set([...this.#granted.get(origin) ?? [], ...names]);
+      const request = { permissions: toPermissionTypes(all), origin, browserContextId: this.id };
+      this.#granted.set(origin, all);
+      return this.chromium.connection.send("Browser.grantPermissions", request);
+    },
+    clearPermissions: () => {
+      this.#granted.clear();
+      return this.chromium.connection.send("Browser.resetPermissions", { browserContextId: this.id });
+    },
+  };
   /** For the tabs that we have asked for and the browser has not announced yet. */
   readonly #awaited: PromiseWithResolvers<HeadlessDriver>[] = [];
 
@@ -82,12 +107,12 @@ export class HeadlessContext implements ContextDriver, ContextState {
   adopt(session: CDPSession, target: Protocol.Target.TargetInfo): void {
     const { type, targetId, openerId, canAccessOpener } = target;
     if (type === "shared_worker") this.coverage?.watchWorker(session, target);
-    if (type === "shared_worker") return void this.#tabs[0]?.recordWorker(session);
+    if (type === "shared_worker") return void this.#tabs[0]?.recordWorker(session, targetId);
     if (this.#tabs.some((tab) => tab.targetId === targetId)) return;
     const asked = openerId ? undefined : this.#awaited.shift();
     const opener = asked ? undefined : this.#tabs.find((tab) => tab.targetId === openerId) ?? this.#tabs[0];
     this.coverage?.watchPage(session, targetId, canAccessOpener);
-    const tab = new HeadlessDriver(this, session, targetId, opener);
+    const tab = new HeadlessDriver(this, session, targetId, opener, this.#tabs.length > 0);
     this.#tabs.push(tab);
     if (!asked) return opener?.events.emit("popup", tab);
     // A crashed page never answers the commands that it has been sent.
@@ -97,6 +122,7 @@ export class HeadlessContext implements ContextDriver, ContextState {
 
   async emulate(progress: Progress, emulation: Emulation): Promise<void> {
     this.setup.update(emulation);
+    if (emulation.acceptDownloads === false) await progress.race(this.downloads.refuse());
     await progress.race(Promise.all(this.#openTabs.map((tab) => tab.applyEmulation())));
   }
 

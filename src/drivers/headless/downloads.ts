@@ -10,11 +10,13 @@ const ELSEWHERE: Body = {
   missing: "lost",
   reason: "with --connect, downloads need a browser that shares this machine's files",
 };
+const REFUSED: Body = { missing: "failed", reason: "the context has acceptDownloads: false" };
 
 /** Turns one context's downloads into bytes. Their files never leave the browser's own folder. */
 export class Downloads {
   readonly #unfinished = new Map<string, (body: Body) => void>();
   readonly #folder: string;
+  #isRefusing = false;
 
   constructor(readonly chromium: Chromium, readonly browserContextId: string) {
     this.#folder = join(chromium.folder, "downloads");
@@ -26,16 +28,32 @@ export class Downloads {
 
   enable(): Promise<unknown> {
     return this.chromium.connection.send("Browser.setDownloadBehavior", {
-      behavior: this.#isRemote ? "deny" : "allowAndName",
+      behavior: this.#isRemote || this.#isRefusing ? "deny" : "allowAndName",
       browserContextId: this.browserContextId,
       downloadPath: this.#folder,
       eventsEnabled: true,
     });
   }
 
+  refuse(): Promise<unknown> {
+    this.#isRefusing = true;
+    return this.enable();
+  }
+
   begin({ guid, url, suggestedFilename }: Protocol.Browser.DownloadWillBeginEvent): Download {
-    if (this.#isRemote) return { url, filename: suggestedFilename, body: Promise.resolve(ELSEWHERE) };
-    return { url, filename: suggestedFilename, body: new Promise((resolve) => this.#unfinished.set(guid, resolve)) };
+    const known = { url, filename: suggestedFilename };
+    if (this.#isRefusing) return { ...known, body: Promise.resolve(REFUSED) };
+    if (this.#isRemote) return { ...known, body: Promise.resolve(ELSEWHERE) };
+    const cancel = () => {
+      this.#unfinished.get(guid)?.({ missing: "failed", reason: "canceled" });
+      return this.#cancel(guid);
+    };
+    return { ...known, cancel, body: new Promise((resolve) => this.#unfinished.set(guid, resolve)) };
+  }
+
+  async #cancel(guid: string): Promise<void> {
+    const { browserContextId } = this;
+    await this.chromium.connection.send("Browser.cancelDownload", { guid, browserContextId }).catch(() => {});
   }
 
   async onProgress({ guid, state, receivedBytes }: Protocol.Browser.DownloadProgressEvent): Promise<void> {
@@ -46,8 +64,7 @@ export class Downloads {
     const file = join(this.#folder, guid);
     if (isTooLarge) {
       finish({ missing: "tooLarge", reason: `it is over ${describeBytes(LIMITS.fileBytes)}` });
-      const { browserContextId } = this;
-      await this.chromium.connection.send("Browser.cancelDownload", { guid, browserContextId }).catch(() => {});
+      await this.#cancel(guid);
     } else if (state === "canceled") {
       finish({ missing: "failed", reason: "the download broke off" });
     } else {

@@ -24,16 +24,18 @@ import {
   type PageScript,
   type Viewport,
 } from "../../tab/driver.ts";
-import type { Answer } from "../../tab/interception.ts";
+import type { Answer, Interceptor } from "../../tab/interception.ts";
+import { answerChallenges, type KnownCredentials } from "./challenges.ts";
 import { watchConsole } from "./console.ts";
 import type { ContextState } from "./context_state.ts";
 import { prepareDocuments } from "./documents.ts";
 import { FrameTracker } from "./frames.ts";
 import { dispatchInput } from "./input.ts";
 import { release, toHeldRequest } from "./interception.ts";
-import { goInHistory, goToUrl } from "./navigate.ts";
+import { goInHistory } from "./navigate.ts";
 import { NetworkWatcher } from "./network.ts";
 import { SessionSetup } from "./session_setup.ts";
+import { HeadlessTabControl } from "./tab_control.ts";
 import { Worlds } from "./worlds.ts";
 
 const WORKERS: Protocol.Target.SetAutoAttachRequest = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
@@ -45,6 +47,9 @@ export class HeadlessDriver implements Driver {
   readonly lacks: ReadonlySet<never> = new Set();
   readonly endpoint: string;
   readonly ready: Promise<unknown>;
+  readonly control: HeadlessTabControl;
+  /** If set, it decides this tab's requests in place of the context's. */
+  interceptor: Interceptor | undefined;
   readonly #frames: FrameTracker;
   readonly #worlds: Worlds;
   readonly #network: NetworkWatcher;
@@ -61,6 +66,8 @@ export class HeadlessDriver implements Driver {
     readonly session: CDPSession,
     readonly targetId: string,
     readonly opener?: HeadlessDriver,
+    /** Init scripts run in the blank page that it starts with, too. */
+    preparesBlank = !!opener,
   ) {
     this.endpoint = `headless://${targetId}`;
     this.#viewport = opener?.viewport() ?? context.options.viewport;
@@ -68,6 +75,9 @@ export class HeadlessDriver implements Driver {
     this.#frames = new FrameTracker(session, targetId, this.events);
     this.#worlds = new Worlds(session, this.#frames);
     this.#network = new NetworkWatcher(this.events, targetId, () => !!this.context.interceptor);
+    const admit = (progress: Progress, url: URL) => this.#admit(progress, url);
+    this.control = new HeadlessTabControl(this.events, this.#frames, this.#worlds, this.#setup, admit);
+    this.control.watch(session);
 
     session.on("Page.javascriptDialogOpening", (event) => this.#onDialog(event));
     session.on("Inspector.targetCrashed", () => this.onClosed("the page has crashed", true));
@@ -75,8 +85,8 @@ export class HeadlessDriver implements Driver {
     context.chromium.connection.onEnd(session, () => queueMicrotask(() => this.onClosed("the tab was closed", false)));
 
     this.ready = Promise.all([
-      ...prepareDocuments(session, context, !!opener),
-      ...this.#setup.prepare(session, !!opener),
+      ...prepareDocuments(session, context, preparesBlank),
+      ...this.#setup.prepare(session, preparesBlank),
       this.#applyViewport(this.#viewport),
       ...this.#record(session),
     ]);
@@ -84,8 +94,9 @@ export class HeadlessDriver implements Driver {
   }
 
   /** Records a page, frame or worker and those that it starts, then lets it run. */
-  #record(session: CDPSession): Promise<unknown>[] {
-    watchConsole(session, this.events);
+  #record(session: CDPSession, targetId = this.targetId): Promise<unknown>[] {
+    watchConsole(session, this.events, (contextId) => this.#worlds.frameOf(session, contextId) ?? targetId);
+    answerChallenges(session, () => this.#credentials);
     this.#sessions.add(session);
     const { connection } = this.context.chromium;
     connection.onEnd(session, () => this.#sessions.delete(session));
@@ -100,22 +111,25 @@ export class HeadlessDriver implements Driver {
       if (targetInfo.type === "iframe") {
         this.#frames.watch(worker);
         this.#worlds.watch(worker);
+        this.control.watch(worker);
         Promise.all([...prepareDocuments(worker, this.context, false), ...this.#setup.prepare(worker, false)])
           .catch(ignore);
       }
-      await this.recordWorker(worker);
+      if (targetInfo.type === "worker") connection.onEnd(worker, this.control.addWorker(worker, targetInfo));
+      await this.recordWorker(worker, targetInfo.targetId);
     });
     return [
       session.send("Runtime.enable"),
       ...this.#network.watch(session),
+      ...session === this.session ? [] : this.#setup.emulateNetworkIn(session),
       this.#hold(session),
       session.send("Target.setAutoAttach", WORKERS),
       session.send("Runtime.runIfWaitingForDebugger"),
     ];
   }
 
-  async recordWorker(session: CDPSession): Promise<void> {
-    await Promise.all(this.#record(session)).catch(ignore);
+  async recordWorker(session: CDPSession, targetId: string): Promise<void> {
+    await Promise.all(this.#record(session, targetId)).catch(ignore);
   }
 
   frames(): readonly FrameInfo[] {
@@ -140,7 +154,14 @@ export class HeadlessDriver implements Driver {
   }
 
   #applyViewport(viewport: Viewport): Promise<unknown> {
-    return this.session.send("Emulation.setDeviceMetricsOverride", { ...viewport, mobile: false });
+    const { isMobile: mobile = false, screen = viewport } = this.#setup.emulation;
+    const isLandscape = viewport.width > viewport.height;
+    return this.session.send("Emulation.setDeviceMetricsOverride", {
+      ...{ ...viewport, mobile, screenWidth: screen.width, screenHeight: screen.height },
+      screenOrientation: mobile && !isLandscape
+        ? { type: "portraitPrimary", angle: 0 }
+        : { type: "landscapePrimary", angle: mobile ? 90 : 0 },
+    });
   }
 
   /** Its own, and those of frames in other processes. */
@@ -154,7 +175,14 @@ export class HeadlessDriver implements Driver {
   }
 
   applyEmulation(): Promise<unknown> {
-    return Promise.all(this.frameSessions.flatMap((session) => this.#setup.emulateIn(session)));
+    const { isMobile, screen } = this.#setup.emulation;
+    const workers = this.#sessions.difference(this.#frames.sessions);
+    return Promise.all([
+      ...this.frameSessions.flatMap((session) => this.#setup.emulateIn(session)),
+      Promise.allSettled([...workers].flatMap((session) => this.#setup.emulateNetworkIn(session))),
+      (isMobile || screen) && this.#applyViewport(this.#viewport),
+      this.#credentials.server && this.holdRequests(),
+    ]);
   }
 
   async addInitScript(progress: Progress, source: string): Promise<void> {
@@ -163,13 +191,19 @@ export class HeadlessDriver implements Driver {
 
   async navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void> {
     if (typeof to === "string") return goInHistory(progress, this.session, this.#frames, to);
-    if (to.protocol === "file:") {
-      if (this.context.chromium.borrowed?.isLocal === false) {
-        throw new UnsupportedError("with --connect, file: URLs need a browser on this machine");
-      }
-      await progress.race(this.context.guardFiles());
+    await this.control.navigateFrame(progress, this.targetId, to);
+  }
+
+  async #admit(progress: Progress, { protocol }: URL): Promise<void> {
+    if (protocol !== "file:") return;
+    if (this.context.chromium.borrowed?.isLocal === false) {
+      throw new UnsupportedError("with --connect, file: URLs need a browser on this machine");
     }
-    await goToUrl(progress, this.session, this.#frames, to);
+    await progress.race(this.context.guardFiles());
+  }
+
+  get #credentials(): KnownCredentials {
+    return { server: this.#setup.emulation.httpCredentials, proxy: this.context.options.proxy };
   }
 
   /** Takes up what the context now wants held. */
@@ -178,12 +212,12 @@ export class HeadlessDriver implements Driver {
   }
 
   async #hold(session: CDPSession): Promise<void> {
-    const { guardsFiles, interceptor } = this.context;
-    const patterns = [...guardsFiles ? ["file:*"] : [], ...interceptor ? ["http*"] : []].map((urlPattern) => ({
-      urlPattern,
-    }));
+    const handleAuthRequests = !!(this.#credentials.server || this.#credentials.proxy?.username);
+    const holdsAll = handleAuthRequests || this.interceptor || this.context.interceptor;
+    const patterns = [...this.context.guardsFiles ? ["file:*"] : [], ...holdsAll ? ["http*"] : []]
+      .map((urlPattern) => ({ urlPattern }));
     if (!patterns.length) return;
-    const enabling = session.send("Fetch.enable", { patterns });
+    const enabling = session.send("Fetch.enable", { patterns, handleAuthRequests });
     // A dedicated worker has no such domain: its page holds its requests.
     await (session === this.session ? enabling : enabling.catch(ignore));
   }
@@ -193,7 +227,15 @@ export class HeadlessDriver implements Driver {
     if (url.startsWith("file:")) return this.#onFileRequest(session, event);
     const held = await toHeldRequest(session, event);
     this.#network.onHeld(networkId ?? "", held.body);
-    const answer: Answer = await this.context.interceptor!(held);
+    const exchange = () => this.#network.exchangeOf(networkId ?? "", url);
+    const source = {
+      targetId: this.targetId,
+      frameId: event.frameId,
+      isRedirect: !!event.redirectedRequestId,
+      exchange,
+    };
+    const answer: Answer = await (this.interceptor ?? this.context.interceptor)?.({ ...held, source }) ??
+      { kind: "continue" };
     this.#network.onAnswer(networkId ?? "", url, answer);
     if (answer.kind === "abort" && answer.breaksAt) await this.context.allowLoopback();
     await release(session, requestId, answer).catch((error) => {
@@ -216,7 +258,8 @@ export class HeadlessDriver implements Driver {
   }
 
   async evaluate(progress: Progress, script: PageScript): Promise<string> {
-    return (await this.#worlds.evaluate(progress, script, true)).value;
+    const inWorker = this.control.evaluateInWorker(script.frameId, script.expression);
+    return inWorker ? await progress.race(inWorker) : (await this.#worlds.evaluate(progress, script, true)).value;
   }
 
   async contentFrame(progress: Progress, script: PageScript): Promise<string | undefined> {

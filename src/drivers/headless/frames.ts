@@ -99,6 +99,10 @@ export class FrameTracker {
     return this.#frames.has(frameId);
   }
 
+  get(frameId: string): Readonly<Frame> | undefined {
+    return this.#frames.get(frameId);
+  }
+
   sessionOf(frameId: string): CDPSession {
     return (this.#frames.get(frameId) ?? this.main).session;
   }

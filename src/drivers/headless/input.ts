@@ -37,6 +37,13 @@ function sendKey(session: CDPSession, { type, key, code, keyCode, location, text
 function send(session: CDPSession, event: Exclude<InputEvent, { type: "pause" }>): Promise<unknown> {
   if (event.type === "insertText") return session.send("Input.insertText", { text: event.text });
   if ("key" in event) return sendKey(session, event);
+  if (event.type === "tap") {
+    const { x, y, modifiers } = event;
+    return Promise.all([
+      session.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x, y }], modifiers }),
+      session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [], modifiers }),
+    ]);
+  }
   const { x, y, buttons, modifiers } = event;
   const state = { x, y, buttons, modifiers, force: buttons ? 0.5 : 0 };
   if (event.type === "wheel") {

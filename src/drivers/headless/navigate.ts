@@ -1,30 +1,41 @@
 import type { CDPSession } from "puppeteer-core";
 import { TabspecError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
+import { FrameGoneError } from "../../tab/driver.ts";
 import { loadFailure } from "../../tab/load_failure.ts";
 import type { FrameTracker } from "./frames.ts";
 
 const ERROR_PAGE_PATIENCE_MS = 1000;
 
-export async function goToUrl(progress: Progress, session: CDPSession, frames: FrameTracker, url: URL): Promise<void> {
-  const { main, changes } = frames;
-  const [commits, oldLoader] = [frames.commitCount, main.loaderId];
-  const { loaderId, errorText, isDownload } = await progress.race(session.send("Page.navigate", { url: url.href }));
-  const hasCommitted = () => loaderId ? main.loaderId !== oldLoader : frames.commitCount > commits;
+export async function goToUrl(
+  progress: Progress,
+  frames: FrameTracker,
+  frameId: string,
+  url: URL,
+  referrer?: string,
+): Promise<void> {
+  const [frame, { changes }] = [frames.get(frameId), frames];
+  if (!frame) throw new FrameGoneError();
+  const [commits, oldLoader] = [frames.commitCount, frame.loaderId];
+  const request = { url: url.href, frameId, referrer, ...referrer && { referrerPolicy: "unsafeUrl" as const } };
+  const { loaderId, errorText, isDownload } = await progress.race(frame.session.send("Page.navigate", request));
+  if (!frames.has(frameId)) throw new FrameGoneError();
+  const hasCommitted = () => loaderId ? frame.loaderId !== oldLoader : frames.commitCount > commits;
   if (isDownload) {
-    frames.drop(main.id);
+    frames.drop(frameId);
     throw new TabspecError("it is a download, not a page", {
       next: "Click a link to it, then await tab.waitForDownload()",
     });
   }
   if (errorText && !errorText.includes("HTTP_RESPONSE_CODE")) {
     // An error page is on its way, and must not be taken for the next navigation's document.
-    if (errorText.includes("ABORTED")) frames.drop(main.id);
+    if (errorText.includes("ABORTED")) frames.drop(frameId);
     else {await attemptWithin(ERROR_PAGE_PATIENCE_MS, (patience) =>
         patience.until(changes, hasCommitted), progress.signal);}
     throw loadFailure(errorText, url.href);
   }
-  await progress.until(changes, hasCommitted);
+  await progress.until(changes, () => hasCommitted() || !frames.has(frameId));
+  if (!frames.has(frameId)) throw new FrameGoneError();
 }
 
 export async function goInHistory(

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import type { CDPSession, Protocol } from "puppeteer-core";
-import type { Emitter } from "../../base/emitter.ts";
+import { Changes, type Emitter } from "../../base/emitter.ts";
 import { describeBytes, LIMITS } from "../../base/limits.ts";
 import { attemptWithin } from "../../base/progress.ts";
 import { isBrokenTransfer } from "../../network/har/failures.ts";
@@ -8,6 +8,7 @@ import { isEventStream, StreamCopy } from "../../network/stream_copy.ts";
 import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
 import type { Answer } from "../../tab/interception.ts";
 import { watchConnections } from "./connections.ts";
+import { DetailsWatcher, newDetails } from "./details.ts";
 import { causeOf, decode, eventBytes, isIcon, lowerCased, requestBodyOf } from "./requests.ts";
 import { SentHeaders } from "./sent_headers.ts";
 import { SetCookies } from "./set_cookies.ts";
@@ -16,6 +17,7 @@ const BUFFERS = { maxTotalBufferSize: 4 * LIMITS.bodyBytes, maxResourceBufferSiz
 const TOO_LARGE: Body = { missing: "tooLarge", reason: `it is over ${describeBytes(LIMITS.bodyBytes)}` };
 const EMPTY: Body = { bytes: new Uint8Array() };
 const SALVAGE_PATIENCE_MS = 500;
+const TELLING_PATIENCE_MS = 250;
 /** How long a body must have been still before we look whether it is whole. */
 const QUIET_MS = 50;
 /** How many awaits and callbacks may lie between a timer and the request that it leads to. */
@@ -56,6 +58,8 @@ export class NetworkWatcher {
   readonly #answers = new Map<string, Exclude<Answer, { kind: "continue" }>>();
   readonly #setCookies = new SetCookies((exchange) => this.events.emit("amended", exchange));
   readonly #sentHeaders = new SentHeaders((exchange) => this.events.emit("amended", exchange));
+  readonly #details = new DetailsWatcher();
+  readonly #begun = new Changes();
   #rendererCopies: CDPSession | undefined;
 
   constructor(
@@ -66,6 +70,7 @@ export class NetworkWatcher {
 
   /** @returns The commands that start the events. */
   watch(session: CDPSession): Promise<unknown>[] {
+    this.#details.watch(session);
     session.on("Network.requestWillBeSent", (event) => this.#onRequest(session, event));
     session.on("Network.requestWillBeSentExtraInfo", (event) => this.#sentHeaders.onHeaders(event));
     session.on("Network.responseReceivedExtraInfo", (event) => this.#setCookies.onHeaders(event));
@@ -138,6 +143,14 @@ export class NetworkWatcher {
     this.#open.get(requestId)?.onHeld?.(sent);
   }
 
+  /** A request may be held a moment before the page tells of it, and some are never told of. */
+  async exchangeOf(requestId: string, url: string): Promise<Exchange | undefined> {
+    const find = () => this.#open.get(requestId)?.exchange;
+    const isTold = () => !requestId || find()?.url === url;
+    if (!isTold()) await attemptWithin(TELLING_PATIENCE_MS, (progress) => progress.until(this.#begun, isTold));
+    return find();
+  }
+
   onAnswer(requestId: string, url: string, answer: Answer): void {
     if (answer.kind !== "continue") this.#answers.set(`${requestId} ${url}`, answer);
   }
@@ -167,6 +180,9 @@ export class NetworkWatcher {
       isMainDocument: type === "document" && frameId === this.mainFrameId,
       byBrowser: type === "other" && initiator.type === "other" && isIcon(request.url),
       cause: causeOf(event),
+      frameId,
+      redirectedFrom: earlier?.exchange,
+      details: newDetails(event),
       body,
     };
     const transfer: Transfer = { exchange, session, frameId, loaderId, receivedBytes: 0, finish };
@@ -179,15 +195,18 @@ export class NetworkWatcher {
     this.#open.set(requestId, transfer);
     if (isEventStream(requestHeaders.accept)) this.#copyStream(requestId, transfer);
     this.events.emit("request", exchange);
+    this.#begun.notify();
   }
 
   #onResponse(
     requestId: string,
     { exchange }: Transfer,
-    { status, statusText, headers, fromServiceWorker }: Protocol.Network.Response,
+    response: Protocol.Network.Response,
     wasSent: boolean,
   ): void {
     if (exchange.response) return;
+    const { status, statusText, headers, fromServiceWorker } = response;
+    this.#details.onResponse(requestId, exchange.details!, response, wasSent);
     if (wasSent) this.#sentHeaders.onResponse(requestId, exchange);
     exchange.response = { status, statusText, headers: lowerCased(headers), fromServiceWorker: !!fromServiceWorker };
     this.events.emit("response", exchange);

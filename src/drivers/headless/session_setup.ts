@@ -1,55 +1,95 @@
 import type { CDPSession } from "puppeteer-core";
+import { CALL_BINDING } from "../../page/protocol.ts";
 import type { Emulation } from "../../tab/driver.ts";
+
+interface InitScript {
+  source: string;
+  ids: Map<CDPSession, Promise<{ identifier: string }>>;
+}
+
+function addTo(session: CDPSession, { source, ids }: InitScript, runImmediately?: boolean): Promise<unknown> {
+  ids.set(session, session.send("Page.addScriptToEvaluateOnNewDocument", { source, runImmediately }));
+  return ids.get(session)!;
+}
+
+/** Pages of one process share the locale and the time zone, and the first to ask has set them for all. */
+function unlessSet(error: Error): void {
+  if (!/already in effect/.test(error.message)) throw error;
+}
 
 /** The init scripts and emulation that a spec has asked for, kept for the frames and popups to come. */
 export class SessionSetup {
-  readonly #scripts: string[] = [];
+  readonly #scripts: InitScript[] = [];
   readonly #emulation: Emulation = {};
 
   /** @param shared Those of the whole context, which a tab's own come on top of. */
   constructor(readonly shared?: SessionSetup) {}
 
   addScript(source: string, sessions: CDPSession[]): Promise<unknown> {
-    this.#scripts.push(source);
-    return Promise.all(sessions.map((session) => session.send("Page.addScriptToEvaluateOnNewDocument", { source })));
+    const script = { source, ids: new Map() };
+    this.#scripts.push(script);
+    return Promise.all(sessions.map((session) => addTo(session, script)));
+  }
+
+  removeScript(source: string): Promise<unknown> {
+    const index = this.#scripts.findIndex((script) => script.source === source);
+    const ids = index < 0 ? [] : [...this.#scripts.splice(index, 1)[0]!.ids];
+    return Promise.allSettled(
+      ids.map(async ([session, id]) => session.send("Page.removeScriptToEvaluateOnNewDocument", await id)),
+    );
   }
 
   update(changes: Emulation): void {
     Object.assign(this.#emulation, changes);
   }
 
+  get emulation(): Emulation {
+    const [shared, own] = [this.shared?.emulation ?? {}, this.#emulation];
+    const extraHTTPHeaders = (shared.extraHTTPHeaders ?? own.extraHTTPHeaders) &&
+      { ...shared.extraHTTPHeaders, ...own.extraHTTPHeaders };
+    return { ...shared, ...own, extraHTTPHeaders };
+  }
+
   /** For a session that is new. @param hasDocument Whether its first document is there already. */
   prepare(session: CDPSession, hasDocument: boolean): Promise<unknown>[] {
     const scripts = [...this.shared ? this.shared.#scripts : [], ...this.#scripts];
+    return [...this.emulateIn(session), ...scripts.map((script) => addTo(session, script, hasDocument))];
+  }
+
+  /** What applies to workers too. */
+  emulateNetworkIn(session: CDPSession): Promise<unknown>[] {
+    const { extraHTTPHeaders: headers, offline } = this.emulation;
+    const conditions = { offline: !!offline, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
     return [
-      ...scripts.map((source) =>
-        session.send("Page.addScriptToEvaluateOnNewDocument", { source, runImmediately: hasDocument })
-      ),
-      ...this.emulateIn(session),
-    ];
+      headers && session.send("Network.setExtraHTTPHeaders", { headers }),
+      offline !== undefined && session.send("Network.emulateNetworkConditions", conditions),
+    ].filter((sent) => sent instanceof Promise);
   }
 
   emulateIn(session: CDPSession): Promise<unknown>[] {
-    const shared = this.shared ? this.shared.#emulation : {};
-    const { locale, timezoneId, userAgent, colorScheme, reducedMotion, media, extraHTTPHeaders } = {
-      ...shared,
-      ...this.#emulation,
+    const { locale, timezoneId, userAgent, media, hasTouch, geolocation, javaScriptEnabled, ...rest } = this.emulation;
+    const preferences = {
+      "prefers-color-scheme": rest.colorScheme,
+      "prefers-reduced-motion": rest.reducedMotion,
+      "prefers-contrast": rest.contrast,
+      "forced-colors": rest.forcedColors,
     };
-    const features = [
-      { name: "prefers-color-scheme", value: colorScheme ?? "" },
-      { name: "prefers-reduced-motion", value: reducedMotion ?? "" },
-    ];
-    const hasMedia = [colorScheme, reducedMotion, media].some((value) => value !== undefined);
-    // Pages of one process share these two, and the first to ask has set them for all.
-    const unlessSet = (error: Error) => /already in effect/.test(error.message) || Promise.reject(error);
+    const features = Object.entries(preferences).map(([name, value]) => ({ name, value: value ?? "" }));
+    const hasMedia = [...Object.values(preferences), media].some((value) => value !== undefined);
     return [
       locale && session.send("Emulation.setLocaleOverride", { locale }).catch(unlessSet),
       timezoneId && session.send("Emulation.setTimezoneOverride", { timezoneId }).catch(unlessSet),
       (userAgent || locale) &&
       session.send("Emulation.setUserAgentOverride", { userAgent: userAgent ?? "", acceptLanguage: locale }),
       hasMedia && session.send("Emulation.setEmulatedMedia", { media: media ?? "", features }),
-      extraHTTPHeaders &&
-      session.send("Network.setExtraHTTPHeaders", { headers: { ...shared.extraHTTPHeaders, ...extraHTTPHeaders } }),
+      hasTouch && session.send("Emulation.setTouchEmulationEnabled", { enabled: true }),
+      geolocation !== undefined &&
+      session.send("Emulation.setGeolocationOverride", geolocation ? { accuracy: 0, ...geolocation } : {}),
+      javaScriptEnabled === false && session.send("Emulation.setScriptExecutionDisabled", { value: true }),
+      rest.bypassCSP && session.send("Page.setBypassCSP", { enabled: true }),
+      rest.ignoreHTTPSErrors && session.send("Security.setIgnoreCertificateErrors", { ignore: true }),
+      rest.hasBinding && session.send("Runtime.addBinding", { name: CALL_BINDING }),
+      ...this.emulateNetworkIn(session),
     ].filter((sent) => sent instanceof Promise);
   }
 }

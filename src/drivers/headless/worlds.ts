@@ -11,22 +11,30 @@ const CUT_OFF = /context was destroyed|navigated or closed|Promise was collected
 /** Evaluates in a frame's page world or agent world, whichever document the frame holds now. */
 export class Worlds {
   /** Unique context ids, by frame and world. Plain ids repeat from one renderer process to the next. */
-  readonly #contexts = new Map<string, { uniqueId: string; session: CDPSession }>();
+  readonly #contexts = new Map<string, { id: number; uniqueId: string; session: CDPSession }>();
 
   constructor(session: CDPSession, readonly frames: FrameTracker) {
     this.watch(session);
   }
 
   watch(session: CDPSession): void {
-    session.on("Runtime.executionContextCreated", ({ context: { auxData, name, uniqueId } }) => {
-      if (auxData?.isDefault) this.#contexts.set(`${auxData.frameId} page`, { uniqueId, session });
-      else if (name === AGENT_WORLD) this.#contexts.set(`${auxData?.frameId} agent`, { uniqueId, session });
+    session.on("Runtime.executionContextCreated", ({ context: { auxData, name, id, uniqueId } }) => {
+      if (auxData?.isDefault) this.#contexts.set(`${auxData.frameId} page`, { id, uniqueId, session });
+      else if (name === AGENT_WORLD) this.#contexts.set(`${auxData?.frameId} agent`, { id, uniqueId, session });
     });
     session.on(
       "Runtime.executionContextDestroyed",
       ({ executionContextUniqueId }) => this.#forget(({ uniqueId }) => uniqueId === executionContextUniqueId),
     );
     session.on("Runtime.executionContextsCleared", () => this.#forget((context) => context.session === session));
+  }
+
+  /** The frame whose page world has this plain id. */
+  frameOf(session: CDPSession, contextId: number): string | undefined {
+    const found = this.#contexts.entries().find(([, context]) =>
+      context.session === session && context.id === contextId
+    );
+    return found?.[0].split(" ")[0];
   }
 
   async evaluate(progress: Progress, script: PageScript, byValue: boolean): Promise<Protocol.Runtime.RemoteObject> {

@@ -24,6 +24,8 @@ export interface ReplayOptions {
   recordedBase: string | undefined;
   liveBase: string | undefined;
   secrets: SecretKeeper;
+  /** A write may be made more often than it was recorded. */
+  repeatsWrites?: boolean;
 }
 
 interface Queue {
@@ -76,7 +78,7 @@ export class Replayer {
 
     const { exchanges } = queue;
     // How often a page polls, or finds a file in its cache, is a matter of timing. How often it changes something is not.
-    if (queue.asked >= exchanges.length && !/^(GET|HEAD)$/.test(method)) {
+    if (queue.asked >= exchanges.length && !/^(GET|HEAD)$/.test(method) && !this.options.repeatsWrites) {
       throw this.#refusal(live, `it was recorded ${plural(exchanges.length, "time")}, and this is one more`);
     }
     const turn = Math.min(queue.asked++, exchanges.length - 1);

@@ -1,11 +1,12 @@
 /** Makes calls on the host, and answers the host's calls back. */
 import type { AsyncLocalStorage } from "node:async_hooks";
 import { encodeValue, fromStored, type Json } from "../../base/value_codec.ts";
-import type { CallSetting } from "../../protocol/expect.ts";
+import type { CallSetting, OwnSelectors } from "../../protocol/expect.ts";
 import type { HostMessage } from "../../protocol/messages.ts";
 import type { Receiver, SpokenRemote } from "../../protocol/objects.ts";
 import type { MemberTraits } from "../../protocol/traits.ts";
 import { memberNamed, type Vocabulary } from "../../protocol/vocabulary.ts";
+import { abortedError, takeSignal } from "./abort.ts";
 import { isInBranch } from "./branches.ts";
 import { track } from "./call_tracking.ts";
 import { send } from "./channel.ts";
@@ -30,7 +31,18 @@ export function standIn(original: unknown, wrapper: Callback): Callback {
   return wrapper;
 }
 
-function toBuffer(value: unknown): unknown {
+/** Only a URL's text or the URL itself comes from the host. */
+function patternTest(pattern: URLPattern): Callback {
+  const { protocol, hostname, port, pathname, search, hash } = pattern;
+  const description = `URLPattern(${JSON.stringify({ protocol, hostname, port, pathname, search, hash })})`;
+  return standIn(description, (url) => pattern.test(`${url}`));
+}
+
+function carriable(thrown: unknown): unknown {
+  return thrown instanceof Error || Object(thrown) !== thrown ? thrown : Deno.inspect(thrown);
+}
+
+export function toBuffer(value: unknown): unknown {
   return value instanceof Uint8Array
     ? nodeBuiltin("node:buffer").Buffer.from(value.buffer, value.byteOffset, value.length)
     : value;
@@ -48,6 +60,8 @@ interface CallExtras extends Pick<CallSetting, "defaultTimeout"> {
 export class Host {
   readonly #pending = new Map<number, { site: Error; resolve(value: unknown): void; reject(error: Error): void }>();
   readonly #callbacks: Callback[] = [];
+  readonly #callbackIds = new WeakMap<object, number>();
+  selectors: OwnSelectors | undefined;
   readonly #enclosingCalls = new WeakMap<Callback, number>();
   /** Follows a function across its awaits, to tell its calls from those made beside it. Loaded on first use. */
   #enclosing: AsyncLocalStorage<number> | undefined;
@@ -72,13 +86,14 @@ export class Host {
   call(
     on: Receiver | Promise<unknown>,
     member: string,
-    args: unknown[],
+    given: unknown[],
     finish?: (value: unknown) => unknown,
     { recover, encloses, defaultTimeout, ...extras }: CallExtras = {},
   ): Promise<unknown> {
     if (isLeftover()) return new NativePromise(() => {});
     const id = this.#nextId++;
     const site = captureSite();
+    const { args, signal } = takeSignal(given);
     const sort: Sort = "kind" in on ? on : { kind: "handle", dialect: "script" };
     const { kind } = sort;
     const { effect = "reads", needsAwait, givesBuffer } = memberNamed(this.#callsOf(sort), member) ?? {};
@@ -90,10 +105,12 @@ export class Host {
       ...within !== undefined && { within },
       ...defaultTimeout !== undefined && { defaultTimeout },
       ...isInBranch() && { inBranch: true },
+      ...this.selectors && { selectors: this.selectors },
     };
     const begin = (receiver: unknown, ready: unknown[]) =>
       new NativePromise((resolve, reject) => {
         let encoded: Record<string, string>;
+        if (signal?.aborted) return reject(abortedError(signal, site, name, effect));
         try {
           encoded = {
             on: this.#encode({ ...receiver as Receiver, ...setting }, "locator"),
@@ -102,8 +119,11 @@ export class Host {
         } catch (error) {
           return reject(failAt(site, "TypeError", `Cannot call ${name}: ${(error as Error).message}`));
         }
-        this.#pending.set(id, { site, resolve: (value) => resolve(shape ? shape(value) : value), reject });
+        const fail = (error: Error) => reject(signal?.aborted ? abortedError(signal, site, name, effect) : error);
+        this.#pending.set(id, { site, resolve: (value) => resolve(shape ? shape(value) : value), reject: fail });
         send({ type: "call", id, member, at: stackOf(site) }, encoded);
+        signal?.addEventListener("abort", () =>
+          this.#pending.has(id) && send({ type: "abort", id, reason: "it was aborted" }));
       });
 
     // A forgotten await on an argument does no harm: we wait for it.
@@ -137,20 +157,25 @@ export class Host {
   #onResult({ id, value, error }: Extract<HostMessage, { type: "result" }>): void {
     const pending = this.#pending.get(id);
     this.#pending.delete(id);
-    if (error) pending?.reject(failAt(pending.site, error.name, error.message));
-    else pending?.resolve(this.decode(value));
+    if (!pending) return;
+    if (!error) return pending.resolve(this.decode(value));
+    const { name, message, matcherResult } = error;
+    const result = matcherResult &&
+      { matcherResult: { ...fromStored(matcherResult, () => undefined) as object, message } };
+    pending.reject(Object.assign(failAt(pending.site, name, message), result));
   }
 
-  async #onInvoke({ id, fn, args }: Extract<HostMessage, { type: "invoke" }>): Promise<void> {
+  async #onInvoke({ id, fn, args, forValue }: Extract<HostMessage, { type: "invoke" }>): Promise<void> {
     try {
       const callback = this.#callbacks[fn]!;
       const invoke = () => callback(...this.decode(args) as unknown[]);
       const within = this.#enclosingCalls.get(callback);
       if (within !== undefined) this.#enclosing ??= new (nodeBuiltin("node:async_hooks").AsyncLocalStorage)();
       const value = await (within === undefined ? invoke() : this.#enclosing!.run(within, invoke));
-      send({ type: "return", id, value: !!value });
+      send({ type: "return", id }, { value: forValue ? this.#encode({ value }, "result") : `${!!value}` });
     } catch (error) {
-      send({ type: "return", id, error: `${error}` });
+      if (forValue) send({ type: "return", id }, { value: this.#encode({ thrown: carriable(error) }, "error") });
+      else send({ type: "return", id, error: `${error}` });
     }
   }
 
@@ -158,12 +183,14 @@ export class Host {
     return encodeValue(value, (part) => {
       const receiver = receivers.get(part);
       if (receiver) return { type: "receiver", value: receiver };
-      if (typeof part !== "function") return undefined;
-      this.#callbacks[this.#callbacks.length] = part as Callback;
-      return {
-        type: "function",
-        value: { source: shownSources.get(part) ?? sourceOf(part), id: this.#callbacks.length - 1 },
-      };
+      if (typeof part !== "function" && !(part instanceof URLPattern)) return undefined;
+      const callback = typeof part === "function" ? part as Callback : patternTest(part);
+      if (!this.#callbackIds.has(part)) {
+        this.#callbackIds.set(part, this.#callbacks.length);
+        this.#callbacks[this.#callbacks.length] = callback;
+      }
+      const source = shownSources.get(callback) ?? sourceOf(callback);
+      return { type: "function", value: { source, id: this.#callbackIds.get(part) } };
     }, name);
   }
 }

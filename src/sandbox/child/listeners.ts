@@ -1,7 +1,7 @@
 /** A script's event listeners. */
 import { encodeValue } from "../../base/value_codec.ts";
 import type { Dialog, DialogAnswer } from "../../page/dialog_policy.ts";
-import type { DialectName } from "../../protocol/objects.ts";
+import type { DialectName, Owner } from "../../protocol/objects.ts";
 import { send } from "./channel.ts";
 import { captureSite, stackOf } from "./stack.ts";
 import { nextTurn } from "./turn.ts";
@@ -22,9 +22,14 @@ export interface DialogManner {
 export class Listeners {
   /** For each event, its listeners and whether each is for one time only. */
   readonly #byEvent = new Map<string, Map<Listener, boolean>>();
+  /** Makes what the host tells into what listeners get. */
+  shape: ((event: string, value: unknown) => unknown) | undefined;
+  /** The calls of listeners that have not ended. */
+  readonly running: Set<{ event: string; ended: Promise<unknown>; ignoresErrors?: boolean }> = new Set();
 
   constructor(
-    readonly owner: { tab: number; dialect: DialectName },
+    readonly owner: Owner,
+    readonly dialect: DialectName,
     readonly known: readonly string[],
     readonly dialogs: DialogManner,
   ) {}
@@ -33,10 +38,13 @@ export class Listeners {
   #announce(event: string, isEdge: boolean): void {
     const listeners = [...this.#byEvent.get(event)!.keys()];
     const sources = this.dialogs.isForecast && event === "dialog" ? listeners.map(sourceOf) : undefined;
-    if (!isEdge && !sources) return;
+    const { kind, id } = this.owner;
+    // The host tells of all that happens to an object that it has handed out.
+    if ((!isEdge && !sources) || kind === "object") return;
     send({
       type: "listen",
-      ...this.owner,
+      owner: { kind, id: id as number },
+      dialect: this.dialect,
       event,
       isOn: listeners.length > 0,
       at: stackOf(captureSite()),
@@ -44,11 +52,11 @@ export class Listeners {
     });
   }
 
-  add(event: string, listener: Listener, once: boolean): void {
+  add(event: string, listener: Listener, once: boolean, isFirst = false): void {
     if (!this.known.includes(event)) {
       throw new TypeError(
         `Cannot listen for "${event}": there is no such event\nNext: Use ${
-          event === "filechooser"
+          event === "filechooser" && this.owner.kind === "tab"
             ? "setInputFiles() on the file input, even if it is hidden"
             : `one of ${this.known.join(", ")}`
         }`,
@@ -57,8 +65,9 @@ export class Listeners {
     if (typeof listener !== "function") {
       throw new TypeError(`Cannot listen for "${event}": the listener is not a function`);
     }
-    const listeners = this.#byEvent.get(event) ?? new Map();
-    this.#byEvent.set(event, listeners.set(listener, once));
+    const earlier = this.#byEvent.get(event) ?? [];
+    const listeners = new Map(isFirst ? [[listener, once], ...earlier] : earlier).set(listener, once);
+    this.#byEvent.set(event, listeners);
     this.#announce(event, listeners.size === 1);
   }
 
@@ -76,16 +85,26 @@ export class Listeners {
   }
 
   /** A listener that throws is a floating rejection, and fails the spec. */
-  emit(event: string, value: unknown): Promise<unknown> {
+  emit(event: string, told: unknown): Promise<unknown> {
+    const value = this.shape ? this.shape(event, told) : told;
     return Promise.all([...this.#byEvent.get(event) ?? []].map(async ([listener, once]) => {
       if (once) this.remove(event, listener);
-      await listener(value);
+      const call = { event, ended: Promise.try(listener, value), ignoresErrors: false };
+      this.running.add(call);
+      await call.ended.catch((error) => call.ignoresErrors || Promise.reject(error)).finally(() =>
+        this.running.delete(call)
+      );
     }));
   }
 
-  /** Lets the listeners answer a dialog. */
-  async askAbout({ type, message, defaultValue }: Dialog, id: number): Promise<void> {
-    const staysOpen = this.dialogs.staysOpen && this.#byEvent.get("dialog")?.size;
+  /** Lets its listeners, and those of its context, answer a dialog. @param more Members that the dialect adds. */
+  async askAbout(
+    { type, message, defaultValue }: Dialog,
+    id: number,
+    context: Listeners,
+    more?: object,
+  ): Promise<void> {
+    const staysOpen = this.dialogs.staysOpen && [context, this].some((each) => each.#byEvent.get("dialog")?.size);
     let isAnswered = false;
     const reply = (answer?: DialogAnswer) => {
       if (isAnswered) {
@@ -95,16 +114,15 @@ export class Listeners {
       send({ type: "return", id }, { value: encodeValue(answer) });
       return Promise.resolve();
     };
-    await this.emit(
-      "dialog",
-      closedObject("dialog", {
-        type: () => type,
-        message: () => message,
-        defaultValue: () => defaultValue,
-        accept: (text?: unknown) => reply({ accepted: true, promptText: text === undefined ? text : String(text) }),
-        dismiss: () => reply({ accepted: false }),
-      }),
-    );
+    const dialog = closedObject("dialog", {
+      type: () => type,
+      message: () => message,
+      defaultValue: () => defaultValue,
+      accept: (text?: unknown) => reply({ accepted: true, promptText: text === undefined ? text : String(text) }),
+      dismiss: () => reply({ accepted: false }),
+      ...more,
+    });
+    await Promise.all([context, this].map((each) => each.emit("dialog", dialog)));
     // A listener may have passed the dialog on by resolving a promise.
     await nextTurn();
     if (!isAnswered && !staysOpen) reply();

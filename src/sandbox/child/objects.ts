@@ -2,7 +2,9 @@
 import type { HostMessage } from "../../protocol/messages.ts";
 import type {
   DialectName,
+  FrameInfo,
   Kind,
+  Owner,
   Receiver,
   ReceiverOf,
   RequestFacts,
@@ -16,13 +18,16 @@ import { closedObject } from "./unknown_member.ts";
 
 export type Members = Record<string, unknown>;
 export type Method = (...args: unknown[]) => unknown;
-type RemoteOf<Wanted extends SpokenRemote["kind"]> = SpokenRemote & { kind: Wanted };
+export type RemoteOf<Wanted extends SpokenRemote["kind"]> = SpokenRemote & { kind: Wanted };
 
 /** What a dialect has in the script's process. */
 export interface ObjectDialect {
   /** The members that answer at once, or do more than forward a call. */
   members: { [kind in Kind]?: (objects: ScriptObjects, receiver: ReceiverOf<kind>) => Members };
-  requestMembers?(objects: ScriptObjects, facts: RequestFacts): Members;
+  /** How it builds the objects that it does not build like any dialect, or that only it has. */
+  build?: { [kind in SpokenRemote["kind"]]?: (objects: ScriptObjects, remote: RemoteOf<kind>) => unknown };
+  dialogMembers?(objects: ScriptObjects, tab: number): Members;
+  onState?(objects: ScriptObjects, before: TabState | undefined, now: TabState): void;
   dialogs: DialogManner;
   /** What to use in place of members that people look for. */
   instead: Record<string, string>;
@@ -32,14 +37,17 @@ export class ScriptObjects {
   /** Set when their test has ended. The next test's tab has the same number, and must not get their calls. */
   isOver = false;
   readonly states: Map<number, TabState> = new Map();
-  readonly #listeners = new Map<string, Listeners>();
+  /** As each was last known, also once it has left its page. */
+  readonly #frames = new Map<string, FrameInfo>();
   /** So that the same tab, frame or context is the same object. */
-  readonly #known = new Map<string, Members>();
+  readonly #known = new Map<string, unknown>();
 
   constructor(readonly host: Host, readonly dialects: { [name in DialectName]?: ObjectDialect }) {}
 
   call(...[on, member, args, finish]: Parameters<Host["call"]>): Promise<unknown> {
     if (!this.isOver) return this.host.call(on, member, args, finish);
+    // A request that comes as its test ends has nobody left to wait for it.
+    if ("kind" in on && on.kind === "route") return new Promise(() => {});
     return Promise.reject(
       new Error(`Cannot call ${member}: its tab was closed when its test ended\nNext: Use this test's own page`),
     );
@@ -48,27 +56,46 @@ export class ScriptObjects {
   onMessage(message: HostMessage): void {
     if (message.type === "state") this.learn([message.state]);
     if (message.type !== "event") return;
-    const [listeners, value] = [this.listenersOf(message), this.host.decode(message.value)];
-    if (message.id === undefined) listeners.emit(message.event, value);
-    else listeners.askAbout(value as never, message.id);
+    const { owner, dialect, event, id } = message;
+    const [listeners, value] = [this.listenersOf(owner, dialect), this.host.decode(message.value)];
+    if (id === undefined) return void listeners.emit(event, value);
+    const { tab, context } = this.states.get(owner.id as number)!;
+    const more = this.dialects[dialect]!.dialogMembers?.(this, tab);
+    listeners.askAbout(value as never, id, this.listenersOf({ kind: "context", id: context }, dialect), more);
   }
 
   learn(states: TabState[]): void {
-    for (const state of states) this.states.set(state.tab, state);
+    for (const state of states) {
+      const before = this.states.get(state.tab);
+      this.states.set(state.tab, state);
+      for (const frame of state.frames) this.#frames.set(frame.id, frame);
+      for (const { onState } of Object.values(this.dialects)) onState?.(this, before, state);
+    }
   }
 
-  listenersOf({ tab, dialect }: { tab: number; dialect: DialectName }): Listeners {
-    const key = `${tab} ${dialect}`;
-    if (!this.#listeners.has(key)) {
-      const { events } = this.host.vocabulary.dialects[dialect]!;
-      this.#listeners.set(key, new Listeners({ tab, dialect }, events, this.dialects[dialect]!.dialogs));
-    }
-    return this.#listeners.get(key)!;
+  /** @param objectEvents What the owner has, if it is neither a tab nor a context. */
+  listenersOf(owner: Owner, dialect: DialectName, objectEvents: string[] = []): Listeners {
+    const { events, contextEvents } = this.host.vocabulary.dialects[dialect]!;
+    const known = { tab: events, context: contextEvents, object: objectEvents }[owner.kind];
+    return this.once(
+      `listeners ${owner.kind} ${owner.id} ${dialect}`,
+      () => new Listeners(owner, dialect, known, this.dialects[dialect]!.dialogs),
+    );
+  }
+
+  /** What `make` gives, the same each time for one key. */
+  once<Made>(key: string, make: () => Made): Made {
+    if (!this.#known.has(key)) this.#known.set(key, make());
+    return this.#known.get(key) as Made;
   }
 
   /** Makes the script's object for one of the host's. */
   adopt(remote: SpokenRemote): unknown {
     const { dialect } = remote;
+    const own = this.dialects[dialect]!.build?.[remote.kind] as
+      | ((objects: this, remote: SpokenRemote) => unknown)
+      | undefined;
+    if (own) return own(this, remote);
     switch (remote.kind) {
       case "tab":
       case "page":
@@ -124,9 +151,7 @@ export class ScriptObjects {
 
   /** Like {@link make}, but the same object each time. */
   single(receiver: Receiver, given: () => Members = () => ({})): Members {
-    const key = Object.entries(receiver).sort().join();
-    if (!this.#known.has(key)) this.#known.set(key, this.make(receiver, given()));
-    return this.#known.get(key)!;
+    return this.once(Object.entries(receiver).sort().join(), () => this.make(receiver, given()));
   }
 
   #refiners(from: Receiver): Members {
@@ -161,7 +186,8 @@ export class ScriptObjects {
     (
       event: string,
       listener: Method,
-    ) => (change(this.listenersOf(receiver), event, listener), this.tab(receiver));
+    ) => (change(this.listenersOf({ kind: "tab", id: receiver.tab }, receiver.dialect), event, listener),
+      this.tab(receiver));
     const off = chaining((listeners, event, listener) => listeners.remove(event, listener));
     return this.single(receiver, () => ({
       ...this.#refiners(receiver),
@@ -179,20 +205,18 @@ export class ScriptObjects {
   frame(receiver: RemoteOf<"frame">): Members {
     const { tab, frameId } = receiver;
     const current = () => this.states.get(tab)!.frames.find(({ id }) => id === frameId);
-    let last = current();
-    const info = () => last = current() ?? last;
+    const info = () => this.#frames.get(frameId);
     return this.single(receiver, () => ({
       ...this.#refiners(receiver),
       url: () => info()?.url ?? "",
       name: () => info()?.name ?? "",
-      isDetached: () => !current(),
+      isDetached: () => !current() || this.states.get(tab)!.isClosed,
       childFrames: () => this.#framesOf(receiver, frameId),
       parentFrame: () => info()?.parentId ? this.frame({ ...receiver, frameId: info()!.parentId! }) : null,
     }));
   }
 
   #request(facts: RequestFacts, dialect: DialectName): object {
-    const { requestMembers: own, instead } = this.dialects[dialect]!;
-    return closedObject("request", { ...requestMembers(facts), ...own?.(this, facts) }, instead);
+    return closedObject("request", requestMembers(facts), this.dialects[dialect]!.instead);
   }
 }

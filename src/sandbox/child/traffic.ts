@@ -17,19 +17,19 @@ export function postDataOf({ body }: RequestFacts): string | undefined {
 }
 
 export function requestMembers(facts: RequestFacts): Record<string, unknown> {
-  const { url, method, headers, resourceType, body } = facts;
+  const { resourceType } = facts;
   return {
-    url: () => url,
-    method: () => method,
-    ...headerReaders(() => headers),
+    url: () => facts.url,
+    method: () => facts.method,
+    ...headerReaders(() => facts.headers),
     resourceType: () => resourceType,
     isNavigationRequest: () => resourceType === "document",
     postData: () => postDataOf(facts),
-    postDataBuffer: () => body ? nodeBuiltin("node:buffer").Buffer.from(body) : null,
+    postDataBuffer: () => facts.body ? nodeBuiltin("node:buffer").Buffer.from(facts.body) : null,
     postDataJSON() {
       const text = postDataOf(facts);
       if (text === undefined) return null;
-      const isForm = headers["content-type"]?.includes("x-www-form-urlencoded");
+      const isForm = facts.headers["content-type"]?.includes("x-www-form-urlencoded");
       return isForm ? Object.fromEntries(new URLSearchParams(text)) : JSON.parse(text);
     },
   };

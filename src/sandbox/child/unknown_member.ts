@@ -30,6 +30,8 @@ export function closedObject<Members extends object>(
   const describe = () => `[${name}]`;
   Object.defineProperty(members, Symbol.for("Deno.customInspect"), { value: describe });
   Object.defineProperty(members, Symbol.for("nodejs.util.inspect.custom"), { value: describe });
-  Object.defineProperty(members, Symbol.toPrimitive, { value: describe });
+  Object.defineProperty(members, Symbol.toPrimitive, {
+    value: Object.hasOwn(members, "toString") ? members.toString : describe,
+  });
   return Object.setPrototypeOf(members, fallback);
 }

@@ -1,6 +1,7 @@
 /** A tab's keyboard, mouse and screen. */
 import * as z from "zod";
 import type { InputEvent } from "../../../page/input_events.ts";
+import type { Point } from "../../../page/protocol.ts";
 import { onScreen, sendInput } from "../../../tab/actions.ts";
 import type { Tab } from "../../../tab/tab.ts";
 import { viewportSchema } from "../../../tab/viewport.ts";
@@ -15,6 +16,10 @@ const XY = { x: z.number(), y: z.number() };
 
 function input({ tab, progress }: OnTab, events: (tab: Tab) => InputEvent[]): Promise<void> {
   return sendInput(tab, progress, () => events(tab));
+}
+
+function pointFor({ tab, syntax }: OnTab, point: Point): Point {
+  return syntax.isLenient ? point : onScreen(tab, point);
 }
 
 export const DEVICES = {
@@ -89,7 +94,7 @@ export const DEVICES = {
     run: (scope, { x, y, options }) =>
       input(
         scope,
-        (tab) => tab.mouse.click(onScreen(tab, { x, y }), { ...options, count: options.count ?? options.clickCount }),
+        (tab) => tab.mouse.click(pointFor(scope, { x, y }), { ...options, count: options.count ?? options.clickCount }),
       ),
   }),
   "mouse.dblclick": onTab({
@@ -97,7 +102,7 @@ export const DEVICES = {
     verb: "double-click",
     parameters: { ...XY, options: options({ button, delay }) },
     run: (scope, { x, y, options }) =>
-      input(scope, (tab) => tab.mouse.click(onScreen(tab, { x, y }), { ...options, count: 2 })),
+      input(scope, (tab) => tab.mouse.click(pointFor(scope, { x, y }), { ...options, count: 2 })),
   }),
   "mouse.wheel": onTab({
     effect: "acts",

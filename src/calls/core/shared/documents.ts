@@ -6,9 +6,9 @@ import { type Call, type Calls, onSpec, onTab } from "../call.ts";
 import { anything, code, milliseconds, onlyTime, options } from "../parameters.ts";
 import { Handed } from "../remotes.ts";
 import type { CallScope, OnTab } from "../scope.ts";
-import { type Manner, toPageArguments } from "./evaluation.ts";
+import { toPageArguments } from "./evaluation.ts";
 
-const FRAME_MS = 16;
+export const FRAME_MS = 16;
 
 export const pause: Call<CallScope> = onSpec({
   effect: "waits",
@@ -19,9 +19,7 @@ export const pause: Call<CallScope> = onSpec({
 });
 
 /** @param isBoxed The value comes in an object with `jsonValue()`. */
-export function waitingForFunction(
-  { isBoxed, endsOnThrow, ...manner }: Manner & { isBoxed: boolean; endsOnThrow?: boolean },
-): Call<OnTab> {
+export function waitingForFunction({ isBoxed }: { isBoxed: boolean }): Call<OnTab> {
   const polling = z.union([milliseconds, z.enum(["raf", "mutation"])]).optional();
   return onTab({
     effect: "waits",
@@ -33,9 +31,9 @@ export function waitingForFunction(
       "...args": anything,
     },
     async run(scope, { fn, options: { polling }, args }) {
-      const pageCall = { frameId: scope.frameId, code: fn, args: await toPageArguments(scope, args), ...manner };
+      const pageCall = { frameId: scope.frameId, code: fn, args: await toPageArguments(scope, args) };
       const intervalMs = typeof polling === "string" ? FRAME_MS : polling;
-      const value = await waitForFunction(scope.tab, scope.progress, pageCall, { intervalMs, endsOnThrow });
+      const value = await waitForFunction(scope.tab, scope.progress, pageCall, { intervalMs });
       return isBoxed ? new Handed({ kind: "boxed", value }, value) : value;
     },
   });

@@ -5,16 +5,17 @@ import type { Reader } from "../../../page/readers.ts";
 import * as actions from "../../../tab/actions.ts";
 import { toViewportBox } from "../../../tab/capture.ts";
 import { ariaSnapshot } from "../../../tab/observation.ts";
-import type { ElementRef } from "../../../tab/target.ts";
+import { locateIfThere } from "../../../tab/freezing.ts";
+import { type ElementRef, legsOf } from "../../../tab/target.ts";
 import { type Call, type Calls, onHandle, onTab } from "../call.ts";
 import { button, flag, keyOptions, milliseconds, onlyTime, options, point, text } from "../parameters.ts";
 import type { Handed } from "../remotes.ts";
 import type { OnHandle, OnTab } from "../scope.ts";
 
 export const AIMING = { force: flag, position: point.optional() };
-const modifiers = z.array(z.enum(["Alt", "Control", "Meta", "Shift", "ControlOrMeta"])).optional();
+export const modifiers = z.array(z.enum(["Alt", "Control", "Meta", "Shift", "ControlOrMeta"])).optional();
 const count = z.number().int().min(1).max(10).optional();
-const PRESSING = { ...AIMING, modifiers, button, delay: milliseconds.optional() };
+export const PRESSING = { ...AIMING, modifiers, button, delay: milliseconds.optional() };
 export const snapshotOptions = options({ depth: z.number().int().positive().optional(), boxes: flag });
 
 export const choice = z.union([
@@ -44,12 +45,19 @@ function readingAll(reader: Reader): Call<OnTab> {
   });
 }
 
+/** To Playwright, what is in a frame that is not there is not there either, and no reason to wait. */
+async function lacksFrame({ tab, progress, target }: OnTab): Promise<boolean> {
+  if (!target.isLenient || legsOf(target).length === 1) return false;
+  return !await tab.elements.retry(progress, () => locateIfThere(tab, progress, target));
+}
+
 function looking(forVisible: boolean): Call<OnTab> {
   return onTab({
     effect: "reads",
     verb: "look for",
-    run: async ({ tab, progress, target }) =>
-      (await tab.elements.on(progress, target, "isVisible")).value === forVisible,
+    run: async (scope) =>
+      (!await lacksFrame(scope) && (await scope.tab.elements.on(scope.progress, scope.target, "isVisible")).value) ===
+        forVisible,
   });
 }
 
@@ -71,17 +79,13 @@ function focusing(verb: "focus" | "blur"): Call<OnTab> {
   });
 }
 
-/** @param atCaret The caret stays where it is, rather than going to the end. */
-export function typing({ atCaret }: { atCaret: boolean }): Call<OnTab> {
-  return onTab({
-    effect: "acts",
-    enters: "text",
-    verb: "type into",
-    parameters: { text, options: keyOptions },
-    run: ({ tab, progress, target }, { text, options }) =>
-      actions.type(tab, progress, target, text, { delay: options.delay, atCaret }),
-  });
-}
+export const type: Call<OnTab> = onTab({
+  effect: "acts",
+  enters: "text",
+  verb: "type into",
+  parameters: { text, options: keyOptions },
+  run: ({ tab, progress, target }, { text, options }) => actions.type(tab, progress, target, text, options),
+});
 
 const stateOptions = options({
   visible: flag,
@@ -96,7 +100,12 @@ export function waiting(byDefault: ElementState): Call<OnTab> {
     parameters: { options: stateOptions },
     async run(scope, { options }) {
       const state = options.state ?? (options.hidden ? "hidden" : options.visible ? "visible" : byDefault);
-      const { frameId, value } = await scope.tab.elements.on(scope.progress, scope.target, "waitForState", state);
+      const { tab: { elements, overlays }, progress } = scope;
+      if ((state === "hidden" || state === "detached") && await lacksFrame(scope)) return null;
+      const { frameId, value } = await elements.retryAt(progress, scope.target, async ({ frameId, query }) => {
+        if (overlays.all.length) await overlays.clear(progress);
+        return { frameId, value: await elements.once(progress, frameId, "waitForState", query, state) };
+      });
       return value === null ? null : handOut(scope, { frameId, key: value });
     },
   });
@@ -180,7 +189,8 @@ export const scrollIntoView: Call<OnTab> = onTab({
 export const countMatches: Call<OnTab> = onTab({
   effect: "reads",
   verb: "count",
-  run: async ({ tab, progress, target }) => (await tab.elements.on(progress, target, "count")).value,
+  run: async (scope) =>
+    await lacksFrame(scope) ? 0 : (await scope.tab.elements.on(scope.progress, scope.target, "count")).value,
 });
 
 export const boundingBox: Call<OnTab> = onTab({

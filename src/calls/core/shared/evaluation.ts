@@ -1,18 +1,36 @@
 /** Running a script's function in the page: on a document or on elements, and with elements among its arguments. */
 import { TabspecError } from "../../../base/errors.ts";
-import { ElementArgument, evaluate, type PageCall } from "../../../tab/evaluation.ts";
+import { ElementArgument, evaluate, type HeldValue, type PageCall } from "../../../tab/evaluation.ts";
+import { ScriptFunction } from "../../../tab/page_function.ts";
 import type { ElementRef } from "../../../tab/target.ts";
 import { type Call, onTab } from "../call.ts";
 import { anything, code } from "../parameters.ts";
 import { ScriptObject } from "../receivers.ts";
 import type { OnTab } from "../scope.ts";
 
-/** How a dialect treats what the page gives back. */
-export type Manner = Pick<PageCall, "namesNodes">;
+/** How a dialect treats what it gives the page and what the page gives back. */
+export type Manner = Pick<PageCall, "namesNodes" | "takesDetached">;
 
-/** The arguments of a page function, with handles and locators turned into their elements. */
-export async function toPageArguments(scope: OnTab, args: unknown[]): Promise<unknown[]> {
+export async function readyValue({ remotes, progress }: OnTab, id: number): Promise<HeldValue> {
+  const { value, isDisposed, prepare } = remotes.value(id);
+  if (isDisposed) throw new TabspecError("the handle has been disposed");
+  await prepare?.(progress);
+  return value;
+}
+
+/**
+ * The arguments of a page function, with handles and locators turned into what they stand for.
+ *
+ * @param expose Turns the script's functions among them into something that can be sent.
+ */
+export async function toPageArguments(
+  scope: OnTab,
+  args: unknown[],
+  expose = (fn: ScriptFunction): unknown => fn,
+): Promise<unknown[]> {
   const convert = async (value: unknown): Promise<unknown> => {
+    if (value instanceof ScriptFunction) return expose(value);
+    if (value instanceof ScriptObject && value.receiver.kind === "value") return readyValue(scope, value.receiver.id);
     if (value instanceof ScriptObject) {
       const place = scope.places.ofElement(value);
       if (place?.tab !== scope.tab) throw new TabspecError("only this tab's handles can be passed to its page");

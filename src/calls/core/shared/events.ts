@@ -10,8 +10,8 @@ import { Handed } from "../remotes.ts";
 /** How long a popup may stay blank before we take it that it is meant to. */
 export const POPUP_PATIENCE_MS = 500;
 
-export function handConsoleLine(line: { level: string; text: string }): Handed {
-  return new Handed({ kind: "console", ...line }, line.text);
+export function handConsoleLine({ level, text }: { level: string; text: string }): Handed {
+  return new Handed({ kind: "console", level, text }, text);
 }
 
 export function toPageError(text: string): Error {
@@ -24,8 +24,8 @@ export const SOURCES = {
     if (tab.driver.lacks.has("popups")) throw unsupported("popups");
     return tab.events.on("popup", (popup) => emit({ popup, hand: () => remotes.handTab(popup, "page") }));
   },
-  download: ({ driver }, remotes, emit) =>
-    driver.events.on("download", (file) => emit({ hand: () => remotes.handDownload(file) })),
+  download: (tab, remotes, emit) =>
+    tab.driver.events.on("download", (file) => emit({ hand: () => remotes.handDownload(file, tab) })),
   pageerror: ({ driver }, _, emit) =>
     driver.events.on("pageError", ({ message }) => emit({ hand: () => toPageError(message) })),
 } satisfies Record<string, EventSource>;

@@ -9,7 +9,7 @@ import type { OnTab } from "../scope.ts";
 import { resolveUrl } from "../urls.ts";
 
 const navigationOptions = options({ waitUntil });
-const NAVIGATES = { effect: "acts", isLong: true, defaultTimeout: "navigation" } as const;
+export const NAVIGATES = { effect: "acts", isLong: true, defaultTimeout: "navigation" } as const;
 
 export async function responseOf({ remotes }: OnTab, exchange: Exchange | undefined): Promise<Handed | null> {
   return exchange ? await remotes.handResponse(exchange) : null;

@@ -5,6 +5,8 @@ import { messageOf, TabspecError } from "../../../base/errors.ts";
 import { clip } from "../../../base/text.ts";
 import type { Decision, Route } from "../../../browser/routes.ts";
 import { ABORT_CODES, type HeldRequest, joinHeaders, type Reply, withoutTransport } from "../../../tab/interception.ts";
+import type { Exchange } from "../../../tab/driver.ts";
+import type { Tab } from "../../../tab/tab.ts";
 import { ScriptFunction } from "../../../tab/page_function.ts";
 import { matchesUrl } from "../../../tab/url_match.ts";
 import { type Call, type Calls, onRoute, onTabOrContext } from "../call.ts";
@@ -15,6 +17,7 @@ import { Handed } from "../remotes.ts";
 import type { OnRoute, OnTabOrContext } from "../scope.ts";
 import { fetchForScript } from "../script_fetch.ts";
 import { resolveUrl } from "../urls.ts";
+import { CarriedHeaders } from "./carried_headers.ts";
 
 const encode = (text: string) => new TextEncoder().encode(text);
 
@@ -37,12 +40,16 @@ const stub = z.strictObject({
   "expected only one of body, json and path",
 );
 
-const changeOptions = options({
+const CHANGES = {
   url: z.string().optional(),
   method: z.string().optional(),
   headers: headers.optional(),
-  postData: z.union([bytes, z.looseObject({}).transform((json) => encode(JSON.stringify(json)))]).optional(),
-});
+  postData: z.union([bytes, z.looseObject({}), z.array(z.unknown())]).optional(),
+};
+const changeOptions = options(CHANGES);
+const count = z.number().int().nonnegative().optional();
+/** The browser sets these, and a page cannot. A request that is let go keeps them as they were. */
+const BROWSERS_OWN = /^(accept-(charset|encoding)|connection|content-length|host|origin|proxy-.*|sec-.*)$/;
 
 async function toReply(scope: OnTabOrContext, given: z.output<typeof stub>): Promise<Reply> {
   const { json, path, response } = given;
@@ -72,23 +79,36 @@ function toChanges(scope: OnTabOrContext, given: z.output<typeof changeOptions>)
     url,
     method: given.method?.toUpperCase(),
     headers: given.headers,
-    body: given.postData,
+    body: !given.postData || given.postData instanceof Uint8Array
+      ? given.postData
+      : encode(JSON.stringify(given.postData)),
   })
     .filter(([, value]) => value !== undefined);
   return changes.length ? Object.fromEntries(changes) : undefined;
 }
 
-function askHandler(
+async function askHandler(
   { remotes, context }: OnTabOrContext,
+  route: Route,
   handler: ScriptFunction,
   request: HeldRequest,
 ): Promise<Decision> {
-  return new Promise((resolve, reject) =>
-    handler.invoke(...remotes.handRoute(context, request, resolve)).catch((error) => {
-      const cause = messageOf(error).replace("the predicate threw", "its handler threw");
-      reject(new TabspecError(`Cannot route ${request.method} ${clip(request.url, 200)}: ${cause}`));
-    })
-  );
+  const exchange = await request.source?.exchange() as Exchange | undefined;
+  const { promise, resolve, reject } = Promise.withResolvers<Decision>();
+  const running = handler.invoke(...remotes.handRoute(context, request, resolve, exchange)).catch((error) => {
+    if (route.ignoresErrors || route.tab?.closed.aborted) return;
+    const cause = messageOf(error).replace("the predicate threw", "its handler threw");
+    reject(new TabspecError(`Cannot route ${request.method} ${clip(request.url, 200)}: ${cause}`));
+  }).finally(() => route.running.delete(running));
+  route.running.add(running);
+  return await promise;
+}
+
+/** Whether a request is from `tab` or one of its popups. A driver that cannot tell has only one. */
+function isFrom({ context }: OnTabOrContext, tab: Tab, { source }: HeldRequest): boolean {
+  let sender = context.tabs.find(({ driver }) => driver.targetId === source?.targetId);
+  while (sender && sender !== tab) sender = sender.opener;
+  return !source || !!sender;
 }
 
 type Pattern = z.output<typeof matcher>;
@@ -97,23 +117,47 @@ function nameOf(pattern: Pattern): string {
   return pattern instanceof ScriptFunction ? pattern.source : String(pattern);
 }
 
-function ownerOf({ tab }: OnTabOrContext): Route["owner"] {
-  return tab ? "tab" : "context";
-}
-
 export const handlerOrAnswer = z.union(
   [scriptFunction, z.literal("abort"), stub],
   'expected a function, "abort" or { status, json, body, … }',
 );
 
-/**
- * `route` and the calls that end one. Each removes only what was added through its own kind of receiver.
- *
- * @param read Turns a pattern of the dialect's into one for `matchesUrl`.
- */
+export interface RoutingManner {
+  /** Turns a pattern of the dialect's into one for `matchesUrl`. */
+  read?(scope: OnTabOrContext, pattern: Pattern): Pattern;
+  /** What `unroute` knows a handler by, if not its text. */
+  identify?(handler: ScriptFunction): string;
+  /** Where a redirect leads is not routed. */
+  skipsRedirects?: boolean;
+}
+
+/** @returns It, in force at once, so that a call which follows without an await meets it. */
+export function addRoute(
+  scope: OnTabOrContext,
+  url: Pattern,
+  { skipsRedirects, ...given }: Pick<Route, "decide" | "handler" | "timesLeft"> & Pick<RoutingManner, "skipsRedirects">,
+): Route {
+  const [{ tab }, redirects] = [scope, new CarriedHeaders()];
+  const route: Route = {
+    ...{ ...given, tab, owner: tab ? "tab" : "context", pattern: nameOf(url), running: new Set() },
+    decide: skipsRedirects ? (request) => redirects.decide(request, given.decide) : given.decide,
+    async matches(request) {
+      if (tab && !isFrom(scope, tab, request)) return false;
+      if (skipsRedirects && request.source?.isRedirect) return await redirects.follows(request);
+      const href = request.url;
+      return url instanceof ScriptFunction
+        ? !!await url.invoke(new Handed({ kind: "url", href }, href))
+        : matchesUrl(url, href);
+    },
+  };
+  scope.context.routes.add(route);
+  return route;
+}
+
+/** `route` and the calls that end one. Each removes only what was added through its own receiver. */
 export function routing(
   handlerSchema: z.ZodType<z.output<typeof handlerOrAnswer>>,
-  read: (scope: OnTabOrContext, pattern: Pattern) => Pattern = (_, pattern) => pattern,
+  { read = (_, pattern) => pattern, identify = ({ source }) => source, skipsRedirects }: RoutingManner = {},
 ): Calls<OnTabOrContext> {
   return {
     route: onTabOrContext({
@@ -125,24 +169,18 @@ export function routing(
         handler: handlerSchema,
         options: options({ times: z.number().int().positive().optional() }),
       },
-      async run(scope, { handler, options, ...given }) {
-        const url = read(scope, given.url);
-        // A handler's route is in force at once, so that a call which follows without an await meets it.
+      async run(scope, { url, handler, options }) {
         const fixed: Decision | undefined = handler instanceof ScriptFunction
           ? undefined
           : handler === "abort"
           ? { kind: "abort", by: "route", code: "failed" }
           : { kind: "fulfill", by: "route", reply: await toReply(scope, handler) };
-        scope.context.routes.add({
-          owner: ownerOf(scope),
-          matches: async (href) =>
-            url instanceof ScriptFunction
-              ? !!await url.invoke(new Handed({ kind: "url", href }, href))
-              : matchesUrl(url, href),
-          decide: (request) => fixed ? Promise.resolve(fixed) : askHandler(scope, handler as ScriptFunction, request),
+        const route: Route = addRoute(scope, read(scope, url), {
+          decide: (request) =>
+            fixed ? Promise.resolve(fixed) : askHandler(scope, route, handler as ScriptFunction, request),
           timesLeft: options.times ?? Infinity,
-          pattern: nameOf(url),
-          handler: handler instanceof ScriptFunction ? handler.source : "",
+          handler: handler instanceof ScriptFunction ? identify(handler) : "",
+          skipsRedirects,
         });
         await scope.network.intercept(scope.progress, scope.context);
       },
@@ -153,17 +191,23 @@ export function routing(
       verb: "stop routing",
       parameters: { url: matcher, handler: scriptFunction.optional() },
       run(scope, { url, handler }) {
-        const [owner, pattern] = [ownerOf(scope), nameOf(read(scope, url))];
+        const pattern = nameOf(read(scope, url));
         scope.context.routes.remove((route) =>
-          route.owner === owner && route.pattern === pattern && (!handler || route.handler === handler.source)
+          route.tab === scope.tab && route.pattern === pattern && (!handler || route.handler === identify(handler))
         );
       },
     }),
     unrouteAll: onTabOrContext({
       effect: "sets",
+      isLong: true,
       verb: "stop routing",
-      parameters: { options: options({ behavior: z.enum(["default", "ignoreErrors"]).optional() }) },
-      run: (scope) => scope.context.routes.remove(({ owner }) => owner === ownerOf(scope)),
+      parameters: { options: options({ behavior: z.enum(["default", "ignoreErrors", "wait"]).optional() }) },
+      async run({ context, tab }, { options: { behavior } }) {
+        for (const route of context.routes.remove((route) => route.tab === tab)) {
+          route.ignoresErrors = behavior === "ignoreErrors";
+          if (behavior === "wait") await Promise.all(route.running);
+        }
+      },
     }),
   };
 }
@@ -183,7 +227,11 @@ function passing(kind: "continue" | "fallback"): Call<OnRoute> {
     ...DECIDES,
     verb: kind,
     parameters: { options: changeOptions },
-    run: (scope, { options }) => decide(scope, { kind, changes: toChanges(scope, options) }),
+    run(scope, { options }) {
+      const own = Object.entries(scope.route.request.headers).filter(([name]) => BROWSERS_OWN.test(name));
+      const headers = options.headers && { ...Object.fromEntries(own), ...options.headers };
+      decide(scope, { kind, changes: toChanges(scope, { ...options, headers }) });
+    },
   });
 }
 
@@ -209,7 +257,12 @@ export const ON_ROUTE: Calls<OnRoute> = {
     ...HANDLES,
     effect: "reads",
     verb: "fetch",
-    parameters: { options: changeOptions },
-    run: (scope, { options }) => fetchForScript(scope, { ...scope.route.request, ...toChanges(scope, options) }),
+    parameters: { options: options({ ...CHANGES, maxRedirects: count, maxRetries: count }) },
+    run(scope, { options }) {
+      const request = { ...scope.route.request, ...toChanges(scope, options) };
+      const type = options.postData && (options.postData instanceof Uint8Array ? "octet-stream" : "json");
+      request.headers = { ...type && { "content-type": `application/${type}` }, ...request.headers };
+      return fetchForScript(scope, request, options);
+    },
   }),
 };

@@ -1,3 +1,4 @@
+import { TabspecError } from "../../../base/errors.ts";
 import type { Context } from "../../../browser/context.ts";
 import type { Download, Exchange } from "../../../tab/driver.ts";
 import type { Place } from "../places.ts";
@@ -29,7 +30,14 @@ function outsideTabs({ receiver, remotes }: Recorded): Placed {
 export const findPlace: Stage<Recorded & Checked, Placed> = async (call, next) => {
   const { receiver, member, args, places, progress, trail } = call;
   const place = places.find(receiver);
-  if (!place) return await next(outsideTabs(call));
+  if (!place) {
+    const placed = outsideTabs(call);
+    const needsOpen = receiver.kind === "context" && !member.outlivesReceiver?.(args);
+    if (needsOpen && placed.context!.isClosed) throw new TabspecError("the context was closed");
+    return await next(placed);
+  }
+  place.tab.isUsed = true;
+  if (!place.tab.opener) call.browser.lastUsed = place.tab;
   if (member.outlivesReceiver?.(args)) return await next(place);
   if (place.handle?.endedBy) throw place.handle.endedBy;
 

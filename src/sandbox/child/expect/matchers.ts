@@ -1,5 +1,6 @@
 /** What `expect(subject)` gives: it picks the matcher, and applies `not`, `resolves` and the rest around it. */
 import { suggest } from "../../../base/suggest.ts";
+import { GLOBAL } from "../../../protocol/objects.ts";
 import { track } from "../call_tracking.ts";
 import type { Host } from "../host.ts";
 import { captureSite } from "../stack.ts";
@@ -11,7 +12,6 @@ import type { Unfinished } from "./unfinished.ts";
 import { matchCustom, matchValue, VALUE_MATCHERS } from "./value_matchers.ts";
 
 const INSTEAD: Record<string, string> = {
-  toMatchSnapshot: 'Use toHaveScreenshot() for a picture, or toBe(await read("file")) for text',
   toMatchInlineSnapshot: "Use toEqual()",
   toBeInTheDocument: "Use toBeAttached()",
   toHaveTextContent: "Use toHaveText() or toContainText()",
@@ -20,7 +20,7 @@ const INSTEAD: Record<string, string> = {
 };
 
 export function isBuiltIn(host: Host, name: string): boolean {
-  return VALUE_MATCHERS.has(name) || name in pageMatchers(host) || name === "toPass";
+  return VALUE_MATCHERS.has(name) || name in pageMatchers(host) || name === "toPass" || name === "toMatchSnapshot";
 }
 
 /** What `resolves` or `rejects` is about. */
@@ -41,6 +41,15 @@ async function outcomeOf(assertion: Assertion, name: string): Promise<{ value: u
   }
   if (promise === "resolves") return { value };
   throw fail("the promise was not rejected", value);
+}
+
+/** It is written without await, but only the host can read a file. So its failure is kept for the spec's end. */
+function matchSnapshot(assertion: Assertion, args: unknown[], site: Error): Promise<unknown> {
+  const { host, subject, isNot, state } = assertion;
+  const comparison = host.call(GLOBAL, `expect.${isNot ? "not." : ""}toMatchSnapshot`, [subject, ...args])
+    .catch((error) => report({ ...assertion, soft: true }, site, error));
+  state.comparisons.push(comparison);
+  return comparison;
 }
 
 function apply(assertion: Assertion, name: string, args: unknown[]): unknown {
@@ -65,6 +74,7 @@ function apply(assertion: Assertion, name: string, args: unknown[]): unknown {
       }),
     );
   }
+  if (name === "toMatchSnapshot" && !isCustom) return matchSnapshot(assertion, args, site);
   if (isRetrying) return name === "toPass" ? toPass(assertion, args, site) : matchOnPage(assertion, name, args, site);
   try {
     const pending = match(subject);

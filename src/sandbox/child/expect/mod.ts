@@ -11,6 +11,8 @@ type MessageOrOptions = string | { message?: string } | undefined;
 
 const CONFIGURABLE: Record<string, string> = { message: "string", timeout: "number", soft: "boolean" };
 
+const customOf = new WeakMap<object, Settings["custom"]>();
+
 function checkConfiguration(given: object): object {
   for (const [key, value] of Object.entries(given)) {
     const isRight = Object.hasOwn(CONFIGURABLE, key) &&
@@ -58,5 +60,13 @@ export function makeExpect(host: Host, settings: Settings = { custom: {} }): unk
     bind: Function.prototype.bind,
   });
   Object.defineProperty(expect, "soft", { get: () => makeExpect(host, { ...settings, soft: true }) });
+  customOf.set(expect, settings.custom);
   return closedObject("expect", expect);
+}
+
+export function mergeExpects(host: Host, expects: object[]): unknown {
+  if (!expects.every((each) => customOf.has(each))) {
+    throw misuse("mergeExpects", "it takes expect functions", "Pass what expect.extend gave");
+  }
+  return makeExpect(host, { custom: Object.assign({}, ...expects.map((each) => customOf.get(each))) });
 }

@@ -29,10 +29,7 @@ function receiverFor(assertion: Assertion, name: string): Receiver | Promise<unk
 function adaptUrlTest(expected: unknown): unknown {
   if (expected instanceof URL) return expected.href;
   if (typeof expected === "function") return standIn(expected, (href) => expected(new URL(href as string)));
-  if (!(expected instanceof URLPattern)) return expected;
-  const { protocol, hostname, port, pathname, search, hash } = expected;
-  const description = `URLPattern(${JSON.stringify({ protocol, hostname, port, pathname, search, hash })})`;
-  return standIn(description, (href) => expected.test(href as string));
+  return expected;
 }
 
 function checkStatus(assertion: Assertion): void {

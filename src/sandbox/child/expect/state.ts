@@ -5,6 +5,8 @@ import type { Unfinished } from "./unfinished.ts";
 export class ExpectState {
   readonly softErrors: Error[] = [];
   readonly unfinished: Set<Unfinished> = new Set();
+  /** Those of `toMatchSnapshot`, which a spec does not await. */
+  readonly comparisons: Promise<unknown>[] = [];
   /** Once it is, nobody would read a soft error, so that is thrown like any other. */
   isOver = false;
 

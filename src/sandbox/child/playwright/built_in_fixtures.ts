@@ -1,9 +1,14 @@
 // deno-lint-ignore-file no-empty-pattern
 /** The fixtures and options that every test can ask for. */
 import type { Receiver } from "../../../protocol/objects.ts";
-import type { ScriptObjects } from "../objects.ts";
-import { requestReceiver } from "./dialect.ts";
+import { receivers } from "../host.ts";
+import type { Members, Method, ScriptObjects } from "../objects.ts";
+import { closedObject } from "../unknown_member.ts";
+import { dialect } from "./emitters.ts";
 import type { Fixtures } from "./fixtures.ts";
+import { browserType } from "./library.ts";
+import { contextObject, contextsOf, requestReceiver } from "./pages.ts";
+import { asking } from "./parameter_names.ts";
 import type { TestOrder } from "./test_info.ts";
 
 type Use = (value: unknown) => Promise<void>;
@@ -14,94 +19,126 @@ export interface Stage {
   object(name: "tab" | "page" | "context" | "browser"): unknown;
   objects(): ScriptObjects;
   order(): TestOrder;
+  fixtures(names: string[]): Promise<Fixtures>;
+  library(): object;
 }
 
 const CONSTANTS: Fixtures = {
-  storageState: undefined,
-  actionTimeout: undefined,
-  navigationTimeout: undefined,
-  testIdAttribute: "data-testid",
-  deviceScaleFactor: undefined,
-  isMobile: false,
-  locale: undefined,
-  timezoneId: undefined,
-  userAgent: undefined,
-  colorScheme: "light",
-  reducedMotion: undefined,
-  extraHTTPHeaders: undefined,
+  ...{
+    storageState: undefined,
+    actionTimeout: undefined,
+    navigationTimeout: undefined,
+    testIdAttribute: "data-testid",
+  },
+  ...{ deviceScaleFactor: undefined, screen: undefined, isMobile: false, hasTouch: false },
+  ...{ locale: undefined, timezoneId: undefined, userAgent: undefined, geolocation: undefined, permissions: undefined },
+  ...{ colorScheme: "light", reducedMotion: undefined, forcedColors: undefined, contrast: undefined },
+  ...{ extraHTTPHeaders: undefined, httpCredentials: undefined, proxy: undefined, offline: false },
+  ...{
+    ignoreHTTPSErrors: false,
+    javaScriptEnabled: true,
+    bypassCSP: false,
+    acceptDownloads: true,
+    serviceWorkers: "allow",
+  },
+  contextOptions: {},
 };
+const OPTIONS = [...Object.keys(CONSTANTS), "viewport", "baseURL"];
+const OF_REQUESTS = [
+  "baseURL",
+  "storageState",
+  "userAgent",
+  "extraHTTPHeaders",
+  "httpCredentials",
+  "ignoreHTTPSErrors",
+  "proxy",
+];
+const OF_SCRIPTS_BROWSER = ["wsEndpoint", "connected", "isConnected", "disconnect", "close", "pages", "version"];
 
-export function builtInFixtures(stage: Stage): Fixtures {
-  const ownState = () => stage.order().states[0]!;
-  const defaults = (): Fixtures => {
-    const { viewport: { width, height }, baseUrl } = ownState();
-    return { ...CONSTANTS, viewport: { width, height }, baseURL: baseUrl };
-  };
-  /** The host hears only of what differs from the defaults. */
-  const apply = async (receiver: Receiver, options: Fixtures) => {
-    const usual = defaults();
-    const changed = Object.entries(options).filter(([name, value]) =>
-      value !== undefined && JSON.stringify(value) !== JSON.stringify(usual[name])
+let jars = 0;
+
+function defaultsOf(stage: Stage): Fixtures {
+  const { viewport: { width, height }, baseUrl } = stage.order().states[0]!;
+  return { ...CONSTANTS, viewport: { width, height }, baseURL: baseUrl };
+}
+
+/** The host hears only of what differs from the defaults. */
+function changedOptions(stage: Stage, { contextOptions, ...options }: Fixtures, overrides?: object): Fixtures {
+  const usual = defaultsOf(stage);
+  const changed = (some: object) =>
+    Object.fromEntries(
+      Object.entries(some).filter(([name, value]) =>
+        value !== undefined && JSON.stringify(value) !== JSON.stringify(usual[name])
+      ),
     );
-    if (changed.length) {
-      await stage.objects().call(receiver, "internal.use", [Object.fromEntries(changed)]);
-    }
-  };
-  let jars = 0;
+  return changed({ ...contextOptions as object, ...changed(options), ...overrides });
+}
 
+async function apply(stage: Stage, receiver: Receiver, options: Fixtures): Promise<void> {
+  if (Object.keys(options).length) await stage.objects().call(receiver, "internal.use", [options]);
+}
+
+/** As in Playwright Test, it starts from the test's own options. */
+export async function newRequest(stage: Stage, overrides?: object): Promise<Members> {
+  const receiver = requestReceiver(stage.order().states[0]!.context, ++jars);
+  await apply(stage, receiver, changedOptions(stage, await stage.fixtures(OF_REQUESTS), overrides));
+  return stage.objects().single(receiver);
+}
+
+function newContext(stage: Stage, options: Fixtures | Promise<Fixtures>): Promise<unknown> {
+  const objects = stage.objects();
+  return objects.call({ kind: "browser", dialect }, "internal.newContext", [options], (context) => {
+    contextsOf(objects).open.add((receivers.get(context as object) as { context: number }).context);
+    return context;
+  });
+}
+
+function browserNameOf(stage: Stage): string {
+  return stage.order().endpoint.startsWith("cmux:") ? "webkit" : "chromium";
+}
+
+/** It lasts as long as its worker, and stands for the share of the browser that the running test has. */
+export function makeBrowser(stage: Stage): object {
+  const open = (overrides?: object) =>
+    newContext(stage, stage.fixtures(OPTIONS).then((options) => changedOptions(stage, options, overrides)));
+  const browser = {
+    newContext: open,
+    async newPage(overrides?: object) {
+      const context = await open(overrides) as Record<string, Method>;
+      contextsOf(stage.objects()).ofOnePage.add((receivers.get(context) as { context: number }).context);
+      return await context.newPage!();
+    },
+    contexts: () => [...contextsOf(stage.objects()).open].map((id) => contextObject(stage.objects(), id)),
+    browserType: () => browserType(browserNameOf(stage)),
+  };
+  for (const name of OF_SCRIPTS_BROWSER) {
+    Object.defineProperty(browser, name, { enumerable: true, get: () => (stage.object("browser") as Members)[name] });
+  }
+  return closedObject("browser", browser);
+}
+
+export function builtInFixtures(stage: Stage, browser: object): Fixtures {
+  const forWorker = (valueOf: () => unknown) => [({}, use: Use) => use(valueOf()), { scope: "worker" }];
   return {
     ...CONSTANTS,
-    viewport: ({}, use: Use) => use(defaults().viewport),
-    baseURL: ({}, use: Use) => use(defaults().baseURL),
-    browserName: [({}, use: Use) => use(stage.order().endpoint.startsWith("cmux:") ? "webkit" : "chromium"), {
-      scope: "worker",
-    }],
-    browser: ({}, use: Use) => use(stage.object("browser")),
-    // A fixture must name all that it needs.
-    context: async (
-      {
-        baseURL,
-        viewport,
-        storageState,
-        actionTimeout,
-        navigationTimeout,
-        testIdAttribute,
-        deviceScaleFactor,
-        isMobile,
-        locale,
-        timezoneId,
-        userAgent,
-        colorScheme,
-        reducedMotion,
-        extraHTTPHeaders,
-      }: Fixtures,
-      use: Use,
-    ) => {
-      const context = stage.object("context");
-      await apply({ kind: "context", context: ownState().context, dialect: "playwright" }, {
-        baseURL,
-        viewport,
-        storageState,
-        actionTimeout,
-        navigationTimeout,
-        testIdAttribute,
-        deviceScaleFactor,
-        isMobile,
-        locale,
-        timezoneId,
-        userAgent,
-        colorScheme,
-        reducedMotion,
-        extraHTTPHeaders,
-      });
-      await use(context);
+    viewport: ({}, use: Use) => use(defaultsOf(stage).viewport),
+    baseURL: ({}, use: Use) => use(defaultsOf(stage).baseURL),
+    browserName: forWorker(() => browserNameOf(stage)),
+    browser: forWorker(() => browser),
+    playwright: forWorker(stage.library),
+    context: asking(OPTIONS, async (given: Fixtures, use: Use) => {
+      const [own, options] = [stage.object("context"), changedOptions(stage, given)];
+      // The test's own context was opened before its options were known, and a proxy cannot be added later.
+      if (options.proxy) return await use(await newContext(stage, options));
+      await apply(stage, receivers.get(own as object)!, options);
+      await use(own);
+    }),
+    page: async ({ context }: { context: Record<string, Method> }, use: Use) =>
+      await use(context === stage.object("context") ? stage.object("page") : await context.newPage!()),
+    tab: ({ context }: Fixtures, use: Use) => {
+      if (context === stage.object("context")) return use(stage.object("tab"));
+      throw new Error("Cannot provide tab, since the test has another context than its first\nNext: Use page");
     },
-    tab: ({ context: _ }: Fixtures, use: Use) => use(stage.object("tab")),
-    page: ({ context: _ }: Fixtures, use: Use) => use(stage.object("page")),
-    request: async ({ baseURL, storageState, userAgent, extraHTTPHeaders }: Fixtures, use: Use) => {
-      const receiver = requestReceiver(ownState().context, ++jars);
-      await apply(receiver, { baseURL, storageState, userAgent, extraHTTPHeaders });
-      await use(stage.objects().single(receiver));
-    },
+    request: asking(OF_REQUESTS, async (_: Fixtures, use: Use) => await use(await newRequest(stage))),
   };
 }

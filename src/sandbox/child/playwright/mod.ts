@@ -1,6 +1,7 @@
 import type { HostMessage } from "../../../protocol/messages.ts";
 import { GLOBAL } from "../../../protocol/objects.ts";
 import { send } from "../channel.ts";
+import { mergeExpects } from "../expect/mod.ts";
 import { expectState } from "../expect/state.ts";
 import { findUnfinished } from "../expect/unfinished.ts";
 import { sendFailure } from "../failure.ts";
@@ -11,38 +12,17 @@ import { commonScope } from "../scope.ts";
 import { SCRIPT, tabScope } from "../script/dialect.ts";
 import { captureSite, failAt } from "../stack.ts";
 import { nextTurn } from "../turn.ts";
-import { builtInFixtures, type Stage } from "./built_in_fixtures.ts";
-import { contextObject, pageObject, PLAYWRIGHT } from "./dialect.ts";
-import { extendPool } from "./fixtures.ts";
+import { builtInFixtures, makeBrowser, newRequest, type Stage } from "./built_in_fixtures.ts";
+import { PLAYWRIGHT } from "./dialect.ts";
+import { extendPool, type Fixtures } from "./fixtures.ts";
+import { lacking, makeLibrary } from "./library.ts";
+import { contextObject, contextsOf, pageObject } from "./pages.ts";
 import { describeTests, newSuite, type Test, testsOf, titlesOf } from "./suite.ts";
 import { makeTest, mergeTests, type Registry } from "./test_api.ts";
 import { RunningTest, type TestOrder } from "./test_info.ts";
 import { TestRunner } from "./test_runner.ts";
 
 const TAB_NAMES = ["tab", "page", "browser"] as const;
-/** What Playwright exports besides. */
-const LACKING = [
-  "chromium",
-  "firefox",
-  "webkit",
-  "devices",
-  "request",
-  "selectors",
-  "defineConfig",
-  "mergeExpects",
-  "errors",
-];
-
-function lacking(name: string): unknown {
-  const refuse = () => {
-    throw failAt(
-      captureSite(),
-      "UnsupportedError",
-      `Cannot use ${name}: tabspec does not have it\nNext: See docs/reference/playwright.md`,
-    );
-  };
-  return new Proxy(refuse, { get: refuse });
-}
 
 /** A file that may declare tests. It is loaded without a tab, and is then given one for each test. */
 export class Module implements Program {
@@ -59,12 +39,18 @@ export class Module implements Program {
   readonly #tests = new Map<string, Test>();
   readonly #registry: Registry;
   readonly #scope: Record<string, unknown>;
+  readonly #library: Record<string, unknown>;
   #objects: ScriptObjects | undefined;
   #tabScope: Record<string, unknown> = {};
 
   constructor(readonly order: Extract<HostMessage, { type: "load" }>) {
     this.#host = new Host(order.vocabulary, (remote) => this.#objects!.adopt(remote));
     this.#scope = commonScope(this.#host, order);
+    this.#library = makeLibrary(this.#host, {
+      devices: order.devices,
+      read: (path) => this.#host.call(GLOBAL, "read", [path]),
+      newRequest: (options) => newRequest(this.#stage, options),
+    });
     this.#registry = { suite: this.#root, running: undefined, expect: this.#scope.expect };
     this.#load().catch((error) => sendFailure(error));
   }
@@ -89,7 +75,12 @@ export class Module implements Program {
 
   readonly #stage: Stage = {
     objects: () => this.#objects!,
-    order: () => this.#registry.running!.order,
+    order: () => {
+      if (this.#registry.running) return this.#registry.running.order;
+      throw new Error("Cannot reach the browser outside a test\nNext: Do this in a test, a hook or a fixture");
+    },
+    fixtures: (names) => this.#runner.fixtures(names) as Promise<Fixtures>,
+    library: () => this.#library,
     object: (name) => {
       if (name === "browser" || !this.#runner.isInSharedHook) return this.#tabScope[name];
       throw new Error(
@@ -99,9 +90,11 @@ export class Module implements Program {
     },
   };
 
+  readonly #browser = makeBrowser(this.#stage);
+
   async #load(): Promise<void> {
     const registry = this.#registry;
-    const pool = extendPool(new Map(), builtInFixtures(this.#stage), captureSite());
+    const pool = extendPool(new Map(), builtInFixtures(this.#stage, this.#browser), captureSite());
     const test = makeTest(registry, pool);
     let usesTest = false;
     // As in Playwright, the default export is `test` too.
@@ -109,7 +102,9 @@ export class Module implements Program {
       makeTest(registry, pool),
       Object.getOwnPropertyDescriptors({
         ...this.#scope,
-        ...Object.fromEntries(LACKING.map((name) => [name, lacking(name)])),
+        ...this.#library,
+        defineConfig: lacking("defineConfig"),
+        mergeExpects: (...expects: object[]) => mergeExpects(this.#host, expects),
         mergeTests: (...tests: object[]) => mergeTests(registry, pool, tests),
         get test() {
           usesTest = true;
@@ -153,6 +148,9 @@ export class Module implements Program {
       page: pageObject(objects, tab),
       context: contextObject(objects, context),
     };
+    contextsOf(objects).browser = this.#browser;
+    // As in Playwright, each test starts from its own option.
+    if (this.#host.selectors) delete this.#host.selectors.testIdAttribute;
     const readBytes = (path: string) => this.#host.call(GLOBAL, "read.bytes", [path]);
     const running = this.#registry.running = new RunningTest(test, order, readBytes);
     await this.#runner.run(running, order.nextTitle === undefined ? undefined : this.#tests.get(order.nextTitle));

@@ -2,6 +2,14 @@ const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (f
 const TOKEN =
   /\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`|=>|\.\.\.|[\p{ID_Continue}$]+|\S/gu;
 
+const declared = new WeakMap<object, string[]>();
+
+/** For a function of ours that needs more fixtures than it can well name. */
+export function asking<Fn extends object>(names: string[], fn: Fn): Fn {
+  declared.set(fn, names);
+  return fn;
+}
+
 /**
  * The fixtures that a function asks for, by destructuring its first parameter.
  *
@@ -14,6 +22,7 @@ const TOKEN =
  * ```
  */
 export function parameterNames(fn: unknown): string[] {
+  if (declared.has(fn as object)) return declared.get(fn as object)!;
   const refuse = () =>
     new TypeError(
       "Cannot tell which fixtures a function needs: its first parameter must name each by destructuring\n" +

@@ -19,6 +19,13 @@ interface Attachment {
   contentType?: string;
 }
 
+/** A test that may write files itself expects the folder to be there. For any other, the host makes it when it saves. */
+function makeIfAllowed(path: string): void {
+  try {
+    Deno.mkdirSync(path, { recursive: true });
+  } catch { /* It has no permission to write. */ }
+}
+
 export class RunningTest {
   readonly annotations: Annotation[];
   readonly errors: unknown[] = [];
@@ -113,7 +120,7 @@ export class RunningTest {
       tags: tagsOf(test),
       project: { name: "" },
       ...{ file, line, retry, repeatEachIndex, workerIndex, parallelIndex, outputDir, annotations },
-      outputPath: (...parts: string[]) => [outputDir, ...parts].join("/"),
+      outputPath: (...parts: string[]) => (makeIfAllowed(outputDir), [outputDir, ...parts].join("/")),
       attach: this.attach,
       setTimeout: (ms: number) => this.setTimeout(ms),
       ...{ skip: modifying("skip"), fixme: modifying("fixme"), fail: modifying("fail"), slow: modifying("slow") },

@@ -9,6 +9,7 @@ import { sendLastTexts } from "../texts.ts";
 import { timersDueWithin } from "../timers.ts";
 import { nextTurn } from "../turn.ts";
 import { FixtureRunner, overridePool, type Pool } from "./fixtures.ts";
+import { asking } from "./parameter_names.ts";
 import { type HookKind, type Suite, suitesOf, type Test, testsOf, titlesOf } from "./suite.ts";
 import { type RunningTest, Skip } from "./test_info.ts";
 
@@ -25,6 +26,8 @@ export class TestRunner {
   readonly #skipped = new Map<Suite, string | undefined>();
   #interruption: PromiseWithResolvers<never> | undefined;
   #strayErrors: unknown[] = [];
+  /** Gives the running test's fixtures of these names. */
+  fixtures: (names: string[]) => Promise<unknown> = () => Promise.reject(new Error("No test is running"));
 
   /** Ends the part that is running, as an error that nobody caught does. Between tests it waits for the next. */
   interrupt(error: unknown): void {
@@ -42,6 +45,8 @@ export class TestRunner {
     let pool: Pool = test.pool;
     let brokenSuite: Suite | undefined;
     let hasBegun = false;
+    this.fixtures = (names) =>
+      this.#fixtures.call(asking(names, (values: object) => values), test.site, pool, running.info);
 
     await this.#attempt(running, async () => {
       if (this.#takeStrayErrors(running)) return;
@@ -89,6 +94,7 @@ export class TestRunner {
 
   #checkLeftovers(running: RunningTest): Promise<void> {
     return this.#attempt(running, async () => {
+      await Promise.all(expectState().comparisons);
       await nextTurn();
       const mistake = running.status === "passed" && (findAbandonedCall() ?? findUnfinished(expectState().unfinished));
       if (mistake) throw mistake;

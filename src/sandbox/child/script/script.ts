@@ -62,6 +62,7 @@ export class Script implements Program {
     refuseUnrun(result);
     const value = encodeResult(result);
     const subject = order.isOneOfMany ? "script" : "spec";
+    if (expectState().comparisons.length) await Promise.all(expectState().comparisons);
     // A rejection on the last line is reported only once the event loop turns.
     for (let timers: Promise<void> | undefined;; await timers) {
       await nextTurn();

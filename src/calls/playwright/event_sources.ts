@@ -1,0 +1,196 @@
+/** The events of a page and of a context, and the objects that they come with. */
+import { attemptWithin } from "../../base/progress.ts";
+import type { Context } from "../../browser/context.ts";
+import { controlOf, type Socket } from "../../tab/control.ts";
+import type { DriverEvents, Exchange } from "../../tab/driver.ts";
+import type { Tab } from "../../tab/tab.ts";
+import type { EventSource } from "../core/dialect.ts";
+import { type Handed, handOwn, type Remotes } from "../core/remotes.ts";
+import { SOURCES, toPageError } from "../core/shared/events.ts";
+import { handPageElement, handPageValue } from "./page_code.ts";
+
+const CHOOSER_PATIENCE_MS = 5000;
+
+/** How many listen for each tab's file choosers. */
+const chooserListeners = new WeakMap<Tab, number>();
+let socketCount = 0;
+
+export function isPages({ type, byBrowser }: Exchange): boolean {
+  return type !== "preflight" && !byBrowser;
+}
+
+export function handMessage(remotes: Remotes, tab: Tab, line: DriverEvents["console"] & { url?: string }): Handed {
+  const { level, text, source } = line;
+  const { frameId, args, url = line.url ?? "", lineNumber = 0, columnNumber = 0, at = Date.now() } = source ?? {};
+  const facts = {
+    type: level === "warn" ? "warning" : level,
+    text: args?.map(({ preview }) => preview).join(" ") ?? text,
+    args: (tab.driver.control && (args ?? []))?.map((arg, i) =>
+      handPageValue(remotes, tab, arg, `argument ${i} of a console message`)
+    ),
+    location: { url, line: lineNumber, column: columnNumber, lineNumber, columnNumber },
+    ...{ at, frameId, page: remotes.handTab(tab, "page") },
+  };
+  return Object.assign(handOwn("message", facts, text), { recordedKind: "console" });
+}
+
+export function handError({ message, stack }: DriverEvents["pageError"]): Handed {
+  const error = toPageError(message);
+  return Object.assign(handOwn("error", { error, stack: stack ?? "" }, { name: error.name, message: error.message }), {
+    recordedKind: "Error",
+  });
+}
+
+function handSocket({ url, events }: Socket): Handed {
+  const id = `socket ${socketCount++}`;
+  const handed = handOwn("socket", { id, url }, url);
+  handed.follow = (tell) => {
+    for (const name of ["framesent", "framereceived", "socketerror", "close"] as const) {
+      events.on(name, (value) => tell(id, name, value));
+    }
+  };
+  return handed;
+}
+
+function endings(wantsFailures: boolean): EventSource {
+  return (tab, remotes, emit) =>
+    tab.traffic.events.on("ended", ({ exchange, body }) => {
+      const hasFailed = "missing" in body && (body.missing === "failed" || body.reason.startsWith("net::"));
+      if (hasFailed === wantsFailures) {
+        emit({ hand: () => remotes.handRequest(exchange, hasFailed ? body.reason : undefined) });
+      }
+    });
+}
+
+function loading(wanted: "domcontentloaded" | "load"): EventSource {
+  return (tab, remotes, emit) =>
+    tab.navigation.events.on(
+      wanted,
+      (frameId) => frameId === tab.mainFrame.id && emit({ hand: () => remotes.handTab(tab, "page") }),
+    );
+}
+
+/** Tells of the members that a list has gained, or of those that it has lost. */
+function changes(
+  event: "framesChanged" | "workersChanged",
+  wanted: "gained" | "lost",
+  hand: (tab: Tab, remotes: Remotes, id: string) => Handed,
+): EventSource {
+  return (tab, remotes, emit) => {
+    const list = () =>
+      new Set((event === "framesChanged" ? tab.driver.frames() : controlOf(tab.driver).workers()).map(({ id }) => id));
+    let known = list();
+    return tab.driver.events.on(event, () => {
+      const before = known;
+      known = list();
+      const changed = wanted === "gained" ? known.difference(before) : [...before.difference(known)].reverse();
+      for (const id of changed) emit({ hand: () => hand(tab, remotes, id) });
+    });
+  };
+}
+
+const handFrame = (tab: Tab, remotes: Remotes, id: string) => remotes.handFrame(tab, id);
+
+const filechooser: EventSource = (tab, remotes, emit) => {
+  const control = controlOf(tab.driver);
+  const count = (change: number) => {
+    chooserListeners.set(tab, (chooserListeners.get(tab) ?? 0) + change);
+    control.holdFileChoosers(chooserListeners.get(tab)! > 0);
+  };
+  const stop = tab.driver.events.on("fileChooser", ({ input, isMultiple }) =>
+    emit({
+      async hand() {
+        const element = await attemptWithin(
+          CHOOSER_PATIENCE_MS,
+          (progress) => handPageElement(remotes, progress, tab, input, "the file chooser's input"),
+        );
+        return handOwn("chooser", { element, isMultiple, page: remotes.handTab(tab, "page") });
+      },
+    }));
+  count(1);
+  return () => (stop(), count(-1));
+};
+
+export const EVENTS = {
+  popup: SOURCES.popup,
+  download: SOURCES.download,
+  response: ({ driver }, remotes, emit) =>
+    driver.events.on(
+      "response",
+      (got) => isPages(got) && emit({ url: got.url, hand: () => remotes.handResponse(got) }),
+    ),
+  console(tab, remotes, emit) {
+    const { events, control } = tab.driver;
+    const hear = (line: DriverEvents["console"]) => emit({ hand: () => handMessage(remotes, tab, line) });
+    control?.hearBrowserLog();
+    const stops = [events.on("console", hear), events.on("browserLog", hear)];
+    return () => stops.forEach((stop) => stop());
+  },
+  pageerror: ({ driver }, _, emit) => driver.events.on("pageError", (error) => emit({ hand: () => handError(error) })),
+  request: ({ driver }, remotes, emit) =>
+    driver.events.on(
+      "request",
+      (sent) => isPages(sent) && emit({ url: sent.url, hand: () => remotes.handRequest(sent) }),
+    ),
+  requestfinished: endings(false),
+  requestfailed: endings(true),
+  domcontentloaded: loading("domcontentloaded"),
+  load: loading("load"),
+  framenavigated: (tab, remotes, emit) =>
+    tab.driver.events.on("navigated", ({ frameId }) => emit({ hand: () => remotes.handFrame(tab, frameId) })),
+  frameattached: changes("framesChanged", "gained", handFrame),
+  framedetached: changes("framesChanged", "lost", handFrame),
+  worker: changes(
+    "workersChanged",
+    "gained",
+    (tab, remotes, id) => handOwn("worker", { id, tab: remotes.browser.tabs.indexOf(tab) }),
+  ),
+  websocket: (
+    { driver },
+    _,
+    emit,
+  ) => (controlOf(driver), driver.events.on("socket", (socket) => emit({ hand: () => handSocket(socket) }))),
+  filechooser,
+  close: (tab, remotes, emit) =>
+    tab.driver.events.on("closed", () => emit({ hand: () => remotes.handTab(tab, "page") })),
+  crash: (tab, remotes, emit) =>
+    tab.driver.events.on("closed", ({ crashed }) => crashed && emit({ hand: () => remotes.handTab(tab, "page") })),
+} satisfies Record<string, EventSource>;
+
+function inEveryTab(source: EventSource): EventSource<Context> {
+  return (context, remotes, emit) => {
+    const stops = new DisposableStack();
+    const follow = (tab: Tab) => stops.defer(source(tab, remotes, emit));
+    if (!context.isEmpty) context.openTabs.forEach(follow);
+    stops.defer(context.events.on("page", follow));
+    return () => stops.dispose();
+  };
+}
+
+export const CONTEXT_EVENTS = {
+  page: (context, remotes, emit) =>
+    context.events.on("page", (tab) => emit({ popup: tab, hand: () => remotes.handTab(tab, "page") })),
+  close: (context, remotes, emit) =>
+    context.events.on(
+      "closed",
+      () => emit({ hand: () => handOwn("context", { id: remotes.browser.contexts.indexOf(context) }) }),
+    ),
+  weberror: inEveryTab((tab, remotes, emit) =>
+    tab.driver.events.on(
+      "pageError",
+      (thrown) =>
+        emit({ hand: () => handOwn("webError", { error: handError(thrown), page: remotes.handTab(tab, "page") }) }),
+    )
+  ),
+  pageload: inEveryTab(EVENTS.load),
+  pageclose: inEveryTab(EVENTS.close),
+  console: inEveryTab(EVENTS.console),
+  download: inEveryTab(EVENTS.download),
+  request: inEveryTab(EVENTS.request),
+  response: inEveryTab(EVENTS.response),
+  requestfinished: inEveryTab(EVENTS.requestfinished),
+  requestfailed: inEveryTab(EVENTS.requestfailed),
+  frameattached: inEveryTab(EVENTS.frameattached),
+  framedetached: inEveryTab(EVENTS.framedetached),
+  framenavigated: inEveryTab(EVENTS.framenavigated),
+} satisfies Record<string, EventSource<Context>>;

@@ -1,0 +1,21 @@
+import type { CDPSession } from "puppeteer-core";
+import type { Credentials, ProxySettings } from "../../tab/driver.ts";
+
+export interface KnownCredentials {
+  server?: Credentials | null;
+  proxy?: ProxySettings;
+}
+
+/** Answers HTTP authentication, once for each request: wrong credentials then give the page its 401. */
+export function answerChallenges(session: CDPSession, known: () => KnownCredentials): void {
+  const answered = new Set<string>();
+  session.on("Fetch.authRequired", ({ requestId, authChallenge: { source, origin } }) => {
+    const { server, proxy } = known();
+    const isForOrigin = (server?.origin?.toLowerCase() ?? origin) === origin;
+    const { username, password } = (source === "Proxy" ? proxy : isForOrigin && server) || {};
+    const response = username === undefined || answered.has(requestId + source) ? "CancelAuth" : "ProvideCredentials";
+    answered.add(requestId + source);
+    session.send("Fetch.continueWithAuth", { requestId, authChallengeResponse: { response, username, password } })
+      .catch(() => {});
+  });
+}

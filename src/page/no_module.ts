@@ -1,0 +1,2 @@
+/** Stands for the parts of Node that the clock's library would use there. */
+export {};

@@ -1,0 +1,88 @@
+/** What only a driver with full control of its browser can do. Any other has no `control`, and lacks `fullControl`. */
+import type { Emitter } from "../base/emitter.ts";
+import type { Progress } from "../base/progress.ts";
+import type { WorkerInfo } from "../protocol/objects.ts";
+import { unsupported } from "./capabilities.ts";
+
+/** A value in a page or a worker that the browser has told of. */
+export interface PageValue {
+  frameId: string;
+  preview: string;
+  isNode: boolean;
+  /** Gives it to our program there, which then knows it by `key`. */
+  hold(key: string): Promise<unknown>;
+}
+
+export interface Socket {
+  url: string;
+  events: Emitter<{
+    framesent: { payload: string | Uint8Array };
+    framereceived: { payload: string | Uint8Array };
+    socketerror: string;
+    close: undefined;
+  }>;
+}
+
+/** Filled in as the browser tells of it. Headers are as they travelled, with repeated values joined by line feeds. */
+export interface ExchangeDetails {
+  requestHeaders?: Record<string, string>;
+  responseHeaders?: Record<string, string>;
+  /** Resolves once those are final. */
+  headersKnown: PromiseWithResolvers<void>;
+  protocol?: string;
+  serverAddr?: { ipAddress: string; port: number };
+  securityDetails?: { protocol: string; subjectName: string; issuer: string; validFrom: number; validTo: number };
+  /** `startTime` is since the epoch, and the others are from then, in milliseconds. */
+  timing: Record<string, number>;
+  headerBytes?: number;
+  allBytes?: number;
+}
+
+export interface PdfOptions {
+  scale?: number;
+  displayHeaderFooter?: boolean;
+  headerTemplate?: string;
+  footerTemplate?: string;
+  printBackground?: boolean;
+  landscape?: boolean;
+  pageRanges?: string;
+  preferCSSPageSize?: boolean;
+  tagged?: boolean;
+  outline?: boolean;
+  /** In inches. */
+  paper: { width: number; height: number };
+  margin: Record<"top" | "right" | "bottom" | "left", number>;
+}
+
+export interface TabControl {
+  /** Its dedicated workers. The id of each can stand for a frame's in `evaluate`. */
+  workers(): WorkerInfo[];
+  /** Resolves once the frame has committed. */
+  navigateFrame(progress: Progress, frameId: string, url: URL, referer?: string): Promise<void>;
+  /** From now on, the tab hears `browserLog`. */
+  hearBrowserLog(): void;
+  /** While on, a file chooser does not open, and the tab hears `fileChooser`. */
+  holdFileChoosers(isOn: boolean): Promise<unknown>;
+  /** @param expression Gives the file input, in our own world. */
+  uploadFolder(progress: Progress, frameId: string, expression: string, path: string): Promise<unknown>;
+  removeInitScript(source: string): Promise<unknown>;
+  pdf(options: PdfOptions): Promise<Uint8Array>;
+  collectGarbage(): Promise<unknown>;
+  /** Closes the tab as a user would, so that its page may object. */
+  askToClose(): Promise<unknown>;
+}
+
+export interface ContextControl<Tab> {
+  newTab(): Promise<Tab>;
+  /** A tab that nobody records, in which every address has an empty page. It shows an origin's storage. */
+  newEmptyTab(): Promise<Tab>;
+  removeInitScript(source: string): Promise<unknown>;
+  /** @param origin Without it, all. */
+  grantPermissions(names: readonly string[], origin?: string): Promise<unknown>;
+  clearPermissions(): Promise<unknown>;
+}
+
+export function controlOf<Control>({ control }: { control?: Control }): Control {
+  if (control) return control;
+  throw unsupported("fullControl");
+}
