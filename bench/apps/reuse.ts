@@ -3,6 +3,7 @@ import type { RunRecord } from "../../src/evidence/record.ts";
 import { writeFiles } from "../project.ts";
 import { type Contender, measure, median } from "../measure.ts";
 import { type App, openProject, run, serve, TABSPEC, tabspecJson } from "./app.ts";
+import { gitea } from "./gitea.ts";
 
 const ROUNDS = 3;
 
@@ -28,7 +29,8 @@ function curlFor({ specs }: RunRecord, folder: string): Contender {
 export async function reuse(app: App, name: string, filter: string[]): Promise<void> {
   const project = await openProject(app, name);
   await using _server = await serve(project);
-  await run(project.folder, TABSPEC, "stabilize", "--write", ...filter);
+  // Static files need no rules.
+  if (app === gitea) await run(project.folder, TABSPEC, "stabilize", "--write", ...filter);
   const first = await tabspecJson(project, "run", "--cache", ...filter);
   const [theirs, ours] = await compare(project.folder, [{
     name: "Playwright Test",
