@@ -98,7 +98,7 @@ export const ON_DOCUMENT: Calls<OnTab> = {
       );
     },
   }),
-  evaluate: evaluatingInDocument({}),
+  evaluate: evaluatingInDocument(),
 
   observe: onTab({
     effect: "reads",

@@ -56,8 +56,8 @@ const ON_ELEMENT = {
 const SEARCHES = bySelector({
   ...shared.FINDERS,
   waitForSelector: shared.waiting("attached"),
-  $eval: evaluatingOn("first", {}),
-  $$eval: evaluatingOn("all", {}),
+  $eval: evaluatingOn("first"),
+  $$eval: evaluatingOn("all"),
 });
 
 /** For tabs and frames. */
@@ -71,7 +71,7 @@ export const BY_SELECTOR: Record<string, Member<OnTab>> = {
 const ON_HANDLE_OR_LOCATOR: Calls<OnTab> = {
   ...SEARCHES,
   ...ON_ELEMENT,
-  evaluate: evaluatingOn("first", {}),
+  evaluate: evaluatingOn("first"),
   press: shared.press,
   ariaSnapshot: shared.snapshot,
   dragTo: onTab({
@@ -90,7 +90,7 @@ export const ON_LOCATOR: Calls<OnTab> = {
   // As Playwright's does.
   waitFor: shared.waiting("visible"),
   waitHandle: shared.waiting("attached"),
-  evaluateAll: evaluatingOn("all", {}),
+  evaluateAll: evaluatingOn("all"),
   screenshot: {
     ...screenshot,
     run: (scope, args) => (rootOf(scope.receiver).kind === "tab" ? displayedScreenshot : screenshot).run(scope, args),

@@ -2,7 +2,7 @@ import type { Decision } from "../../../browser/routes.ts";
 import type { Exchange } from "../../../tab/driver.ts";
 import type { HeldRequest } from "../../../tab/interception.ts";
 
-async function exchangeOf({ source }: HeldRequest): Promise<Exchange | undefined> {
+export async function exchangeOf({ source }: HeldRequest): Promise<Exchange | undefined> {
   return await source?.exchange() as Exchange | undefined;
 }
 

@@ -52,7 +52,7 @@ export async function findElement({ tab, progress, target }: OnTab): Promise<Ele
   return { frameId, key: value! };
 }
 
-export function evaluatingInDocument(manner: Manner): Call<OnTab> {
+export function evaluatingInDocument(): Call<OnTab> {
   return onTab({
     effect: "acts",
     about: "pageData",
@@ -62,12 +62,12 @@ export function evaluatingInDocument(manner: Manner): Call<OnTab> {
     parameters: { fn: code, "...args": anything },
     async run(scope, { fn, args }) {
       const { tab, progress, frameId } = scope;
-      return await evaluate(tab, progress, { frameId, code: fn, args: await toPageArguments(scope, args), ...manner });
+      return await evaluate(tab, progress, { frameId, code: fn, args: await toPageArguments(scope, args) });
     },
   });
 }
 
-export function evaluatingOn(which: "first" | "all", manner: Manner): Call<OnTab> {
+export function evaluatingOn(which: "first" | "all"): Call<OnTab> {
   return onTab({
     effect: "acts",
     about: "pageData",
@@ -80,7 +80,7 @@ export function evaluatingOn(which: "first" | "all", manner: Manner): Call<OnTab
         : await tab.elements.on(progress, target, "waitForState", "attached");
       const wrap = (key: string) => new ElementArgument({ frameId, key });
       const all = [Array.isArray(value) ? value.map(wrap) : wrap(value!), ...await toPageArguments(scope, args)];
-      return await evaluate(tab, progress, { frameId, code: fn, args: all, ...manner });
+      return await evaluate(tab, progress, { frameId, code: fn, args: all });
     },
   });
 }

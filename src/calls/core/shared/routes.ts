@@ -5,7 +5,6 @@ import { messageOf, TabspecError } from "../../../base/errors.ts";
 import { clip } from "../../../base/text.ts";
 import type { Decision, Route } from "../../../browser/routes.ts";
 import { ABORT_CODES, type HeldRequest, joinHeaders, type Reply, withoutTransport } from "../../../tab/interception.ts";
-import type { Exchange } from "../../../tab/driver.ts";
 import type { Tab } from "../../../tab/tab.ts";
 import { ScriptFunction } from "../../../tab/page_function.ts";
 import { matchesUrl } from "../../../tab/url_match.ts";
@@ -17,7 +16,7 @@ import { Handed } from "../remotes.ts";
 import type { OnRoute, OnTabOrContext } from "../scope.ts";
 import { fetchForScript } from "../script_fetch.ts";
 import { resolveUrl } from "../urls.ts";
-import { CarriedHeaders } from "./carried_headers.ts";
+import { CarriedHeaders, exchangeOf } from "./carried_headers.ts";
 
 const encode = (text: string) => new TextEncoder().encode(text);
 
@@ -93,7 +92,7 @@ async function askHandler(
   handler: ScriptFunction,
   request: HeldRequest,
 ): Promise<Decision> {
-  const exchange = await request.source?.exchange() as Exchange | undefined;
+  const exchange = await exchangeOf(request);
   const { promise, resolve, reject } = Promise.withResolvers<Decision>();
   const running = handler.invoke(...remotes.handRoute(context, request, resolve, exchange)).catch((error) => {
     if (route.ignoresErrors || route.tab?.closed.aborted) return;
