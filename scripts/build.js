@@ -18,6 +18,7 @@ const ENTRIES = [
   { source: "src/page/uncached_entry.ts", output: "page_uncached.js", kind: "page" },
   { source: "src/page/source_watch_entry.ts", output: "page_source_watch.js", kind: "page" },
   { source: "src/page/seed_entry.ts", output: "page_seed.js", kind: "page" },
+  { source: "src/page/databases_entry.ts", output: "page_databases.js", kind: "page" },
   { source: "src/page/clock_entry.ts", output: "page_clock.js", kind: "page" },
   { source: "src/page/fixed_entry.ts", output: "page_fixed.js", kind: "page" },
   { source: "src/page/extract_entry.ts", output: "page_extract.js", kind: "page" },

@@ -12,8 +12,8 @@ export interface PictureOptions extends TimeOptions {
   caret?: "hide" | "initial";
   /** `css` gives one pixel for each CSS pixel, whatever the display. */
   scale?: "css" | "device";
-  /** A transparent background is not supported. */
-  omitBackground?: false;
+  /** Where the page paints nothing, the picture is transparent. */
+  omitBackground?: boolean;
 }
 
 export interface ScreenshotOptions extends PictureOptions {

@@ -13,7 +13,12 @@ const { isArray } = Array;
 const { parse, stringify } = JSON;
 const { isView } = ArrayBuffer;
 const { fromCharCode } = String;
-const Native = { BigInt, Date, Error, Map, Number, RegExp, Set, Uint8Array, atob, btoa };
+const Native = { BigInt, Date, Error, Map, Number, RegExp, Set, Uint8Array, URL, atob, btoa };
+const TYPED_ARRAYS = {
+  __proto__: null,
+  ...{ Int8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array },
+  ...{ Float32Array, Float64Array, BigInt64Array, BigUint64Array },
+} as unknown as Record<string, (new (items: unknown) => unknown) | undefined>;
 const methods = {
   tag: Object.prototype.toString,
   time: Date.prototype.getTime,
@@ -38,6 +43,14 @@ const SIZE_LIMIT = describeBytes(LIMITS.messageBytes);
 /** Lets a caller carry its own kinds of object. It may throw {@link UncarriableError}. */
 export type Encoder = (value: object, place: () => string) => { type: string; value: unknown } | undefined;
 export type Decoder = (type: string, value: unknown) => unknown;
+
+/**
+ * - `plain`: a URL becomes its text and a typed array a list. A cycle is refused.
+ * - `cyclic`: the same, but a cycle is kept.
+ * - `exact`: those stay what they are, and an error keeps its stack. A symbol becomes undefined, and `toJSON` counts
+ *   only for an object without fields.
+ */
+export type Fidelity = "plain" | "cyclic" | "exact";
 
 export function toBase64(bytes: Uint8Array): string {
   if (bytes.toBase64) return bytes.toBase64();
@@ -65,8 +78,11 @@ export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
  * assert.deepEqual(decodeValue(encodeValue({ when: new Date(0) })), { when: new Date(0) });
  * ```
  */
-export function encodeValue(root: unknown, encoder?: Encoder, rootName = "value"): string {
+export function encodeValue(root: unknown, encoder?: Encoder, rootName = "value", fidelity?: Fidelity): string {
+  const isExact = fidelity === "exact";
   const ancestors: unknown[] = [];
+  /** By depth, whether something inside that ancestor leads back to it. */
+  const isLoop: boolean[] = [];
   const path: (string | number)[] = [];
   let depth = 0;
   /** Never more than the JSON will have, and known before any of it is joined or sent. */
@@ -116,20 +132,51 @@ export function encodeValue(root: unknown, encoder?: Encoder, rootName = "value"
     let json = "";
     for (let i = 0; i < names.length; i++) {
       const name = stringify(names[i]);
-      const value = child(object, names[i]!, object[names[i]!]);
+      const field = object[names[i]!];
+      const value = isExact && names[i] === "toJSON" && typeof field === "function"
+        ? "{}"
+        : child(object, names[i]!, field);
       json += (i ? "," : "") + (clashes ? `[${name},${value}]` : `${name}:${value}`);
     }
     return clashes ? tagged("object", `[${json}]`) : `{${json}}`;
   }
 
+  function writeLooping(object: object): string {
+    for (let i = 0; i < depth; i++) {
+      if (ancestors[i] !== object) continue;
+      if (!isExact && fidelity !== "cyclic") throw new UncarriableError(`${place()} is a cycle`);
+      isLoop[i] = true;
+      return tagged("back", `${i}`);
+    }
+    isLoop[depth] = false;
+    const json = writeObject(object);
+    return isLoop[depth] ? tagged("loop", `[${depth},${json}]`) : json;
+  }
+
+  /** A class's own toJSON counts, as with DOMRect and URL. One that was added to every object does not. */
+  function standInFor(object: object): unknown {
+    const { toJSON } = object as { toJSON?: unknown };
+    const isOwnKind = typeof toJSON === "function" && toJSON !== ({} as { toJSON?: unknown }).toJSON;
+    return isOwnKind && getPrototypeOf(object) ? apply(toJSON, object, []) : object;
+  }
+
+  function exactStandInFor(object: object): unknown {
+    try {
+      return keys(object).length ? object : standInFor(object);
+    } catch {
+      return object;
+    }
+  }
+
   function writeObject(object: object): string {
-    for (let i = 0; i < depth; i++) if (ancestors[i] === object) throw new UncarriableError(`${place()} is a cycle`);
     const special = encoder?.(object, place);
     if (special) return tagged(special.type, write(special.value));
     if (typeof object === "function") throw new UncarriableError(`${place()} is a function`);
     if (isArray(object)) return list(object, object);
 
-    switch (apply(methods.tag, object, [])) {
+    const tag: string = apply(methods.tag, object, []);
+    if (isExact && tag === "[object URL]") return tagged("URL", write((object as URL).href));
+    switch (tag) {
       case "[object Date]":
         return tagged(
           "Date",
@@ -142,8 +189,10 @@ export function encodeValue(root: unknown, encoder?: Encoder, rootName = "value"
       case "[object Set]":
         return tagged("Set", collect(object, methods.eachMember));
       case "[object Error]":
-      case "[object DOMException]":
-        return tagged("Error", write({ name: `${(object as Error).name}`, message: `${(object as Error).message}` }));
+      case "[object DOMException]": {
+        const { name, message, stack } = object as Error;
+        return tagged("Error", write({ name: `${name}`, message: `${message}`, ...isExact && stack && { stack } }));
+      }
       case "[object ArrayBuffer]":
         return bytes(new Native.Uint8Array(object as ArrayBuffer));
       case "[object Uint8Array]":
@@ -154,12 +203,11 @@ export function encodeValue(root: unknown, encoder?: Encoder, rootName = "value"
       case "[object Promise]":
         throw new UncarriableError(`${place()} is a promise that was not awaited`);
     }
-    if (isView(object)) return list(object, object as Float64Array);
-
-    // A class's own toJSON counts, as with DOMRect and URL. One that was added to every object does not.
-    const { toJSON } = object as { toJSON?: unknown };
-    const isOwnKind = typeof toJSON === "function" && toJSON !== ({} as { toJSON?: unknown }).toJSON;
-    const plain: unknown = isOwnKind && getPrototypeOf(object) ? apply(toJSON, object, []) : object;
+    if (isView(object)) {
+      const [name, items] = [(object as Float64Array)[Symbol.toStringTag], list(object, object as Float64Array)];
+      return isExact && TYPED_ARRAYS[name] ? tagged("typed", `["${name}",${items}]`) : items;
+    }
+    const plain = isExact ? exactStandInFor(object) : standInFor(object);
     return plain === object ? writeFields(object as Record<string, unknown>) : child(object, "toJSON()", plain);
   }
 
@@ -181,9 +229,10 @@ export function encodeValue(root: unknown, encoder?: Encoder, rootName = "value"
       case "bigint":
         return tagged("bigint", `"${value}"`);
       case "symbol":
+        if (isExact) return write(undefined);
         throw new UncarriableError(`${place()} is a symbol`);
       default:
-        return value === null ? "null" : writeObject(value as object);
+        return value === null ? "null" : writeLooping(value as object);
     }
   }
 
@@ -191,8 +240,8 @@ export function encodeValue(root: unknown, encoder?: Encoder, rootName = "value"
 }
 
 /** The stored form of `value`, as data rather than text. */
-export function toStored(value: unknown, encoder?: Encoder): Json {
-  return parse(encodeValue(value, encoder));
+export function toStored(value: unknown, encoder?: Encoder, fidelity?: Fidelity): Json {
+  return parse(encodeValue(value, encoder, undefined, fidelity));
 }
 
 export function decodeValue(json: string, decoder?: Decoder): unknown {
@@ -200,33 +249,49 @@ export function decodeValue(json: string, decoder?: Decoder): unknown {
 }
 
 /** The value behind a stored form. */
-export function fromStored(stored: unknown, decoder?: Decoder, depth = 0): unknown {
+export function fromStored(stored: unknown, decoder?: Decoder): unknown {
+  return revive(stored, decoder, [], 0);
+}
+
+/** @param loops The objects that something inside leads back to. @param loop Its own place among those. */
+function revive(
+  stored: unknown,
+  decoder: Decoder | undefined,
+  loops: unknown[],
+  depth: number,
+  loop?: number,
+): unknown {
   if (stored === null || typeof stored !== "object") return stored;
   if (depth > 4 * LIMITS.valueDepth) throw new UncarriableError("a value is nested too deeply");
-  const read = (part: unknown) => fromStored(part, decoder, depth + 1);
+  const read = (part: unknown, as?: number) => revive(part, decoder, loops, depth + 1, as);
+  const begin = <T>(empty: T): T => loop === undefined ? empty : loops[loop] = empty;
   // Assignment would run setters, such as that of `__proto__`.
   const define = (object: object, key: string, value: unknown) =>
     defineProperty(object, key, { value, writable: true, enumerable: true, configurable: true });
 
   if (isArray(stored)) {
-    const items: unknown[] = [];
+    const items = begin<unknown[]>([]);
     for (let i = 0; i < stored.length; i++) items[i] = read(stored[i]);
     return items;
   }
   const fields = stored as Record<string, unknown>;
   if (typeof fields.$type !== "string") {
-    const object = {};
+    const object = begin({});
     const names = keys(fields);
     for (let i = 0; i < names.length; i++) define(object, names[i]!, read(fields[names[i]!]));
     return object;
   }
+  if (fields.$type === "loop") return read((fields.value as unknown[])[1], +(fields.value as number[])[0]!);
+  if (fields.$type === "back") return loops[+(fields.value as number)];
 
+  const { $type: type } = fields;
+  const whole = begin(type === "Map" ? new Native.Map() : type === "Set" ? new Native.Set() : {});
   const value = read(fields.value);
-  const fill = <T>(target: T, add: (target: T, item: unknown[]) => void) => {
-    for (let i = 0; i < (value as unknown[]).length; i++) add(target, (value as unknown[][])[i]!);
-    return target;
+  const fill = (add: (item: unknown[]) => void) => {
+    for (let i = 0; i < (value as unknown[]).length; i++) add((value as unknown[][])[i]!);
+    return whole;
   };
-  switch (fields.$type) {
+  switch (type) {
     case "undefined":
       return undefined;
     case "number":
@@ -239,19 +304,25 @@ export function fromStored(stored: unknown, decoder?: Decoder, depth = 0): unkno
       return new Native.RegExp((value as RegExp).source, (value as RegExp).flags);
     case "bytes":
       return fromBase64(value as string);
+    case "URL":
+      return new Native.URL(value as string);
+    case "typed":
+      return new TYPED_ARRAYS[(value as string[])[0]!]!((value as unknown[])[1]);
     case "Map":
-      return fill(new Native.Map(), (map, entry) => apply(methods.setEntry, map, entry));
+      return fill((entry) => apply(methods.setEntry, whole, entry));
     case "Set":
-      return fill(new Native.Set(), (set, member) => apply(methods.addMember, set, [member]));
+      return fill((member) => apply(methods.addMember, whole, [member]));
     case "object":
-      return fill({}, (object, entry) => define(object, entry[0] as string, entry[1]));
+      return fill((entry) => define(whole, entry[0] as string, entry[1]));
     case "Error": {
-      const error = new Native.Error((value as Error).message);
-      defineProperty(error, "name", { value: (value as Error).name, writable: true, configurable: true });
+      const { name, message, stack } = value as Error;
+      const error = new Native.Error(message);
+      defineProperty(error, "name", { value: name, writable: true, configurable: true });
+      if (stack) defineProperty(error, "stack", { value: stack, writable: true, configurable: true });
       return error;
     }
     default:
-      if (!decoder) throw new UncarriableError(`a ${fields.$type} cannot be used here`);
-      return decoder(fields.$type, value);
+      if (!decoder) throw new UncarriableError(`a ${type} cannot be used here`);
+      return decoder(type, value);
   }
 }

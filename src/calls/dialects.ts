@@ -15,8 +15,8 @@ function mapValues<From, To>(record: Record<string, From>, convert: (value: From
 }
 
 function describe({ members, events, contextEvents = {} }: Dialect): DialectVocabulary {
-  const traitsOf = ({ effect, isInternal, givesBuffer, needsAwait }: MemberTraits): MemberTraits => (
-    { effect, isInternal, givesBuffer, needsAwait }
+  const traitsOf = ({ effect, isInternal, givesBuffer, needsAwait, fidelity }: MemberTraits): MemberTraits => (
+    { effect, isInternal, givesBuffer, needsAwait, fidelity }
   );
   return {
     members: mapValues<Record<string, MemberTraits>, Record<string, MemberTraits>>(

@@ -93,7 +93,7 @@ function callerOf(name: string): (...args: unknown[]) => Promise<unknown> {
       const id = `${documentKey} ${callCount++}`;
       calls[id] = [resolve, reject];
       (self as unknown as Record<string, (payload: string) => void>)[CALL_BINDING]!(
-        encodeValue({ name, id, args }, nameNodes, "arguments"),
+        encodeValue({ name, id, args }, nameNodes, "arguments", "exact"),
       );
     });
 }
@@ -144,7 +144,9 @@ async function evaluate(
   const handle = options.holdAs ? holding(options.holdAs, result) : "";
   if (handle && !options.onlyTruthy) return `{"kind":"value","value":null${handle}}`;
   try {
-    const value = encodeValue(result, options.namesNodes ? nameNodes : refuseNodes, "result");
+    const value = options.isExact
+      ? encodeValue(result, nameNodes, "result", "exact")
+      : encodeValue(result, refuseNodes, "result");
     return `{"kind":"value","value":${value}${handle}}`;
   } catch (error) {
     // A wait is content with any truthy value, such as an element.

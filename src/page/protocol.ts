@@ -109,7 +109,7 @@ export interface EvaluationOptions {
   token: number;
   elementCount: number;
   onlyTruthy: boolean;
-  namesNodes?: boolean;
+  isExact?: boolean;
   /** The result stays in the page, under this key. Only a wait also gives its value. */
   holdAs?: string;
 }

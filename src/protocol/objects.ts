@@ -21,6 +21,7 @@ export interface FrameInfo {
 export interface WorkerInfo {
   id: string;
   url: string;
+  isService: boolean;
 }
 
 /** What a script can ask of a tab without waiting. */

@@ -1,4 +1,5 @@
 /** What a call says of itself, for those who have no use for its code: the script's process, and readers of a record. */
+import type { Fidelity } from "../base/value_codec.ts";
 
 /**
  * - `acts`: sends input to a page, navigates, runs code there or makes a request.
@@ -47,6 +48,8 @@ export interface MemberTraits {
   isInternal?: true;
   /** Scripts expect Node's Buffer of it, and call `toString("base64")` on that. */
   givesBuffer?: true;
+  /** How its arguments and its result are carried, if not as plain values. */
+  fidelity?: Fidelity;
   /**
    * - `unlessLate`: it takes effect at once, so it need not be awaited as long as it has succeeded by the end.
    * - `never`: the page chooses when it is made, so it may be running at the end. Its failure still fails the spec.

@@ -159,7 +159,7 @@ function pressing(
       const point = await aim(tab, progress, at, aimOptions(tab, at, count, "press", options));
       if (options.trial) await tab.link.call(progress, at.frameId, "settle");
       const events = () => options.trial ? tab.mouse.move(point) : eventsAt(tab, point, options);
-      await deliver(tab, progress, at.frameId, tab.keyboard.holding(options.modifiers ?? [], events));
+      await deliver(tab, progress, at.frameId, tab.keyboard.modifiedBy(options.modifiers, events));
     }, options.force);
 }
 
@@ -179,7 +179,7 @@ export function hover(tab: Tab, progress: Progress, target: Target, options: Poi
       tab,
       progress,
       at.frameId,
-      tab.keyboard.holding(options.modifiers ?? [], () => tab.mouse.move(point)),
+      tab.keyboard.modifiedBy(options.modifiers, () => tab.mouse.move(point)),
     );
   });
 }

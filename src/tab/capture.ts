@@ -4,6 +4,7 @@ import type { Progress } from "../base/progress.ts";
 import { chain, projectBox, type Projection } from "../page/projection.ts";
 import type { Box } from "../page/protocol.ts";
 import type { Freezing } from "../page/freezing.ts";
+import { controlOf } from "./control.ts";
 import { waitForFonts } from "./fonts.ts";
 import { paintOver, type Picture, resize } from "./images.ts";
 import { FrozenPage } from "./freezing.ts";
@@ -13,6 +14,8 @@ import type { Target } from "./target.ts";
 export type { Picture };
 
 const MASK_COLOR = "#ff00ff";
+/** So little of a pixel is an error of rounding. */
+const SLIVER = 0.001;
 
 type Subject = Target | "page" | "viewport";
 
@@ -22,6 +25,10 @@ export interface Framing {
   maskColor?: string;
   /** One pixel for each CSS pixel, whatever the display. */
   isCssScale?: boolean;
+  /** Where the page paints nothing, the picture has nothing, rather than white. */
+  isTransparent?: boolean;
+  /** An element must stand still, and its picture has every pixel that it touches. */
+  enclosesElement?: boolean;
   freezing?: Freezing;
   /** After this long, the picture is taken without the fonts that are still loading. By default it fails instead. */
   fontPatienceMs?: number;
@@ -58,16 +65,29 @@ function cut(whole: Box, clip: Box): Box {
   });
 }
 
-async function areaOf(tab: Tab, progress: Progress, subject: Subject, clip?: Box): Promise<{ clip: Box; view: Box }> {
+function enclosing(box: Box): Box {
+  const [x, y] = [Math.floor(box.x + SLIVER), Math.floor(box.y + SLIVER)];
+  const [right, bottom] = [Math.ceil(box.x + box.width - SLIVER), Math.ceil(box.y + box.height - SLIVER)];
+  return { x, y, width: Math.max(1, right - x), height: Math.max(1, bottom - y) };
+}
+
+async function areaOf(
+  tab: Tab,
+  progress: Progress,
+  subject: Subject,
+  { clip, enclosesElement }: Framing,
+): Promise<{ clip: Box; view: Box }> {
   const layout = () => tab.elements.inFrame(progress, tab.mainFrame.id, "layout");
   if (typeof subject === "string") {
     const { page, view } = await layout();
     const whole = subject === "page" ? page : view;
     return { clip: clip ? cut(whole, clip) : whole, view };
   }
+  if (enclosesElement) await tab.elements.on(progress, subject, "requireState", "stable");
   const revealed = await tab.elements.on(progress, subject, "reveal");
   const box = await toViewportBox(tab, progress, revealed.frameId, revealed.value);
   const { view } = await layout();
+  if (enclosesElement) return { clip: enclosing({ ...box, x: box.x + view.x, y: box.y + view.y }), view };
   const [x, y] = [Math.round(box.x + view.x), Math.round(box.y + view.y)];
   return {
     clip: { x, y, width: Math.max(1, Math.round(box.width)), height: Math.max(1, Math.round(box.height)) },
@@ -86,7 +106,9 @@ export function capture(tab: Tab, progress: Progress, subject: Subject, framing:
     if (hasWaited && freezing) await page.freeze(freezing);
     if (subject === "page" && masks.length) await page.rewind();
     const isWholeView = subject === "viewport" && !clip;
-    const area = isWholeView && !masks.length && !isCssScale ? undefined : await areaOf(tab, progress, subject, clip);
+    const area = isWholeView && !masks.length && !isCssScale
+      ? undefined
+      : await areaOf(tab, progress, subject, framing);
     const side = Math.max(area?.clip.width ?? 0, area?.clip.height ?? 0) * tab.driver.viewport().deviceScaleFactor;
     if (side > LIMITS.screenshotSide) {
       throw new TabspecError(`the picture would be ${side} pixels long, and the limit is ${LIMITS.screenshotSide}`, {
@@ -105,6 +127,7 @@ export function capture(tab: Tab, progress: Progress, subject: Subject, framing:
       reason: "the page has not drawn a frame",
       next: "A script on the page may be stuck in a loop",
     };
+    await using _background = framing.isTransparent ? await controlOf(tab.driver).omitBackground() : undefined;
     let picture = toPicture(await tab.driver.screenshot(progress, isWholeView ? undefined : area));
     if (!area) return picture;
 

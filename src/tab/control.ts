@@ -54,8 +54,17 @@ export interface PdfOptions {
   margin: Record<"top" | "right" | "bottom" | "left", number>;
 }
 
+export interface CoverageOptions {
+  /** Forgets what earlier documents had. */
+  resetOnNavigation: boolean;
+  reportAnonymousScripts?: boolean;
+}
+
+/** Measures which parts of a page's scripts or style sheets are used. @returns What ends that, and gives the entries. */
+export type CoverageMeter = Record<"JS" | "CSS", (options: CoverageOptions) => Promise<() => Promise<object[]>>>;
+
 export interface TabControl {
-  /** Its dedicated workers. The id of each can stand for a frame's in `evaluate`. */
+  /** Its dedicated workers and service workers. The id of each can stand for a frame's in `evaluate`. */
   workers(): WorkerInfo[];
   /** Resolves once the frame has committed. */
   navigateFrame(progress: Progress, frameId: string, url: URL, referer?: string): Promise<void>;
@@ -68,6 +77,9 @@ export interface TabControl {
   removeInitScript(source: string): Promise<unknown>;
   pdf(options: PdfOptions): Promise<Uint8Array>;
   collectGarbage(): Promise<unknown>;
+  /** Until the result is disposed of, there is no white behind the page. */
+  omitBackground(): Promise<AsyncDisposable>;
+  readonly coverage: CoverageMeter;
   /** Closes the tab as a user would, so that its page may object. */
   askToClose(): Promise<unknown>;
 }

@@ -118,6 +118,8 @@ export interface Cookie {
   secure: boolean;
   httpOnly?: boolean;
   sameSite?: "Strict" | "Lax" | "None";
+  /** The top-level site under which alone it is sent. */
+  partitionKey?: string;
 }
 
 export type NewCookie = Pick<Cookie, "name" | "value"> & Partial<Cookie> & { url?: string };
@@ -163,7 +165,12 @@ export interface DriverEvents {
   binding: { frameId: string; payload: string };
   fileChooser: { input: PageValue; isMultiple: boolean };
   workersChanged: undefined;
-  pageError: { message: string; stack?: string };
+  pageError: {
+    message: string;
+    stack?: string;
+    /** What was thrown and where, if the driver knows. Lines and columns count from 0. */
+    source?: { name?: string; summary?: string; url: string; line: number; column: number };
+  };
   dialog: { dialog: Dialog; answer: Promise<DialogAnswer> };
   popup: Driver;
   download: Download;

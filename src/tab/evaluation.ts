@@ -32,8 +32,8 @@ export interface PageCall {
   frameId: string;
   code: ScriptFunction | string;
   args: unknown[];
-  /** A node in the result is named rather than refused. */
-  namesNodes?: boolean;
+  /** Values go both ways with the codec's `exact` fidelity, and a node in the result is named rather than refused. */
+  isExact?: boolean;
   /** An element among the arguments may have left the page. */
   takesDetached?: boolean;
   /** Gets the result, which then stays where it is. */
@@ -43,27 +43,32 @@ export interface PageCall {
 let nextToken = 1;
 
 /** @param keys Gets those of the elements, which must be lent. */
-export function encodeArguments(args: unknown[], frameId?: string, keys: string[] = []): string {
-  return encodeValue(args, (value, place) => {
-    if (value instanceof CallbackArgument) return { type: "callback", value: value.name };
-    if (value instanceof HeldValue) {
-      if (value.frameId !== frameId) throw new UncarriableError(`${place()} is a handle of another frame`);
-      return { type: "held", value: value.key };
-    }
-    if (value instanceof ScriptFunction) {
-      throw new UncarriableError(`${place()} is a function, which cannot be sent to the page`);
-    }
-    if (!(value instanceof ElementArgument)) return undefined;
-    if (value.element.frameId !== frameId) throw new UncarriableError(`${place()} is a handle of another frame`);
-    return { type: "element", value: keys.push(value.element.key) - 1 };
-  }, "arguments");
+export function encodeArguments(args: unknown[], frameId?: string, keys: string[] = [], isExact = false): string {
+  return encodeValue(
+    args,
+    (value, place) => {
+      if (value instanceof CallbackArgument) return { type: "callback", value: value.name };
+      if (value instanceof HeldValue) {
+        if (value.frameId !== frameId) throw new UncarriableError(`${place()} is a handle of another frame`);
+        return { type: "held", value: value.key };
+      }
+      if (value instanceof ScriptFunction) {
+        throw new UncarriableError(`${place()} is a function, which cannot be sent to the page`);
+      }
+      if (!(value instanceof ElementArgument)) return undefined;
+      if (value.element.frameId !== frameId) throw new UncarriableError(`${place()} is a handle of another frame`);
+      return { type: "element", value: keys.push(value.element.key) - 1 };
+    },
+    "arguments",
+    isExact ? "exact" : "plain",
+  );
 }
 
 function prepare(tab: Tab, progress: Progress, call: PageCall, onlyTruthy: boolean) {
-  const { frameId, code, args, namesNodes, takesDetached, into } = call;
+  const { frameId, code, args, isExact, takesDetached, into } = call;
   const fn = toPageFunction(code);
   const keys: string[] = [];
-  const encodedArgs = encodeArguments(args, frameId, keys);
+  const encodedArgs = encodeArguments(args, frameId, keys, isExact);
 
   return async (): Promise<Evaluation> => {
     // The first try tells the page's world to listen, should it have stopped. The function has not run by then.
@@ -74,7 +79,7 @@ function prepare(tab: Tab, progress: Progress, call: PageCall, onlyTruthy: boole
         token,
         elementCount: keys.length,
         onlyTruthy,
-        namesNodes,
+        isExact,
         holdAs: into?.key,
       });
       if (answer.kind === "stale") throw new TabspecError("the handle is stale: the page has navigated");

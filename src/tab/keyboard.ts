@@ -88,6 +88,19 @@ export class Keyboard {
     return [...names.map((name) => this.down(name)), ...during(), ...names.toReversed().map((name) => this.up(name))];
   }
 
+  /** The events of `during`, with just these modifiers down, whichever were before. Without a list, with those. */
+  modifiedBy(names: readonly string[] | undefined, during: () => InputEvent[]): InputEvent[] {
+    if (!names) return during();
+    const held = Object.entries(MODIFIER_BITS).filter(([, bit]) => this.modifiers & bit).map(([name]) => name);
+    const wanted = names.map((name) => define(name).key);
+    const lifted = held.filter((name) => !wanted.includes(name));
+    return [
+      ...lifted.map((name) => this.up(name)),
+      ...this.holding(wanted.filter((name) => !held.includes(name)), during),
+      ...lifted.map((name) => this.down(name)),
+    ];
+  }
+
   type(text: string, delayMs?: number): InputEvent[] {
     return [...text.replaceAll("\r\n", "\n")].flatMap((character, i): InputEvent[] => [
       ...pause(i ? delayMs : 0),

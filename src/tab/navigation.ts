@@ -109,7 +109,6 @@ export class Navigation {
     // This call has waited for it, so a later wait must mean another.
     this.#commits.all.slice(earlier).find(({ item }) => item.frameId === frameId)?.claims.add("goto");
     await this.waitForState(progress, frameId, state);
-    if (!this.#driver.frames().some(({ id }) => id === frameId)) throw new FrameGoneError();
     return documents.get(frameId) === previous ? undefined : documents.get(frameId);
   }
 
@@ -132,6 +131,7 @@ export class Navigation {
       }
       throw error;
     }
+    if (!this.#driver.frames().some(({ id }) => id === frameId)) throw new FrameGoneError();
     if (this.#cutOff.has(frameId)) throw cutOffFailure(this.#cutOff.get(frameId)!);
   }
 

@@ -3,14 +3,16 @@ import type { Routing } from "../network.d.ts";
 import type { ScriptBrowser } from "../script/tab.d.ts";
 import type { Cookie, NewCookie, OneOrMany, ParsedJson, Pattern, Size, TimeOptions } from "../values.d.ts";
 import type { APIRequestContext } from "./api_requests.d.ts";
-import type { ContextEvents, Emitting } from "./events.d.ts";
+import type { ContextEvents, Emitting, Worker } from "./events.d.ts";
 import type { Disposable, EvaluateOptions } from "./handles.d.ts";
 import type { Frame, Page } from "./page.d.ts";
 import type { RouteHandler } from "./traffic.d.ts";
 
+type ContextCookie = Required<Cookie> & { partitionKey?: string };
+
 export interface StorageState {
-  cookies: Required<Cookie>[];
-  origins: { origin: string; localStorage: { name: string; value: string }[] }[];
+  cookies: ContextCookie[];
+  origins: { origin: string; localStorage: { name: string; value: string }[]; indexedDB?: ParsedJson[] }[];
 }
 
 export interface MediaOptions {
@@ -49,7 +51,8 @@ export interface UseOptions {
   colorScheme: MediaOptions["colorScheme"];
   reducedMotion: MediaOptions["reducedMotion"];
   baseURL: string | undefined;
-  viewport: Size;
+  /** With null, a page has the size that its window is opened with. */
+  viewport: Size | null;
   deviceScaleFactor: number | undefined;
   isMobile: boolean;
   hasTouch: boolean;
@@ -114,8 +117,8 @@ export interface Configuring extends Routing<RouteHandler, never, Disposable> {
   ): Promise<void>;
   readonly clock: Clock;
   setExtraHTTPHeaders(headers: Record<string, string>): Promise<void>;
-  setDefaultTimeout(ms: number): void;
-  setDefaultNavigationTimeout(ms: number): void;
+  setDefaultTimeout(ms: number | undefined): void;
+  setDefaultNavigationTimeout(ms: number | undefined): void;
 }
 
 /** Pages that share cookies and storage. It ends with its test. */
@@ -131,12 +134,16 @@ export interface BrowserContext extends Configuring, Emitting<ContextEvents> {
   clearPermissions(): Promise<void>;
   pages(): Page[];
   /** By default all of them. */
-  cookies(urls?: OneOrMany<string>): Promise<Required<Cookie>[]>;
+  cookies(urls?: OneOrMany<string>): Promise<ContextCookie[]>;
   /** Each needs either `url`, or `domain` and `path`. */
-  addCookies(cookies: readonly NewCookie[]): Promise<void>;
+  addCookies(cookies: readonly (NewCookie & { partitionKey?: string })[]): Promise<void>;
   clearCookies(filter?: { name?: Pattern; domain?: Pattern; path?: Pattern }): Promise<void>;
-  /** Cookies and localStorage. With `path`, it also writes them to that workspace file. */
-  storageState(options?: TimeOptions & { path?: string }): Promise<StorageState>;
+  /** Cookies and localStorage, and if asked IndexedDB. With `path`, it also writes them to that workspace file. */
+  storageState(options?: TimeOptions & { path?: string; indexedDB?: boolean }): Promise<StorageState>;
+  /** Replaces all three. */
+  setStorageState(state: string | Partial<StorageState>): Promise<void>;
+  serviceWorkers(): Worker[];
+  backgroundPages(): Page[];
   /** It shares the browser's cookies. */
   readonly request: APIRequestContext;
 }

@@ -41,6 +41,7 @@ export interface FileChooser {
 
 export interface WebError {
   error(): Error;
+  location(): { url: string; line: number; column: number };
   page(): Page;
 }
 
@@ -60,6 +61,7 @@ export interface WebSocket
 interface SharedEvents {
   console: PageMessage;
   dialog: PageDialog;
+  dialogclosed: PageDialog;
   download: Download;
   frameattached: Frame;
   framedetached: Frame;
@@ -88,6 +90,7 @@ export interface ContextEvents extends SharedEvents {
   page: Page;
   pageclose: Page;
   pageload: Page;
+  serviceworker: Worker;
   weberror: WebError;
 }
 

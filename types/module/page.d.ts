@@ -63,6 +63,25 @@ export interface PageStorage {
   clear(): Promise<void>;
 }
 
+export interface Coverage {
+  startJSCoverage(
+    options?: TimeOptions & { resetOnNavigation?: boolean; reportAnonymousScripts?: boolean },
+  ): Promise<void>;
+  /** In V8's format. */
+  stopJSCoverage(): Promise<{
+    url: string;
+    scriptId: string;
+    source?: string;
+    functions: {
+      functionName: string;
+      isBlockCoverage: boolean;
+      ranges: { count: number; startOffset: number; endOffset: number }[];
+    }[];
+  }[]>;
+  startCSSCoverage(options?: TimeOptions & { resetOnNavigation?: boolean }): Promise<void>;
+  stopCSSCoverage(): Promise<{ url: string; text?: string; ranges: { start: number; end: number }[] }[]>;
+}
+
 type HistoryOptions = TimeOptions & { filter?: "all" | "since-navigation" };
 
 interface DocumentCalls
@@ -137,6 +156,9 @@ export interface Page extends DocumentCalls, Configuring, Snapshotting, Emitting
   removeLocatorHandler(locator: Locator): Promise<void>;
   pdf(options?: PdfOptions): Promise<Bytes>;
   requestGC(): Promise<void>;
+  /** No video is made. */
+  video(): null;
+  readonly coverage: Coverage;
   readonly localStorage: PageStorage;
   readonly sessionStorage: PageStorage;
   /** It needs `hasTouch`. */

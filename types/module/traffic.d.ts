@@ -46,6 +46,7 @@ export interface Download extends CommonDownload {
   /** Node's `Readable`. */
   createReadStream(): Promise<AsyncIterable<Bytes>>;
   cancel(): Promise<void>;
+  delete(): Promise<void>;
   page(): Page;
 }
 

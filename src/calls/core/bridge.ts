@@ -170,7 +170,13 @@ export class Bridge {
       if (type === "receiver") return new ScriptObject(receiverSchema.parse(value));
       const { source, id: fn } = functionSchema.parse(value);
       const invoke = (args: unknown[], forValue?: true) =>
-        this.#ask((id) => ({ type: "invoke", id, fn, args: this.remotes.forScript(args, dialect), forValue }));
+        this.#ask((id) => ({
+          type: "invoke",
+          id,
+          fn,
+          args: this.remotes.forScript(args, dialect, forValue && "exact"),
+          forValue,
+        }));
       const call = async (...args: unknown[]) =>
         outcomeSchema.parse(this.#decode(await invoke(args, true) as Json, dialect));
       return new ScriptFunction(source, (...args) => invoke(args), { id: fn, call });

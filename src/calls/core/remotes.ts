@@ -3,7 +3,7 @@ import { explain, TabspecError } from "../../base/errors.ts";
 import { Emitter } from "../../base/emitter.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import { clip } from "../../base/text.ts";
-import { type Json, toStored } from "../../base/value_codec.ts";
+import { type Fidelity, type Json, toStored } from "../../base/value_codec.ts";
 import type { Browser } from "../../browser/browser.ts";
 import type { Context } from "../../browser/context.ts";
 import type { Decision } from "../../browser/routes.ts";
@@ -226,20 +226,23 @@ export class Remotes {
   }
 
   /** An argument, much as the script wrote it. */
-  show(value: unknown): string {
+  show(value: unknown, around: unknown[] = []): string {
+    if (around.includes(value)) return "…";
     if (value instanceof ScriptObject) return this.describe(value.receiver) ?? value.receiver.kind;
     if (value instanceof ScriptFunction) return clip(value.source.replace(/\s+/g, " "), 120);
     if (typeof value === "string") return JSON.stringify(clip(value, 300));
     if (typeof value !== "object" || value === null || value instanceof RegExp) return String(value);
-    return `{ ${Object.entries(value).map(([key, part]) => `${key}: ${this.show(part)}`).join(", ")} }`;
+    return `{ ${
+      Object.entries(value).map(([key, part]) => `${key}: ${this.show(part, [...around, value])}`).join(", ")
+    } }`;
   }
 
-  forScript(value: unknown, dialect: DialectName): Json {
+  forScript(value: unknown, dialect: DialectName, fidelity?: Fidelity): Json {
     return toStored(value, (part) => {
       if (!(part instanceof Handed)) return undefined;
       part.follow?.((id, event, value) => this.events.emit("object", { id, event, value, dialect }));
       return { type: "remote", value: { ...part.remote, dialect } };
-    });
+    }, fidelity);
   }
 
   forRecord(value: unknown): Json {
@@ -248,6 +251,6 @@ export class Remotes {
       if (part instanceof Handed) return { type: part.recordedKind!, value: part.summary };
       if (part instanceof ScriptFunction) return { type: "function", value: part.source };
       if (part instanceof ScriptObject) return { type: part.receiver.kind, value: this.show(part) };
-    });
+    }, "cyclic");
   }
 }

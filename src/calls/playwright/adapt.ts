@@ -36,4 +36,4 @@ export function oneOrMore<Item extends z.ZodType>(item: Item) {
   return z.preprocess((given) => given === null ? [] : [given].flat(), z.array(item));
 }
 
-export const MANNER: Manner = { namesNodes: true, takesDetached: true };
+export const MANNER: Manner = { isExact: true, takesDetached: true };

@@ -15,7 +15,7 @@ export async function inEveryFrame({ tab, context, progress }: OnTabOrContext, c
   await Promise.all(
     (tab ? [tab] : context.openTabs).flatMap((each) =>
       each.driver.frames().map(({ id }) =>
-        evaluate(each, progress, { frameId: id, code, args: [], namesNodes: true }).catch((error) => {
+        evaluate(each, progress, { frameId: id, code, args: [], isExact: true }).catch((error) => {
           if (!(error instanceof DocumentGoneError || error instanceof FrameGoneError || each.closed.aborted)) {
             throw error;
           }

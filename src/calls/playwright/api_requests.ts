@@ -135,7 +135,7 @@ export const ON_REQUEST: Calls<OnContext> = {
     ["get", "head", "post", "put", "patch", "delete"].map((name) => [name, fetching(name.toUpperCase())]),
   ),
   fetch: fetching(),
-  storageState: savingState((scope) => jarOf(scope) ?? browserState(scope)),
+  storageState: savingState((scope, withDatabases) => jarOf(scope) ?? browserState(scope, withDatabases)),
   "internal.use": applyingUse(async (scope, use) => {
     const jar = jarOf(scope)!;
     jar.baseUrl = use.baseURL ?? jar.baseUrl;

@@ -21,6 +21,7 @@ export function concealHeaders(recorded: Json): Json {
 export function concealState(recorded: Json): Json {
   return mapFields(concealHeaders(recorded), (key, part, fields) => {
     if (key === "password") return hideValue(`${part}`);
+    if (key === "records" && "indexes" in fields) return hideValue(JSON.stringify(part));
     if (!("name" in fields)) return undefined;
     return key === "value" ? hideValue(`${part}`) : key === "expires" && part !== -1 ? 0 : undefined;
   });

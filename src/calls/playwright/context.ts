@@ -9,7 +9,7 @@ import { cookie, cookiesFor } from "../core/shared/cookies.ts";
 import { concealState } from "./conceal.ts";
 import { dispose } from "./disposables.ts";
 import { waitInContext } from "./events.ts";
-import { applyState, browserState, loadState, savingState, withAllFields } from "./storage_state.ts";
+import { applyState, browserState, loadState, savingState, setStorageState, withAllFields } from "./storage_state.ts";
 import { emulate, ON_PAGE_OR_CONTEXT } from "./surroundings.ts";
 import { setTimeouts } from "./timeouts.ts";
 import {
@@ -23,6 +23,8 @@ import {
   useOptions,
 } from "./use_options.ts";
 
+/** The end of the year 9999. */
+const LAST_EXPIRY = 253402300799;
 const BLOCK_SERVICE_WORKERS = `if (navigator.serviceWorker) navigator.serviceWorker.register = async () => {
   console.warn('Service Worker registration blocked by serviceWorkers: "block"');
 }`;
@@ -70,9 +72,12 @@ export const ON_BROWSER: Calls<CallScope> = {
   }),
 };
 
-const newCookie = cookie.refine(
+const newCookie = cookie.extend({ partitionKey: z.string().optional() }).refine(
   ({ url, domain, path }) => url ? !domain && !path : domain && path,
   "expected either a url, or a domain and a path",
+).refine(
+  ({ expires = -1 }) => expires === -1 || (expires >= 0 && expires <= LAST_EXPIRY),
+  "expected expires to be -1 or a time in seconds",
 );
 const cookieFilter = z.strictObject({ name: pattern.optional(), domain: pattern.optional(), path: pattern.optional() });
 
@@ -118,6 +123,7 @@ export const ON_CONTEXT: Calls<OnContext> = {
     },
   }),
   storageState: savingState(browserState),
+  setStorageState,
   waitForEvent: waitInContext,
   newPage: onContext({
     effect: "sets",

@@ -12,6 +12,7 @@ import * as shared from "../core/shared/documents.ts";
 import { NAVIGATES, navigating, responseOf } from "../core/shared/navigation.ts";
 import { screenshot } from "../core/shared/screenshots.ts";
 import { resolveUrl } from "../core/urls.ts";
+import { COVERAGE } from "./coverage.ts";
 import { requireTouch } from "./elements.ts";
 import { IN_DOCUMENT, waitForValue } from "./page_code.ts";
 import { TAGS } from "./tags.ts";
@@ -98,6 +99,7 @@ const NAVIGATION = navigating(responseOf);
 
 export const ON_PAGE: Calls<OnTab> = {
   ...DEVICES,
+  ...COVERAGE,
   reload: NAVIGATION.reload,
   goBack: nullWithoutHistory(NAVIGATION.goBack),
   goForward: nullWithoutHistory(NAVIGATION.goForward),

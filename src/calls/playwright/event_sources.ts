@@ -14,6 +14,14 @@ const CHOOSER_PATIENCE_MS = 5000;
 /** How many listen for each tab's file choosers. */
 const chooserListeners = new WeakMap<Tab, number>();
 let socketCount = 0;
+const numbers = new WeakMap<object, number>();
+let eventCount = 0;
+
+/** By this, all who listen for one event get the same object. */
+function numberOf(event: object): number {
+  if (!numbers.has(event)) numbers.set(event, eventCount++);
+  return numbers.get(event)!;
+}
 
 export function isPages({ type, byBrowser }: Exchange): boolean {
   return type !== "preflight" && !byBrowser;
@@ -29,13 +37,14 @@ export function handMessage(remotes: Remotes, tab: Tab, line: DriverEvents["cons
       handPageValue(remotes, tab, arg, `argument ${i} of a console message`)
     ),
     location: { url, line: lineNumber, column: columnNumber, lineNumber, columnNumber },
-    ...{ at, frameId, page: remotes.handTab(tab, "page") },
+    ...{ id: numberOf(line), at, frameId, page: remotes.handTab(tab, "page") },
   };
   return Object.assign(handOwn("message", facts, text), { recordedKind: "console" });
 }
 
-export function handError({ message, stack }: DriverEvents["pageError"]): Handed {
-  const error = toPageError(message);
+export function handError({ message, stack, source }: DriverEvents["pageError"]): Handed {
+  const error = toPageError(source?.summary ?? message);
+  error.name = source?.name ?? error.name;
   return Object.assign(handOwn("error", { error, stack: stack ?? "" }, { name: error.name, message: error.message }), {
     recordedKind: "Error",
   });
@@ -72,15 +81,15 @@ function loading(wanted: "domcontentloaded" | "load"): EventSource {
 
 /** Tells of the members that a list has gained, or of those that it has lost. */
 function changes(
-  event: "framesChanged" | "workersChanged",
+  kind: "frames" | "workers" | "serviceWorkers",
   wanted: "gained" | "lost",
   hand: (tab: Tab, remotes: Remotes, id: string) => Handed,
 ): EventSource {
   return (tab, remotes, emit) => {
-    const list = () =>
-      new Set((event === "framesChanged" ? tab.driver.frames() : controlOf(tab.driver).workers()).map(({ id }) => id));
+    const workers = () => controlOf(tab.driver).workers().filter(({ isService }) => isService === (kind !== "workers"));
+    const list = () => new Set((kind === "frames" ? tab.driver.frames() : workers()).map(({ id }) => id));
     let known = list();
-    return tab.driver.events.on(event, () => {
+    return tab.driver.events.on(kind === "frames" ? "framesChanged" : "workersChanged", () => {
       const before = known;
       known = list();
       const changed = wanted === "gained" ? known.difference(before) : [...before.difference(known)].reverse();
@@ -90,6 +99,9 @@ function changes(
 }
 
 const handFrame = (tab: Tab, remotes: Remotes, id: string) => remotes.handFrame(tab, id);
+
+const handWorker = (tab: Tab, remotes: Remotes, id: string) =>
+  handOwn("worker", { id, tab: remotes.browser.tabs.indexOf(tab) });
 
 const filechooser: EventSource = (tab, remotes, emit) => {
   const control = controlOf(tab.driver);
@@ -104,7 +116,7 @@ const filechooser: EventSource = (tab, remotes, emit) => {
           CHOOSER_PATIENCE_MS,
           (progress) => handPageElement(remotes, progress, tab, input, "the file chooser's input"),
         );
-        return handOwn("chooser", { element, isMultiple, page: remotes.handTab(tab, "page") });
+        return handOwn("chooser", { id: numberOf(input), element, isMultiple, page: remotes.handTab(tab, "page") });
       },
     }));
   count(1);
@@ -138,19 +150,21 @@ export const EVENTS = {
   load: loading("load"),
   framenavigated: (tab, remotes, emit) =>
     tab.driver.events.on("navigated", ({ frameId }) => emit({ hand: () => remotes.handFrame(tab, frameId) })),
-  frameattached: changes("framesChanged", "gained", handFrame),
-  framedetached: changes("framesChanged", "lost", handFrame),
-  worker: changes(
-    "workersChanged",
-    "gained",
-    (tab, remotes, id) => handOwn("worker", { id, tab: remotes.browser.tabs.indexOf(tab) }),
-  ),
+  frameattached: changes("frames", "gained", handFrame),
+  framedetached: changes("frames", "lost", handFrame),
+  worker: changes("workers", "gained", handWorker),
   websocket: (
     { driver },
     _,
     emit,
   ) => (controlOf(driver), driver.events.on("socket", (socket) => emit({ hand: () => handSocket(socket) }))),
   filechooser,
+  dialogclosed: (tab, remotes, emit) =>
+    tab.driver.events.on("dialog", async ({ dialog, answer }) => {
+      await answer;
+      const facts = { ...dialog, tab: remotes.browser.tabs.indexOf(tab) };
+      emit({ hand: () => handOwn("closedDialog", facts, dialog.message) });
+    }),
   close: (tab, remotes, emit) =>
     tab.driver.events.on("closed", () => emit({ hand: () => remotes.handTab(tab, "page") })),
   crash: (tab, remotes, emit) =>
@@ -179,12 +193,21 @@ export const CONTEXT_EVENTS = {
     tab.driver.events.on(
       "pageError",
       (thrown) =>
-        emit({ hand: () => handOwn("webError", { error: handError(thrown), page: remotes.handTab(tab, "page") }) }),
+        emit({
+          hand: () =>
+            handOwn("webError", {
+              error: handError(thrown),
+              page: remotes.handTab(tab, "page"),
+              source: thrown.source,
+            }),
+        }),
     )
   ),
   pageload: inEveryTab(EVENTS.load),
   pageclose: inEveryTab(EVENTS.close),
   console: inEveryTab(EVENTS.console),
+  dialogclosed: inEveryTab(EVENTS.dialogclosed),
+  serviceworker: inEveryTab(changes("serviceWorkers", "gained", handWorker)),
   download: inEveryTab(EVENTS.download),
   request: inEveryTab(EVENTS.request),
   response: inEveryTab(EVENTS.response),

@@ -92,6 +92,7 @@ function evaluating(subject: Subject, traits: Partial<Traits>, givesHandle = fal
   return onTab({
     effect: "acts",
     about: "pageData",
+    fidelity: "exact",
     verb: subject === inDocument ? "evaluate" : "evaluate on",
     ...traits,
     parameters: { fn: code, arg: z.unknown().optional(), options: options({ exposeFunctions: flag }) },
@@ -113,7 +114,7 @@ export const ON_ITSELF: Calls<OnTab> = evaluations(onItself, { defaultTimeout: "
 export const evaluateOnFirst: Call<OnTab> = evaluating(onItself, {});
 export const evaluateOnAll: Call<OnTab> = evaluating(onAllMatches, {});
 
-const readsOwn = { effect: "reads", about: "pageData", verb: "read" } as const;
+const readsOwn = { effect: "reads", about: "pageData", fidelity: "exact", verb: "read" } as const;
 
 export const ON_ANY_HANDLE: Calls<OnTab> = {
   ...ON_ITSELF,
@@ -168,6 +169,7 @@ export const ON_VALUE: Calls<OnTab> = {
 export const waitForValue: Call<OnTab> = onTab({
   effect: "waits",
   about: "pageData",
+  fidelity: "exact",
   verb: "wait for",
   parameters: {
     fn: code,

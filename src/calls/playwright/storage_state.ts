@@ -1,4 +1,4 @@
-/** Saving cookies and localStorage, and starting a test with them. */
+/** Saving cookies, localStorage and IndexedDB, and starting a test with them. */
 import * as z from "zod";
 import { assetText } from "../../base/assets.ts";
 import { messageOf, TabspecError } from "../../base/errors.ts";
@@ -6,14 +6,15 @@ import { Progress } from "../../base/progress.ts";
 import { decodeFile, quote } from "../../base/text.ts";
 import type { Context } from "../../browser/context.ts";
 import { describeLimit, unsupported } from "../../tab/capabilities.ts";
+import { controlOf } from "../../tab/control.ts";
 import type { Cookie, Driver, NewCookie } from "../../tab/driver.ts";
-import { Tab } from "../../tab/tab.ts";
 import { type Call, onContext } from "../core/call.ts";
 import { checkWritable, readFile, writeFile } from "../core/files.ts";
-import { options } from "../core/parameters.ts";
+import { flag, options } from "../core/parameters.ts";
 import type { OnContext } from "../core/scope.ts";
 import { cookiesFor } from "../core/shared/cookies.ts";
 import { concealState } from "./conceal.ts";
+import { originSchema, type OriginState, readOrigin, replaceOrigin, visitEach } from "./origin_storage.ts";
 
 /** Stands in a file for the origin of `--site`, whose port differs from spec to spec. */
 const SITE = "{base}";
@@ -29,16 +30,14 @@ const stateSchema = z.object({
     secure: z.boolean().default(false),
     httpOnly: z.boolean().optional(),
     sameSite: z.enum(["Strict", "Lax", "None"]).optional(),
+    partitionKey: z.string().optional(),
   })).default([]),
-  origins: z.array(z.strictObject({
-    origin: z.string(),
-    localStorage: z.array(z.object({ name: z.string(), value: z.string() })),
-  })).default([]),
+  origins: z.array(originSchema).default([]),
 });
 type State = z.output<typeof stateSchema>;
 
-/** The localStorage that each context began with. */
-const seeded = new WeakMap<Context, State["origins"]>();
+/** What each context began with, and the init scripts that give it its localStorage. */
+const seeded = new WeakMap<Context, { origins: OriginState[]; scripts: string[] }>();
 
 export const stateOrPath = z.union([z.string(), stateSchema], "expected a path or { cookies, origins }");
 
@@ -57,16 +56,16 @@ export async function loadState(scope: OnContext, given: z.output<typeof stateOr
       state = stateSchema.parse(JSON.parse(text));
     } catch {
       // The parser's own message would quote the credentials.
-      throw new TabspecError(`${quote(`${given}`)} is not a storage state of cookies and localStorage`, {
+      throw new TabspecError(`${quote(`${given}`)} is not a storage state`, {
         next: "Save one with context.storageState({ path })",
       });
     }
   }
   const here = (origin: string) => origin === SITE ? scope.network.baseUrl ?? origin : origin;
-  const origins = state.origins.map(({ origin, localStorage }) => {
+  const origins = state.origins.map(({ origin, ...stored }) => {
     const url = URL.parse(here(origin));
     if (!url) throw new TabspecError(`the storage state's origin ${quote(origin)} is not a URL`);
-    return { origin: scope.network.destinationOf(url).origin, localStorage };
+    return { origin: scope.network.destinationOf(url).origin, ...stored };
   });
   return { ...state, origins };
 }
@@ -77,23 +76,26 @@ export async function plantCookies(
   cookies: NewCookie[],
 ): Promise<void> {
   if (!driver.lacks.has("cookieAttributes")) return driver.setCookies(progress, cookies);
-  for (const { name, httpOnly, sameSite = "Lax" } of cookies) {
-    if (httpOnly || sameSite !== "Lax") {
+  for (const { name, httpOnly, sameSite = "Lax", partitionKey } of cookies) {
+    if (httpOnly || partitionKey || sameSite !== "Lax") {
       recorder.note(`The cookie "${name}" lost its attributes. ${describeLimit("cookieAttributes")}`);
     }
   }
-  await driver.setCookies(progress, cookies.map((cookie) => ({ ...cookie, httpOnly: undefined, sameSite: undefined })));
+  await driver.setCookies(progress, cookies.map((cookie) => ({ ...cookie, httpOnly: undefined, sameSite: undefined, partitionKey: undefined })));
 }
 
-async function seed(scope: OnContext, { origin, localStorage }: State["origins"][number]): Promise<void> {
+async function seed(scope: OnContext, { origin, localStorage }: OriginState): Promise<void> {
   const { context, progress, network } = scope;
   const { driver, firstTab: tab } = context;
   if (driver.lacks.has("isolation") && origin !== URL.parse(network.servedUrl ?? "")?.origin) {
     throw unsupported("isolation", `the localStorage of ${origin} may be the user's own`);
   }
   const token = crypto.randomUUID();
-  const script = (...items: unknown[]) =>
-    `${assetText("page_seed.js")}(...${JSON.stringify([token, origin, ...items])})`;
+  const script = (...items: unknown[]) => {
+    const source = `${assetText("page_seed.js")}(...${JSON.stringify([token, origin, ...items])})`;
+    seeded.get(context)!.scripts.push(source);
+    return source;
+  };
   await driver.addInitScript(progress, script(localStorage));
 
   let isSeeded = false;
@@ -117,54 +119,83 @@ async function seed(scope: OnContext, { origin, localStorage }: State["origins"]
 }
 
 export async function applyState(scope: OnContext, { cookies, origins }: State): Promise<void> {
+  seeded.set(scope.context, { origins, scripts: [] });
   await plantCookies(scope, cookies);
-  for (const each of origins) if (each.localStorage.length) await seed(scope, each);
-  seeded.set(scope.context, origins);
+  // An init script is much quicker than a visit, but cannot make a page wait for a database.
+  const visited = origins.filter(({ indexedDB }) => indexedDB?.length);
+  await visitEach(scope, visited, (tab, stored) => replaceOrigin(scope, tab, stored));
+  for (const each of origins) if (each.localStorage.length && !visited.includes(each)) await seed(scope, each);
 }
+
+function originsOf(urls: string[]): Set<string> {
+  return new Set(urls.filter((url) => url.startsWith("http")).map((url) => new URL(url).origin));
+}
+
+function visitedBy({ tabs }: Context): Set<string> {
+  return originsOf(tabs.flatMap(({ navigation }) => navigation.visited));
+}
+
+export const setStorageState: Call<OnContext> = onContext({
+  effect: "sets",
+  isLong: true,
+  verb: "set the storage state",
+  conceal: concealState,
+  parameters: { state: stateOrPath },
+  async run(scope, { state }) {
+    const { context, progress } = scope;
+    const { cookies, origins } = await loadState(scope, state);
+    const before = seeded.get(context) ?? { origins: [], scripts: [] };
+    await context.pending;
+    await Promise.all(before.scripts.map(controlOf(context.driver).removeInitScript));
+    seeded.set(context, { origins, scripts: [] });
+    await context.driver.deleteCookies(progress, "all");
+    await plantCookies(scope, cookies);
+    const names = (some: OriginState[]) => new Set(some.map(({ origin }) => origin));
+    const emptied = [...visitedBy(context).union(names(before.origins)).difference(names(origins))];
+    const all = [...origins, ...emptied.map((origin) => ({ origin, localStorage: [] }))];
+    await visitEach(scope, all, (tab, stored) => replaceOrigin(scope, tab, stored));
+  },
+});
 
 export function withAllFields({ httpOnly = false, sameSite = "Lax", ...cookie }: Cookie): Cookie {
-  const { name, value, domain, path, expires, secure } = cookie;
-  return { name, value, domain, path, expires, httpOnly, secure, sameSite };
+  const { name, value, domain, path, expires, secure, partitionKey } = cookie;
+  return { name, value, domain, path, expires, httpOnly, secure, sameSite, ...partitionKey && { partitionKey } };
 }
 
-export async function browserState(scope: OnContext): Promise<State> {
+export async function browserState(scope: OnContext, withDatabases: boolean): Promise<State> {
   const { context, progress, recorder } = scope;
-  const read = new Map<string, State["origins"][number]["localStorage"]>();
-  const originOf = (url: string) => url.startsWith("http") ? [new URL(url).origin] : [];
-  const readFrom = async (tab: Tab, origin: string) => {
-    const items = await tab.elements.inFrame(progress, tab.mainFrame.id, "storage", "localStorage", "all");
-    read.set(origin, Object.entries(items ?? {}).map(([name, value]) => ({ name, value })));
-  };
+  const read = new Map<string, OriginState>();
   for (const tab of context.openTabs) {
     await tab.driver.refresh(progress);
-    const [own] = originOf(tab.mainFrame.url);
-    if (own && !read.has(own)) await readFrom(tab, own);
+    const [own] = originsOf([tab.mainFrame.url]);
+    if (own && !read.has(own)) read.set(own, await readOrigin(scope, tab, withDatabases));
   }
-  const visited = new Set(context.tabs.flatMap(({ navigation }) => navigation.visited.flatMap(originOf)));
-  const left = visited.difference(read);
-  const { control } = context.driver;
-  await using visitor = left.size && control ? new Tab(await control.newEmptyTab(), context.firstTab.clock) : undefined;
-  for (const origin of left) {
-    await visitor?.navigation.go(progress, new URL(origin), "load");
-    if (visitor) await readFrom(visitor, origin);
-    else recorder.note(`The storage state lacks the localStorage of ${origin}, since no page is on it now`);
+  const visited = visitedBy(context);
+  const left = [...visited.difference(read)].map((origin) => ({ origin }));
+  const unreachable = context.driver.control ? [] : left.splice(0);
+  for (const { origin } of unreachable) {
+    recorder.note(`The storage state lacks the localStorage of ${origin}, since no page is on it now`);
   }
-  const untouched = (seeded.get(context) ?? []).filter(({ origin }) => !visited.has(origin));
-  const origins = [...[...read].map(([origin, localStorage]) => ({ origin, localStorage })), ...untouched];
+  const untouched = (seeded.get(context)?.origins ?? []).filter(({ origin }) => !visited.has(origin))
+    .map(({ indexedDB = [], ...rest }) => withDatabases ? { ...rest, indexedDB } : rest as OriginState);
+  const others = await visitEach(scope, left, (tab) => readOrigin(scope, tab, withDatabases));
   return {
     cookies: await cookiesFor(scope, "all"),
-    origins: origins.filter(({ localStorage }) => localStorage.length),
+    origins: [...read.values(), ...others, ...untouched]
+      .filter(({ localStorage, indexedDB }) => localStorage.length || indexedDB?.length),
   };
 }
 
-export function savingState(stateOf: (scope: OnContext) => State | Promise<State>): Call<OnContext> {
+export function savingState(
+  stateOf: (scope: OnContext, withDatabases: boolean) => State | Promise<State>,
+): Call<OnContext> {
   return onContext({
     effect: "reads",
     verb: "save the storage state",
     conceal: concealState,
-    parameters: { options: options({ path: z.string().optional() }) },
-    async run(scope, { options: { path } }) {
-      const { cookies, origins } = await stateOf(scope);
+    parameters: { options: options({ path: z.string().optional(), indexedDB: flag }) },
+    async run(scope, { options: { path, indexedDB = false } }) {
+      const { cookies, origins } = await stateOf(scope, indexedDB);
       const state = { cookies: cookies.map(withAllFields), origins };
       if (path === undefined) return state;
       const portable = origins.map((each) => each.origin === siteOrigin(scope) ? { ...each, origin: SITE } : each);

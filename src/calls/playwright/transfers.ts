@@ -53,6 +53,16 @@ export const ON_RESPONSE: Calls<OnResponse> = {
 export const ON_DOWNLOAD: Calls<OnDownload> = {
   saveAs,
   "internal.body": { ...DOWNLOAD_BODY.body, name: "download.createReadStream", isInternal: true },
+  // The browser's own file is gone by the end of the download, so this leaves only our copy to forget.
+  delete: onDownload({
+    effect: "sets",
+    isLong: true,
+    verb: "delete",
+    async run({ download }) {
+      await download.body;
+      download.body = Promise.resolve({ missing: "lost", reason: "it was deleted" });
+    },
+  }),
   cancel: onDownload({ effect: "sets", verb: "cancel", run: ({ download }) => download.cancel?.() }),
   failure: onDownload({
     effect: "waits",

@@ -33,9 +33,18 @@ export function watchConsole(
       source: { frameId, args: values, url, lineNumber, columnNumber, at },
     });
   });
-  session.on("Runtime.exceptionThrown", ({ exceptionDetails: { exception, text } }) => {
-    const whole = exception ? describe(exception) : text;
-    const [message] = whole.split(/\n\s+at /);
-    events.emit("pageError", { message: message!, stack: message === whole ? undefined : whole });
-  });
+  session.on(
+    "Runtime.exceptionThrown",
+    ({ exceptionDetails: { exception, text, url = "", lineNumber, columnNumber } }) => {
+      const whole = exception ? describe(exception) : text;
+      const [message] = whole.split(/\n\s+at /);
+      const isError = exception?.subtype === "error";
+      const source = {
+        name: isError ? exception.preview?.properties.find(({ name }) => name === "name")?.value : undefined,
+        summary: isError ? undefined : exception?.description,
+        ...{ url, line: lineNumber, column: columnNumber },
+      };
+      events.emit("pageError", { message: message!, stack: message === whole ? undefined : whole, source });
+    },
+  );
 }

@@ -1,4 +1,4 @@
-import type { CDPSession } from "puppeteer-core";
+import type { CDPSession, Protocol } from "puppeteer-core";
 import { TabspecError } from "../../base/errors.ts";
 import type { Cookie, NewCookie } from "../../tab/driver.ts";
 import type { Chromium } from "./launch.ts";
@@ -17,14 +17,36 @@ export async function readCookies(
   const { cookies } = urls === "all"
     ? await chromium.connection.send("Storage.getCookies", { browserContextId })
     : await session.send("Network.getCookies", { urls: [...urls] });
-  return cookies.map(({ name, value, domain, path, expires, secure, httpOnly, sameSite }) => (
-    { name, value, domain, path, expires, secure, httpOnly, ...sameSite && { sameSite } }
+  return cookies.map(({ name, value, domain, path, expires, secure, httpOnly, sameSite, partitionKey }) => (
+    {
+      name,
+      value,
+      domain,
+      path,
+      expires,
+      secure,
+      httpOnly,
+      ...sameSite && { sameSite },
+      ...partitionKey && { partitionKey: partitionKey.topLevelSite },
+    }
   ));
+}
+
+/** The browser parts a site's cookies further, by whether they were set inside another site's frame, as most are. */
+function partitionsOf(
+  { partitionKey: topLevelSite }: Partial<Cookie>,
+): (Protocol.Network.CookiePartitionKey | undefined)[] {
+  return topLevelSite
+    ? [true, false].map((hasCrossSiteAncestor) => ({ topLevelSite, hasCrossSiteAncestor }))
+    : [undefined];
 }
 
 export async function writeCookies({ session }: CookieAccess, cookies: readonly NewCookie[]): Promise<void> {
   for (const cookie of cookies) {
-    const { success } = await session.send("Network.setCookie", cookie).catch(() => ({ success: false }));
+    const partitionKey = partitionsOf(cookie)[0];
+    const { success } = await session.send("Network.setCookie", { ...cookie, partitionKey }).catch(() => ({
+      success: false,
+    }));
     if (!success) {
       throw new TabspecError(`the browser refused the cookie "${cookie.name}"`, {
         next: "Check its name, value and attributes",
@@ -39,6 +61,10 @@ export async function deleteCookies(
 ): Promise<void> {
   if (cookies === "all") return void await chromium.connection.send("Storage.clearCookies", { browserContextId });
   await Promise.all(
-    cookies.map(({ name, domain, path }) => session.send("Network.deleteCookies", { name, domain, path })),
+    cookies.flatMap(({ name, domain, path, partitionKey }) =>
+      partitionsOf({ partitionKey }).map((partitionKey) =>
+        session.send("Network.deleteCookies", { name, domain, path, partitionKey })
+      )
+    ),
   );
 }

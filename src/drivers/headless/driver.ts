@@ -76,7 +76,8 @@ export class HeadlessDriver implements Driver {
     this.#worlds = new Worlds(session, this.#frames);
     this.#network = new NetworkWatcher(this.events, targetId, () => !!this.context.interceptor);
     const admit = (progress: Progress, url: URL) => this.#admit(progress, url);
-    this.control = new HeadlessTabControl(this.events, this.#frames, this.#worlds, this.#setup, admit);
+    const attach = () => context.chromium.connection.attach(targetId);
+    this.control = new HeadlessTabControl(this.events, this.#frames, this.#worlds, this.#setup, admit, attach);
     this.control.watch(session);
 
     session.on("Page.javascriptDialogOpening", (event) => this.#onDialog(event));
@@ -115,7 +116,9 @@ export class HeadlessDriver implements Driver {
         Promise.all([...prepareDocuments(worker, this.context, false), ...this.#setup.prepare(worker, false)])
           .catch(ignore);
       }
-      if (targetInfo.type === "worker") connection.onEnd(worker, this.control.addWorker(worker, targetInfo));
+      if (/^(service_)?worker$/.test(targetInfo.type)) {
+        connection.onEnd(worker, this.control.addWorker(worker, targetInfo));
+      }
       await this.recordWorker(worker, targetInfo.targetId);
     });
     return [

@@ -4,8 +4,9 @@ import { TabspecError } from "../../base/errors.ts";
 import type { Progress } from "../../base/progress.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
 import type { WorkerInfo } from "../../protocol/objects.ts";
-import type { PdfOptions, TabControl } from "../../tab/control.ts";
+import type { CoverageMeter, PdfOptions, TabControl } from "../../tab/control.ts";
 import type { DriverEvents } from "../../tab/driver.ts";
+import { coverageMeter } from "./coverage_meter.ts";
 import type { FrameTracker } from "./frames.ts";
 import { goToUrl } from "./navigate.ts";
 import { toPageValue } from "./page_values.ts";
@@ -16,6 +17,7 @@ const ignore = () => {};
 
 export class HeadlessTabControl implements TabControl {
   readonly #workers = new Map<string, WorkerInfo & { session: CDPSession }>();
+  readonly coverage: CoverageMeter = coverageMeter(() => this.attach());
   #holdsChoosers = false;
   #hearsLog = false;
 
@@ -26,6 +28,8 @@ export class HeadlessTabControl implements TabControl {
     readonly setup: SessionSetup,
     /** Lets the context prepare for a URL, or refuse it. */
     readonly admit: (progress: Progress, url: URL) => Promise<void>,
+    /** Opens another session with the page. */
+    readonly attach: () => Promise<CDPSession>,
   ) {}
 
   get #session(): CDPSession {
@@ -51,14 +55,14 @@ export class HeadlessTabControl implements TabControl {
   }
 
   /** @returns What to call when it has ended. */
-  addWorker(session: CDPSession, { targetId: id, url }: Protocol.Target.TargetInfo): () => void {
-    this.#workers.set(id, { id, url, session });
+  addWorker(session: CDPSession, { targetId: id, url, type }: Protocol.Target.TargetInfo): () => void {
+    this.#workers.set(id, { id, url, isService: type === "service_worker", session });
     this.events.emit("workersChanged", undefined);
     return () => this.#workers.delete(id) && this.events.emit("workersChanged", undefined);
   }
 
   workers(): WorkerInfo[] {
-    return [...this.#workers.values()].map(({ id, url }) => ({ id, url }));
+    return [...this.#workers.values()].map(({ id, url, isService }) => ({ id, url, isService }));
   }
 
   /** Undefined if `id` is no worker's. */
@@ -118,6 +122,13 @@ export class HeadlessTabControl implements TabControl {
       generateDocumentOutline: !!outline,
     });
     return fromBase64(data);
+  }
+
+  async omitBackground(): Promise<AsyncDisposable> {
+    const set = (color?: Protocol.DOM.RGBA) =>
+      this.#session.send("Emulation.setDefaultBackgroundColorOverride", { color });
+    await set({ r: 0, g: 0, b: 0, a: 0 });
+    return { [Symbol.asyncDispose]: () => set().catch(ignore) };
   }
 
   collectGarbage(): Promise<unknown> {

@@ -1,6 +1,6 @@
 /** Makes calls on the host, and answers the host's calls back. */
 import type { AsyncLocalStorage } from "node:async_hooks";
-import { encodeValue, fromStored, type Json } from "../../base/value_codec.ts";
+import { encodeValue, type Fidelity, fromStored, type Json } from "../../base/value_codec.ts";
 import type { CallSetting, OwnSelectors } from "../../protocol/expect.ts";
 import type { HostMessage } from "../../protocol/messages.ts";
 import type { Receiver, SpokenRemote } from "../../protocol/objects.ts";
@@ -96,7 +96,7 @@ export class Host {
     const { args, signal } = takeSignal(given);
     const sort: Sort = "kind" in on ? on : { kind: "handle", dialect: "script" };
     const { kind } = sort;
-    const { effect = "reads", needsAwait, givesBuffer } = memberNamed(this.#callsOf(sort), member) ?? {};
+    const { effect = "reads", needsAwait, givesBuffer, fidelity } = memberNamed(this.#callsOf(sort), member) ?? {};
     const shape = finish ?? (givesBuffer ? toBuffer : undefined);
     const name = extras.name ?? (kind === "global" ? member : `${kind}.${member}`);
     if (encloses) this.#enclosingCalls.set(encloses, id);
@@ -114,7 +114,7 @@ export class Host {
         try {
           encoded = {
             on: this.#encode({ ...receiver as Receiver, ...setting }, "locator"),
-            args: this.#encode(ready, "arguments"),
+            args: this.#encode(ready, "arguments", fidelity),
           };
         } catch (error) {
           return reject(failAt(site, "TypeError", `Cannot call ${name}: ${(error as Error).message}`));
@@ -172,25 +172,31 @@ export class Host {
       const within = this.#enclosingCalls.get(callback);
       if (within !== undefined) this.#enclosing ??= new (nodeBuiltin("node:async_hooks").AsyncLocalStorage)();
       const value = await (within === undefined ? invoke() : this.#enclosing!.run(within, invoke));
-      send({ type: "return", id }, { value: forValue ? this.#encode({ value }, "result") : `${!!value}` });
+      send({ type: "return", id }, { value: forValue ? this.#encode({ value }, "result", "exact") : `${!!value}` });
     } catch (error) {
-      if (forValue) send({ type: "return", id }, { value: this.#encode({ thrown: carriable(error) }, "error") });
-      else send({ type: "return", id, error: `${error}` });
+      if (forValue) {
+        send({ type: "return", id }, { value: this.#encode({ thrown: carriable(error) }, "error", "exact") });
+      } else send({ type: "return", id, error: `${error}` });
     }
   }
 
-  #encode(value: unknown, name: string): string {
-    return encodeValue(value, (part) => {
-      const receiver = receivers.get(part);
-      if (receiver) return { type: "receiver", value: receiver };
-      if (typeof part !== "function" && !(part instanceof URLPattern)) return undefined;
-      const callback = typeof part === "function" ? part as Callback : patternTest(part);
-      if (!this.#callbackIds.has(part)) {
-        this.#callbackIds.set(part, this.#callbacks.length);
-        this.#callbacks[this.#callbacks.length] = callback;
-      }
-      const source = shownSources.get(callback) ?? sourceOf(callback);
-      return { type: "function", value: { source, id: this.#callbackIds.get(part) } };
-    }, name);
+  #encode(value: unknown, name: string, fidelity?: Fidelity): string {
+    return encodeValue(
+      value,
+      (part) => {
+        const receiver = receivers.get(part);
+        if (receiver) return { type: "receiver", value: receiver };
+        if (typeof part !== "function" && !(part instanceof URLPattern)) return undefined;
+        const callback = typeof part === "function" ? part as Callback : patternTest(part);
+        if (!this.#callbackIds.has(part)) {
+          this.#callbackIds.set(part, this.#callbacks.length);
+          this.#callbacks[this.#callbacks.length] = callback;
+        }
+        const source = shownSources.get(callback) ?? sourceOf(callback);
+        return { type: "function", value: { source, id: this.#callbackIds.get(part) } };
+      },
+      name,
+      fidelity,
+    );
   }
 }

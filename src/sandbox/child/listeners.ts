@@ -19,7 +19,27 @@ export interface DialogManner {
   isForecast: boolean;
 }
 
+function refuseAnswer(): never {
+  throw new Error("Cannot answer the dialog: it has been answered\nNext: Answer it once, inside the listener");
+}
+
+function dialogObject(
+  { type, message, defaultValue }: Dialog,
+  reply: (answer: DialogAnswer) => unknown,
+  more?: object,
+): object {
+  return closedObject("dialog", {
+    type: () => type,
+    message: () => message,
+    defaultValue: () => defaultValue,
+    accept: (text?: unknown) => reply({ accepted: true, promptText: text === undefined ? text : String(text) }),
+    dismiss: () => reply({ accepted: false }),
+    ...more,
+  });
+}
+
 export class Listeners {
+  #lastDialog: { facts: Dialog; dialog: object } | undefined;
   /** For each event, its listeners and whether each is for one time only. */
   readonly #byEvent = new Map<string, Map<Listener, boolean>>();
   /** Makes what the host tells into what listeners get. */
@@ -97,9 +117,16 @@ export class Listeners {
     }));
   }
 
+  /** The object for a dialog that has closed, which is the one that listeners had while it was open. */
+  answered(facts: Dialog, more: object): object {
+    const { facts: asked, dialog } = this.#lastDialog ?? {};
+    const isSame = asked?.type === facts.type && asked.message === facts.message;
+    return isSame ? dialog! : dialogObject(facts, refuseAnswer, more);
+  }
+
   /** Lets its listeners, and those of its context, answer a dialog. @param more Members that the dialect adds. */
   async askAbout(
-    { type, message, defaultValue }: Dialog,
+    facts: Dialog,
     id: number,
     context: Listeners,
     more?: object,
@@ -107,21 +134,13 @@ export class Listeners {
     const staysOpen = this.dialogs.staysOpen && [context, this].some((each) => each.#byEvent.get("dialog")?.size);
     let isAnswered = false;
     const reply = (answer?: DialogAnswer) => {
-      if (isAnswered) {
-        throw new Error("Cannot answer the dialog: it has been answered\nNext: Answer it once, inside the listener");
-      }
+      if (isAnswered) refuseAnswer();
       isAnswered = true;
       send({ type: "return", id }, { value: encodeValue(answer) });
       return Promise.resolve();
     };
-    const dialog = closedObject("dialog", {
-      type: () => type,
-      message: () => message,
-      defaultValue: () => defaultValue,
-      accept: (text?: unknown) => reply({ accepted: true, promptText: text === undefined ? text : String(text) }),
-      dismiss: () => reply({ accepted: false }),
-      ...more,
-    });
+    const dialog = dialogObject(facts, reply, more);
+    this.#lastDialog = { facts, dialog };
     await Promise.all([context, this].map((each) => each.emit("dialog", dialog)));
     // A listener may have passed the dialog on by resolving a promise.
     await nextTurn();

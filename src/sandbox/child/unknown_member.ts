@@ -27,11 +27,10 @@ export function closedObject<Members extends object>(
       throw new TypeError(`${name}.${key} is not a function or property of ${name}\nNext: ${advice}`);
     },
   });
-  const describe = () => `[${name}]`;
+  const own = Object.hasOwn(members, "toString") ? members.toString : undefined;
+  const describe = () => own ? own.call(members) : `[${name}]`;
   Object.defineProperty(members, Symbol.for("Deno.customInspect"), { value: describe });
   Object.defineProperty(members, Symbol.for("nodejs.util.inspect.custom"), { value: describe });
-  Object.defineProperty(members, Symbol.toPrimitive, {
-    value: Object.hasOwn(members, "toString") ? members.toString : describe,
-  });
+  Object.defineProperty(members, Symbol.toPrimitive, { value: describe });
   return Object.setPrototypeOf(members, fallback);
 }

@@ -9,7 +9,7 @@ import { ScriptObject } from "../receivers.ts";
 import type { OnTab } from "../scope.ts";
 
 /** How a dialect treats what it gives the page and what the page gives back. */
-export type Manner = Pick<PageCall, "namesNodes" | "takesDetached">;
+export type Manner = Pick<PageCall, "isExact" | "takesDetached">;
 
 export async function readyValue({ remotes, progress }: OnTab, id: number): Promise<HeldValue> {
   const { value, isDisposed, prepare } = remotes.value(id);
@@ -28,6 +28,7 @@ export async function toPageArguments(
   args: unknown[],
   expose = (fn: ScriptFunction): unknown => fn,
 ): Promise<unknown[]> {
+  const copies = new Map<object, object>();
   const convert = async (value: unknown): Promise<unknown> => {
     if (value instanceof ScriptFunction) return expose(value);
     if (value instanceof ScriptObject && value.receiver.kind === "value") return readyValue(scope, value.receiver.id);
@@ -36,13 +37,15 @@ export async function toPageArguments(
       if (place?.tab !== scope.tab) throw new TabspecError("only this tab's handles can be passed to its page");
       return new ElementArgument(await findElement({ ...scope, target: place.target }));
     }
-    if (Array.isArray(value)) {
-      return value.some((item) => typeof item === "object") ? Promise.all(value.map(convert)) : value;
-    }
-    if (typeof value !== "object" || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
-    return Object.fromEntries(
-      await Promise.all(Object.entries(value).map(async ([key, part]) => [key, await convert(part)])),
-    );
+    if (typeof value !== "object" || value === null) return value;
+    if (copies.has(value)) return copies.get(value);
+    if (Array.isArray(value) && !value.some((item) => typeof item === "object")) return value;
+    if (!Array.isArray(value) && Object.getPrototypeOf(value) !== Object.prototype) return value;
+    const copy = Array.isArray(value) ? [] : {};
+    copies.set(value, copy);
+    const parts = await Promise.all(Object.entries(value).map(async ([key, part]) => [key, await convert(part)]));
+    // Assignment would run the setter of `__proto__`.
+    return Object.defineProperties(copy, Object.getOwnPropertyDescriptors(Object.fromEntries(parts)));
   };
   return await convert(args) as unknown[];
 }

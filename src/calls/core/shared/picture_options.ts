@@ -17,7 +17,7 @@ export const PICTURE_OPTIONS = {
   animations: z.enum(["disabled", "allow"]).optional(),
   caret: z.enum(["hide", "initial"]).optional(),
   scale: z.enum(["css", "device"]).optional(),
-  omitBackground: z.literal(false, "a transparent background is not supported").optional(),
+  omitBackground: flag,
 };
 
 export type PictureOptions = z.output<z.ZodObject<typeof PICTURE_OPTIONS>> & { style?: string };
@@ -28,7 +28,7 @@ export function toFraming(
   target: Target,
   given: PictureOptions,
 ): { subject: Target | "page" | "viewport"; framing: Framing } {
-  const { fullPage, clip, mask = [], maskColor, animations, caret, scale, style } = given;
+  const { fullPage, clip, mask = [], maskColor, animations, caret, scale, style, omitBackground } = given;
   if (target.steps.length && (fullPage || clip)) {
     throw new TabspecError(`it cannot show both one element and ${fullPage ? "the full page" : "a clip"}`);
   }
@@ -39,6 +39,7 @@ export function toFraming(
       clip,
       masks: mask.map((chosen) => places.narrow(page, chosen)),
       maskColor,
+      isTransparent: omitBackground,
       isCssScale: scale === "css",
       freezing: { animations: animations === "disabled", caret: caret !== "initial", style },
     },

@@ -61,12 +61,18 @@ export async function takeScreenshot(scope: OnTab, given: ScreenshotOptions): Pr
   const save = given.save ?? given.path;
   const chosen = save === undefined ? undefined : destinationOf(scope, save);
   const format = given.type ?? chosen?.format ?? "png";
-  if (chosen && chosen.format !== format) throw new TabspecError(`${quote(save!)} is not a name for a ${format} file`);
+  if (chosen && chosen.format !== format && !target.isLenient) {
+    throw new TabspecError(`${quote(save!)} is not a name for a ${format} file`);
+  }
   if (given.quality !== undefined && format === "png") {
     throw new TabspecError("a PNG has no quality", { next: 'Add type: "jpeg", or leave quality out' });
   }
 
-  const picture = await capture(tab, progress, subject, framing);
+  const picture = await capture(tab, progress, subject, {
+    ...framing,
+    isTransparent: framing.isTransparent && format !== "jpeg",
+    enclosesElement: target.isLenient,
+  });
   const name = recorder.nextScreenshotName();
   const copy = chosen?.path ?? (screenshotDir && join(screenshotDir, name.replace(/png$/, format)));
   const file = await convertImage(picture.png, format, given.quality);

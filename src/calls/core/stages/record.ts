@@ -24,7 +24,7 @@ export const record: Stage<Begun, { step: number | undefined; trail: Trail }> = 
   try {
     const result = await next({ step, trail });
     // A result that cannot be sent is a failure of the call.
-    const sent = remotes.forScript(result, receiver.dialect);
+    const sent = remotes.forScript(result, receiver.dialect, member.fidelity);
     own?.end({ result: forRecord(result ?? null), matches: progress.matches });
     return sent;
   } catch (error) {

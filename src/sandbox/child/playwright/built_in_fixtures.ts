@@ -85,12 +85,35 @@ export async function newRequest(stage: Stage, overrides?: object): Promise<Memb
   return stage.objects().single(receiver);
 }
 
+/** With `viewport: null`, a page has the size that its window is opened with. */
+function withoutNullViewport({ viewport, ...rest }: Fixtures): Fixtures {
+  if (viewport !== null) return viewport ? { viewport, ...rest } : rest;
+  const clash = ["deviceScaleFactor", "isMobile"].find((name) => rest[name]);
+  if (!clash) return rest;
+  throw new TypeError(
+    `Cannot open a context: "${clash}" needs a viewport, and that is null\nNext: Leave one of them out`,
+  );
+}
+
+function noteContext(stage: Stage, context: unknown, options: Fixtures): unknown {
+  const [{ given, unsized }, { context: id }] = [
+    contextsOf(stage.objects()),
+    receivers.get(context as object) as { context: number },
+  ];
+  given.add(id);
+  if (options.viewport === null) unsized.add(id);
+  return context;
+}
+
 function newContext(stage: Stage, options: Fixtures | Promise<Fixtures>): Promise<unknown> {
-  const objects = stage.objects();
-  return objects.call({ kind: "browser", dialect }, "internal.newContext", [options], (context) => {
-    contextsOf(objects).open.add((receivers.get(context as object) as { context: number }).context);
-    return context;
-  });
+  let known: Fixtures;
+  const args = [Promise.resolve(options).then((ready) => withoutNullViewport(known = ready))];
+  return stage.objects().call(
+    { kind: "browser", dialect },
+    "internal.newContext",
+    args,
+    (context) => noteContext(stage, context, known),
+  );
 }
 
 function browserNameOf(stage: Stage): string {
@@ -108,7 +131,10 @@ export function makeBrowser(stage: Stage): object {
       contextsOf(stage.objects()).ofOnePage.add((receivers.get(context) as { context: number }).context);
       return await context.newPage!();
     },
-    contexts: () => [...contextsOf(stage.objects()).open].map((id) => contextObject(stage.objects(), id)),
+    contexts() {
+      const { given, closed } = contextsOf(stage.objects());
+      return [...given.difference(closed)].map((id) => contextObject(stage.objects(), id));
+    },
     browserType: () => browserType(browserNameOf(stage)),
   };
   for (const name of OF_SCRIPTS_BROWSER) {
@@ -130,8 +156,8 @@ export function builtInFixtures(stage: Stage, browser: object): Fixtures {
       const [own, options] = [stage.object("context"), changedOptions(stage, given)];
       // The test's own context was opened before its options were known, and a proxy cannot be added later.
       if (options.proxy) return await use(await newContext(stage, options));
-      await apply(stage, receivers.get(own as object)!, options);
-      await use(own);
+      await apply(stage, receivers.get(own as object)!, withoutNullViewport(options));
+      await use(noteContext(stage, own, options));
     }),
     page: async ({ context }: { context: Record<string, Method> }, use: Use) =>
       await use(context === stage.object("context") ? stage.object("page") : await context.newPage!()),

@@ -1,4 +1,5 @@
 /** The objects that only Playwright's dialect has, by the sort under which the host hands them. */
+import type { Dialog } from "../../../page/dialog_policy.ts";
 import { nodeBuiltin } from "../node_builtins.ts";
 import { toBuffer } from "../host.ts";
 import type { Members, Method, RemoteOf, ScriptObjects } from "../objects.ts";
@@ -51,23 +52,34 @@ function socketObject(objects: ScriptObjects, { id, url }: { id: string; url: st
 
 export const OWN_OBJECTS: Record<string, (objects: ScriptObjects, facts: never) => unknown> = {
   value: valueObject,
-  message: messageObject,
+  message: (objects, facts: Parameters<typeof messageObject>[1]) =>
+    objects.once(`message ${facts.id}`, () => messageObject(objects, facts)),
+  closedDialog: (objects, { tab, ...dialog }: Dialog & { tab: number }) =>
+    objects.listenersOf({ kind: "tab", id: tab }, dialect).answered(dialog, { page: () => pageObject(objects, tab) }),
   socket: socketObject,
   context: (objects, { id }: { id: number }) => contextObject(objects, id),
   worker: (objects, { tab, id }: { tab: number; id: string }) => workerObject(objects, tab, id),
   error: (_, { error, stack }: { error: Error; stack: string }) => Object.assign(error, { stack }),
-  webError: (_, { error, page }: Members) => closedObject("webError", { error: () => error, page: () => page }),
+  webError: (_, { error, page, source }: Members & { source?: Members }) =>
+    closedObject("webError", {
+      ...{ error: () => error, page: () => page },
+      location() {
+        if (source) return { url: source.url, line: source.line, column: source.column };
+        throw new Error("Cannot call webError.location(): cmux tells only an error's text\nNext: Use error().stack");
+      },
+    }),
   source(_, { frame }: { frame: Scripted }) {
     const page = frame.page!() as Scripted;
     return { context: page.context!(), page, frame };
   },
   disposable: (objects, { id }: { id: number }) =>
     disposable(() => objects.call({ kind: "browser", dialect }, "internal.dispose", [id])),
-  chooser: (_, { element, isMultiple, page }: Members & { element: Scripted }) =>
-    closedObject("fileChooser", {
-      ...{ element: () => element, isMultiple: () => isMultiple, page: () => page },
-      setFiles: (...args: unknown[]) => element.setInputFiles!(...args),
-    }),
+  chooser: (objects, { id, element, isMultiple, page }: Members & { element: Scripted }) =>
+    objects.once(`chooser ${id}`, () =>
+      closedObject("fileChooser", {
+        ...{ element: () => element, isMultiple: () => isMultiple, page: () => page },
+        setFiles: (...args: unknown[]) => element.setInputFiles!(...args),
+      })),
 };
 
 export function downloadObject(objects: ScriptObjects, { id, url, filename, tab }: RemoteOf<"download">): Members {

@@ -21,8 +21,21 @@ export function requestReceiver(context: number, jar?: number): Receiver {
 }
 
 /** What a test knows of its contexts without asking. */
-export function contextsOf(objects: ScriptObjects): { open: Set<number>; ofOnePage: Set<number>; browser?: object } {
-  return objects.once("contexts", () => ({ open: new Set([0]), ofOnePage: new Set<number>() }));
+interface Contexts {
+  /** Those that it has asked for. */
+  given: Set<number>;
+  closed: Set<number>;
+  ofOnePage: Set<number>;
+  /** Those with `viewport: null`. */
+  unsized: Set<number>;
+  browser?: object;
+}
+
+export function contextsOf(objects: ScriptObjects): Contexts {
+  return objects.once(
+    "contexts",
+    () => ({ given: new Set(), closed: new Set(), ofOnePage: new Set(), unsized: new Set() }),
+  );
 }
 
 export function disposable(dispose: () => unknown): object {
@@ -40,6 +53,14 @@ export function workerObject(objects: ScriptObjects, tab: number, id: string): M
     objects.listenersOf({ kind: "tab", id: tab }, dialect).add("console", forward, false);
     return { ...members, url: () => url };
   });
+}
+
+function workersIn(objects: ScriptObjects, tabs: number[], wantsService: boolean): Members[] {
+  const all = tabs.map((tab) => objects.states.get(tab)!).filter(({ isClosed }) => !isClosed)
+    .flatMap(({ tab, workers = [] }) => workers.map((worker) => ({ ...worker, tab })));
+  // Each tab that a service worker serves tells of it.
+  return all.filter(({ id, isService }, i) => isService === wantsService && all.findIndex((it) => it.id === id) === i)
+    .map(({ tab, id }) => workerObject(objects, tab, id));
 }
 
 function sharedMembers(objects: ScriptObjects, receiver: Receiver, owner: Owner, self: () => unknown): Members {
@@ -77,12 +98,18 @@ export function pageMembers(objects: ScriptObjects, receiver: ReceiverOf<"page">
   const { tab } = receiver;
   const state = () => objects.states.get(tab)!;
   const context = () => contextObject(objects, state().context);
+  let isSized = false;
   return {
     ...sharedMembers(objects, receiver, { kind: "tab", id: tab }, () => pageObject(objects, tab)),
     context,
     request: objects.single(requestReceiver(state().context)),
-    viewportSize: () => ({ width: state().viewport.width, height: state().viewport.height }),
-    workers: () => state().isClosed ? [] : state().workers?.map(({ id }) => workerObject(objects, tab, id)) ?? [],
+    viewportSize() {
+      const { viewport: { width, height }, context } = state();
+      return contextsOf(objects).unsized.has(context) && !isSized ? null : { width, height };
+    },
+    setViewportSize: (...args: unknown[]) => (isSized = true, objects.call(receiver, "setViewportSize", args)),
+    workers: () => workersIn(objects, [tab], false),
+    video: () => null,
     opener() {
       const opener = objects.states.get(state().opener ?? -1);
       return Promise.resolve(opener && !opener.isClosed ? pageObject(objects, opener.tab) : null);
@@ -116,10 +143,13 @@ export function contextMembers(objects: ScriptObjects, receiver: ReceiverOf<"con
     ...sharedMembers(objects, receiver, { kind: "context", id }, () => contextObject(objects, id)),
     request: objects.single(requestReceiver(id)),
     pages: () => tabs().map((tab) => pageObject(objects, tab)),
+    serviceWorkers: () => workersIn(objects, tabs(), true),
+    // Only extensions have them, and only those of a kind that Chromium no longer runs.
+    backgroundPages: () => [],
     browser: () => contextsOf(objects).browser,
-    isClosed: () => !contextsOf(objects).open.has(id),
+    isClosed: () => contextsOf(objects).closed.has(id),
     async close(...options: unknown[]) {
-      contextsOf(objects).open.delete(id);
+      contextsOf(objects).closed.add(id);
       for (const tab of tabs().reverse()) await objects.call({ kind: "page", tab, dialect }, "close", options);
       await objects.call(receiver, "internal.close", []);
     },
