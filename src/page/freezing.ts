@@ -34,6 +34,13 @@ function stopAnimation(animation: Animation): void {
   undo.push(() => wasPaused ? animation.pause() : animation.play());
 }
 
+function hideCaret(field: Element): void {
+  override(field, { caretColor: "transparent" });
+  if (getComputedStyle(field).caretColor === "rgba(0, 0, 0, 0)") return;
+  // Only a more specific rule wins over an important one.
+  adoptStyle([field.getRootNode() as ShadowRoot], ":not(#a#a#a#a) { caret-color: transparent !important }");
+}
+
 export function unfreeze(): void {
   while (undo.length) undo.pop()!();
 }
@@ -46,7 +53,7 @@ export function freeze({ animations, caret, style }: Freezing): { hasChanged: bo
   if (style) adoptStyle(roots, style);
   if (animations) roots.flatMap((root) => root.getAnimations()).forEach(stopAnimation);
   const focused = focusedElement();
-  if (caret && focused?.matches("input, textarea, :read-write")) override(focused, { caretColor: "transparent" });
+  if (caret && focused?.matches("input, textarea, :read-write")) hideCaret(focused);
   return { hasChanged: undo.length > 0, isFocusInFrame: !!focused && isFrame(focused) };
 }
 

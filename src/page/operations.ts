@@ -26,7 +26,7 @@ import {
 } from "./protocol.ts";
 import { boxOf, type Reader, readers } from "./readers.ts";
 import type { Resolver } from "./resolve.ts";
-import { drop, selectText, setContent } from "./scripted.ts";
+import { drop, readyState, selectText, setContent } from "./scripted.ts";
 import { mainScroller, overflows } from "./scrolling.ts";
 import { claimSelections, releaseInputSelections, type SelectionReach } from "./selection.ts";
 import { snapshot, type SnapshotOptions } from "./snapshot.ts";
@@ -172,7 +172,7 @@ export const operations = {
   claimSelections: (_: Resolver, reach: SelectionReach) => claimSelections(reach),
   releaseInputSelections: () => releaseInputSelections(),
   setContent: (_: Resolver, html: string) => setContent(html),
-  readyState: (_: Resolver) => document.readyState,
+  readyState: (_: Resolver) => readyState(),
   setFiles: (find: Resolver, query: Query, uploads: fields.Upload[]) =>
     fields.setFiles(find.evenDetached(query).one(query), uploads, query.isLenient),
   folderInput(find: Resolver, query: Query) {

@@ -26,8 +26,17 @@ export function selectText(target: Element, force = false): void {
   claimSelections("focus");
 }
 
+/** Chromium calls a written document complete as soon as it is closed, while its frames and images still load. */
+let isLoadDue = false;
+
+export function readyState(): DocumentReadyState {
+  return isLoadDue && document.readyState === "complete" ? "interactive" : document.readyState;
+}
+
 export function setContent(html: string): void {
   document.open();
+  isLoadDue = true;
+  addEventListener("load", () => isLoadDue = false, { once: true });
   document.write(html);
   document.close();
 }

@@ -15,6 +15,8 @@ interface Tagged {
   r?: { p: string; f: string };
   ab?: { b: string };
   ta?: { b: string; k: string };
+  e?: { n: string; m: string; s?: string };
+  /** These three are how earlier versions wrote lists and objects. */
   a?: unknown[];
   o?: { k: string; v: unknown }[];
   id?: number;
@@ -41,28 +43,41 @@ export function tagValue(root: unknown, onLoss: (kind: string) => void): { isJso
       return beyondJson({ ta: { b: toBase64(new Uint8Array(buffer, byteOffset, byteLength)), k } });
     }
     if (ids.has(value)) return beyondJson({ ref: ids.get(value)! });
-    const id = ids.set(value, ids.size + 1).size;
-    if (Array.isArray(value)) return { a: Array.from(value, tag), id };
+    if (value instanceof Error) return beyondJson({ e: { n: value.name, m: value.message, s: value.stack ?? "" } });
+    ids.set(value, ids.size + 1);
+    if (Array.isArray(value)) return ["a", ...Array.from(value, tag)];
+    if (value instanceof Map) return beyondJson(["m", ...[...value].flat().map(tag)]);
+    if (value instanceof Set) return beyondJson(["s", ...[...value].map(tag)]);
     if (value.constructor !== Object) onLoss(beyondJson(value.constructor.name) as string);
-    return { o: Object.entries(value).map(([k, v]) => ({ k, v: tag(v) })), id };
+    return ["o", ...Object.entries(value).flat().map(tag)];
   };
   const tagged = tag(root);
   return { isJson, tagged };
 }
 
-export function untagValue(given: unknown, known = new Map<number | undefined, unknown>()): unknown {
+function untagContainer([kind, ...parts]: unknown[], known: Map<number, unknown>, id = known.size + 1): unknown {
+  const whole = kind === "a" ? [] : kind === "m" ? new Map() : kind === "s" ? new Set() : {};
+  known.set(id, whole);
+  const items = parts.map((part) => untagValue(part, known));
+  const pairs = items.flatMap((item, i) => i % 2 ? [[items[i - 1], item]] : []);
+  if (whole instanceof Set) items.forEach((item) => whole.add(item));
+  else if (whole instanceof Map) pairs.forEach(([key, value]) => whole.set(key, value));
+  else Object.assign(whole, kind === "a" ? items : Object.fromEntries(pairs));
+  return whole;
+}
+
+export function untagValue(given: unknown, known = new Map<number, unknown>()): unknown {
   if (typeof given !== "object" || given === null) return given;
-  const { v, d, bi, r, ab, ta, a, o, id, ref } = given as Tagged;
+  if (Array.isArray(given)) return untagContainer(given, known);
+  const { v, d, bi, r, ab, ta, e, a, o, id, ref } = given as Tagged;
   if (v !== undefined) return CONSTANTS[v];
   if (d !== undefined) return new Date(d ?? NaN);
   if (bi !== undefined) return BigInt(bi);
   if (r) return new RegExp(r.p, r.f);
   if (ab) return fromBase64(ab.b).buffer;
   if (ta) return new VIEWS[ta.k]!(fromBase64(ta.b).buffer);
+  if (e) return Object.assign(new Error(e.m), { name: e.n, stack: e.s });
   if (ref !== undefined) return known.get(ref);
-  if (!a && !o) throw new Error(`a value of the kind "${Object.keys(given)[0]}" cannot be restored`);
-  const whole = a ? [] : {};
-  known.set(id, whole);
-  const parts = a?.map((v, k) => ({ k, v })) ?? o!;
-  return Object.assign(whole, Object.fromEntries(parts.map(({ k, v }) => [k, untagValue(v, known)])));
+  if (a || o) return untagContainer(a ? ["a", ...a] : ["o", ...o!.flatMap(({ k, v }) => [k, v])], known, id);
+  throw new Error(`a value of the kind "${Object.keys(given)[0]}" cannot be restored`);
 }

@@ -24,7 +24,11 @@ function pad(pixels: Pixels, width: number, height: number): Uint8Array {
   return canvas;
 }
 
-export async function comparePictures(expected: Picture, actual: Picture, tolerance: Tolerance): Promise<Comparison> {
+export async function comparePictures(
+  expected: Pick<Picture, "png">,
+  actual: Pick<Picture, "png">,
+  tolerance: Tolerance,
+): Promise<Comparison> {
   // The usual case, which needs no library.
   if (expected.png.length === actual.png.length && expected.png.every((byte, i) => byte === actual.png[i])) {
     return { isSame: true, differentPixels: 0 };

@@ -120,6 +120,8 @@ export interface Cookie {
   sameSite?: "Strict" | "Lax" | "None";
   /** The top-level site under which alone it is sent. */
   partitionKey?: string;
+  /** With that: whether it was set inside another site's frame. Playwright's storage states have this name for it. */
+  _crHasCrossSiteAncestor?: boolean;
 }
 
 export type NewCookie = Pick<Cookie, "name" | "value"> & Partial<Cookie> & { url?: string };

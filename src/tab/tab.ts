@@ -35,7 +35,7 @@ class Turns {
 
 /** One tab of any driver: its state, and the parts that actions, reads and waits are built from. */
 export class Tab implements AsyncDisposable {
-  readonly events: Emitter<{ popup: Tab }> = new Emitter();
+  readonly events: Emitter<{ popup: Tab; dialogClosed: Dialog }> = new Emitter();
   readonly link: PageLink;
   readonly elements: Elements;
   readonly selections: Selections;
@@ -85,6 +85,7 @@ export class Tab implements AsyncDisposable {
     });
     driver.events.on("download", (download) => this.downloads.add(download));
     driver.events.on("console", (line) => this.consoleLines.add(line));
+    driver.events.on("dialog", ({ dialog, answer }) => answer.then(() => this.events.emit("dialogClosed", dialog)));
     driver.events.on("pageError", (error) => this.pageErrors.add(error));
     driver.events.on("dialog", async ({ dialog, answer }) => {
       const arrival = this.dialogs.begin({ ...dialog, accepted: false });

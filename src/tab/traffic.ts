@@ -28,6 +28,7 @@ export class Traffic {
   readonly #responses: Arrivals<Exchange>;
   readonly #inFlight = new Map<Exchange, Arrival<Exchange>>();
   readonly #changes = new Changes();
+  readonly #forgotten = new WeakSet<Exchange>();
   #lastAssetAt = -Infinity;
 
   constructor(readonly driver: Driver, clock: ActionClock) {
@@ -59,12 +60,17 @@ export class Traffic {
   }
 
   get #busy(): Exchange[] {
-    return [...this.#inFlight.keys()].filter((exchange) => !isEndless(exchange));
+    return [...this.#inFlight.keys()].filter((exchange) => !isEndless(exchange) && !this.#forgotten.has(exchange));
   }
 
   /** Waits until `exchange` has a response, or has ended without one. */
   waitForAnswer(progress: Progress, exchange: Exchange): Promise<void> {
     return progress.until(this.#changes, () => !!exchange.response || !this.#inFlight.has(exchange));
+  }
+
+  /** For a frame whose document is replaced without a navigation, which leaves its requests in flight. */
+  forgetPendingOf(frameId: string): void {
+    for (const exchange of this.#inFlight.keys()) if (exchange.frameId === frameId) this.#forgotten.add(exchange);
   }
 
   /** Lists what is still loading, for a failure's log. */

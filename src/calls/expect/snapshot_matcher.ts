@@ -6,7 +6,6 @@ import { isInCi } from "../../base/ci.ts";
 import { TabspecError } from "../../base/errors.ts";
 import { asText, plural, quote } from "../../base/text.ts";
 import { BASELINE_WRITTEN } from "../../protocol/expect.ts";
-import { toPicture } from "../../tab/capture.ts";
 import { comparePictures, type Tolerance } from "../../tab/comparison.ts";
 import { type Call, type Calls, onSpec } from "../core/call.ts";
 import { checkWritable } from "../core/files.ts";
@@ -15,6 +14,12 @@ import { baselineFor, readBaseline, writeBaseline } from "./baselines.ts";
 import { ASSERTS, show, VERB } from "./matcher.ts";
 import { isWholePng, names, TOLERANCE, UPDATE } from "./screenshot_matcher.ts";
 
+const JPEG_OR_WEBP = /^(ffd8ff|52494646.{8}57454250)/;
+
+function isPicture(bytes: Uint8Array): boolean {
+  return isWholePng(bytes) || JPEG_OR_WEBP.test(bytes.subarray(0, 12).toHex());
+}
+
 /** Undefined if there is none. */
 async function differenceOf(
   expected: Uint8Array,
@@ -22,8 +27,8 @@ async function differenceOf(
   tolerance: Tolerance,
 ): Promise<string | undefined> {
   if (Buffer.compare(expected, actual) === 0) return undefined;
-  if (isWholePng(expected) && isWholePng(actual)) {
-    const { isSame, differentPixels } = await comparePictures(toPicture(expected), toPicture(actual), tolerance);
+  if (isPicture(expected) && isPicture(actual)) {
+    const { isSame, differentPixels } = await comparePictures({ png: expected }, { png: actual }, tolerance);
     return isSame ? undefined : `it differs from its baseline in ${plural(differentPixels, "pixel")}`;
   }
   // A checkout may have changed the line ends.

@@ -9,7 +9,15 @@ import { cookie, cookiesFor } from "../core/shared/cookies.ts";
 import { concealState } from "./conceal.ts";
 import { dispose } from "./disposables.ts";
 import { waitInContext } from "./events.ts";
-import { applyState, browserState, loadState, savingState, setStorageState, withAllFields } from "./storage_state.ts";
+import {
+  applyState,
+  browserState,
+  loadState,
+  PARTITION,
+  savingState,
+  setStorageState,
+  withAllFields,
+} from "./storage_state.ts";
 import { emulate, ON_PAGE_OR_CONTEXT } from "./surroundings.ts";
 import { setTimeouts } from "./timeouts.ts";
 import {
@@ -72,7 +80,7 @@ export const ON_BROWSER: Calls<CallScope> = {
   }),
 };
 
-const newCookie = cookie.extend({ partitionKey: z.string().optional() }).refine(
+const newCookie = cookie.extend(PARTITION).refine(
   ({ url, domain, path }) => url ? !domain && !path : domain && path,
   "expected either a url, or a domain and a path",
 ).refine(

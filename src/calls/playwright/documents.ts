@@ -72,6 +72,7 @@ export const ON_DOCUMENT: Calls<OnTab> = {
     verb: "set the content",
     parameters: { html: z.string(), options: options({ waitUntil }) },
     async run({ tab, progress, frameId }, { html, options }) {
+      tab.traffic.forgetPendingOf(frameId);
       await tab.elements.inFrame(progress, frameId, "setContent", html);
       if (options.waitUntil === "commit") return;
       progress.obstacle = { reason: `the page has not reached "${options.waitUntil}"` };

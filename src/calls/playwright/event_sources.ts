@@ -43,7 +43,9 @@ export function handMessage(remotes: Remotes, tab: Tab, line: DriverEvents["cons
 }
 
 export function handError({ message, stack, source }: DriverEvents["pageError"]): Handed {
-  const error = toPageError(source?.summary ?? message);
+  const error = toPageError(
+    source?.summary ?? (source?.name ? message.replace(`${source.name}: `, "Error: ") : message),
+  );
   error.name = source?.name ?? error.name;
   return Object.assign(handOwn("error", { error, stack: stack ?? "" }, { name: error.name, message: error.message }), {
     recordedKind: "Error",
@@ -160,8 +162,7 @@ export const EVENTS = {
   ) => (controlOf(driver), driver.events.on("socket", (socket) => emit({ hand: () => handSocket(socket) }))),
   filechooser,
   dialogclosed: (tab, remotes, emit) =>
-    tab.driver.events.on("dialog", async ({ dialog, answer }) => {
-      await answer;
+    tab.events.on("dialogClosed", (dialog) => {
       const facts = { ...dialog, tab: remotes.browser.tabs.indexOf(tab) };
       emit({ hand: () => handOwn("closedDialog", facts, dialog.message) });
     }),

@@ -20,6 +20,8 @@ import { originSchema, type OriginState, readOrigin, replaceOrigin, visitEach } 
 const SITE = "{base}";
 const UNDO_PATIENCE_MS = 10_000;
 
+export const PARTITION = { partitionKey: z.string().optional(), _crHasCrossSiteAncestor: flag };
+
 const stateSchema = z.object({
   cookies: z.array(z.object({
     name: z.string(),
@@ -30,7 +32,7 @@ const stateSchema = z.object({
     secure: z.boolean().default(false),
     httpOnly: z.boolean().optional(),
     sameSite: z.enum(["Strict", "Lax", "None"]).optional(),
-    partitionKey: z.string().optional(),
+    ...PARTITION,
   })).default([]),
   origins: z.array(originSchema).default([]),
 });
@@ -81,7 +83,10 @@ export async function plantCookies(
       recorder.note(`The cookie "${name}" lost its attributes. ${describeLimit("cookieAttributes")}`);
     }
   }
-  await driver.setCookies(progress, cookies.map((cookie) => ({ ...cookie, httpOnly: undefined, sameSite: undefined, partitionKey: undefined })));
+  await driver.setCookies(
+    progress,
+    cookies.map((cookie) => ({ ...cookie, httpOnly: undefined, sameSite: undefined, partitionKey: undefined })),
+  );
 }
 
 async function seed(scope: OnContext, { origin, localStorage }: OriginState): Promise<void> {
@@ -158,8 +163,18 @@ export const setStorageState: Call<OnContext> = onContext({
 });
 
 export function withAllFields({ httpOnly = false, sameSite = "Lax", ...cookie }: Cookie): Cookie {
-  const { name, value, domain, path, expires, secure, partitionKey } = cookie;
-  return { name, value, domain, path, expires, httpOnly, secure, sameSite, ...partitionKey && { partitionKey } };
+  const { name, value, domain, path, expires, secure, partitionKey, _crHasCrossSiteAncestor } = cookie;
+  return {
+    name,
+    value,
+    domain,
+    path,
+    expires,
+    httpOnly,
+    secure,
+    sameSite,
+    ...partitionKey && { partitionKey, _crHasCrossSiteAncestor },
+  };
 }
 
 export async function browserState(scope: OnContext, withDatabases: boolean): Promise<State> {

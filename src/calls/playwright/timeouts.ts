@@ -9,6 +9,8 @@ import type { OnTabOrContext } from "../core/scope.ts";
 interface Timeouts {
   action?: number;
   navigation?: number;
+  /** The limit for navigations has been taken away, so that for actions counts for them too. */
+  isShared?: boolean;
 }
 
 const byOwner = new WeakMap<Context | Tab, Timeouts>();
@@ -21,7 +23,7 @@ export const presetTimeout: Dialect["presetTimeout"] = ({ defaultTimeout }, { co
   if (!context || defaultTimeout === "none") return undefined;
   const [own, shared] = [byOwner.get(tab ?? context.firstTab), byOwner.get(context)];
   return defaultTimeout === "navigation"
-    ? own?.navigation ?? own?.action ?? shared?.navigation
+    ? own?.navigation ?? own?.action ?? shared?.navigation ?? (shared?.isShared ? shared.action : undefined)
     : own?.action ?? shared?.action;
 };
 
@@ -31,7 +33,8 @@ function setting(which: keyof Timeouts): Call<OnTabOrContext> {
     isLong: true,
     verb: "set the timeout",
     parameters: { timeout: milliseconds.optional() },
-    run: ({ context, tab }, { timeout }) => setTimeouts(tab ?? context, { [which]: timeout }),
+    run: ({ context, tab }, { timeout }) =>
+      setTimeouts(tab ?? context, { [which]: timeout, ...which === "navigation" && { isShared: true } }),
   });
 }
 

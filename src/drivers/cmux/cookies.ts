@@ -63,7 +63,20 @@ export class CookieJar {
 
   async set(progress: Progress, cookies: readonly NewCookie[]): Promise<void> {
     const entries = cookies.map(
-      ({ name, value, url, domain = new URL(url!).hostname, path = "/", secure, expires, httpOnly, sameSite, partitionKey }) => {
+      (
+        {
+          name,
+          value,
+          url,
+          domain = new URL(url!).hostname,
+          path = "/",
+          secure,
+          expires,
+          httpOnly,
+          sameSite,
+          partitionKey,
+        },
+      ) => {
         if (httpOnly || sameSite || partitionKey) throw unsupported("cookieAttributes");
         if (!this.#hosts.some((host) => isFor(host, `.${domain.replace(/^\./, "")}`))) {
           throw unsupported("otherSitesCookies", `the tab is not on ${domain}`);

@@ -27,23 +27,20 @@ export async function readCookies(
       secure,
       httpOnly,
       ...sameSite && { sameSite },
-      ...partitionKey && { partitionKey: partitionKey.topLevelSite },
+      ...partitionKey &&
+        { partitionKey: partitionKey.topLevelSite, _crHasCrossSiteAncestor: partitionKey.hasCrossSiteAncestor },
     }
   ));
 }
 
-/** The browser parts a site's cookies further, by whether they were set inside another site's frame, as most are. */
-function partitionsOf(
-  { partitionKey: topLevelSite }: Partial<Cookie>,
-): (Protocol.Network.CookiePartitionKey | undefined)[] {
-  return topLevelSite
-    ? [true, false].map((hasCrossSiteAncestor) => ({ topLevelSite, hasCrossSiteAncestor }))
-    : [undefined];
+function partitionOf(cookie: Partial<Cookie>): Protocol.Network.CookiePartitionKey | undefined {
+  const { partitionKey: topLevelSite, _crHasCrossSiteAncestor: hasCrossSiteAncestor = true } = cookie;
+  return topLevelSite ? { topLevelSite, hasCrossSiteAncestor } : undefined;
 }
 
 export async function writeCookies({ session }: CookieAccess, cookies: readonly NewCookie[]): Promise<void> {
   for (const cookie of cookies) {
-    const partitionKey = partitionsOf(cookie)[0];
+    const partitionKey = partitionOf(cookie);
     const { success } = await session.send("Network.setCookie", { ...cookie, partitionKey }).catch(() => ({
       success: false,
     }));
@@ -61,10 +58,8 @@ export async function deleteCookies(
 ): Promise<void> {
   if (cookies === "all") return void await chromium.connection.send("Storage.clearCookies", { browserContextId });
   await Promise.all(
-    cookies.flatMap(({ name, domain, path, partitionKey }) =>
-      partitionsOf({ partitionKey }).map((partitionKey) =>
-        session.send("Network.deleteCookies", { name, domain, path, partitionKey })
-      )
+    cookies.map(({ name, domain, path, ...rest }) =>
+      session.send("Network.deleteCookies", { name, domain, path, partitionKey: partitionOf(rest) })
     ),
   );
 }

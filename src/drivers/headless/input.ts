@@ -17,6 +17,7 @@ const MAC_COMMANDS: Record<string, string> = {
   KeyZ: "undo",
 };
 const NUMPAD = 3;
+const heldButtons = new WeakMap<CDPSession, number>();
 
 function sendKey(session: CDPSession, { type, key, code, keyCode, location, text, modifiers, repeat }: KeyInput) {
   const isMacShortcut = Deno.build.os === "darwin" && type === "keyDown" && modifiers === MODIFIER_BITS.Meta;
@@ -84,6 +85,10 @@ export async function dispatchInput(
       await progress.sleep(event.ms);
       continue;
     }
+    if ("buttons" in event) heldButtons.set(session, event.buttons);
+    // A drag belongs to the system's own loop, which no key event reaches.
+    const endsDrag = event.type === "keyDown" && event.key === "Escape" && heldButtons.get(session);
+    if (endsDrag) await progress.race(session.send("Input.cancelDragging"));
     unacknowledged.push(send(session, event));
     const isPathStep = event.type === "mouseMove" && (event.buttons !== 0 || events[i + 1]?.type === "mouseMove");
     // A page gets to render between keys, as it would with a person typing.
