@@ -15,17 +15,19 @@ export class Browser implements AsyncDisposable {
   readonly tabs: Tab[] = [];
   /** The tab of the latest call, or the one that opened it. */
   lastUsed: Tab | undefined;
+  /** The context that the spec began with. A browser that serves one test after another has a new one for each. */
+  own!: Context;
   readonly #openings: Promise<Context>[] = [];
 
   constructor(readonly backend: Backend) {}
 
-  /** @param isEmpty It has no page until one is asked for. @throws {EnvironmentError} */
+  /** @param isEmpty It has no page until one is asked for. Any other is the spec's own. @throws {EnvironmentError} */
   newContext(progress: Progress, options: ContextOptions, isEmpty = false): Promise<Context> {
     const opening = this.backend.open(progress, options).then((driver) => {
       const context = new Context(driver, this.clock, options.baseUrl);
       this.contexts.push(context);
       Object.assign(context, { isEmpty, proxy: options.proxy });
-      if (!isEmpty) this.#adopt(context.firstTab);
+      if (!isEmpty) this.#adopt((this.own = context).firstTab);
       context.events.on("page", (tab) => this.#adopt(tab));
       return context;
     });
@@ -40,7 +42,7 @@ export class Browser implements AsyncDisposable {
 
   /** The tab that the spec began with. */
   get firstTab(): Tab {
-    return this.tabs[0]!;
+    return this.own.firstTab;
   }
 
   get openTabs(): Tab[] {

@@ -60,6 +60,7 @@ export const scriptMessageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("within"), titles: z.array(title) }),
   z.object({ type: z.literal("annotations"), annotations: z.array(annotation) }),
   z.object({ type: z.literal("cannotRetry") }),
+  z.object({ type: z.literal("keepsOpen") }),
   z.object({ type: z.literal("cannotRun"), tests: z.array(z.array(title)) }),
 ]);
 

@@ -111,12 +111,19 @@ export async function runSpec(
     return await joinModule(turn.process, recorder) ?? { bundle, order: testOrder(spec, turn, settings) };
   };
   const opensEarly = !spec.failure && earlyReads.host.authorizeLaunch().ok;
-  const venue = new FreshVenue({ ...services, recorder, sandbox: turn.process?.sandbox, opensEarly });
+  const venue = new FreshVenue({
+    ...services,
+    recorder,
+    sandbox: turn.process?.sandbox,
+    carried: turn.process?.carried,
+    opensEarly,
+  });
   try {
     const lived = await liveSpec({ ...services, recorder, earlyReads, load }, venue);
     if (lived.obstacle instanceof EnvironmentError || lived.obstacle instanceof UsageError) throw lived.obstacle;
     return { ...lived, coverage: venue.coverage };
   } finally {
+    if (turn.process) turn.process.carried = venue.carried;
     services.later(venue[Symbol.asyncDispose]());
   }
 }

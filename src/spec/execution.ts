@@ -32,6 +32,8 @@ export interface ScriptOutcome {
   cannotRun?: string[];
   /** What failed was no part of the test, so another go at the test would not undo it. */
   cannotRetry?: boolean;
+  /** The next test of its process goes on with what it has opened. */
+  keepsOpen?: boolean;
 }
 
 export interface ScriptRun {
@@ -72,6 +74,7 @@ class Execution {
   #timer: ReturnType<typeof setTimeout> | undefined;
   #cannotRun: string[] | undefined;
   #cannotRetry = false;
+  #keepsOpen = false;
   #isOver = false;
   /** Past the limit, the process keeps the rest until it ends. */
   #textsHeard = 0;
@@ -130,6 +133,7 @@ class Execution {
     if (message.type === "deadline") this.#setDeadline(message.leftMs, message.limitMs);
     if (message.type === "within") recorder.within = message.titles;
     if (message.type === "annotations") recorder.record.annotations = message.annotations;
+    if (message.type === "keepsOpen") this.#keepsOpen = true;
     if (message.type === "cannotRetry") this.#cannotRetry = true;
     if (message.type === "cannotRun") this.#cannotRun = message.tests.map((titles) => titles.join(" > "));
   }
@@ -195,8 +199,10 @@ class Execution {
       if (!sandbox.death && !await attemptWithin(patienceMs, () => this.#stopped.promise)) sandbox.kill();
       return await explaining.finally(() => link.allowCalls());
     }
+    const goesOn = order.type === "test" && !("failure" in ending) && !("cause" in ending);
+    if (goesOn && this.#keepsOpen) return await explaining.finally(() => link.allowCalls());
     link.cut();
-    if (order.type !== "test" || "failure" in ending || "cause" in ending) sandbox.kill();
+    if (!goesOn) sandbox.kill();
     return await explaining;
   }
 
@@ -212,7 +218,7 @@ class Execution {
     this.#setDeadline(timeoutMs, timeoutMs);
     sandbox.send({
       ...order,
-      states: browser.tabs.map((tab) => remotes.stateOf(tab)),
+      states: [...new Set([browser.firstTab, ...browser.tabs])].map((tab) => remotes.stateOf(tab)),
       endpoint: browser.firstTab.driver.endpoint,
     });
     const ending = await this.#ending.promise;
@@ -232,7 +238,7 @@ class Execution {
       }
     );
     if ("failure" in ending) return failed("failed", ending.failure);
-    if (!("cause" in ending)) return ending;
+    if (!("cause" in ending)) return { ...ending, ...this.#keepsOpen && { keepsOpen: true } };
     if (ending.status === "interrupted") return { status: "interrupted" };
     const fallback = ending.cause instanceof SpecOutOfTime
       ? stuckScript(ending.cause, lastAt.length > 0, order.type === "test")

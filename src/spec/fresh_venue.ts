@@ -9,22 +9,34 @@ import { type BrowserRequest, type OpenBrowser, openBrowser } from "./open_brows
 import { ScriptLink, startSandbox } from "./script_link.ts";
 import { describeTab } from "./surroundings.ts";
 
-export interface FreshOptions extends Omit<BrowserRequest, "fail" | "onOpen"> {
+/** What a test has left open for the next in its process, such as a page that `beforeAll` opened. */
+export interface Carried {
+  link: ScriptLink;
+  owned: AsyncDisposableStack;
+}
+
+export interface FreshOptions extends Omit<BrowserRequest, "fail" | "onOpen" | "browser"> {
+  carried?: Carried;
   sandbox: SandboxProcess | undefined;
   /** Whether to open while the spec's code loads. */
   opensEarly: boolean;
 }
 
 export class FreshVenue implements Venue, AsyncDisposable {
-  readonly #owned = new AsyncDisposableStack();
+  /** Set once its test has left, if that goes on with what it opened. */
+  carried: Carried | undefined;
+  readonly #owned: AsyncDisposableStack;
   readonly #fault = new AbortController();
   readonly fault: AbortSignal = this.#fault.signal;
   /** Under `--affected`, once a spec has passed. */
   coverage: Coverage | undefined;
   #opening: Promise<OpenBrowser & { sandbox: SandboxProcess }> | undefined;
   #link: ScriptLink | undefined;
+  #ownContext: AsyncDisposable | undefined;
 
-  constructor(readonly options: FreshOptions) {}
+  constructor(readonly options: FreshOptions) {
+    this.#owned = options.carried?.owned ?? new AsyncDisposableStack();
+  }
 
   /** The script's process boots while the tab opens. */
   async #open(): Promise<OpenBrowser & { sandbox: SandboxProcess }> {
@@ -34,7 +46,12 @@ export class FreshVenue implements Venue, AsyncDisposable {
       for (const source of [driver, network.scriptSource]) recorder.watch(source);
     };
     const sandbox = this.options.sandbox ?? this.#owned.use(startSandbox(settings));
-    const request = { ...this.options, onOpen, fail: (error: Error) => this.#fault.abort(error) };
+    const request = {
+      ...this.options,
+      browser: this.options.carried?.link.bridge.spec.browser,
+      onOpen,
+      fail: (error: Error) => this.#fault.abort(error),
+    };
     return { ...await openBrowser(request, this.#owned), sandbox };
   }
 
@@ -44,25 +61,34 @@ export class FreshVenue implements Venue, AsyncDisposable {
 
   async enter(scopeIn: (opened: OpenBrowser) => SpecScope): Promise<ScriptLink> {
     const { sandbox, ...opened } = await (this.#opening ?? this.#open());
-    return this.#link = new ScriptLink(sandbox, scopeIn(opened));
+    const link = this.options.carried?.link;
+    if (link) link.bridge.spec = scopeIn(opened);
+    return this.#link = link ?? new ScriptLink(sandbox, scopeIn(opened));
   }
 
-  async leave({ status, error }: ScriptOutcome): Promise<void> {
+  async leave({ status, error, keepsOpen }: ScriptOutcome): Promise<void> {
     if (!this.#link) return;
     const { browser, recorder } = this.#link.bridge.spec;
     const { signal } = this.options;
+    const ending = keepsOpen ? browser.own : browser;
     await Promise.all([
       error && addEvidence(browser.lastUsed ?? browser.firstTab, error, recorder, signal),
       // One that passed has settled already, while its routes could still answer.
-      Promise.resolve(status === "passed" || settle(browser, signal)).then(() => drain(browser, recorder)),
+      Promise.resolve(status === "passed" || settle(browser, signal)).then(() => drain(ending, recorder)),
     ]);
     // One script may have run in several contexts, which each know only their own part.
     if (status === "passed" && browser.contexts.length === 1) {
-      this.coverage = await browser.contexts[0]!.driver.takeCoverage?.();
+      this.coverage = await browser.own.driver.takeCoverage?.();
     }
+    if (!keepsOpen) return;
+    recorder.record.unrepeatable ??= "later tests go on with what it opened";
+    if (!this.options.carried) this.#link.serveBetweenScripts();
+    this.carried = { link: this.#link, owned: this.#owned.move() };
+    this.#ownContext = browser.own;
+    browser.lastUsed = undefined;
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.#owned.disposeAsync();
+  async [Symbol.asyncDispose](): Promise<void> {
+    await (this.#ownContext ?? this.#owned)[Symbol.asyncDispose]();
   }
 }

@@ -96,8 +96,7 @@ export class KeptVenue implements AsyncDisposable {
       return this.#link;
     }
     const link = this.#link = new ScriptLink(this.#sandbox!, scope);
-    // Listeners and routes go on working between scripts.
-    link.sandbox.events.on("message", (message) => link.running || link.bridge.take(message));
+    link.serveBetweenScripts();
     return link;
   }
 

@@ -39,7 +39,7 @@ export async function settle({ openTabs }: Browser, signal: AbortSignal): Promis
 }
 
 /** Ends the record of traffic, with as much of each body as has come. */
-export async function drain({ openTabs }: Browser, recorder: Recorder): Promise<void> {
+export async function drain({ openTabs }: Pick<Browser, "openTabs">, recorder: Recorder): Promise<void> {
   await attemptWithin(DRAIN_MS + 100, async () => {
     await Promise.all(openTabs.map(({ driver }) => driver.abandonTransfers()));
     await recorder.bodiesArrived();

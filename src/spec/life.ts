@@ -85,10 +85,10 @@ async function run(spec: Spec, venue: Venue): Promise<ScriptOutcome> {
 export async function liveSpec(spec: Spec, venue: Venue): Promise<Lived> {
   const { recorder, earlyReads, signal } = spec;
   let obstacle: unknown;
-  const { cannotRun, cannotRetry, ...outcome } = await run(spec, venue).catch((error): ScriptOutcome =>
+  const { cannotRun, cannotRetry, keepsOpen, ...outcome } = await run(spec, venue).catch((error): ScriptOutcome =>
     signal.aborted ? { status: "interrupted" } : failedToStart(obstacle = error)
   );
-  await venue.leave(outcome);
+  await venue.leave({ ...outcome, keepsOpen });
   recorder.record.reads.push(...await earlyReads.close());
   return { record: await recorder.close(outcome), cannotRun, cannotRetry, obstacle };
 }

@@ -13,6 +13,7 @@ import type { Bundle } from "../bundle/mod.ts";
 import { SUPPLIES_CALL } from "../protocol/expect.ts";
 import type { DeclaredTest, ScriptMessage } from "../protocol/messages.ts";
 import type { SandboxProcess } from "../sandbox/process.ts";
+import type { Carried } from "./fresh_venue.ts";
 import { startSandbox } from "./script_link.ts";
 import { scriptErrorRecord, toFailure } from "./error_record.ts";
 import { redactorFor } from "../config/redaction.ts";
@@ -35,6 +36,7 @@ export class ModuleProcess implements AsyncDisposable {
   readonly facts: { unrepeatable?: string } = {};
   /** What the top level printed. The first test takes it. */
   readonly output: string[] = [];
+  carried: Carried | undefined;
 
   constructor(readonly bundle: Bundle, readonly settings: Settings, readonly gates: Gates, signal: AbortSignal) {
     this.sandbox = startSandbox(settings);
@@ -118,7 +120,7 @@ export class ModuleProcess implements AsyncDisposable {
     }
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.sandbox[Symbol.asyncDispose]();
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all([this.sandbox[Symbol.asyncDispose](), this.carried?.owned.disposeAsync()]);
   }
 }

@@ -20,6 +20,8 @@ const OPEN_TIMEOUT_MS = 60_000;
 export interface BrowserRequest extends Pick<ContextOptions, "surface" | "onPageReplaced"> {
   settings: Settings;
   backend: Backend;
+  /** That of the test before, if it has left something open. */
+  browser?: Browser;
   recordings: Recordings | undefined;
   pace?: Pace;
   recorder: Recorder;
@@ -62,9 +64,8 @@ function newContext(
   { settings, recorder, surface, onPageReplaced }: BrowserRequest,
   { browser, network }: Omit<OpenBrowser, "openContext">,
   progress: Progress,
-  proxy?: ProxySettings,
+  { proxy, isFirst }: { proxy?: ProxySettings; isFirst?: boolean },
 ): Promise<Context> {
-  const isFirst = !browser.contexts.length;
   return browser.newContext(progress, {
     ...network.contextOptions,
     ...isFirst && { surface, onPageReplaced },
@@ -77,33 +78,49 @@ function newContext(
 }
 
 /** Every context is judged, recorded, replayed and confined alike. Whoever opens the spec's first tab records that. */
-async function watchOver(request: BrowserRequest, network: SpecNetwork, progress: Progress, context: Context) {
+async function watchOver(
+  request: BrowserRequest,
+  { network, browser }: Omit<OpenBrowser, "openContext">,
+  progress: Progress,
+  context: Context,
+) {
   const { settings: { failOnPageError, ignoreHTTPSErrors }, recorder, fail } = request;
   const watch = (driver: Driver, isRecorded = false) => {
     if (!isRecorded) recorder.watch(driver);
     if (failOnPageError) watchForPageErrors(driver, failOnPageError === true ? [] : failOnPageError.allow, fail);
   };
-  watch(context.firstTab.driver, !context.isEmpty);
+  for (const { driver } of context.openTabs) watch(driver, context === browser.own);
   context.events.on("tab", ({ driver, opener }) => opener || watch(driver));
   await network.attach(progress, context);
-  if (ignoreHTTPSErrors) await context.driver.emulate(progress, context.emulation = { ignoreHTTPSErrors });
+  if (ignoreHTTPSErrors) {
+    await context.driver.emulate(progress, Object.assign(context.emulation, { ignoreHTTPSErrors }));
+  }
 }
 
 /** @param owned Gets all that is opened, also if it is disposed of before the tab is there. */
 export async function openBrowser(request: BrowserRequest, owned: AsyncDisposableStack): Promise<OpenBrowser> {
-  const [network, browser] = [owned.use(networkFor(request)), owned.use(new Browser(request.backend))];
+  const [network, browser] = [
+    owned.use(networkFor(request)),
+    request.browser ?? owned.use(new Browser(request.backend)),
+  ];
+  const earlier = browser.contexts.filter(({ isClosed }) => !isClosed).filter((context) => context !== browser.own);
   const openContext: OpenBrowser["openContext"] = async (progress, proxy) => {
-    const context = await newContext(request, { network, browser }, progress, proxy);
-    await watchOver(request, network, progress, context);
+    const context = await newContext(request, { network, browser }, progress, { proxy });
+    await watchOver(request, opened, progress, context);
     return context;
   };
   const opened = { network, browser, openContext };
   using progress = new Progress(request.signal, OPEN_TIMEOUT_MS);
   try {
-    const context = await newContext(request, opened, progress);
+    const context = await newContext(request, opened, progress, { isFirst: true });
     if (request.recorder.isClosed) return opened;
     request.onOpen?.(opened);
-    await watchOver(request, network, progress, context);
+    await watchOver(request, opened, progress, context);
+    for (const lasting of earlier) {
+      request.recorder.record.unrepeatable ??= "it goes on with what an earlier test opened";
+      await watchOver(request, opened, progress, lasting);
+      if (lasting.routes.inOrder.length) await network.intercept(progress, lasting);
+    }
     return opened;
   } catch (error) {
     throw error instanceof OutOfTime ? new EnvironmentError(`Cannot open a tab: ${error.message}`) : error;

@@ -39,6 +39,11 @@ export class ScriptLink {
     this.#calls = new AbortController();
   }
 
+  /** Has listeners and routes go on working while nothing runs. */
+  serveBetweenScripts(): void {
+    this.sandbox.events.on("message", (message) => this.running || this.#isCut || this.bridge.take(message));
+  }
+
   /** The process hears no more of this browser, and may go on to another. */
   cut(): void {
     this.#isCut = true;

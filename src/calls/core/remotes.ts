@@ -188,7 +188,7 @@ export class Remotes {
   }
 
   #nameOfTab(id: number): string | undefined {
-    return id ? `${this.tab(id).opener ? "popup" : "page"} ${id}` : undefined;
+    return this.tab(id) !== this.browser.firstTab ? `${this.tab(id).opener ? "popup" : "page"} ${id}` : undefined;
   }
 
   #nameOfFrame({ tab, frameId }: { tab: number; frameId: string }): string {
@@ -209,7 +209,7 @@ export class Remotes {
       case "value":
         return this.value(receiver.id).label;
       case "context":
-        return receiver.context ? `context ${receiver.context}` : undefined;
+        return this.context(receiver.context) !== this.browser.own ? `context ${receiver.context}` : undefined;
       case "response":
         return this.exchange(receiver.id).url;
       case "route":

@@ -49,7 +49,7 @@ async function applyUse(scope: OnContext, use: UseOptions): Promise<void> {
     const { driver } = context.firstTab;
     context.viewport = { ...driver.viewport(), ...viewport, ...deviceScaleFactor && { deviceScaleFactor } };
     await driver.setViewport(progress, context.viewport);
-    if (context === browser.contexts[0]) recorder.record.viewport = driver.viewport();
+    if (context === browser.own) recorder.record.viewport = driver.viewport();
   }
   await emulate(scope, Object.fromEntries(Object.entries(use).filter(([name]) => name in EMULATED)));
   if (permissions?.length) await controlOf(context.driver).grantPermissions(permissions);
@@ -69,7 +69,7 @@ export const ON_BROWSER: Calls<CallScope> = {
     parameters: { given: useOptions },
     async run(scope, { given }) {
       const { browser, progress } = scope;
-      controlOf(browser.contexts[0]!.driver);
+      controlOf(browser.own.driver);
       if (given.proxy) admitProxy(scope);
       // The record does not say whose cookies each request had, so a live server could not be asked again.
       scope.recorder.record.unrepeatable ??= "it opens another context";

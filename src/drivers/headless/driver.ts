@@ -102,7 +102,7 @@ export class HeadlessDriver implements Driver {
     const { connection } = this.context.chromium;
     connection.onEnd(session, () => this.#sessions.delete(session));
     session.on("Fetch.requestPaused", (event) => this.#onHeld(session, event));
-    session.on("Target.attachedToTarget", async ({ sessionId, targetInfo }) => {
+    session.on("Target.attachedToTarget", async ({ sessionId, targetInfo, waitingForDebugger }) => {
       const worker = connection.session(sessionId)!;
       if (targetInfo.type === "iframe") this.context.coverage?.watchPage(worker, targetInfo.targetId, false);
       else this.context.coverage?.watchWorker(worker, targetInfo);
@@ -116,9 +116,11 @@ export class HeadlessDriver implements Driver {
         Promise.all([...prepareDocuments(worker, this.context, false), ...this.#setup.prepare(worker, false)])
           .catch(ignore);
       }
-      if (/^(service_)?worker$/.test(targetInfo.type)) {
-        connection.onEnd(worker, this.control.addWorker(worker, targetInfo));
-      }
+      const offer = () => connection.onEnd(worker, this.control.addWorker(worker, targetInfo));
+      // A service worker has no globals until its script is there.
+      if (targetInfo.type === "service_worker" && waitingForDebugger) {
+        worker.once("Inspector.workerScriptLoaded", offer);
+      } else if (/^(service_)?worker$/.test(targetInfo.type)) offer();
       await this.recordWorker(worker, targetInfo.targetId);
     });
     return [

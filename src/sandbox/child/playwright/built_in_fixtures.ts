@@ -79,10 +79,18 @@ async function apply(stage: Stage, receiver: Receiver, options: Fixtures): Promi
 }
 
 /** As in Playwright Test, it starts from the test's own options. */
-export async function newRequest(stage: Stage, overrides?: object): Promise<Members> {
+async function newRequest(stage: Stage, overrides?: object): Promise<Members> {
   const receiver = requestReceiver(stage.order().states[0]!.context, ++jars);
   await apply(stage, receiver, changedOptions(stage, await stage.fixtures(OF_REQUESTS), overrides));
   return stage.objects().single(receiver);
+}
+
+/** One that a test makes for itself, and which later tests may go on using. */
+export async function lastingRequest(stage: Stage, overrides?: object): Promise<Members> {
+  const [request, { requests }] = [await newRequest(stage, overrides), contextsOf(stage.objects())];
+  const dispose = request.dispose as Method;
+  requests.add(request);
+  return Object.assign(request, { dispose: (...args: unknown[]) => (requests.delete(request), dispose(...args)) });
 }
 
 /** With `viewport: null`, a page has the size that its window is opened with. */
@@ -155,7 +163,10 @@ export function builtInFixtures(stage: Stage, browser: object): Fixtures {
     context: asking(OPTIONS, async (given: Fixtures, use: Use) => {
       const [own, options] = [stage.object("context"), changedOptions(stage, given)];
       // The test's own context was opened before its options were known, and a proxy cannot be added later.
-      if (options.proxy) return await use(await newContext(stage, options));
+      if (options.proxy) {
+        const other = await newContext(stage, options) as Record<string, Method>;
+        return await use(other).then(() => other.close!());
+      }
       await apply(stage, receivers.get(own as object)!, withoutNullViewport(options));
       await use(noteContext(stage, own, options));
     }),

@@ -12,7 +12,7 @@ import { commonScope } from "../scope.ts";
 import { SCRIPT, tabScope } from "../script/dialect.ts";
 import { captureSite, failAt } from "../stack.ts";
 import { nextTurn } from "../turn.ts";
-import { builtInFixtures, makeBrowser, newRequest, type Stage } from "./built_in_fixtures.ts";
+import { builtInFixtures, lastingRequest, makeBrowser, type Stage } from "./built_in_fixtures.ts";
 import { PLAYWRIGHT } from "./dialect.ts";
 import { extendPool, type Fixtures } from "./fixtures.ts";
 import { lacking, makeLibrary } from "./library.ts";
@@ -49,7 +49,7 @@ export class Module implements Program {
     this.#library = makeLibrary(this.#host, {
       devices: order.devices,
       read: (path) => this.#host.call(GLOBAL, "read", [path]),
-      newRequest: (options) => newRequest(this.#stage, options),
+      newRequest: (options) => lastingRequest(this.#stage, options),
     });
     this.#registry = { suite: this.#root, running: undefined, expect: this.#scope.expect };
     this.#load().catch((error) => sendFailure(error));
@@ -141,7 +141,9 @@ export class Module implements Program {
         new Error("The file did not declare this test when it was loaded again\nNext: Keep titles the same each time"),
       );
     }
-    const objects = this.#objects = new ScriptObjects(this.#host, { script: SCRIPT, playwright: PLAYWRIGHT });
+    const objects = this.#objects = this.#objects?.isOver === false
+      ? this.#objects
+      : new ScriptObjects(this.#host, { script: SCRIPT, playwright: PLAYWRIGHT });
     const { tab, context } = order.states[0]!;
     this.#tabScope = {
       ...tabScope(objects, order),
@@ -153,8 +155,18 @@ export class Module implements Program {
     if (this.#host.selectors) delete this.#host.selectors.testIdAttribute;
     const readBytes = (path: string) => this.#host.call(GLOBAL, "read.bytes", [path]);
     const running = this.#registry.running = new RunningTest(test, order, readBytes);
-    await this.#runner.run(running, order.nextTitle === undefined ? undefined : this.#tests.get(order.nextTitle));
-    objects.isOver = true;
+    let keepsOpen = false;
+    await this.#runner.run(
+      running,
+      order.nextTitle === undefined ? undefined : this.#tests.get(order.nextTitle),
+      () => {
+        const { given, closed, requests } = contextsOf(objects);
+        closed.add(context);
+        keepsOpen = given.difference(closed).size + requests.size > 0;
+        if (keepsOpen) send({ type: "keepsOpen" });
+      },
+    );
+    objects.isOver = !keepsOpen;
     this.#registry.running = undefined;
   }
 

@@ -28,13 +28,15 @@ interface Contexts {
   ofOnePage: Set<number>;
   /** Those with `viewport: null`. */
   unsized: Set<number>;
+  /** What `request.newContext()` has given, until it is disposed of. */
+  requests: Set<object>;
   browser?: object;
 }
 
 export function contextsOf(objects: ScriptObjects): Contexts {
   return objects.once(
     "contexts",
-    () => ({ given: new Set(), closed: new Set(), ofOnePage: new Set(), unsized: new Set() }),
+    () => ({ given: new Set(), closed: new Set(), ofOnePage: new Set(), unsized: new Set(), requests: new Set() }),
   );
 }
 

@@ -36,8 +36,8 @@ export class TestRunner {
     this.#interruption = undefined;
   }
 
-  /** @param next The test that this process will run next, if this one passes. */
-  async run(running: RunningTest, next: Test | undefined): Promise<void> {
+  /** @param next The test that this process will run next, if this one passes. @param onGoingOn Hears that it will. */
+  async run(running: RunningTest, next: Test | undefined, onGoingOn: () => void): Promise<void> {
     resetExpectState();
     forgetCalls();
     const { test } = running;
@@ -85,6 +85,7 @@ export class TestRunner {
     expectState().isOver = true;
     if (!following) await this.#endWorker(running);
     this.#takeStrayErrors(running);
+    if (following && isAsExpected(running)) onGoingOn();
     report(running, running.errors.length ? brokenSuite : undefined);
   }
 
