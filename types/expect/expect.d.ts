@@ -102,6 +102,8 @@ interface ExpectFunction<Custom> extends InvertibleMatchers {
   ): Negatable<ValueMatchers<Promise<void>> & CustomMatchers<Awaited<Value>, Promise<void>, Custom>>;
   /** Gives an `expect` with these defaults. */
   configure(defaults: { timeout?: number; soft?: boolean; message?: string }): Expect<Custom>;
+  /** Empty, as in Playwright. */
+  getState(): unknown;
   /** Gives an `expect` that also has these matchers. */
   extend<Added extends Record<string, CustomMatcher>>(matchers: Added): Expect<Custom & Added>;
   /** Any value of this class, or of the primitive type that it wraps. */

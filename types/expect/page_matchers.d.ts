@@ -17,6 +17,8 @@ interface AppearanceMatchers {
   toHaveScreenshot(options: BaselineOptions): Promise<void>;
   /** The template is YAML that lists nodes which must be there, in order. */
   toMatchAriaSnapshot(template: string, options?: TimeOptions): Promise<void>;
+  /** The template is a file among the spec's baselines, such as `cart.aria.yml`. */
+  toMatchAriaSnapshot(options?: TimeOptions & { name?: string }): Promise<void>;
 }
 
 /** For a locator or a handle. A list has one entry for each element. */

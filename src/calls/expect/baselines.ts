@@ -37,16 +37,23 @@ function nextName(record: SpecRecord, extension: string): string {
   return `${words}-${identify(new TextEncoder().encode(title)).digest.slice(-6)}-${number}${extension}`;
 }
 
-/** @param given A file's name, or the parts of a path. @param kind The extension that it must have. */
+/**
+ * @param given A file's name, or the parts of a path.
+ * @param kind The extension that it must have.
+ * @param options With `isPortable`, all drivers and platforms share it.
+ */
 export function baselineFor(
   { workspace, recorder, baselines, browser }: SpecScope,
   given?: string | string[],
   kind = ".png",
+  options: { isPortable?: boolean } = {},
 ): Baseline {
   const name = given === undefined ? nextName(recorder.record, kind) : [given].flat().join("/");
   const refuse = (reason: string) =>
     new TabspecError(`Cannot use ${quote(name)} as the name of a baseline: ${reason}`, {
-      next: 'Use a name such as "cart.png" or ["cart", "empty.png"]',
+      next: options.isPortable
+        ? 'Use a name such as "cart.aria.yml"'
+        : 'Use a name such as "cart.png" or ["cart", "empty.png"]',
     });
   if (!name.endsWith(kind)) throw refuse(`it does not end with ${kind}`);
   if (name.split("/").some((part) => /^(\.|$)|[\\\p{Cc}]/u.test(part))) {
@@ -56,10 +63,8 @@ export function baselineFor(
   const folder = baselines.folder === undefined
     ? workspace.absolute(`${file}-snapshots`)
     : join(baselines.folder, `${file.replaceAll("../", "__/")}-snapshots`);
-  const path = join(
-    folder,
-    `${name.slice(0, name.length - kind.length)}-${browser.backend.name}-${Deno.build.os}${kind}`,
-  );
+  const suffix = options.isPortable ? "" : `-${browser.backend.name}-${Deno.build.os}`;
+  const path = join(folder, `${name.slice(0, name.length - kind.length)}${suffix}${kind}`);
   const real = realPath(path);
   if (!isInside(realPath(folder), real) || !real.endsWith(kind)) throw refuse("it is a link out of its folder");
   return { name, path: workspace.nameOf(path) };

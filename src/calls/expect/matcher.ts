@@ -77,19 +77,20 @@ export async function read<Name extends Probe>(
 }
 
 /** Of the element that was judged, with its content if that was the point. Without one, of its page. */
-function snapshotFor({ tab, target }: OnTab, name: string, actual: unknown): Promise<string | undefined> {
-  const isSeen = target.steps.length && actual !== undefined && actual !== "hidden" && !/Count$/.test(name) &&
-    !Array.isArray(actual);
-  return attemptWithin(SNAPSHOT_PATIENCE_MS, async (progress) => {
+async function snapshotFor({ tab, target }: OnTab, name: string, actual: unknown): Promise<string | undefined> {
+  // These are about no one element, or show a snapshot anyway.
+  if (/Count$|Snapshot$/.test(name) || (Array.isArray(actual) && /Text$|Class$/.test(name))) return undefined;
+  const isSeen = target.steps.length && actual !== undefined && actual !== "hidden";
+  return await attemptWithin(SNAPSHOT_PATIENCE_MS, async (progress) => {
     const { frameId, query } = await tab.elements.locate(progress, target);
     const nodes = await tab.elements.once(progress, frameId, "outline", isSeen ? query : undefined, {});
-    return render(nodes, isSeen && !/Text$|Snapshot$/.test(name) ? 0 : Infinity).join("\n");
+    return render(nodes, isSeen && !/Text$/.test(name) ? 1 : Infinity).join("\n");
   });
 }
 
 export function matcher<P extends Record<string, z.ZodType>>(
   parameters: P,
-  plan: (scope: OnTab, args: Arguments<P>) => Check | Promise<Check>,
+  plan: (scope: OnTab, args: Arguments<P>, isNot: boolean) => Check | Promise<Check>,
 ): Matcher {
   return (name, isNot) =>
     onTab({
@@ -98,7 +99,7 @@ export function matcher<P extends Record<string, z.ZodType>>(
       async run(scope, args) {
         const { tab, progress } = scope;
         const details = announce(scope, name, isNot);
-        const { expected, look } = await progress.finishing(Promise.resolve(plan(scope, args)));
+        const { expected, look } = await progress.finishing(Promise.resolve(plan(scope, args, isNot)));
         const labelled = (label: string, text: string) => `${label}${text.startsWith("\n") ? "" : " "}${text}`;
         details.push(labelled(isNot ? "Expected: not" : "Expected:", expected));
         const given = args as Record<string, unknown>;

@@ -145,9 +145,17 @@ async function compare(scope: OnTab, baseline: Baseline, given: Options, isNot: 
     const stem = basename(name, ".png").replace(/[^\p{L}\p{N}]+/gu, "-").slice(-40).toWellFormed();
     return recorder.noteScreenshot(picture, recorder.nextScreenshotName(`${stem}-${role}`), { step });
   };
-  details.push(`Expected: ${workspace.absolute(path)}${bytes ? "" : " (missing)"}`);
-  details.push(`Actual:   ${await keep(actual, "actual")}`);
-  if (diff) details.push(`Diff:     ${await keep(diff, "diff")}`);
+  const files = {
+    expected: workspace.absolute(path),
+    actual: await keep(actual, "actual"),
+    ...diff && { diff: await keep(diff, "diff") },
+  };
+  details.push(`Expected: ${files.expected}${bytes ? "" : " (missing)"}`, `Actual:   ${files.actual}`);
+  if (files.diff) details.push(`Diff:     ${files.diff}`);
+  const attachments = Object.entries(files).filter(([role]) => bytes || role !== "expected")
+    .map(([role, path]) => ({ name: `${basename(name, ".png")}-${role}.png`, contentType: "image/png", path }));
+  scope.notes.matcherResult = () =>
+    Promise.resolve({ name: "toHaveScreenshot", pass: isNot, ...files, attachments, log: scope.progress.lines });
   if (verdict === "changing" && !isNot) {
     throw new TabspecError("the page kept changing: no two pictures in a row were alike", {
       next: "Cover what moves with { mask }, or wait until it has stopped",

@@ -42,6 +42,8 @@ export function makeExpect(host: Host, settings: Settings = { custom: {} }): unk
 
   Object.assign(offerAsymmetric(), {
     poll: (produce: unknown, options?: MessageOrOptions) => begin(produce, options, true),
+    // Jest keeps counts of assertions there. Playwright has only the member.
+    getState: () => ({}),
     configure: (given: object) => makeExpect(host, { ...settings, ...checkConfiguration(given) }),
     extend(matchers: Record<string, CustomMatcher>) {
       for (const [name, matcher] of Object.entries(matchers)) {
