@@ -18,6 +18,8 @@ export interface ExactOption {
 export interface RoleOptions extends ExactOption {
   /** The accessible name. */
   name?: Pattern;
+  /** The accessible description. */
+  description?: Pattern;
   level?: number;
   checked?: boolean;
   disabled?: boolean;
@@ -38,8 +40,8 @@ export interface FilterOptions {
 /** Makes locators, which find their element anew at each call. */
 export interface Finding<Found, InFrame = Found> {
   locator(selector: Selector, options?: FilterOptions): Found;
-  /** Looks inside the `<iframe>` that matches. */
-  frameLocator(selector: string): InFrame;
+  /** Looks inside the `<iframe>` that matches. A page or a frame may leave the selector out, to look in any frame. */
+  frameLocator(selector?: string): InFrame;
   getByRole(role: Role, options?: RoleOptions): Found;
   getByText(text: Pattern, options?: ExactOption): Found;
   getByLabel(text: Pattern, options?: ExactOption): Found;
@@ -58,6 +60,8 @@ export interface Narrowing<Found> {
   nth(index: number): Found;
   filter(options?: FilterOptions): Found;
   visible(): Found;
+  /** Looks inside each match of `parent`, so that `nth` counts anew in each. */
+  within(parent: Located): Found;
   and(other: Located): Found;
   or(other: Located): Found;
   /** A locator for each element that matches now. */

@@ -20,6 +20,8 @@ export class Context implements AsyncDisposable {
   isEmpty = false;
   /** A selector on a page or a frame must match only one element. */
   hasStrictSelectors = false;
+  /** Its locators pass over hidden elements, unless they ask for them. */
+  locatesOnlyVisible = false;
   /** All that has been set for the whole context. */
   emulation: Emulation = {};
   proxy: ProxySettings | undefined;

@@ -48,6 +48,13 @@ function ownedBy(element: Element): Element[] {
   return ids.flatMap((id) => (element.getRootNode() as Document).getElementById(id) ?? []);
 }
 
+/** As a snapshot writes it. Undefined for a valid element. */
+export function invalidityOf(element: Element): string | undefined {
+  const value = element.getAttribute("aria-invalid")?.trim().toLowerCase() || "false";
+  if (value === "false") return undefined;
+  return value === "grammar" || value === "spelling" ? `invalid=${value}` : "invalid";
+}
+
 function nodeFor(
   element: Element,
   style: CSSStyleDeclaration,
@@ -66,7 +73,8 @@ function nodeFor(
     role,
     name,
     states: [
-      ...statesOf({ element, role }),
+      ...statesOf({ element, role }).filter((state) => state !== "invalid"),
+      ...[invalidityOf(element) ?? []].flat(),
       ...level ? [`level=${level}`] : [],
       ...isActive ? ["active"] : [],
       ...element.getAttribute("aria-hidden") === "true" ? ["aria-hidden"] : [],

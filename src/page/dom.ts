@@ -116,8 +116,10 @@ export function focusedElement(): Element | undefined {
 export function elementAt(x: number, y: number): Element | undefined {
   let element = document.elementFromPoint(x, y);
   while (element?.shadowRoot) {
-    const inner = element.shadowRoot.elementFromPoint(x, y);
-    if (!inner || inner === element) break;
+    const hit: Element | null = element.shadowRoot.elementFromPoint(x, y);
+    // Over text in a slot that is the host, while the list starts with the element around the slot.
+    const inner: Element | null | undefined = hit === element ? element.shadowRoot.elementsFromPoint(x, y)[0] : hit;
+    if (!inner || inner === element || (inner !== hit && inner.getRootNode() !== element.shadowRoot)) break;
     element = inner;
   }
   return element ?? undefined;

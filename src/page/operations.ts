@@ -7,6 +7,7 @@ import { focusLeniently, type LenientChoice, prepareFillLeniently, selectLenient
 import { controlOf, isFrame, isVisible, normalizeSpace, preview, shorten } from "./dom.ts";
 import * as fields from "./fields.ts";
 import { frameProjection } from "./frame_projection.ts";
+import { hideHighlight, highlight } from "./highlights.ts";
 import { arm, settle } from "./guard.ts";
 import { isMoving, nextFrame } from "./motion.ts";
 import { diagnose } from "./nearest.ts";
@@ -24,6 +25,8 @@ import {
   type Query,
   type TextPattern,
 } from "./protocol.ts";
+import { PLAYWRIGHT_READERS } from "./playwright_readers.ts";
+import { bestSelector } from "./query.ts";
 import { boxOf, type Reader, readers } from "./readers.ts";
 import type { Resolver } from "./resolve.ts";
 import { drop, selectText, setContent } from "./scripted.ts";
@@ -82,11 +85,16 @@ export const operations = {
   read(find: Resolver, query: Query, reader: Reader, name: string = "") {
     const element = (/^(text|inner|attr)/.test(reader) ? find.evenDetached(query) : find).one(query);
     const hasEmptyBox = reader === "box" && query.isLenient && element.getClientRects().length;
-    return hasEmptyBox ? boxOf(element) : readers[reader](element, name);
+    const read = (query.isLenient && PLAYWRIGHT_READERS[reader]) || readers[reader];
+    return hasEmptyBox ? boxOf(element) : read(element, name);
   },
   readAll: (find: Resolver, query: Query, reader: Reader) => find.all(query).map((each) => readers[reader](each, "")),
   diagnose: (_: Resolver, query: Query) => diagnose(query),
   stableSelectors: (find: Resolver, query: Query) => stableSelectors(find.one(query)),
+  bestSelector: (_: Resolver, key: string, testIdAttribute?: string) =>
+    bestSelector(elementByKey(key), testIdAttribute),
+  highlight: (_: Resolver, query: Query, style: string) => highlight(query.steps, style),
+  hideHighlight: (_: Resolver, query?: Query) => hideHighlight(query?.steps),
   probe(find: Resolver, query: Query, which: "one" | "all", probe: Probe, args: (string | undefined)[]) {
     const elements = unlessStale(() => which === "all" ? find.all(query) : [find.first(query) ?? []].flat()) ?? [];
     return Promise.all(elements.map((element): unknown => probes[probe](element, args[0], args[1])));
@@ -223,8 +231,10 @@ export const operations = {
   },
   snapshot: (find: Resolver, query: Query | undefined, options: SnapshotOptions, nextRef: number) =>
     snapshot(rootOf(find, query), options, nextRef),
-  outline: (find: Resolver, query: Query | undefined, options: OutlineOptions) =>
-    outlineOf(rootOf(find, query), options),
+  outline(find: Resolver, query: Query | undefined, options: OutlineOptions) {
+    if (!query && !document.body && document.readyState === "loading") throw new NotYet("the document has no body yet");
+    return outlineOf(rootOf(find, query), options);
+  },
   nextFrame: async (_: Resolver) => void await nextFrame(),
   title: (_: Resolver) => document.title,
   url: (_: Resolver) => location.href,

@@ -7,10 +7,11 @@ import {
   getElementAccessibleErrorMessage,
 } from "ivya/utils";
 import { nameOf } from "./aria_engine.ts";
-import { outlineOf } from "./aria_outline.ts";
-import { isAriaDisabled, isElement, isVisible, lineage, preview } from "./dom.ts";
+import { invalidityOf, outlineOf } from "./aria_outline.ts";
+import { isAriaDisabled, isElement, isVisible, lineage, normalizeSpace, preview } from "./dom.ts";
 import { keyOf } from "./nodes.ts";
 import { Refusal } from "./outcome.ts";
+import { shownText } from "./text_engine.ts";
 
 const FIELDS = "input, textarea, select";
 const BUTTONS = "button, [role=button], [role=checkbox], [role=radio]";
@@ -27,7 +28,7 @@ function control(element: Element): Element {
 }
 
 function notA(element: Element, kind: string): never {
-  throw new Refusal(`${preview(element)} is not ${kind}`, "Use a locator for the control itself, or another matcher");
+  throw new Refusal(`${preview(element)} is not ${kind}`, "Use a locator for the control itself, or another check");
 }
 
 /** Like textContent, but with shadow trees and the captions of input buttons, and without code. */
@@ -35,8 +36,19 @@ function fullText(node: Node): string {
   if (node.nodeType === Node.TEXT_NODE) return node.nodeValue!;
   if (!isElement(node)) return [...node.childNodes].map(fullText).join("");
   if (node.matches("script, noscript, style, head, head *")) return "";
-  if (node.matches("input[type=submit], input[type=button]")) return (node as HTMLInputElement).value;
+  if (node.matches("input[type=submit], input[type=button], input[type=reset]")) {
+    return (node as HTMLInputElement).value;
+  }
   return [...node.childNodes, ...node.shadowRoot ? [node.shadowRoot] : []].map(fullText).join("");
+}
+
+/** `ivya` heeds `aria-invalid` only on some roles, and Playwright on all. */
+function errorMessage(element: Element): string {
+  const message = getElementAccessibleErrorMessage(element);
+  if (message || !invalidityOf(element)) return message;
+  const ids = element.getAttribute("aria-errormessage")?.split(/\s+/) ?? [];
+  return ids.flatMap((id) => (element.getRootNode() as Document).getElementById(id) ?? [])
+    .map((source) => normalizeSpace(shownText(source, !isVisible(source)))).join(" ");
 }
 
 function measureShareInView(element: Element): number {
@@ -111,7 +123,7 @@ export const probes = {
   role: (element: Element) => getAriaRole(element) ?? "",
   name: (element: Element) => nameOf(element),
   description: (element: Element) => getElementAccessibleDescription(element, false),
-  errorMessage: (element: Element) => getElementAccessibleErrorMessage(element),
+  errorMessage,
   shareInView,
   outline: (element: Element) => outlineOf(element, {}),
   key: (element: Element) => keyOf(element),

@@ -41,6 +41,7 @@ export type TextPattern = string | RegExp;
 
 export interface RoleOptions {
   name?: TextPattern;
+  description?: TextPattern;
   exact?: boolean;
   checked?: boolean;
   disabled?: boolean;
@@ -69,6 +70,12 @@ export type QueryStep =
   | { by: "filter"; options: FilterOptions }
   | { by: "and" | "or" | "chain"; other: QueryStep[] }
   | { by: "nth"; index: number };
+
+/** What stands between two `>>` of a selector: an engine's name, and what that is given. */
+export interface SelectorPart {
+  name: string;
+  source: string;
+}
 
 /** A way to elements within one document. */
 export interface Query {

@@ -3,7 +3,6 @@ import {
   getByAltTextSelector,
   getByLabelSelector,
   getByPlaceholderSelector,
-  getByRoleSelector,
   getByTestIdSelector,
   getByTextSelector,
   getByTitleSelector,
@@ -13,9 +12,10 @@ import {
 import { queryAria } from "./aria_engine.ts";
 import { elementsByAriaRef } from "./aria_refs.ts";
 import { isElement, isVisible } from "./dom.ts";
+import { compileAttributes, compileRole, fillGaps, isBeyondEngine } from "./engine_gaps.ts";
 import { elementByKey, elementByRef, nodeByKey } from "./nodes.ts";
 import { Refusal } from "./outcome.ts";
-import type { FilterOptions, QueryStep, TextPattern } from "./protocol.ts";
+import type { FilterOptions, QueryStep, SelectorPart, TextPattern } from "./protocol.ts";
 import { compileSelector } from "./selector_syntax.ts";
 import { queryText } from "./text_engine.ts";
 
@@ -27,6 +27,7 @@ const BY_TEXT = {
   altText: getByAltTextSelector,
   title: getByTitleSelector,
 };
+const ATTRIBUTES: Record<string, string> = { placeholder: "placeholder", altText: "alt", title: "title" };
 
 /** Tags, ids and classes, which mean to the browser what they do to the engine. Starting the engine takes milliseconds. */
 const PLAIN_CSS = /^[#.]?[a-z][\w-]*(?:(?:[#.]|(?: > | )[#.]?)[a-z][\w-]*)*$/i;
@@ -68,13 +69,16 @@ function makeEngine(): Ivya {
       queryAll: (root, body: string) => isElement(root) && isVisible(root) === (body === "true") ? [root] : [],
     })
     .set("aria-ref", { queryAll: (_, body: string) => elementsByAriaRef(body) });
+  fillGaps(engine);
   return engine;
 }
 
 function addOwnEngines({ _engines: engines }: Ivya): void {
   for (const [name, source] of Object.entries(ownEngines)) {
     if (engines.has(name)) continue;
-    const own: { queryAll(root: Node, body: string): Iterable<Element> } = (0, eval)(source);
+    // At the start of a script, an object would be taken for a block.
+    const script = source.trimStart().startsWith("{") ? `(${source}\n)` : source;
+    const own: { queryAll(root: Node, body: string): Iterable<Element> } = (0, eval)(script);
     engines.set(name, { queryAll: (root, body: string) => [...own.queryAll(root, body)] });
   }
 }
@@ -90,6 +94,10 @@ function compileFilter({ hasText, hasNotText, has, hasNot, visible }: FilterOpti
   ].filter((part) => typeof part === "string");
 }
 
+function testIdNames(attribute = TEST_ID): string[] {
+  return attribute.split(",").map((name) => name.trim());
+}
+
 function compileStep(step: QueryStep): string | string[] {
   switch (step.by) {
     case "selector":
@@ -98,13 +106,13 @@ function compileStep(step: QueryStep): string | string[] {
     case "handle":
       return `own-handle=${step.key}`;
     case "role":
-      return getByRoleSelector(step.role, {
-        exact: false,
-        ...step.options,
-        ...includingHidden && { includeHidden: true },
-      });
-    case "testId":
-      return getByTestIdSelector(step.attribute ?? TEST_ID, step.text);
+      return compileRole(step.role, { ...step.options, ...includingHidden && { includeHidden: true } });
+    case "testId": {
+      const names = testIdNames(step.attribute);
+      return names.length > 1 || isBeyondEngine(step.text)
+        ? compileAttributes(names, step.text, true)
+        : getByTestIdSelector(names[0]!, step.text);
+    }
     case "filter":
       return compileFilter(step.options);
     case "and":
@@ -114,6 +122,9 @@ function compileStep(step: QueryStep): string | string[] {
     case "nth":
       return `nth=${step.index}`;
     default:
+      if (step.by in ATTRIBUTES && isBeyondEngine(step.text)) {
+        return compileAttributes([ATTRIBUTES[step.by]!], step.text, false);
+      }
       return BY_TEXT[step.by](step.text, { exact: step.exact ?? false });
   }
 }
@@ -155,5 +166,18 @@ export function queryAll(steps: QueryStep[], includeHidden = false, includeDetac
     );
   } finally {
     includingHidden = false;
+  }
+}
+
+/** The selector that Playwright's code generator would write for `element`. */
+export function bestSelector(element: Element, testIdAttribute?: string): SelectorPart[] {
+  engine ??= makeEngine();
+  const names = testIdNames(testIdAttribute);
+  Ivya.options.testIdAttribute = names.find((name) => element.hasAttribute(name)) ?? names[0]!;
+  try {
+    const { parts } = engine.parseSelector(engine.generateSelectorSimple(element));
+    return parts.map(({ name, source }) => ({ name, source }));
+  } finally {
+    Ivya.options.testIdAttribute = TEST_ID;
   }
 }

@@ -29,3 +29,8 @@ export interface Supplies {
   source: string;
   timeout: number;
 }
+
+/** How Playwright's message for a failed assertion starts. @param matcher As in `not.toHaveText`. */
+export function assertionHead(subject: string, matcher: string): string {
+  return `expect(${subject}).${matcher}(${/toBe/.test(matcher) ? "" : "expected"}) failed`;
+}

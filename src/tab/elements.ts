@@ -122,6 +122,9 @@ export class Elements {
 
   /** @throws {Retry} While a frame on the way is missing. */
   async locate(progress: Progress, target: Target): Promise<Located> {
+    if (target.steps[0]?.by === "anyFrame") {
+      return await this.#locateInAnyFrame(progress, { ...target, steps: target.steps.slice(1) });
+    }
     const legs = legsOf(target);
     const start = this.#leadingRef(target);
     if (start && progress.beforeRef) await progress.beforeRef({ ...start, from: target.frameId });
@@ -130,6 +133,26 @@ export class Elements {
       frameId = await this.enter(progress, { frameId, query: { steps, strict: target.strict } });
     }
     return { frameId, query: { steps: legs.at(-1)!, strict: target.strict, isLenient: target.isLenient } };
+  }
+
+  async #locateInAnyFrame(progress: Progress, target: Target): Promise<Located> {
+    const starts = new Set([target.frameId]);
+    for (const start of starts) {
+      for (const { id, parentId } of this.#driver.frames()) if (parentId === start) starts.add(id);
+    }
+    const matching = new Map<string, Located>();
+    for (const frameId of starts) {
+      try {
+        const at = await this.locate(progress, { ...target, frameId });
+        if (await this.once(progress, at.frameId, "count", at.query)) matching.set(at.frameId, at);
+      } catch (error) {
+        if (!(error instanceof Retry || error instanceof FrameGoneError)) throw error;
+      }
+    }
+    if (matching.size <= 1) return [...matching.values()][0] ?? await this.locate(progress, target);
+    throw new TabspecError(`it is ambiguous: it matches in ${matching.size} frames`, {
+      next: "Give frameLocator() the selector of one <iframe>",
+    });
   }
 
   /** The frame inside the element at `at`. @throws {Retry} */

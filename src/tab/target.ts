@@ -1,6 +1,12 @@
 import type { QueryStep } from "../page/protocol.ts";
 
-export type TargetStep = QueryStep | { by: "enterFrame" };
+/** `anyFrame` comes first or not at all. It leads to the one frame, at any depth, in which the rest matches. */
+type FrameStep = { by: "enterFrame" } | { by: "anyFrame" };
+export type TargetStep = QueryStep | FrameStep;
+
+export function isFrameStep(step: TargetStep): step is FrameStep {
+  return step.by === "enterFrame" || step.by === "anyFrame";
+}
 
 /** A way to elements, from a frame and perhaps on through further frames. */
 export interface Target {
@@ -25,7 +31,7 @@ export function targetOf({ frameId, key }: ElementRef): Target {
 export function legsOf(target: Target): QueryStep[][] {
   const legs: QueryStep[][] = [[]];
   for (const step of target.steps) {
-    if (step.by === "enterFrame") legs.push([]);
+    if (isFrameStep(step)) legs.push([]);
     else legs.at(-1)!.push(step);
   }
   return legs;

@@ -4,7 +4,7 @@ import type { AimOptions, Choice, ClickOptions, DoubleClickOptions, HoverOptions
 import type { ScreenshotOptions } from "../pictures.d.ts";
 import type { SnapshotOptions } from "../script/elements.d.ts";
 import type { Box, Bytes, ElementState, Located, OneOrMany, Point, TimeOptions, Typed } from "../values.d.ts";
-import type { EvaluateOptions, EvaluatingOn, JSHandle, OnSubject } from "./handles.d.ts";
+import type { Disposable, EvaluateOptions, EvaluatingOn, JSHandle, OnSubject } from "./handles.d.ts";
 import type { Frame, Page } from "./page.d.ts";
 
 export interface FilePayload {
@@ -168,6 +168,11 @@ export interface Locator extends OwnCalls, Snapshotting, Finding<Locator, FrameL
   elementHandles(): Promise<ElementHandle[]>;
   /** Looks inside this `<iframe>`. */
   contentFrame(): FrameLocator;
+  /** A locator for the same element by its test id, role or text. It does not wait. */
+  normalize(): Promise<Locator>;
+  /** Draws a box over each match. `style` is CSS for the boxes. */
+  highlight(options?: { style?: string | Record<string, string | number> }): Promise<Disposable>;
+  hideHighlight(): Promise<void>;
   describe(description: string): Locator;
   description(): string | null;
   toString(): string;

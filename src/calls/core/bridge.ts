@@ -136,7 +136,7 @@ export class Bridge {
     if (!member) throw new TabspecError(`Cannot call ${name}: there is no such call`);
     if (member.enclosesCalls) this.#enclosed.set(id, new EnclosedCalls(notes, signal));
 
-    notes.remarkOn = (message) => dialect.remarkOn?.({ ...member, name }, message);
+    notes.remarkOn = (message) => dialect.remarkOn?.({ ...member, name, receiver }, message);
     using progress = new Progress(signal);
     stop.onabort = () => progress.abort(stop.reason);
     return await performCall({

@@ -3,7 +3,7 @@ import type { TabspecError } from "../../base/errors.ts";
 import type { Context } from "../../browser/context.ts";
 import type { Dialog, DialogAnswer } from "../../page/dialog_policy.ts";
 import type { Listen, Stack } from "../../protocol/messages.ts";
-import type { Kind } from "../../protocol/objects.ts";
+import type { Kind, Receiver } from "../../protocol/objects.ts";
 import type { Tab } from "../../tab/tab.ts";
 import type { Call, Calls, Traits } from "./call.ts";
 import type { SelectorSyntax } from "./places.ts";
@@ -49,8 +49,8 @@ export interface Dialect {
   /** What scripts can listen for, besides dialogs. */
   events: Record<string, EventSource>;
   contextEvents?: Record<string, EventSource<Context>>;
-  /** A line for the end of a failed call's message. */
-  remarkOn?(call: Traits & { name: string }, message: string): string | undefined;
+  /** Lines for the end of a failed call's message. */
+  remarkOn?(call: Traits & { name: string; receiver: Receiver }, message: string): string | undefined;
   /** @returns What takes each change of a tab's dialog listeners. */
   dialogListeners(link: DialogLink): (change: Listen) => void;
   /** The limit that the script has set beforehand for such a call, if it has. 0 means none. */

@@ -1,15 +1,15 @@
 /** Finds what receivers and selectors stand for in the object tree. */
 import { TabspecError } from "../../base/errors.ts";
 import type { Context } from "../../browser/context.ts";
-import type { QueryStep } from "../../page/protocol.ts";
 import type { DialectName, Receiver, ReceiverOf } from "../../protocol/objects.ts";
 import type { Handle } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
-import { legsOf, type Target, targetOf } from "../../tab/target.ts";
+import { legsOf, type Target, targetOf, type TargetStep } from "../../tab/target.ts";
 import { parseArguments } from "./arguments.ts";
 import type { ScriptObject } from "./receivers.ts";
 import { type Reading, REFINERS } from "./refiners.ts";
 import type { Remotes } from "./remotes.ts";
+import { onlyVisible, requireSameFrame, splitAtFrames } from "./steps.ts";
 
 export interface SelectorSyntax {
   /** A selector goes to the engine as it is written, without tabspec's own forms and refs. */
@@ -36,8 +36,9 @@ export interface Place {
   handle?: Handle;
 }
 
-function stepFor(selector: string, { isPlain, engines }: SelectorSyntax): QueryStep {
-  return { by: "selector", selector, ...isPlain && { isPlain, ...engines && { engines } } };
+function stepsFor(selector: string, { isPlain, engines }: SelectorSyntax): TargetStep[] {
+  const step = { by: "selector", selector } as const;
+  return isPlain ? splitAtFrames({ ...step, isPlain, ...engines && { engines } }) : [step];
 }
 
 export function documentOf(frameId: string): Target {
@@ -47,9 +48,13 @@ export function documentOf(frameId: string): Target {
 export class Places {
   constructor(readonly remotes: Remotes, readonly syntaxOf: (dialect: DialectName) => SelectorSyntax) {}
 
-  /** Undefined for what is not in a tab. Its handle or its tab may have ended. */
-  find(receiver: Receiver): Place | undefined {
-    if (receiver.kind === "locator") return this.#follow(receiver);
+  /**
+   * Undefined for what is not in a tab. Its handle or its tab may have ended.
+   *
+   * @param isPart It is an argument of another locator.
+   */
+  find(receiver: Receiver, isPart = false): Place | undefined {
+    if (receiver.kind === "locator") return this.#follow(receiver, isPart);
     if (!("tab" in receiver)) return undefined;
     const { remotes } = this;
     const { tab, handle } = receiver.kind === "handle"
@@ -66,27 +71,34 @@ export class Places {
   }
 
   /** Where the element is that an argument stands for. Undefined if it stands for none. */
-  ofElement({ receiver }: ScriptObject): Place | undefined {
-    const place = this.find(receiver);
+  ofElement({ receiver }: ScriptObject, isPart = false): Place | undefined {
+    const place = this.find(receiver, isPart);
     if (place?.handle?.endedBy) throw place.handle.endedBy;
     return place?.target.steps.length ? place : undefined;
   }
 
-  #follow({ base, chain }: ReceiverOf<"locator">): Place | undefined {
+  #follow({ base, chain }: ReceiverOf<"locator">, isPart: boolean): Place | undefined {
     const from = this.find(base);
     if (!from) throw new TabspecError(`a ${base.kind} has no locators`);
+    let { steps } = from.target;
+    const wayOf: Reading["wayOf"] = (chosen) => {
+      if (typeof chosen === "string") return stepsFor(chosen, from.syntax);
+      const inner = this.ofElement(chosen, true);
+      if (inner && inner.frameId !== from.frameId && from.syntax.isStrict) {
+        throw new TabspecError("its locators must belong to the same frame");
+      }
+      return inner?.target.steps ?? [];
+    };
     const reading: Reading = {
       testIdAttribute: this.remotes.selectors?.testIdAttribute ?? from.context.testIdAttribute,
-      stepsOf: (chosen) => {
-        if (typeof chosen === "string") return [stepFor(chosen, from.syntax)];
-        const inner = this.ofElement(chosen);
-        if (inner && inner.frameId !== from.frameId && from.syntax.isStrict) {
-          throw new TabspecError("its locators must belong to the same frame");
-        }
-        return inner ? legsOf(inner.target).at(-1)! : [];
+      candidates: from.context.locatesOnlyVisible && from.syntax.isStrict ? onlyVisible : (all) => all,
+      wayOf,
+      stepsOf(chosen) {
+        const way = wayOf(chosen);
+        if (from.syntax.isStrict) requireSameFrame(way, steps);
+        return legsOf({ ...from.target, steps: way }).at(-1)!;
       },
     };
-    let { steps } = from.target;
     let strict = from.syntax.isStrict;
     for (const { member, args } of chain) {
       const refiner = Object.values(REFINERS).find((group) => Object.hasOwn(group, member))?.[member];
@@ -94,13 +106,13 @@ export class Places {
       steps = refiner.refine(steps, parseArguments(member, refiner.parameters, args) as never, reading);
       strict ||= !!refiner.isStrict;
     }
-    return { ...from, target: { ...from.target, steps, strict } };
+    return { ...from, target: { ...from.target, steps: isPart ? steps : reading.candidates(steps), strict } };
   }
 
   /** What `chosen` means when it is given to a call on `scope`. */
   narrow(scope: Pick<Place, "tab" | "target" | "syntax">, chosen: string | ScriptObject): Target {
     const { tab, target, syntax } = scope;
-    if (typeof chosen === "string") return { ...target, steps: [...target.steps, stepFor(chosen, syntax)] };
+    if (typeof chosen === "string") return { ...target, steps: [...target.steps, ...stepsFor(chosen, syntax)] };
     const place = this.ofElement(chosen);
     if (!place) throw new TabspecError(`a ${chosen.receiver.kind} is not a selector, a handle or a locator`);
     if (place.tab !== tab) throw new TabspecError("the element belongs to another tab");

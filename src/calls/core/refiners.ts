@@ -2,15 +2,20 @@
 import * as z from "zod";
 import { TabspecError } from "../../base/errors.ts";
 import type { QueryStep } from "../../page/protocol.ts";
-import type { TargetStep } from "../../tab/target.ts";
+import { isFrameStep, type TargetStep } from "../../tab/target.ts";
 import type { Arguments, Parameters } from "./arguments.ts";
 import { flag, pattern, selector } from "./parameters.ts";
 import { ScriptObject } from "./receivers.ts";
+import { requireSameFrame } from "./steps.ts";
 
 /** What a refiner cannot know by itself. */
 export interface Reading {
-  /** The steps of a selector, or of a locator among the arguments. */
-  stepsOf(chosen: string | ScriptObject): QueryStep[];
+  /** The whole way of a selector, or of a locator among the arguments. */
+  wayOf(chosen: string | ScriptObject): TargetStep[];
+  /** The part of a locator among the arguments that is inside the frame which the chain has reached. */
+  stepsOf(chosen: ScriptObject): QueryStep[];
+  /** What is left to pick from by position. */
+  candidates(steps: TargetStep[]): TargetStep[];
   testIdAttribute: string | undefined;
 }
 
@@ -39,8 +44,11 @@ function getting<P extends Parameters>(
 function picking<P extends Parameters>(parameters: P, indexOf: (args: Arguments<P>) => number): Refiner {
   return {
     parameters,
-    refine: (steps, args) =>
-      steps.toSpliced(steps.at(-1)?.by === "enterFrame" ? -1 : steps.length, 0, { by: "nth", index: indexOf(args) }),
+    refine(steps, args, { candidates }) {
+      if (steps.at(-1)?.by === "anyFrame") throw new TabspecError("frameLocator() without a selector has no order");
+      const end = steps.at(-1)?.by === "enterFrame" ? -1 : steps.length;
+      return [...candidates(steps.slice(0, end)), { by: "nth", index: indexOf(args) }, ...steps.slice(end)];
+    },
   };
 }
 
@@ -54,6 +62,7 @@ const filterOptions = z.strictObject({
 }).prefault({});
 const roleOptions = z.strictObject({
   name: pattern.optional(),
+  description: pattern.optional(),
   level: z.number().optional(),
   exact: flag,
   checked: flag,
@@ -81,13 +90,17 @@ function byText(by: "text" | "label" | "placeholder" | "altText" | "title"): Ref
 export const REFINERS: Record<"any" | "locator", Record<string, Refiner>> = {
   any: {
     locator: adding({ selector, options: filterOptions }, ({ selector, options }, reading) => [
-      ...asOneStep(reading.stepsOf(selector)),
+      ...typeof selector === "string" ? reading.wayOf(selector) : asOneStep(reading.stepsOf(selector)),
       filterStep(options, reading),
     ]),
-    frameLocator: adding(
-      { selector: z.string() },
-      ({ selector }, { stepsOf }) => [...stepsOf(selector), { by: "enterFrame" }],
-    ),
+    frameLocator: {
+      parameters: { selector: z.string().optional() },
+      refine(steps, { selector }: { selector?: string }, { wayOf }) {
+        if (selector !== undefined) return [...steps, ...wayOf(selector), { by: "enterFrame" }];
+        if (!steps.length) return [{ by: "anyFrame" }];
+        throw new TabspecError("frameLocator() needs a selector, except on a page or a frame");
+      },
+    },
     getByRole: getting(
       { role: z.string(), options: roleOptions },
       ({ role, options }) => ({ by: "role", role, options }),
@@ -121,6 +134,14 @@ export const REFINERS: Record<"any" | "locator", Record<string, Refiner>> = {
     nth: picking({ index: z.number().int() }, ({ index }) => index),
     filter: adding({ options: filterOptions }, ({ options }, reading) => [filterStep(options, reading)]),
     visible: adding({}, (_, reading) => [filterStep({ visible: true }, reading)]),
+    within: {
+      parameters: { parent: locator },
+      refine(steps, { parent }: { parent: ScriptObject }, { wayOf }) {
+        const [outer, inner] = [wayOf(parent), steps.slice(steps.findLastIndex(isFrameStep) + 1) as QueryStep[]];
+        requireSameFrame(steps, outer);
+        return [...outer, { by: "chain", other: inner }];
+      },
+    },
     and: adding({ other: locator }, ({ other }, { stepsOf }) => [{ by: "and", other: stepsOf(other) }]),
     or: adding({ other: locator }, ({ other }, { stepsOf }) => [{ by: "or", other: stepsOf(other) }]),
   },

@@ -16,6 +16,11 @@ type TextTest = (text: string | undefined) => boolean;
 
 const MODES = ["contain", "equal", "deep-equal"];
 const FLAGS = ["checked", "disabled", "expanded", "invalid", "pressed", "selected"];
+const OTHER_VALUES: Record<string, string[]> = {
+  checked: ["mixed"],
+  pressed: ["mixed"],
+  invalid: ["grammar", "spelling"],
+};
 /** The roles that can be without a state, as opposed to not having it at all. */
 const BEARERS: Record<string, RegExp> = {
   checked: /^(checkbox|menuitemcheckbox|menuitemradio|option|radio|switch|treeitem)$/,
@@ -68,8 +73,8 @@ function stateTest(written: string): (node: Outline) => boolean {
   // So that what ariaSnapshot() gave can be pasted in.
   if (["ref", "cursor", "active", "box", "aria-hidden"].includes(name)) return () => true;
   const isValid = name === "level"
-    ? /^\d+$/.test(value)
-    : FLAGS.includes(name) && (/^(true|false)$/.test(value) || (value === "mixed" && /checked|pressed/.test(name)));
+    ? /^-?\d+$/.test(value)
+    : FLAGS.includes(name) && ["true", "false", ...OTHER_VALUES[name] ?? []].includes(value);
   if (!isValid) throw malformed(`[${written}] is not one of [level=n], [${FLAGS.join("], [")}]`);
   if (value !== "false") return ({ states }) => states.includes(value === "true" ? name : `${name}=${value}`);
   if (name === "expanded") return ({ states }) => states.includes("collapsed");

@@ -2,19 +2,23 @@
 import * as z from "zod";
 import { TabspecError } from "../../base/errors.ts";
 import { dispatchEvent } from "../../page/dispatch.ts";
+import { NO_MATCH } from "../../page/protocol.ts";
 import * as actions from "../../tab/actions.ts";
 import { drag } from "../../tab/drag.ts";
 import { ElementArgument, evaluate } from "../../tab/evaluation.ts";
+import { targetOf } from "../../tab/target.ts";
 import { type Call, type Calls, onHandle, onTab } from "../core/call.ts";
 import { bySelector, type Member } from "../core/dialect.ts";
 import { flag, onlyTime, options, point, selector, text } from "../core/parameters.ts";
-import { inDocument } from "../core/places.ts";
+import { documentOf, inDocument } from "../core/places.ts";
 import { ScriptObject } from "../core/receivers.ts";
 import type { OnHandle, OnTab } from "../core/scope.ts";
 import * as shared from "../core/shared/elements.ts";
 import { findElement, toPageArguments } from "../core/shared/evaluation.ts";
 import { screenshot } from "../core/shared/screenshots.ts";
 import { MANNER, mayNotWait, oneOrMore, reshape, withoutResult } from "./adapt.ts";
+import { HIGHLIGHTS } from "./highlights.ts";
+import { normalize } from "./normalize.ts";
 import { evaluateOnAll, evaluateOnFirst, ON_ANY_HANDLE, ON_ITSELF, waitOnElement } from "./page_code.ts";
 import { SNAPSHOTS } from "./snapshots.ts";
 import { drop, setInputFiles } from "./uploads.ts";
@@ -114,12 +118,30 @@ const ON_ELEMENT: Calls<OnTab> = {
   }),
 };
 
+const evaluateOnMatch: Call<OnTab> = {
+  ...evaluateOnFirst,
+  async run(scope, args) {
+    const element = await shared.firstMatch(scope);
+    if (!element) throw new TabspecError(NO_MATCH, { next: "To wait for it, use locator(selector).evaluate()" });
+    return await evaluateOnFirst.run({ ...scope, target: { ...scope.target, ...targetOf(element) } }, args);
+  },
+};
+
+const evaluateOnMatches: Call<OnTab> = {
+  ...evaluateOnAll,
+  async run(scope, args) {
+    // Without its frame, the function still runs, on an empty list.
+    const nothing = { ...documentOf(scope.frameId), steps: [{ by: "selector" as const, selector: ":not(*)" }] };
+    return await evaluateOnAll.run(await shared.lacksFrame(scope) ? { ...scope, target: nothing } : scope, args);
+  },
+};
+
 /** Those that look for a selector inside a page, a frame or a handle. */
 const SEARCHES: Calls<OnTab> = {
   $: reshape(shared.FINDERS.$, { options: onlyTime }),
   $$: shared.FINDERS.$$,
-  $eval: evaluateOnFirst,
-  $$eval: evaluateOnAll,
+  $eval: evaluateOnMatch,
+  $$eval: evaluateOnMatches,
   waitForSelector: shared.waiting("visible"),
 };
 
@@ -197,6 +219,7 @@ export const ON_LOCATOR: Calls<OnTab> = {
   ...ON_ITSELF,
   ...shared.ON_LOCATOR,
   ...SNAPSHOTS,
+  ...HIGHLIGHTS,
   blur: shared.blur,
   pressSequentially: ON_ELEMENT.type!,
   count: shared.countMatches,
@@ -208,7 +231,8 @@ export const ON_LOCATOR: Calls<OnTab> = {
   dragTo,
   drop,
   elementHandles: shared.FINDERS.$$,
-  evaluateAll: { ...evaluateOnAll, defaultTimeout: "none" },
+  evaluateAll: { ...evaluateOnMatches, defaultTimeout: "none" },
+  normalize,
   waitFor: withoutResult(shared.waiting("visible")),
   waitForFunction: waitOnElement,
 };

@@ -41,14 +41,24 @@ function readingAll(reader: Reader): Call<OnTab> {
   return onTab({
     effect: "reads",
     verb: "read the text of",
-    run: async ({ tab, progress, target }) => (await tab.elements.on(progress, target, "readAll", reader)).value,
+    run: async (scope) =>
+      await lacksFrame(scope)
+        ? []
+        : (await scope.tab.elements.on(scope.progress, scope.target, "readAll", reader)).value,
   });
 }
 
 /** To Playwright, what is in a frame that is not there is not there either, and no reason to wait. */
-async function lacksFrame({ tab, progress, target }: OnTab): Promise<boolean> {
+export async function lacksFrame({ tab, progress, target }: OnTab): Promise<boolean> {
   if (!target.isLenient || legsOf(target).length === 1) return false;
   return !await tab.elements.retry(progress, () => locateIfThere(tab, progress, target));
+}
+
+/** Without waiting for one. */
+export async function firstMatch(scope: OnTab): Promise<ElementRef | undefined> {
+  if (await lacksFrame(scope)) return undefined;
+  const { frameId, value } = await scope.tab.elements.on(scope.progress, scope.target, "firstKey");
+  return value === null ? undefined : { frameId, key: value };
 }
 
 function looking(forVisible: boolean): Call<OnTab> {
@@ -218,14 +228,15 @@ export const FINDERS = {
     effect: "reads",
     verb: "look for",
     async run(scope) {
-      const { frameId, value } = await scope.tab.elements.on(scope.progress, scope.target, "firstKey");
-      return value === null ? null : handOut(scope, { frameId, key: value });
+      const element = await firstMatch(scope);
+      return element ? handOut(scope, element) : null;
     },
   }),
   $$: onTab({
     effect: "reads",
     verb: "look for",
     async run(scope) {
+      if (await lacksFrame(scope)) return [];
       const { frameId, value } = await scope.tab.elements.on(scope.progress, scope.target, "keys");
       return value.map((key, i) => handOut(scope, { frameId, key }, `[${i}]`));
     },

@@ -1,4 +1,5 @@
 /** The matchers for our own objects. The host runs those that retry. */
+import { assertionHead } from "../../../protocol/expect.ts";
 import type { Kind, Receiver } from "../../../protocol/objects.ts";
 import { track } from "../call_tracking.ts";
 import { type Host, receivers, standIn } from "../host.ts";
@@ -33,6 +34,7 @@ function adaptUrlTest(expected: unknown): unknown {
 }
 
 function checkStatus(assertion: Assertion): void {
+  receiverFor(assertion, "toBeOK");
   const response = assertion.subject as { ok(): boolean; status(): number; url(): string };
   if (response.ok() === !assertion.isNot) return;
   throw new Error(
@@ -41,9 +43,15 @@ function checkStatus(assertion: Assertion): void {
   );
 }
 
+/** The host adds Playwright's phrase to a failure, but that of an aborted assertion is made in this process. */
+function headed(error: Error, receiver: Receiver | Promise<unknown>, matcher: string): Error {
+  if (!("cause" in error) || !("kind" in receiver) || receiver.dialect === "script") return error;
+  error.message += `\nPlaywright says: ${assertionHead(receiver.kind, matcher)}`;
+  return error;
+}
+
 export function matchOnPage(assertion: Assertion, name: string, args: unknown[], site: Error): Promise<unknown> {
   const { host, isNot, timeout } = assertion;
-  const receiver = receiverFor(assertion, name);
   const recover = (error: unknown) => report(assertion, site, error);
   if (name === "toBeOK") {
     return track(
@@ -51,10 +59,15 @@ export function matchOnPage(assertion: Assertion, name: string, args: unknown[],
       Promise.try(checkStatus, assertion).catch(recover),
     );
   }
+  const receiver = receiverFor(assertion, name);
+  if (name === "toContainClass" && [args[0]].flat().some((each) => each instanceof RegExp)) {
+    throw misuse(titleOf(assertion, name), "it takes names of classes, not a RegExp", "Use toHaveClass() for a RegExp");
+  }
+  const matcher = `${isNot ? "not." : ""}${name}`;
   const sent = name === "toHaveURL" ? [adaptUrlTest(args[0]), ...args.slice(1)] : args;
-  return host.call(receiver, `expect.${isNot ? "not." : ""}${name}`, sent, undefined, {
+  return host.call(receiver, `expect.${matcher}`, sent, undefined, {
     name: titleOf(assertion, name),
     defaultTimeout: timeout,
-    recover,
+    recover: (error) => recover(headed(error as Error, receiver, matcher)),
   });
 }

@@ -6,7 +6,6 @@ export const INSTEAD: Record<string, string> = {
   setStorageState: "browser.newContext({ storageState })",
   coverage: "--affected, if it is to skip tests",
   pause: "--headed",
-  highlight: THE_REPORT,
   tracing: THE_REPORT,
   video: THE_REPORT,
 };

@@ -1,4 +1,5 @@
 /** The objects that only Playwright's dialect has, by the sort under which the host hands them. */
+import type { ReceiverOf } from "../../../protocol/objects.ts";
 import { nodeBuiltin } from "../node_builtins.ts";
 import { toBuffer } from "../host.ts";
 import type { Members, Method, RemoteOf, ScriptObjects } from "../objects.ts";
@@ -51,6 +52,8 @@ function socketObject(objects: ScriptObjects, { id, url }: { id: string; url: st
 
 export const OWN_OBJECTS: Record<string, (objects: ScriptObjects, facts: never) => unknown> = {
   value: valueObject,
+  locator: (objects, { tab, chain }: { tab: number } & Pick<ReceiverOf<"locator">, "chain">) =>
+    objects.locator({ kind: "locator", base: { kind: "page", tab, dialect }, chain, dialect }),
   message: messageObject,
   socket: socketObject,
   context: (objects, { id }: { id: number }) => contextObject(objects, id),
