@@ -72,6 +72,8 @@ export interface UseOptions {
   navigationTimeout: number | undefined;
   /** The attribute that `getByTestId` reads. */
   testIdAttribute: string;
+  /** Locators pass over hidden elements, unless they ask for them. */
+  locateOnlyVisible: boolean;
   locale: string | undefined;
   timezoneId: string | undefined;
   userAgent: string | undefined;

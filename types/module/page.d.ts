@@ -105,6 +105,8 @@ export interface Page extends DocumentCalls, Configuring, Snapshotting, Emitting
   goForward(options?: NavigationOptions): Promise<Response | null>;
   reload(options?: NavigationOptions): Promise<Response | null>;
   bringToFront(): Promise<void>;
+  /** Takes back every `locator.highlight()`. */
+  hideHighlight(): Promise<void>;
   close(options?: TimeOptions & { runBeforeUnload?: boolean; reason?: string }): Promise<void>;
   isClosed(): boolean;
   viewportSize(): Size;

@@ -33,6 +33,7 @@ async function applyUse(scope: OnContext, use: UseOptions): Promise<void> {
   if (baseURL) context.baseUrl = network.destinationOf(new URL(baseURL)).href;
   context.testIdAttribute = use.testIdAttribute;
   context.hasStrictSelectors = !!use.strictSelectors;
+  context.locatesOnlyVisible = !!use.locateOnlyVisible;
   context.extraHeaders = headersOf(use);
   setTimeouts(context, { action: use.actionTimeout, navigation: use.navigationTimeout });
   if (viewport || deviceScaleFactor) {

@@ -9,6 +9,7 @@ import { frameElement, ON_DOCUMENT, ON_PAGE } from "./documents.ts";
 import { BY_SELECTOR, ON_HANDLE, ON_LOCATOR } from "./elements.ts";
 import { CONTEXT_EVENTS, EVENTS } from "./event_sources.ts";
 import { EVENT_WAITS } from "./events.ts";
+import { hideHighlight } from "./highlights.ts";
 import { HISTORY } from "./history.ts";
 import { LOCATOR_HANDLERS } from "./overlays.ts";
 import { IN_DOCUMENT, ON_VALUE } from "./page_code.ts";
@@ -36,6 +37,7 @@ export const PLAYWRIGHT: Dialect = {
       ...SNAPSHOTS,
       ...WEB_STORAGE,
       emulateMedia,
+      hideHighlight,
       pdf,
       ...EXPECT_CALLS.tab,
     },

@@ -52,6 +52,7 @@ export const useOptions = z.strictObject({
   permissions: z.array(z.string()).optional(),
   serviceWorkers: z.enum(["allow", "block"]).optional(),
   strictSelectors: flag,
+  locateOnlyVisible: flag,
   proxy: z.strictObject({ server: z.string(), bypass: text, username: text, password: text }).optional(),
 });
 export type UseOptions = z.output<typeof useOptions>;

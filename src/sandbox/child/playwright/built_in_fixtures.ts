@@ -29,6 +29,7 @@ const CONSTANTS: Fixtures = {
     actionTimeout: undefined,
     navigationTimeout: undefined,
     testIdAttribute: "data-testid",
+    locateOnlyVisible: false,
   },
   ...{ deviceScaleFactor: undefined, screen: undefined, isMobile: false, hasTouch: false },
   ...{ locale: undefined, timezoneId: undefined, userAgent: undefined, geolocation: undefined, permissions: undefined },
