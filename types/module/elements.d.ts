@@ -171,7 +171,7 @@ export interface Locator extends OwnCalls, Snapshotting, Finding<Locator, FrameL
   /** A locator for the same element by its test id, role or text. It does not wait. */
   normalize(): Promise<Locator>;
   /** Draws a box over each match. `style` is CSS for the boxes. */
-  highlight(options?: { style?: string | Record<string, string | number> }): Promise<Disposable>;
+  highlight(options?: TimeOptions & { style?: string | Record<string, string | number> }): Promise<Disposable>;
   hideHighlight(): Promise<void>;
   describe(description: string): Locator;
   description(): string | null;

@@ -6,6 +6,7 @@ import type { Located } from "../../tab/elements.ts";
 import { locateIfThere } from "../../tab/freezing.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { type Call, type Calls, onTab } from "../core/call.ts";
+import { options } from "../core/parameters.ts";
 import type { OnTab } from "../core/scope.ts";
 import { disposable } from "./disposables.ts";
 
@@ -36,7 +37,7 @@ export const HIGHLIGHTS: Calls<OnTab> = {
   highlight: onTab({
     effect: "sets",
     verb: "highlight",
-    parameters: { options: z.strictObject({ style }).prefault({}) },
+    parameters: { options: options({ style }) },
     async run(scope, { options }) {
       const { tab, progress } = scope;
       const at = await locate(scope);
