@@ -136,7 +136,9 @@ export class Bridge {
     if (!member) throw new TabspecError(`Cannot call ${name}: there is no such call`);
     if (member.enclosesCalls) this.#enclosed.set(id, new EnclosedCalls(notes, signal));
 
-    notes.remarkOn = (message) => dialect.remarkOn?.({ ...member, name, receiver }, message);
+    const given = z.array(z.unknown()).parse(this.#decode(args, receiver.dialect));
+    const selector = member.takesSelector && typeof given[0] === "string" ? given[0] : undefined;
+    notes.remarkOn = (message) => dialect.remarkOn?.({ ...member, name, receiver, selector }, message);
     using progress = new Progress(signal);
     stop.onabort = () => progress.abort(stop.reason);
     return await performCall({
@@ -145,7 +147,7 @@ export class Bridge {
       remotes: this.remotes,
       places: this.#places,
       ...{ dialect, member, name, receiver, progress, awaited, notes, inBranch },
-      given: z.array(z.unknown()).parse(this.#decode(args, receiver.dialect)),
+      given,
       position: this.options.locate(at),
       enclosing: siblings?.outer,
     }) as Json;

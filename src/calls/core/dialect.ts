@@ -50,7 +50,10 @@ export interface Dialect {
   events: Record<string, EventSource>;
   contextEvents?: Record<string, EventSource<Context>>;
   /** Lines for the end of a failed call's message. */
-  remarkOn?(call: Traits & { name: string; receiver: Receiver }, message: string): string | undefined;
+  remarkOn?(
+    call: Traits & { name: string; receiver: Receiver; selector?: string },
+    message: string,
+  ): string | undefined;
   /** @returns What takes each change of a tab's dialog listeners. */
   dialogListeners(link: DialogLink): (change: Listen) => void;
   /** The limit that the script has set beforehand for such a call, if it has. 0 means none. */

@@ -37,9 +37,10 @@ const CLASSES: Record<string, string> = {
 };
 
 /** Undefined where it needs an escape, in which form a secret inside it would not be recognized. */
-function sourceOf(receiver: Receiver): string | undefined {
-  if (receiver.kind !== "locator") return undefined;
-  const source = locatorSource(receiver.chain, (value) => value instanceof ScriptObject ? value.receiver : undefined);
+function sourceOf(receiver: Receiver, selector?: string): string | undefined {
+  if (receiver.kind !== "locator" && selector === undefined) return undefined;
+  const chain = receiver.kind === "locator" ? receiver.chain : [{ member: "locator", args: [selector] }];
+  const source = locatorSource(chain, (value) => value instanceof ScriptObject ? value.receiver : undefined);
   return source.includes("\\") ? undefined : source;
 }
 
@@ -62,8 +63,8 @@ function linesForCall(name: string, firstLine: string): string[] {
   return phrase ? [`${CLASSES[owner!] ?? owner}.${member}: ${phrase}`] : [];
 }
 
-export const remarkOn: Dialect["remarkOn"] = ({ name, effect, receiver }, message) => {
-  const [firstLine, source] = [message.split("\n")[0]!, sourceOf(receiver)];
+export const remarkOn: Dialect["remarkOn"] = ({ name, effect, receiver, selector }, message) => {
+  const [firstLine, source] = [message.split("\n")[0]!, sourceOf(receiver, selector)];
   const lines = (effect === "asserts" ? linesForAssertion(name, receiver, message) : linesForCall(name, firstLine))
     .map((line) => line.replace("{locator}", () => source ?? "the selector"));
   if (source && TIMED_OUT.test(firstLine)) lines.push(`waiting for ${source}`);
