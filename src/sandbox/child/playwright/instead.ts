@@ -4,6 +4,5 @@ const THE_REPORT = "tabspec report, which shows each step";
 export const INSTEAD: Record<string, string> = {
   routeWebSocket: "a server of your own, and the websocket event to watch it",
   pause: "--headed",
-  highlight: THE_REPORT,
   tracing: THE_REPORT,
 };

@@ -1,5 +1,6 @@
 /** The objects that only Playwright's dialect has, by the sort under which the host hands them. */
 import type { Dialog } from "../../../page/dialog_policy.ts";
+import type { ReceiverOf } from "../../../protocol/objects.ts";
 import { nodeBuiltin } from "../node_builtins.ts";
 import { toBuffer } from "../host.ts";
 import type { Members, Method, RemoteOf, ScriptObjects } from "../objects.ts";
@@ -56,6 +57,8 @@ export const OWN_OBJECTS: Record<string, (objects: ScriptObjects, facts: never) 
     objects.once(`message ${facts.id}`, () => messageObject(objects, facts)),
   closedDialog: (objects, { tab, ...dialog }: Dialog & { tab: number }) =>
     objects.listenersOf({ kind: "tab", id: tab }, dialect).answered(dialog, { page: () => pageObject(objects, tab) }),
+  locator: (objects, { tab, chain }: { tab: number } & Pick<ReceiverOf<"locator">, "chain">) =>
+    objects.locator({ kind: "locator", base: { kind: "page", tab, dialect }, chain, dialect }),
   socket: socketObject,
   context: (objects, { id }: { id: number }) => contextObject(objects, id),
   worker: (objects, { tab, id }: { tab: number; id: string }) => workerObject(objects, tab, id),
