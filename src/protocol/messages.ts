@@ -3,11 +3,12 @@ import * as z from "zod";
 import { LIMITS } from "../base/limits.ts";
 import type { Json } from "../base/value_codec.ts";
 import { DIALECT_NAMES, type DialectName, type Owner, type TabState } from "./objects.ts";
+import type { SuiteTurn } from "./suite_turn.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 
 const id = z.number().int();
-/** Lines and columns in the bundle, innermost first. */
-const stack = z.array(z.tuple([z.number(), z.number()]));
+/** Lines and columns, innermost first. They are in the bundle, or for a team's suite in the file that follows them. */
+const stack = z.array(z.tuple([z.number(), z.number(), z.string().optional()]));
 const failure = z.object({ name: z.string(), message: z.string(), at: stack });
 /** In the stored form of the value codec. */
 const stored = z.custom<Json>((value) => value !== undefined);
@@ -20,6 +21,8 @@ const declaredTest = z.object({
   annotations: z.array(annotation),
   at: stack,
   isOnly: z.boolean(),
+  /** No two tests with one of these run at a time. */
+  locks: z.array(title),
   retries: id.nullable(),
   /** Tests with one number run in order, in one process. */
   chain: id,
@@ -99,6 +102,9 @@ export interface TestOrder {
   workerIndex: number;
   parallelIndex: number;
   outputDir: string;
+  /** As `browser.version()` gives it, where that must answer at once. */
+  browserVersion?: string;
+  suite?: SuiteTurn;
 }
 
 export interface GivenTab {

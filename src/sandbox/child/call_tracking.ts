@@ -17,6 +17,7 @@ export interface TrackedCall extends Partial<Pick<MemberTraits, "effect" | "need
   isOptional?: boolean;
   hasCallback?: boolean;
   isSettled?: boolean;
+  ended?: Promise<unknown>;
   error?: unknown;
 }
 
@@ -67,7 +68,7 @@ export function track<T>(call: TrackedCall, work: Promise<T>): Promise<T> {
       finish();
     };
     const fail = (error: unknown) => reject(call.error = mustFinish(call) ? asVerdict(error) : error);
-    nativeThen.call(work, (value) => settle(() => resolve(value)), (error) => settle(() => fail(error)));
+    call.ended = nativeThen.call(work, (value) => settle(() => resolve(value)), (error) => settle(() => fail(error)));
   });
   // A wait that is held may fail before the script gets to await it. Its turn comes then, or at the end.
   if (call.effect === "waits") nativeThen.call(promise, undefined, () => {});
@@ -83,6 +84,16 @@ export function forgetCalls(): void {
   unaccounted.clear();
   forgetRaces();
   forgetBranches();
+}
+
+/** Waits for the calls that a test has left running. @throws The failure of one that nothing has heard of. */
+export async function finishAbandonedCalls(): Promise<void> {
+  // A set goes on to what is added meanwhile, and a call may lead to the next.
+  for (const call of unaccounted) {
+    if (call.isOptional && (call.isAwaited || call.hasCallback)) continue;
+    await call.ended;
+    if (call.error && !call.isAwaited && !call.hasCallback) throw call.error;
+  }
 }
 
 /** The error for the first call that the script, now at its end, has left behind. */

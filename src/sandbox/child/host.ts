@@ -62,6 +62,8 @@ export class Host {
   readonly #callbacks: Callback[] = [];
   readonly #callbackIds = new WeakMap<object, number>();
   selectors: OwnSelectors | undefined;
+  /** Completes a call's arguments from a config. With undefined, the call is not made. */
+  prepare: ((member: string, args: unknown[]) => unknown[] | undefined) | undefined;
   readonly #enclosingCalls = new WeakMap<Callback, number>();
   /** Follows a function across its awaits, to tell its calls from those made beside it. Loaded on first use. */
   #enclosing: AsyncLocalStorage<number> | undefined;
@@ -93,7 +95,9 @@ export class Host {
     if (isLeftover()) return new NativePromise(() => {});
     const id = this.#nextId++;
     const site = captureSite();
-    const { args, signal } = takeSignal(given);
+    const prepared = this.prepare ? this.prepare(member, given) : given;
+    if (!prepared) return NativePromise.resolve();
+    const { args, signal } = takeSignal(prepared);
     const sort: Sort = "kind" in on ? on : { kind: "handle", dialect: "script" };
     const { kind } = sort;
     const { effect = "reads", needsAwait, givesBuffer, fidelity } = memberNamed(this.#callsOf(sort), member) ?? {};

@@ -22,7 +22,7 @@ function secretNamed(name: unknown, secrets: Map<string, string>): string {
 }
 
 /** Those that need no tab. */
-export function commonScope(host: Host, { params, secrets }: Source): Record<string, unknown> {
+export function commonScope(host: Host, { params, secrets }: Omit<Source, "code">): Record<string, unknown> {
   const global = (member: string) => (...args: unknown[]) => host.call(GLOBAL, member, args);
   const assert = ASSERTS["node:assert/strict"];
   return {

@@ -19,8 +19,22 @@ export function nameBundle(code: string): string {
   return `tabspec-bundle-${++bundles}.js`;
 }
 
+/** For a process that loads the user's files itself. */
+export const frames: { placeOf?(frame: string): Stack[number] | undefined } = {};
+
+function isUsers(frame: string): boolean {
+  return frames.placeOf ? !!frames.placeOf(frame) : frame.includes("tabspec-bundle-");
+}
+
+/** The frames of `site` below the user's innermost. */
+export function framesOfCaller(site: Error): string {
+  const all = site.stack?.split("\n").filter(isUsers) ?? [];
+  return all.slice(all.length > 1 ? 1 : 0).map((frame) => `\n${frame}`).join("");
+}
+
 export function stackOf(error: unknown): Stack {
   const text = (error as Error | undefined)?.stack;
+  if (frames.placeOf) return `${text}`.split("\n").map(frames.placeOf).filter((place) => !!place).slice(0, MAX_FRAMES);
   const stack: Stack = [];
   FRAME.lastIndex = 0;
   for (let frame; typeof text === "string" && stack.length < MAX_FRAMES && (frame = FRAME.exec(text));) {
@@ -50,9 +64,9 @@ export function captureSite(): Error {
 }
 
 export function failAt(site: Error, name: string, message: string): Error {
-  const frames = site.stack?.replace(/^.*/, "") ?? "";
+  const below = site.stack?.replace(/^.*/, "") ?? "";
   const error = new NativeError(message);
   Object.defineProperty(error, "name", { value: name, writable: true, configurable: true });
-  error.stack = `${name}: ${message}${frames}`;
+  error.stack = `${name}: ${message}${below}`;
   return error;
 }

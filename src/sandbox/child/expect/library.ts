@@ -15,6 +15,10 @@ export async function fetchLibraryFor(code: string, host: Host): Promise<void> {
   if (code.includes("expect")) supplies ??= await host.call(GLOBAL, SUPPLIES_CALL, []) as Supplies;
 }
 
+export function takeSupplies(given: Supplies): void {
+  supplies = given;
+}
+
 export function defaultTimeout(): number | undefined {
   return supplies?.timeout;
 }

@@ -2,11 +2,11 @@
 /** The fixtures and options that every test can ask for. */
 import type { Receiver } from "../../../protocol/objects.ts";
 import { receivers } from "../host.ts";
+import { Listeners } from "../listeners.ts";
 import type { Members, Method, ScriptObjects } from "../objects.ts";
 import { closedObject } from "../unknown_member.ts";
-import { dialect } from "./emitters.ts";
+import { dialect, emitterMembers } from "./emitters.ts";
 import type { Fixtures } from "./fixtures.ts";
-import { browserType } from "./library.ts";
 import { contextObject, contextsOf, requestReceiver } from "./pages.ts";
 import { asking } from "./parameter_names.ts";
 import type { TestOrder } from "./test_info.ts";
@@ -20,7 +20,7 @@ export interface Stage {
   objects(): ScriptObjects;
   order(): TestOrder;
   fixtures(names: string[]): Promise<Fixtures>;
-  library(): object;
+  library(): Record<string, unknown>;
 }
 
 const CONSTANTS: Fixtures = {
@@ -54,7 +54,8 @@ const OF_REQUESTS = [
   "ignoreHTTPSErrors",
   "proxy",
 ];
-const OF_SCRIPTS_BROWSER = ["wsEndpoint", "connected", "isConnected", "disconnect", "close", "pages", "version"];
+const OF_SCRIPTS_BROWSER = ["wsEndpoint", "connected", "isConnected", "disconnect", "close", "pages"];
+const NO_DIALOGS = { staysOpen: false, isForecast: false };
 
 let jars = 0;
 
@@ -72,7 +73,8 @@ function changedOptions(stage: Stage, { contextOptions, ...options }: Fixtures, 
         value !== undefined && JSON.stringify(value) !== JSON.stringify(usual[name])
       ),
     );
-  return changed({ ...contextOptions as object, ...changed(options), ...overrides });
+  // A device's browser says nothing of a context.
+  return changed({ ...contextOptions as object, ...changed(options), ...overrides, defaultBrowserType: undefined });
 }
 
 async function apply(stage: Stage, receiver: Receiver, options: Fixtures): Promise<void> {
@@ -114,50 +116,88 @@ function noteContext(stage: Stage, context: unknown, options: Fixtures): unknown
   return context;
 }
 
-function newContext(stage: Stage, options: Fixtures | Promise<Fixtures>): Promise<unknown> {
+function newContext(
+  stage: Stage,
+  options: Fixtures | Promise<Fixtures>,
+  onOpen?: (context: unknown) => void,
+): Promise<unknown> {
   let known: Fixtures;
   const args = [Promise.resolve(options).then((ready) => withoutNullViewport(known = ready))];
   return stage.objects().call(
     { kind: "browser", dialect },
     "internal.newContext",
     args,
-    (context) => noteContext(stage, context, known),
+    (context) => (noteContext(stage, context, known), onOpen?.(context), context),
   );
 }
 
-function browserNameOf(stage: Stage): string {
+export function browserNameOf(stage: Stage): string {
   return stage.order().endpoint.startsWith("cmux:") ? "webkit" : "chromium";
 }
 
-/** It lasts as long as its worker, and stands for the share of the browser that the running test has. */
-export function makeBrowser(stage: Stage): object {
+/**
+ * It lasts as long as its worker, and stands for the share of the browser that the running test has.
+ *
+ * @param isLaunched The test's code has asked for it, and has only the contexts that it opens.
+ */
+export function makeBrowser(stage: Stage, isLaunched = false): object {
+  const launched = new Set<unknown>();
+  const events = new Listeners({ kind: "object", id: "browser" }, dialect, ["disconnected", "context"], NO_DIALOGS);
+  let isConnected = true;
   const open = (overrides?: object) =>
-    newContext(stage, stage.fixtures(OPTIONS).then((options) => changedOptions(stage, options, overrides)));
-  const browser = {
+    newContext(
+      stage,
+      stage.fixtures(OPTIONS).then((options) => changedOptions(stage, options, overrides)),
+      (context) => {
+        if (isLaunched) launched.add(context);
+        events.emit("context", context);
+      },
+    );
+  const contexts = () => {
+    const { given, closed } = contextsOf(stage.objects());
+    const all = [...given.difference(closed)].map((id) => contextObject(stage.objects(), id));
+    return all.filter((context) => !isLaunched || launched.has(context));
+  };
+  const browser: object = {
+    ...emitterMembers(events, () => browser),
     newContext: open,
     async newPage(overrides?: object) {
       const context = await open(overrides) as Record<string, Method>;
       contextsOf(stage.objects()).ofOnePage.add((receivers.get(context) as { context: number }).context);
       return await context.newPage!();
     },
-    contexts() {
-      const { given, closed } = contextsOf(stage.objects());
-      return [...given.difference(closed)].map((id) => contextObject(stage.objects(), id));
+    contexts,
+    browserType: () => stage.library()[browserNameOf(stage)],
+    version: () => stage.order().browserVersion ?? ((stage.object("browser") as Members).version as Method)(),
+    ...isLaunched && {
+      isConnected: () => isConnected,
+      async close() {
+        for (const context of contexts()) await (context.close as Method)();
+        if (isConnected) events.emit("disconnected", browser);
+        isConnected = false;
+      },
     },
-    browserType: () => browserType(browserNameOf(stage)),
   };
-  for (const name of OF_SCRIPTS_BROWSER) {
+  for (const name of OF_SCRIPTS_BROWSER.filter((name) => !(name in browser))) {
     Object.defineProperty(browser, name, { enumerable: true, get: () => (stage.object("browser") as Members)[name] });
   }
   return closedObject("browser", browser);
 }
 
+export function asOptions(defaults: Fixtures, scope: "test" | "worker" = "test"): Fixtures {
+  return Object.fromEntries(Object.entries(defaults).map(([name, value]) => [name, [value, { option: true, scope }]]));
+}
+
 export function builtInFixtures(stage: Stage, browser: object): Fixtures {
-  const forWorker = (valueOf: () => unknown) => [({}, use: Use) => use(valueOf()), { scope: "worker" }];
+  const forWorker = (
+    valueOf: () => unknown,
+  ) => [asking([], (_: Fixtures, use: Use) => use(valueOf())), { scope: "worker" }];
   return {
-    ...CONSTANTS,
-    viewport: ({}, use: Use) => use(defaultsOf(stage).viewport),
-    baseURL: ({}, use: Use) => use(defaultsOf(stage).baseURL),
+    ...asOptions({
+      ...CONSTANTS,
+      viewport: ({}, use: Use) => use(defaultsOf(stage).viewport),
+      baseURL: ({}, use: Use) => use(defaultsOf(stage).baseURL),
+    }),
     browserName: forWorker(() => browserNameOf(stage)),
     browser: forWorker(() => browser),
     playwright: forWorker(stage.library),

@@ -24,10 +24,21 @@ export function lacking(name: string): unknown {
   return new Proxy(refuse, { get: (_, key) => key === "then" ? undefined : refuse() });
 }
 
-/** tabspec starts the browser, so a browser type has only its name. */
-export function browserType(name: string): object {
-  const instead = { launch: "the browser fixture", launchPersistentContext: "browser.newContext({ storageState })" };
-  return closedObject(name, { name: () => name }, instead);
+export interface LibraryParts {
+  devices?: object;
+  read(path: string): Promise<unknown>;
+  newRequest(options?: object): Promise<unknown>;
+  launch(name: string, options?: Record<string, unknown>): object;
+}
+
+/** tabspec has started the browser, so to launch one is to get a share of that. */
+function browserType(name: string, launch: LibraryParts["launch"]): object {
+  const instead = { launchPersistentContext: "browser.newContext({ storageState })", connectOverCDP: "--connect" };
+  const members = {
+    name: () => name,
+    launch: (options?: Record<string, unknown>) => Promise.try(launch, name, options),
+  };
+  return closedObject(name, members, instead);
 }
 
 function selectors(host: Host, read: (path: string) => Promise<unknown>): object {
@@ -51,10 +62,10 @@ function selectors(host: Host, read: (path: string) => Promise<unknown>): object
 
 export function makeLibrary(
   host: Host,
-  given: { devices?: object; read(path: string): Promise<unknown>; newRequest(options?: object): Promise<unknown> },
+  given: LibraryParts,
 ): Record<string, unknown> {
   return {
-    ...Object.fromEntries(["chromium", "firefox", "webkit"].map((name) => [name, browserType(name)])),
+    ...Object.fromEntries(["chromium", "firefox", "webkit"].map((name) => [name, browserType(name, given.launch)])),
     devices: given.devices ? closedObject("devices", given.devices) : lacking("devices under another name"),
     errors: closedObject("errors", { TimeoutError }),
     selectors: selectors(host, given.read),

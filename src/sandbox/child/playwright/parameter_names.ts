@@ -10,6 +10,10 @@ export function asking<Fn extends object>(names: string[], fn: Fn): Fn {
   return fn;
 }
 
+export function isDeclared(fn: object): boolean {
+  return declared.has(fn);
+}
+
 /**
  * The fixtures that a function asks for, by destructuring its first parameter.
  *

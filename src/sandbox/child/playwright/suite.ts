@@ -14,6 +14,7 @@ interface Declared {
   site: Error;
   tags: string[];
   annotations: Annotation[];
+  locks?: string[];
   isOnly: boolean;
 }
 
@@ -56,6 +57,10 @@ export function tagsOf(test: Test): string[] {
   return [...new Set([...inTitles, ...[...suitesOf(test), test].flatMap(({ tags }) => tags)])];
 }
 
+export function locksOf(test: Test): string[] {
+  return [...new Set([...suitesOf(test), test].flatMap(({ locks = [] }) => locks))];
+}
+
 export function annotationsOf(test: Test): Annotation[] {
   return [...suitesOf(test), test].flatMap(({ annotations }) => annotations);
 }
@@ -92,6 +97,7 @@ export function describeTests(root: Suite, isFileParallel: boolean): DeclaredTes
     annotations: annotationsOf(test),
     at: stackOf(test.site),
     isOnly: only.has(test),
+    locks: locksOf(test),
     retries: inherited(test, "retries") ?? null,
     chain: numberOf(chainOf(test, isFileParallel)),
     unit: numberOf(suitesOf(test).find(({ mode }) => mode === "serial") ?? test),

@@ -5,7 +5,7 @@ import { closedObject } from "../unknown_member.ts";
 import { type Body, extendPool, type Fixtures, type Pool } from "./fixtures.ts";
 import { runStep } from "./steps.ts";
 import { type HookKind, type Mode, type ModifierKind, newSuite, type Suite, suitesOf } from "./suite.ts";
-import type { RunningTest } from "./test_info.ts";
+import type { RunningTest, StepOptions } from "./test_info.ts";
 
 /** What `test` works on: a suite while the file loads, and a test while one runs. */
 export interface Registry {
@@ -17,6 +17,7 @@ export interface Registry {
 interface Details {
   tag?: string | string[];
   annotation?: Annotation | Annotation[];
+  lock?: string | string[];
 }
 
 const pools = new WeakMap<object, Pool>();
@@ -41,11 +42,18 @@ function parseDeclaration(what: string, args: unknown[]) {
   if (typeof body !== "function" || typeof title !== "string" || typeof details !== "object") {
     throw misuse(what, "it takes a title and a function", `Write ${what}("title", …)`);
   }
-  checkKeys(what, details, ["tag", "annotation"]);
+  checkKeys(what, details, ["tag", "annotation", "lock"]);
   const tags = [details.tag ?? []].flat();
   const bare = tags.find((tag) => typeof tag !== "string" || !tag.startsWith("@"));
   if (bare !== undefined) throw misuse(what, `the tag ${Deno.inspect(bare)} does not start with @`);
-  return { title, tags, annotations: [details.annotation ?? []].flat(), body: body as Body, site: captureSite() };
+  return {
+    title,
+    tags,
+    locks: [details.lock ?? []].flat(),
+    annotations: [details.annotation ?? []].flat(),
+    body: body as Body,
+    site: captureSite(),
+  };
 }
 
 function makeDescribe(openSuite: (what: string) => Suite, registry: Registry): unknown {
@@ -135,10 +143,10 @@ export function makeTest(registry: Registry, pool: Pool): object {
     const { body, site } = parseDeclaration(`test.${kind}`, args);
     openSuite(`test.${kind}`).hooks.push({ kind, body, site });
   };
-  const step = (title: string, body: unknown, options: { timeout?: number } = {}) => {
-    checkKeys("test.step", options, ["box", "timeout"]);
+  const step = (title: string, body: unknown, options: StepOptions = {}) => {
+    checkKeys("test.step", options, ["box", "timeout", "location"]);
     if (typeof body !== "function") throw misuse("test.step", "it takes a title and a function");
-    return runStep(runningTest("test.step"), `${title}`, body as (info: unknown) => unknown, options.timeout);
+    return runStep(runningTest("test.step"), `${title}`, body as (info: unknown) => unknown, options);
   };
 
   const test = Object.assign(declaring({}), {
@@ -152,7 +160,15 @@ export function makeTest(registry: Registry, pool: Pool): object {
     afterAll: hooking("afterAll"),
     beforeEach: hooking("beforeEach"),
     afterEach: hooking("afterEach"),
-    step: Object.assign(step, { skip: () => Promise.resolve() }),
+    step: Object.assign(step, {
+      skip: (title: string, _: unknown, options?: StepOptions) =>
+        step(title, (info: { skip(): void }) => info.skip(), options),
+    }),
+    abort(message?: string) {
+      const error = new Error(`Test aborted${message ? `: ${message}` : ""}`);
+      runningTest("test.abort").errors.push(error);
+      throw error;
+    },
     setTimeout(ms: unknown) {
       const timeout = checkTime("test.setTimeout", ms);
       if (registry.running) registry.running.setTimeout(timeout);

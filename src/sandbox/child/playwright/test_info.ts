@@ -1,10 +1,13 @@
 /** One run of one test: its errors, its time, and the `testInfo` that it sees. */
 import type { Annotation, HostMessage } from "../../../protocol/messages.ts";
+import { findAbandonedCall } from "../call_tracking.ts";
 import { send } from "../channel.ts";
 import { expectState } from "../expect/state.ts";
+import { findUnfinished } from "../expect/unfinished.ts";
 import { display } from "../output.ts";
 import { closedObject } from "../unknown_member.ts";
-import { annotationsOf, inherited, type ModifierKind, tagsOf, type Test, titlesOf } from "./suite.ts";
+import type { Pool } from "./fixtures.ts";
+import { annotationsOf, inherited, locksOf, type ModifierKind, tagsOf, type Test, titlesOf } from "./suite.ts";
 
 export type TestOrder = Extract<HostMessage, { type: "test" }>;
 
@@ -13,10 +16,22 @@ const SLOW_FACTOR = 3;
 /** Thrown to end a test that has skipped itself. */
 export class Skip extends Error {}
 
-interface Attachment {
+export interface Attachment {
   body?: string | Uint8Array;
   path?: string;
   contentType?: string;
+}
+
+export interface StepOptions {
+  timeout?: number;
+  /** Its error points at the call of the function that has the step. */
+  box?: boolean;
+  location?: { file: string; line: number; column: number };
+}
+
+export interface BegunStep {
+  members: { annotations: Annotation[]; attach(name: string, given?: Attachment): Promise<void> };
+  end(error?: unknown): void;
 }
 
 /** A test that may write files itself expects the folder to be there. For any other, the host makes it when it saves. */
@@ -31,11 +46,13 @@ export class RunningTest {
   readonly errors: unknown[] = [];
   /** The `test.step` calls under way. */
   readonly steps: { title: string }[] = [];
-  readonly info: object;
+  /** Its process may go on to another file, and is told when it is to end. */
+  readonly workerOutlivesFile: boolean = false;
   /** One of its errors came from outside it, and so is not the failure that `test.fail` expects. */
   hasOutsideError = false;
   isTimedOut = false;
   isOver = false;
+  #info: object | undefined;
   #timeout: number;
   /** The limit of the part that is running, and when that began. */
   #slot: { limitMs: number; start: number; isShared: boolean };
@@ -47,7 +64,54 @@ export class RunningTest {
     this.#timeout = (inherited(test, "timeout") ?? order.timeoutMs) * slowed;
     this.#slot = { limitMs: order.timeoutMs, start: this.#start, isShared: false };
     if (this.#timeout !== order.timeoutMs) this.setTimeout(this.#timeout);
-    this.info = this.#makeInfo();
+  }
+
+  get info(): object {
+    return this.#info ??= this.makeInfo();
+  }
+
+  get timeout(): number {
+    return this.#timeout;
+  }
+
+  /** Its fixtures, before any `test.use`. */
+  basePool(): Pool {
+    return this.test.pool;
+  }
+
+  /** Called after its hooks, while it still has its pages. */
+  async beforeTearDown(): Promise<void> {}
+
+  /** @throws If it has left something behind whose failure nobody would see. */
+  checkLeftovers(): Promise<void> | void {
+    const mistake = findAbandonedCall() ?? findUnfinished(expectState().unfinished);
+    if (mistake) throw mistake;
+  }
+
+  /** Hears of a `test.step`. @returns Members for its info, and what hears of its end. */
+  beginStep(_title: string, _site: Error, _options: StepOptions): BegunStep {
+    return {
+      members: { attach: (name: string, given?: Attachment) => this.attach(name, given), annotations: [] },
+      end() {},
+    };
+  }
+
+  /** Called before its verdict is sent. */
+  end(): void {
+    this.isOver = true;
+  }
+
+  /** Does `work` on a clock of its own, while the test's stands still. */
+  async aside<T>(limitMs: number | undefined, work: () => Promise<T>): Promise<T> {
+    const [slot, start] = [this.#slot, performance.now()];
+    this.#slot = { limitMs: limitMs ?? this.order.timeoutMs, start, isShared: true };
+    this.#sendDeadline();
+    try {
+      return await work();
+    } finally {
+      this.#slot = { ...slot, start: slot.start + performance.now() - start };
+      if (!this.isTimedOut) this.#sendDeadline();
+    }
   }
 
   #has(...types: string[]): boolean {
@@ -93,7 +157,7 @@ export class RunningTest {
   }
 
   /** An attachment becomes a display. */
-  readonly attach = async (name: string, { body, path, contentType = "" }: Attachment = {}): Promise<void> => {
+  async attach(name: string, { body, path, contentType = "" }: Attachment = {}): Promise<void> {
     const content = path === undefined ? body ?? "" : await this.readBytes(path) as Uint8Array;
     const imageType = contentType.startsWith("image/")
       ? contentType
@@ -102,16 +166,21 @@ export class RunningTest {
       return display(`${name}:`, { type: "image", data: content, mimeType: imageType });
     }
     display(`${name}: ${typeof content === "string" ? content : new TextDecoder().decode(content)}`);
-  };
+  }
 
-  #makeInfo(): object {
+  protected describeError(error: unknown): object {
+    return { message: `${error}` };
+  }
+
+  /** @param more Members that are added, or take the place of the usual ones. */
+  protected makeInfo(more: object = {}): object {
     const {
       test,
       order: { id, file, line, retry, repeatEachIndex, workerIndex, parallelIndex, outputDir },
       annotations,
     } = this;
     const describeErrors = () =>
-      [...this.errors, ...expectState().softErrors].map((error) => ({ message: `${error}` }));
+      [...expectState().softErrors, ...this.errors].map((error) => this.describeError(error));
     const modifying = (kind: ModifierKind) => (...args: unknown[]) => this.modify(kind, args);
     const info = {
       title: test.title,
@@ -121,7 +190,9 @@ export class RunningTest {
       project: { name: "" },
       ...{ file, line, retry, repeatEachIndex, workerIndex, parallelIndex, outputDir, annotations },
       outputPath: (...parts: string[]) => (makeIfAllowed(outputDir), [outputDir, ...parts].join("/")),
-      attach: this.attach,
+      attach: (name: string, given?: Attachment) => this.attach(name, given),
+      fn: test.body,
+      locks: locksOf(test),
       setTimeout: (ms: number) => this.setTimeout(ms),
       ...{ skip: modifying("skip"), fixme: modifying("fixme"), fail: modifying("fail"), slow: modifying("slow") },
     };
@@ -134,6 +205,6 @@ export class RunningTest {
       error: () => describeErrors()[0],
     };
     for (const [name, get] of Object.entries(live)) Object.defineProperty(info, name, { get, enumerable: true });
-    return closedObject("testInfo", info);
+    return closedObject("testInfo", Object.assign(info, more));
   }
 }

@@ -1,8 +1,7 @@
 /** Runs a module's tests one after another, with their hooks and fixtures in Playwright's order. */
-import { findAbandonedCall, forgetCalls } from "../call_tracking.ts";
+import { forgetCalls } from "../call_tracking.ts";
 import { send } from "../channel.ts";
 import { expectState, resetExpectState } from "../expect/state.ts";
-import { findUnfinished } from "../expect/unfinished.ts";
 import { sendFailure } from "../failure.ts";
 import { failAt } from "../stack.ts";
 import { sendLastTexts } from "../texts.ts";
@@ -29,6 +28,11 @@ export class TestRunner {
   /** Gives the running test's fixtures of these names. */
   fixtures: (names: string[]) => Promise<unknown> = () => Promise.reject(new Error("No test is running"));
 
+  /** Whether a worker fixture has yet to be torn down. */
+  get hasLastingFixtures(): boolean {
+    return this.#fixtures.hasLasting;
+  }
+
   /** Ends the part that is running, as an error that nobody caught does. Between tests it waits for the next. */
   interrupt(error: unknown): void {
     if (this.#interruption) this.#interruption.reject(error);
@@ -42,16 +46,20 @@ export class TestRunner {
     forgetCalls();
     const { test } = running;
     const suites = suitesOf(test);
-    let pool: Pool = test.pool;
+    const base = running.basePool();
+    let pool = base;
     let brokenSuite: Suite | undefined;
     let hasBegun = false;
-    this.fixtures = (names) =>
-      this.#fixtures.call(asking(names, (values: object) => values), test.site, pool, running.info);
+    this.#fixtures.aside = (limitMs, work) => running.aside(limitMs, work);
+    this.fixtures = (names) => {
+      const free = names.filter((name) => !this.#fixtures.isBlocked(pool.get(name), pool));
+      return this.#fixtures.call(asking(free, (values: object) => values), test.site, pool, running.info);
+    };
 
     await this.#attempt(running, async () => {
       if (this.#takeStrayErrors(running)) return;
       for (const { fixtures, site } of suites.flatMap(({ uses }) => uses)) {
-        pool = overridePool(pool, test.pool, fixtures, site);
+        pool = overridePool(pool, base, fixtures, site);
       }
       await this.#fixtures.setUpAutomatic("worker", pool, running.info);
       for (const suite of suites) {
@@ -77,15 +85,17 @@ export class TestRunner {
       : [];
     if (afterEach.length) running.restartClock();
     await this.#attemptEach(running, afterEach);
+    await this.#attempt(running, () => running.beforeTearDown());
     await this.#attemptEach(running, this.#fixtures.takeTearDowns("test"));
     await this.#checkLeftovers(running);
     // After a failure the process is not used again.
     const following = isAsExpected(running) ? next : undefined;
     if (await this.#leave(running, pool, following)) await this.#checkLeftovers(running);
     expectState().isOver = true;
-    if (!following) await this.#endWorker(running);
+    const goesOn = isAsExpected(running) && (!!next || running.workerOutlivesFile);
+    if (!goesOn) await this.#endWorker(running);
     this.#takeStrayErrors(running);
-    if (following && isAsExpected(running)) onGoingOn();
+    if (goesOn && isAsExpected(running)) onGoingOn();
     report(running, running.errors.length ? brokenSuite : undefined);
   }
 
@@ -97,8 +107,7 @@ export class TestRunner {
     return this.#attempt(running, async () => {
       await Promise.all(expectState().comparisons);
       await nextTurn();
-      const mistake = running.status === "passed" && (findAbandonedCall() ?? findUnfinished(expectState().unfinished));
-      if (mistake) throw mistake;
+      if (running.status === "passed") await running.checkLeftovers();
     });
   }
 
@@ -157,7 +166,7 @@ export class TestRunner {
     await new Promise((resolve, reject) => {
       interruption.promise.catch(reject);
       work().then(resolve, reject);
-    }).catch((error) => error instanceof Skip || running.errors.push(error));
+    }).catch((error) => error instanceof Skip || running.errors.includes(error) || running.errors.push(error));
     this.#interruption = undefined;
   }
 }
@@ -182,7 +191,7 @@ function failFromOutside(running: RunningTest, errors: unknown[]): boolean {
 /** @param brokenSuite Its beforeAll hook failed, so its other tests cannot run. */
 function report(running: RunningTest, brokenSuite: Suite | undefined): void {
   const { status, errors, annotations, test } = running;
-  running.isOver = true;
+  running.end();
   if (annotations.length) {
     const plain = annotations.map(({ type, description }) => ({
       type: `${type}`,
@@ -197,8 +206,7 @@ function report(running: RunningTest, brokenSuite: Suite | undefined): void {
       : send({ type: "passed" }, { value: '{"$type":"undefined","value":null}' });
   }
   if (brokenSuite) send({ type: "cannotRun", tests: testsOf(brokenSuite).map(titlesOf) });
-  if (status === "passed") {
-    errors.push(failAt(test.site, "Error", "The test is marked to fail, but it passed\nNext: Remove test.fail"));
-  }
-  sendFailure(expectState().failure(...errors));
+  const passedWrongly = () =>
+    failAt(test.site, "Error", "The test is marked to fail, but it passed\nNext: Remove test.fail");
+  sendFailure(status === "passed" ? passedWrongly() : expectState().failure(...errors));
 }
