@@ -2,6 +2,7 @@
 import { join, relative, resolve } from "node:path";
 import { messageOf } from "../base/errors.ts";
 import { repositoryOf } from "../base/repository.ts";
+import { workflowCommand } from "../base/workflow_command.ts";
 import { isInside, realPath } from "../base/workspace.ts";
 import { fileOf, type RunRecord } from "../evidence/record.ts";
 import type { Reporter } from "../runner/events.ts";
@@ -9,14 +10,7 @@ import { describeFailure } from "./failure_text.ts";
 import { jobSummary } from "./job_summary.ts";
 import { shortPath } from "./list.ts";
 import { describeCounts, failureOf, unpainted } from "./outcome.ts";
-import { inert, type Output, say } from "./terminal.ts";
-
-function command(name: string, properties: Record<string, string | number | undefined>, message: string): string {
-  const escape = (text: string, special: RegExp) => inert(text).replace(special, encodeURIComponent);
-  const pairs = Object.entries(properties).filter(([, value]) => value !== undefined)
-    .map(([key, value]) => `${key}=${escape(String(value), /[%\n:,]/g)}`);
-  return `::${name} ${pairs.join(",")}::${escape(message, /[%\n]/g)}\n`;
-}
+import { type Output, say } from "./terminal.ts";
 
 /** @param inRepository Turns a path in the workspace into one that GitHub can place. */
 export function annotations(run: RunRecord, folder: string, inRepository: (file: string) => string): string {
@@ -30,10 +24,14 @@ export function annotations(run: RunRecord, folder: string, inRepository: (file:
       : { file: inRepository(fileOf(spec)), line: spec.line };
     const title = [spec.flaky && "Flaky:", spec.id, ...spec.tags?.filter((tag) => !spec.id.includes(tag)) ?? []];
     const details = describeFailure(failure, (name) => shortPath(join(folder, name)), unpainted);
-    return command(spec.flaky ? "warning" : "error", { ...place, title: title.filter(Boolean).join(" ") }, details);
+    return workflowCommand(
+      spec.flaky ? "warning" : "error",
+      { ...place, title: title.filter(Boolean).join(" ") },
+      details,
+    );
   });
   const title = run.shard ? `tabspec, shard ${run.shard.index}/${run.shard.total}` : "tabspec";
-  return [...lines, command("notice", { title }, describeCounts(run, unpainted))].join("");
+  return [...lines, workflowCommand("notice", { title }, describeCounts(run, unpainted))].join("");
 }
 
 function checkoutOf(workspaceRoot: string): string {

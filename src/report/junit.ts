@@ -1,27 +1,12 @@
 /** JUnit XML, with Maven Surefire's elements for retries. */
 import { join } from "node:path";
+import { type Attributes, element } from "../base/xml.ts";
 import { fileOf, type RunRecord, type SpecRecord } from "../evidence/record.ts";
 import type { Reporter } from "../runner/events.ts";
 import { describeFailure } from "./failure_text.ts";
 import { outputOf, shortPath } from "./list.ts";
 import { headlineOf, skipReason, unpainted } from "./outcome.ts";
-import { inert, type Output } from "./terminal.ts";
-
-type Attributes = Record<string, string | number | undefined>;
-
-/** XML has no way to hold most control characters, half a surrogate pair, U+FFFE or U+FFFF. */
-function escape(text: string, special = /[&<>]/g): string {
-  return inert(text.toWellFormed()).replace(/[\ufffe\uffff]/g, "\ufffd")
-    .replace(special, (char) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[char] ?? `&#${char.charCodeAt(0)};`);
-}
-
-/** @param content Text, or elements. */
-function element(name: string, attributes: Attributes, content: string | string[] = []): string {
-  const pairs = Object.entries(attributes).filter(([, value]) => value !== undefined)
-    .map(([key, value]) => ` ${key}="${escape(String(value), /[&<>"\n\t]/g)}"`).join("");
-  if (!content.length) return `<${name}${pairs}/>`;
-  return `<${name}${pairs}>${typeof content === "string" ? escape(content) : `\n${content.join("\n")}\n`}</${name}>`;
-}
+import type { Output } from "./terminal.ts";
 
 const seconds = (ms: number) => (ms / 1000).toFixed(3);
 
