@@ -173,7 +173,8 @@ export class Reporting {
     const { status, durationMs: duration, annotations, cached, expectedStatus, timeout } = event;
     const errors = event.errors.map(located);
     Object.assign(result, { status, duration, errors, error: errors[0], annotations, cached });
-    Object.assign(test, { expectedStatus, timeout, annotations: [...annotations] });
+    // A test that never ran keeps its planned annotations.
+    Object.assign(test, { expectedStatus, timeout }, annotations.length ? { annotations: [...annotations] } : {});
     this.#tell("onTestEnd", test, result);
   }
 

@@ -61,9 +61,10 @@ export class TestText {
   title(test: TestCase, steps: string[] = []): string {
     const { file, line, column } = test.location;
     const place = `${projectPrefix(test)}${relative(this.style.folder, file)}:${line}:${column}`;
-    const title = [place, ...test.titlePath().slice(3), ...steps].join(" › ");
+    const title = [place, ...test.titlePath().slice(3)].join(" › ");
     const isNew = (tag: string) => !title.split(" ").includes(tag) && !this.config.tags?.includes(tag);
-    return inertLine([title, ...new Set(this.style.omitTags ? [] : test.tags.filter(isNew))].join(" "));
+    const tags = new Set(this.style.omitTags ? [] : test.tags.filter(isNew));
+    return inertLine([[title, ...tags].join(" "), ...steps].join(" › "));
   }
 
   /** What went wrong in each of `results`, under the test's title. */
