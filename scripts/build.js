@@ -19,6 +19,7 @@ const ENTRIES = [
   { source: "src/page/source_watch_entry.ts", output: "page_source_watch.js", kind: "page" },
   { source: "src/page/seed_entry.ts", output: "page_seed.js", kind: "page" },
   { source: "src/page/clock_entry.ts", output: "page_clock.js", kind: "page" },
+  { source: "src/page/sockets_entry.ts", output: "page_sockets.js", kind: "page" },
   { source: "src/page/fixed_entry.ts", output: "page_fixed.js", kind: "page" },
   { source: "src/page/extract_entry.ts", output: "page_extract.js", kind: "page" },
   { source: "src/page/evaluate_entry.ts", output: "page_evaluate.js", kind: "page" },

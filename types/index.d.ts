@@ -48,6 +48,7 @@ export type * from "./module/fixtures.d.ts";
 export type * from "./module/handles.d.ts";
 export type * from "./module/library.d.ts";
 export type * from "./module/page.d.ts";
+export type * from "./module/sockets.d.ts";
 export type * from "./module/test.d.ts";
 export type * from "./module/test_info.d.ts";
 export type * from "./module/traffic.d.ts";

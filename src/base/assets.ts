@@ -10,6 +10,7 @@ export type Asset =
   | `tool_${"client" | "form" | "style"}.js`
   | "page_agent.js"
   | "page_clock.js"
+  | "page_sockets.js"
   | "page_fixed.js"
   | "page_seed.js"
   | "page_gate.js"

@@ -18,6 +18,7 @@ export function blobsOf(spec: SpecRecord): (Content & { what: string })[] {
     ...spec.responses.flatMap(({ method, url, body, requestBody }) =>
       label(`${method} ${url}`, [...contentOf(body), ...contentOf(requestBody)])
     ),
+    ...(spec.sockets ?? []).flatMap(({ url, frames }) => label(`the WebSocket ${url}`, [frames])),
     ...spec.downloads.flatMap(({ filename, body }) => label(`the download ${filename}`, contentOf(body))),
     ...label("a screenshot", spec.screenshots),
     ...(spec.comparisons ?? []).flatMap(({ name, expected, actual, diff }) =>

@@ -103,6 +103,33 @@ const response = z.object({
   timing: z.enum(["poll", "leaving", "late"]).optional(),
 });
 
+/** When something happened on a WebSocket: its time, its place among the like, and how many requests had begun. */
+const moment = z.object({ ms: z.number(), turn: count, requests: count });
+
+const socket = z.object({
+  ...anchor,
+  at: moment,
+  url: z.string(),
+  /** The subprotocol, which may be empty. Absent if it never opened. */
+  protocol: z.string().optional(),
+  answeredBy: response.shape.answeredBy,
+  sent: count,
+  received: count,
+  /** A JSON list. */
+  frames: content,
+  /** Why later frames were left out. */
+  cut: z.string().optional(),
+  error: z.string().optional(),
+  /** Who ended it, and how, is known under `--record` and for one that is routed or replayed. */
+  closed: z.object({
+    at: moment,
+    by: z.enum(["page", "server"]).optional(),
+    code: z.number().optional(),
+    reason: z.string().optional(),
+    wasClean: z.boolean().optional(),
+  }).optional(),
+});
+
 const screenshot = z.object({
   ...anchor,
   ...content.shape,
@@ -181,6 +208,7 @@ const attempt = z.object({
   error: specError.optional(),
   steps: z.array(step),
   responses: z.array(response),
+  sockets: z.array(socket).optional(),
   screenshots: z.array(screenshot),
   comparisons: z.array(comparison).optional(),
   console: z.array(z.object({ ...anchor, level: z.string(), text: z.string() })),
@@ -270,6 +298,7 @@ export type SpecStatus = z.infer<typeof status>;
 export type SpecErrorRecord = z.infer<typeof specError>;
 export type StepRecord = z.infer<typeof step>;
 export type ResponseRecord = z.infer<typeof response>;
+export type SocketRecord = z.infer<typeof socket>;
 export type BodyRecord = z.infer<typeof body>;
 export type ComparisonRecord = z.infer<typeof comparison>;
 export type Display = z.infer<typeof display>;

@@ -15,6 +15,7 @@ import { redactRecord } from "./redaction/redact_record.ts";
 import { Redactor } from "./redaction/redactor.ts";
 import { RequestTiming } from "./request_timing.ts";
 import type { RunFolder } from "./run_folder.ts";
+import { SocketLog } from "./socket_log.ts";
 import type { Outcome } from "./speculation/early_reads.ts";
 import { type BegunStep, type OpenStep, StepLog } from "./step_log.ts";
 
@@ -43,6 +44,7 @@ export class Recorder {
   #areDisplaysFull = false;
   #inlineChars = 0;
   readonly #exchanges: ExchangeLog;
+  readonly #sockets: SocketLog;
   /** The texts that went into password fields, by step. */
   readonly #typed = new Map<number, string>();
   #source: Uint8Array | undefined;
@@ -57,6 +59,8 @@ export class Recorder {
     readonly redactor: Redactor = new Redactor(),
   ) {
     this.#exchanges = new ExchangeLog(redactor, (bytes) => this.#put(bytes));
+    const now = () => ({ ...this.#anchor, ms: this.#steps.elapsedMs, requests: this.record.responses.length });
+    this.#sockets = new SocketLog(redactor, now, (what) => this.#noteCut(what));
     this.record = {
       id,
       status: "interrupted",
@@ -243,6 +247,7 @@ export class Recorder {
     };
     events.on("response", noteResponse);
     events.on("amended", noteResponse);
+    events.on("socket", (socket) => this.#sockets.follow(socket));
     events.on("console", ({ level, text }) => {
       this.#add(record.console, "console lines", { ...this.#anchor, level, text: clip(text, LIMITS.lineChars) });
     });
@@ -293,6 +298,8 @@ export class Recorder {
   #redactAndStore(): void {
     const { record, redactor } = this;
     this.#exchanges.close(record.responses);
+    const sockets = this.#sockets.close((bytes) => this.#put(bytes));
+    if (sockets) record.sockets = sockets;
     redactRecord(record, redactor, this.#typed);
     for (const step of record.steps) {
       Object.assign(step, { args: step.args.map((arg) => this.#inline(arg)), result: this.#inline(step.result) });

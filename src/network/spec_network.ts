@@ -14,10 +14,12 @@ import { send } from "./forward.ts";
 import type { FoundRecording } from "./har/recordings.ts";
 import { Replayer } from "./har/replayer.ts";
 import type { Ignored } from "./har/request_key.ts";
+import { SocketReplayer } from "./har/socket_replayer.ts";
 import { type LocalServer, NETWORK_ERROR, plain, proxyTo, serveLocally, type Source } from "./local_server.ts";
 import { OriginMap } from "./origin_map.ts";
 import { Rewrites } from "./rewrites.ts";
 import { type Site, siteIcon, siteSource } from "./site_files.ts";
+import { SocketControl } from "./sockets/socket_control.ts";
 import { TrafficControl } from "./traffic_control.ts";
 
 /** The two ends of every race between a spec and its page's loading. `stabilize` runs a spec at both. */
@@ -49,6 +51,7 @@ function recordedBaseOf({ baseUrl, exchanges }: FoundRecording, given: string | 
 export class SpecNetwork implements AsyncDisposable {
   readonly baseUrl: string | undefined;
   readonly control: TrafficControl;
+  readonly sockets: SocketControl;
   /** Tells the recorder of requests that are made for the script, outside any page. */
   readonly scriptTraffic: Emitter<DriverEvents> = new Emitter();
   readonly #server: LocalServer | undefined;
@@ -96,7 +99,12 @@ export class SpecNetwork implements AsyncDisposable {
       note: (text) => recorder.note(text),
       fail,
     });
-    const { params = [], fields = [] } = this.control.options.replayer?.ignored ?? {};
+    const { replayer } = this.control.options;
+    this.sockets = new SocketControl(
+      this.control,
+      recording && replayer && new SocketReplayer(recording, replayer, this.control.options),
+    );
+    const { params = [], fields = [] } = replayer?.ignored ?? {};
     const reads = recording?.readsRace || undefined;
     if (params.length || fields.length || reads) {
       recorder.record.context.ignored = { params: [...params], fields: [...fields], ...reads && { reads } };
@@ -139,6 +147,9 @@ export class SpecNetwork implements AsyncDisposable {
     if (this.control.isConfining || (this.plan.isRecorded && this.plan.canIntercept)) {
       await this.intercept(progress, context);
     }
+    if (!context.driver.control) return;
+    if (this.plan.isRecorded) await this.sockets.watch(progress, context);
+    else if (this.plan.recording?.sockets.length) await this.sockets.standIn(progress, context);
   }
 
   /** Has a context's requests held from now on. Until something needs that, they are not slowed by it. */
@@ -165,9 +176,15 @@ export class SpecNetwork implements AsyncDisposable {
     events.on("popup", (popup) => this.#watch(popup, routes));
     events.on("connection", ({ url }) => {
       if (!this.control.admits(url) || !recording) return;
-      recorder.note(
-        `Recordings have no WebSockets, so ${clip(url, 200)} was ${canIntercept ? "blocked" : "not replayed"}`,
-      );
+      if (!canIntercept) recorder.note(`Not replayed, since cmux cannot hold it: WebSocket ${clip(url, 200)}`);
+      else if (!url.startsWith("ws")) {
+        recorder.note(`Recordings have no WebTransport, so ${clip(url, 200)} was blocked`);
+      }
+    });
+    events.on("socket", (socket) => {
+      if (socket.answeredBy) return;
+      if (!this.control.admits(socket.url)) socket.answeredBy = "allowHosts";
+      else if (!socket.isIdle) this.sockets.replayer?.onBlocked(socket.url);
     });
     events.on("response", (exchange) => void this.#rewrites.onResponse(exchange));
     events.on("request", (exchange) => exchange.beganAt && !exchange.byBrowser && this.#onEscape(exchange, routes));
@@ -185,6 +202,7 @@ export class SpecNetwork implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
+    this.sockets.replayer?.[Symbol.dispose]();
     this.#breaking?.[Symbol.dispose]();
     await this.#server?.[Symbol.asyncDispose]();
   }

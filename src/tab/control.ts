@@ -2,7 +2,9 @@
 import type { Emitter } from "../base/emitter.ts";
 import type { Progress } from "../base/progress.ts";
 import type { WorkerInfo } from "../protocol/objects.ts";
+import type { Closure } from "../protocol/sockets.ts";
 import { unsupported } from "./capabilities.ts";
+import type { Answerer } from "./interception.ts";
 
 /** A value in a page or a worker that the browser has told of. */
 export interface PageValue {
@@ -15,6 +17,13 @@ export interface PageValue {
 
 export interface Socket {
   url: string;
+  /** The subprotocol, which may be empty. Absent until it is open. */
+  protocol?: string;
+  answeredBy?: Answerer;
+  /** It has only waited for a development server to order a reload. */
+  isIdle?: boolean;
+  /** How it ended, where that is known. It may be set just after `close`. */
+  closure?: Closure & { by: "page" | "server" };
   events: Emitter<{
     framesent: { payload: string | Uint8Array };
     framereceived: { payload: string | Uint8Array };

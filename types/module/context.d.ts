@@ -6,6 +6,7 @@ import type { APIRequestContext } from "./api_requests.d.ts";
 import type { ContextEvents, Emitting } from "./events.d.ts";
 import type { Disposable, EvaluateOptions } from "./handles.d.ts";
 import type { Frame, Page } from "./page.d.ts";
+import type { WebSocketRoute } from "./sockets.d.ts";
 import type { RouteHandler } from "./traffic.d.ts";
 
 export interface StorageState {
@@ -111,6 +112,11 @@ export interface Configuring extends Routing<RouteHandler, never, Disposable> {
   routeFromHAR(
     har: string,
     options?: TimeOptions & { url?: Pattern; notFound?: "abort" | "fallback"; update?: false },
+  ): Promise<void>;
+  /** Gives `handler` each later WebSocket whose URL matches, in place of its server. */
+  routeWebSocket(
+    url: Pattern | ((url: URL) => boolean),
+    handler: (socket: WebSocketRoute) => unknown,
   ): Promise<void>;
   readonly clock: Clock;
   setExtraHTTPHeaders(headers: Record<string, string>): Promise<void>;

@@ -15,6 +15,7 @@ import { IN_DOCUMENT, ON_VALUE } from "./page_code.ts";
 import { pdf } from "./pdf.ts";
 import { remarkOn } from "./phrases.ts";
 import { SNAPSHOTS } from "./snapshots.ts";
+import { obeySocketRoute, routeWebSocket } from "./socket_routes.ts";
 import { emulateMedia, ON_PAGE_OR_CONTEXT } from "./surroundings.ts";
 import { presetTimeout } from "./timeouts.ts";
 import { ON_DOWNLOAD, ON_RESPONSE } from "./transfers.ts";
@@ -22,8 +23,8 @@ import { WEB_STORAGE } from "./web_storage.ts";
 
 export const PLAYWRIGHT: Dialect = {
   members: {
-    browser: ON_BROWSER,
-    context: ON_CONTEXT,
+    browser: { ...ON_BROWSER, "internal.socket": obeySocketRoute },
+    context: { ...ON_CONTEXT, routeWebSocket },
     request: ON_REQUEST,
     page: {
       ...BY_SELECTOR,
@@ -37,6 +38,7 @@ export const PLAYWRIGHT: Dialect = {
       ...WEB_STORAGE,
       emulateMedia,
       pdf,
+      routeWebSocket,
       ...EXPECT_CALLS.tab,
     },
     frame: { ...BY_SELECTOR, ...ON_DOCUMENT, frameElement, ...EXPECT_CALLS.frame },

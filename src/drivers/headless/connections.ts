@@ -10,41 +10,36 @@ const VITE_AT_REST = /^\{"type":"(connected|ping)"\}$/;
 
 const BINARY = 2;
 
-function watchFrames(session: CDPSession, events: Emitter<DriverEvents>): void {
-  const open = new Map<string, Socket["events"]>();
-  session.on("Network.webSocketCreated", ({ requestId, url }) => {
-    open.set(requestId, new Emitter());
-    events.emit("socket", { url, events: open.get(requestId)! });
+export function watchConnections(session: CDPSession, events: Emitter<DriverEvents>): void {
+  const open = new Map<string, Socket>();
+  session.on("Network.webTransportCreated", ({ url }) => events.emit("connection", { url }));
+  session.on("Network.webSocketCreated", ({ requestId, url, initiator }) => {
+    // Our own code in the page has no URL.
+    const isIdle = !!initiator?.stack?.callFrames.find((frame) => frame.url)?.url.endsWith("/@vite/client");
+    open.set(requestId, { url, isIdle, events: new Emitter() });
+    events.emit("socket", open.get(requestId)!);
+    events.emit("connection", { url, isIdle });
+  });
+  session.on("Network.webSocketHandshakeResponseReceived", ({ requestId, response: { status, headers } }) => {
+    const socket = open.get(requestId);
+    const protocol = Object.entries(headers).find(([name]) => /^sec-websocket-protocol$/i.test(name))?.[1];
+    if (socket && status < 300) socket.protocol = protocol ?? "";
   });
   for (const [name, ours] of [["Sent", "framesent"], ["Received", "framereceived"]] as const) {
     session.on(`Network.webSocketFrame${name}`, ({ requestId, response: { opcode, payloadData } }) => {
       const socket = open.get(requestId);
-      if (socket?.has(ours)) socket.emit(ours, { payload: opcode === BINARY ? fromBase64(payloadData) : payloadData });
+      socket?.events.emit(ours, { payload: opcode === BINARY ? fromBase64(payloadData) : payloadData });
+      if (!socket?.isIdle || VITE_AT_REST.test(payloadData)) return;
+      socket.isIdle = false;
+      events.emit("connection", { url: socket.url });
     });
   }
   session.on(
     "Network.webSocketFrameError",
-    (event) => open.get(event.requestId)?.emit("socketerror", event.errorMessage),
+    (event) => open.get(event.requestId)?.events.emit("socketerror", event.errorMessage),
   );
   session.on("Network.webSocketClosed", ({ requestId }) => {
-    open.get(requestId)?.emit("close", undefined);
+    open.get(requestId)?.events.emit("close", undefined);
     open.delete(requestId);
   });
-}
-
-export function watchConnections(session: CDPSession, events: Emitter<DriverEvents>): void {
-  watchFrames(session, events);
-  const idle = new Map<string, string>();
-  session.on("Network.webTransportCreated", ({ url }) => events.emit("connection", { url }));
-  session.on("Network.webSocketCreated", ({ requestId, url, initiator }) => {
-    const isIdle = !!initiator?.stack?.callFrames[0]?.url.endsWith("/@vite/client");
-    if (isIdle) idle.set(requestId, url);
-    events.emit("connection", { url, isIdle });
-  });
-  for (const name of ["Network.webSocketFrameReceived", "Network.webSocketFrameSent"] as const) {
-    session.on(name, ({ requestId, response }) => {
-      const url = idle.get(requestId);
-      if (url && !VITE_AT_REST.test(response.payloadData) && idle.delete(requestId)) events.emit("connection", { url });
-    });
-  }
 }

@@ -6,6 +6,7 @@ import { fromBase64 } from "../../base/value_codec.ts";
 import { type BrokenReply, joinHeaders, redirectOf, type Reply, withoutTransport } from "../../tab/interception.ts";
 import { abortCodeOf, isBrokenTransfer } from "./failures.ts";
 import type { Ignored, KeyedRequest } from "./request_key.ts";
+import { readSocket, type RecordedSocket, SOCKET_FIELDS } from "./socket_entries.ts";
 
 /** The version of what we add to HAR 1.2, under `_tabspec`. */
 export const RECORDING_FORMAT = 1;
@@ -49,6 +50,7 @@ const entrySchema = z.object({
   _resourceType: z.string().nullish(),
   _unfinished: z.boolean().nullish(),
   _missing: z.string().nullish(),
+  ...SOCKET_FIELDS,
 });
 
 const harSchema = z.object({
@@ -59,6 +61,7 @@ const harSchema = z.object({
       ignoreParams: z.array(z.string()).default([]),
       ignoreFields: z.array(z.string()).default([]),
       readsRace: z.boolean().optional(),
+      hasAllSockets: z.boolean().optional(),
     }).optional(),
   }),
 });
@@ -78,6 +81,9 @@ export interface RecordedExchange {
 
 export interface Recording {
   exchanges: RecordedExchange[];
+  sockets: RecordedSocket[];
+  /** Whoever made it saw every WebSocket, so one that it lacks is a miss. */
+  hasAllSockets?: boolean;
   isOurs: boolean;
   baseUrl: string | undefined;
   /** What was left out when it was recorded. */
@@ -208,8 +214,19 @@ export function readHar(name: string, bytes: Uint8Array, readAttachment: ReadAtt
       }
     });
   if (!ours) carryBodies(exchanges);
+  const sockets = entries.filter(({ request: { url } }) => /^wss?:/.test(url) && URL.canParse(url))
+    // Another tool may list a socket without its frames.
+    .filter((entry) => entry._webSocketMessages).sort((a, b) => timeOf(a) - timeOf(b)).map((entry) => {
+      try {
+        return readSocket(entry);
+      } catch (error) {
+        throw refuse(`a frame of ${entry.request.url} cannot be read (${messageOf(error)})`);
+      }
+    });
   return {
     exchanges,
+    sockets,
+    hasAllSockets: ours?.hasAllSockets,
     isOurs: !!ours,
     baseUrl: ours?.baseUrl,
     ignored: { params: ours?.ignoreParams ?? [], fields: ours?.ignoreFields ?? [] },

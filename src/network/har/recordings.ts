@@ -66,6 +66,8 @@ export class Recordings {
       name: all.length === 1 ? all[0]!.name : this.workspace.nameOf(this.path),
       files: [toFileRecord(this.workspace.nameOf(own), undefined), ...all.flatMap(({ files }) => files)],
       exchanges: all.flatMap(({ exchanges }) => exchanges),
+      sockets: all.flatMap(({ sockets }) => sockets),
+      hasAllSockets: all.every(({ hasAllSockets }) => hasAllSockets),
       baseUrl: all[0]!.baseUrl,
       ignored: {
         params: all.flatMap(({ ignored }) => ignored.params),

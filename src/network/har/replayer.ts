@@ -1,11 +1,12 @@
+import { Emitter } from "../../base/emitter.ts";
 import { TabspecError } from "../../base/errors.ts";
 import { clip, plural } from "../../base/text.ts";
 import type { Answer, HeldRequest, Reply } from "../../tab/interception.ts";
 import { OriginMap } from "../origin_map.ts";
 import { LiveTokens } from "./live_tokens.ts";
-import { nearest } from "./nearest.ts";
+import { type Difference, nearest } from "./nearest.ts";
 import type { RecordedExchange, Recording } from "./read_har.ts";
-import { type Ignored, keyOf, keyText, type RequestKey } from "./request_key.ts";
+import { type Ignored, type KeyedRequest, keyOf, keyText, type RequestKey } from "./request_key.ts";
 
 const RECORD_AGAIN = "If the change is meant, record again with --record";
 
@@ -37,6 +38,8 @@ interface Queue {
 
 /** Answers one spec's requests from a recording. */
 export class Replayer {
+  /** Tells of each recorded request as it is made again. */
+  readonly events: Emitter<{ asked: KeyedRequest }> = new Emitter();
   readonly #queues = new Map<string, Queue>();
   readonly ignored: Ignored;
   readonly #toRecorded: OriginMap;
@@ -59,8 +62,8 @@ export class Replayer {
     }
   }
 
-  /** @returns Undefined for a request that was never answered. @throws {TabspecError} On a miss. */
-  answer(live: HeldRequest): Answer | undefined {
+  /** Looks a live request up among recorded ones, which are held by the text of their keys. */
+  find<Found>(live: HeldRequest, among: Map<string, Found>): { found: Found | undefined; key: RequestKey } {
     const { method, headers, ...asked } = this.#toRecorded.request(live);
     const [url, body] = [this.#tokens.recordedText(asked.url), asked.body && this.#tokens.recordedBytes(asked.body)];
     const { secrets } = this.options;
@@ -72,36 +75,44 @@ export class Replayer {
     );
     // Another tool's recording has nothing redacted.
     const wanted = keyText(redacted);
-    const queue = this.#queues.get(wanted) ?? this.#queues.get(keyText(asIs)) ??
-      this.#queues.entries().find(([recorded]) => this.#tokens.bind(recorded, wanted))?.[1];
-    if (!queue) throw this.#miss(live, redacted);
+    const found = among.get(wanted) ?? among.get(keyText(asIs)) ??
+      among.entries().find(([recorded]) => this.#tokens.bind(recorded, wanted))?.[1];
+    return { found, key: redacted };
+  }
+
+  /** @returns Undefined for a request that was never answered. @throws {TabspecError} On a miss. */
+  answer(live: HeldRequest): Answer | undefined {
+    const [{ method }, headers] = [live, this.#toRecorded.headers(live.headers)];
+    const { found: queue, key } = this.find(live, this.#queues);
+    if (!queue) throw this.#miss(live, key);
 
     const { exchanges } = queue;
     // How often a page polls, or finds a file in its cache, is a matter of timing. How often it changes something is not.
     if (queue.asked >= exchanges.length && !/^(GET|HEAD)$/.test(method) && !this.options.repeatsWrites) {
-      throw this.#refusal(live, `it was recorded ${plural(exchanges.length, "time")}, and this is one more`);
+      throw this.refusal(live, `it was recorded ${plural(exchanges.length, "time")}, and this is one more`);
     }
     const turn = Math.min(queue.asked++, exchanges.length - 1);
     this.#tokens.bindHeaders(exchanges[turn]!.requestHeaders, headers);
+    this.events.emit("asked", exchanges[turn]!.request);
     if (exchanges[turn]!.outcome.kind !== "unknown") queue.lastKnown = exchanges[turn];
     const { outcome } = (method === "GET" && queue.lastKnown) || exchanges[turn]!;
     if (outcome.kind === "unknown") {
       const next = "Record it again, or answer this request with tab.route";
-      throw this.#refusal(live, `its response was not recorded (${outcome.reason})`, "", next);
+      throw this.refusal(live, `its response was not recorded (${outcome.reason})`, "", next);
     }
-    if (outcome.kind === "reply") return { kind: "fulfill", by: "replay", reply: this.#revive(outcome.reply) };
+    if (outcome.kind === "reply") return { kind: "fulfill", by: "replay", reply: this.revive(outcome.reply) };
     if (outcome.kind === "broken") {
       return {
         kind: "abort",
         by: "replay",
         code: "failed",
-        partial: { ...outcome.reply, ...this.#revive(outcome.reply) },
+        partial: { ...outcome.reply, ...this.revive(outcome.reply) },
       };
     }
     return outcome.kind === "failed" ? { kind: "abort", by: "replay", code: outcome.code } : undefined;
   }
 
-  #revive(recorded: Reply): Reply {
+  revive(recorded: Reply): Reply {
     const { secrets } = this.options;
     const restore = (text: string) => new TextDecoder().decode(secrets.restore(new TextEncoder().encode(text)));
     const reply = this.#toLive.reply(recorded);
@@ -113,7 +124,12 @@ export class Replayer {
     };
   }
 
-  #refusal({ method, url }: HeldRequest, reason: string, details = "", next = RECORD_AGAIN): TabspecError {
+  refusal(
+    { method, url }: Pick<HeldRequest, "method" | "url">,
+    reason: string,
+    details = "",
+    next = RECORD_AGAIN,
+  ): TabspecError {
     const message = `Cannot replay ${method} ${
       clip(this.#toRecorded.text(url), 300)
     } from ${this.options.name}: ${reason}`;
@@ -122,13 +138,19 @@ export class Replayer {
 
   #miss(live: HeldRequest, key: RequestKey): TabspecError {
     const found = nearest(key, [...this.#queues.values()]);
-    if (!found) return this.#refusal(live, "the recording has no entries");
+    if (!found) return this.refusal(live, "the recording has no entries");
     const { method, url } = found.entry.exchanges[0]!.request;
-    const lines = [`Nearest entry: ${method} ${clip(url, 300)}`, ...found.differences.map(({ text }) => `  - ${text}`)];
-    const flags = [...new Set(found.differences.map(({ flag }) => flag))];
-    const next = flags.every(Boolean)
-      ? `If that differs on every run, pass ${flags.join(" ")}. ${RECORD_AGAIN}`
-      : undefined;
-    return this.#refusal(live, "it is not in the recording", `\n${lines.join("\n")}`, next);
+    const { details, next } = adviceOn(`${method} ${clip(url, 300)}`, found.differences);
+    return this.refusal(live, "it is not in the recording", details, next);
   }
+}
+
+/** What a miss says of the entry that is most like what was asked. */
+export function adviceOn(entry: string, differences: Difference[]): { details?: string; next?: string } {
+  const lines = [`Nearest entry: ${entry}`, ...differences.map(({ text }) => `  - ${text}`)];
+  const flags = [...new Set(differences.map(({ flag }) => flag))];
+  const next = flags.every(Boolean)
+    ? `If that differs on every run, pass ${flags.join(" ")}. ${RECORD_AGAIN}`
+    : undefined;
+  return { details: `\n${lines.join("\n")}`, next };
 }

@@ -19,7 +19,9 @@ import {
   withFixedBoundary,
   withoutFields,
 } from "./request_key.ts";
+import type { SocketFields } from "./socket_entries.ts";
 import { ANY_GIVEN, StandIns, type Traffic } from "./stand_ins.ts";
+import { inOrder, momentsOf, withoutHeartbeats, writeSockets, type WrittenSocket } from "./write_sockets.ts";
 
 const EPOCH = new Date(0);
 const KEPT_REQUEST_HEADERS = /^(accept|authorization|content-type|range)$/;
@@ -163,6 +165,24 @@ function entryOf(exchange: ResponseRecord, traffic: Traffic, ignored: Ignored) {
   };
 }
 
+function socketEntryOf({ socket, handshake, ...fields }: WrittenSocket, ignored: Ignored) {
+  const { protocol, error, closed, cut } = socket;
+  const isOpened = protocol !== undefined;
+  const entry = entryOf(
+    {
+      ...{ method: "GET", url: handshake.url, type: "websocket", requestHeaders: {}, headers: {} },
+      ...isOpened ? { status: 101, statusText: "Switching Protocols" } : { status: 0, statusText: "" },
+      body: socket.frames,
+    },
+    handshake,
+    ignored,
+  );
+  // The browser's own words hold ports.
+  if (error) entry.response._error = "net::ERR_FAILED";
+  const isUnanswered = !isOpened && (closed?.by === "page" || !error);
+  return { ...entry, ...fields, ...isUnanswered && { _unfinished: true as const }, _missing: cut };
+}
+
 /** Routes and service workers will answer again by themselves, and a replay answers preflights. */
 function belongs({ url, type, byBrowser, answeredBy, fromServiceWorker }: ResponseRecord): boolean {
   return /^https?:/.test(url) && type !== "preflight" && !byBrowser && !answeredBy && !fromServiceWorker;
@@ -191,11 +211,20 @@ function withoutCutOff(exchanges: ResponseRecord[]): ResponseRecord[] {
 export async function writeHar(spec: SpecRecord, options: HarOptions): Promise<string> {
   const { baseUrl, ignored } = options;
   const map = new OriginMap(spec.baseUrl, baseUrl);
-  const exchanges = withCachedBodies(withoutCutOff(spec.responses.filter(belongs)));
+  const kept = withoutCutOff(spec.responses.filter(belongs));
+  const exchanges = withCachedBodies(kept);
   const readsRace = spec.responses.some((each) => shortfallOf(each)._unfinished || (isAsset(each) && each.timing));
   const traffic = await Promise.all(exchanges.map((exchange) => trafficOf(exchange, map, options)));
-  const standIns = options.keepsTokens ? undefined : new StandIns(traffic);
-  const entries = traffic.map((each, index) => entryOf(exchanges[index]!, standIns?.apply(each) ?? each, ignored));
+  const indexes = new Map(spec.responses.map((exchange, index) => [exchange, index]));
+  const requests = kept.map((exchange, i) => ({ index: indexes.get(exchange)!, exchange, traffic: traffic[i]! }));
+  const moments = await momentsOf(spec, map, options.readBlob);
+  const standIns = options.keepsTokens ? undefined : new StandIns(inOrder(requests, moments));
+  for (const each of [...requests, ...moments]) each.traffic = standIns?.apply(each.traffic) ?? each.traffic;
+  const sockets = writeSockets(requests, moments, (sent) => steadyBody(sent, "", ignored));
+  const entries = [
+    ...requests.map(({ traffic }, i) => entryOf(exchanges[i]!, traffic, ignored)),
+    ...sockets.map((socket) => socketEntryOf(socket, ignored)),
+  ];
   // Requests to different addresses race with each other. Those to one address keep their order, which a replay needs.
   const placeOf = ({ request }: typeof entries[number]) => request.url.split("?")[0]!;
   entries.sort((a, b) => placeOf(a) < placeOf(b) ? -1 : placeOf(a) > placeOf(b) ? 1 : 0);
@@ -210,21 +239,22 @@ export async function writeHar(spec: SpecRecord, options: HarOptions): Promise<s
       ignoreParams: ignored.params,
       ignoreFields: ignored.fields,
       readsRace: readsRace || undefined,
+      hasAllSockets: spec.coverage?.fetch === "full" || undefined,
     },
     entries,
   };
   return `${JSON.stringify({ log }, null, 2)}\n`;
 }
 
-/** Whether two recordings differ only in the order of unlike requests, as when a page sends several at once. */
+/** Whether two recordings differ only in heartbeats, or in the order of unlike requests that a page sent at once. */
 export function isSameRecording(one: string, other: string): boolean {
-  const inOrder = (text: string) => {
-    const { log } = JSON.parse(text) as { log: { entries: { request: unknown }[] } };
-    const keyed = log.entries.map((entry) => ({ key: JSON.stringify(entry.request), entry }));
+  const steady = (text: string) => {
+    const { log } = JSON.parse(text) as { log: { entries: ({ request: unknown } & SocketFields)[] } };
+    const keyed = log.entries.map((entry) => ({ key: JSON.stringify(entry.request), entry: withoutHeartbeats(entry) }));
     return JSON.stringify({ ...log, entries: keyed.sort((a, b) => a.key < b.key ? -1 : a.key > b.key ? 1 : 0) });
   };
   try {
-    return one === other || inOrder(one) === inOrder(other);
+    return one === other || steady(one) === steady(other);
   } catch {
     return false;
   }

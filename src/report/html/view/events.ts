@@ -1,6 +1,6 @@
 /** What happened in the page, by the step during which it began. */
 import { clip } from "../../../base/text.ts";
-import type { ResponseRecord, SpecRecord } from "../../../evidence/record.ts";
+import type { ResponseRecord, SocketRecord, SpecRecord } from "../../../evidence/record.ts";
 import type { Side } from "../model.ts";
 import { blobView, bodySummary, bodyView } from "./blobs.ts";
 import { textBlock } from "./code.ts";
@@ -60,6 +60,26 @@ function responseEvent(response: ResponseRecord, { spec, previews }: Side): HTML
   ]);
 }
 
+function socketEvent(socket: SocketRecord, { previews }: Side): HTMLElement {
+  const { url, protocol, answeredBy, sent, received, frames, cut, error, closed } = socket;
+  const line = [
+    el("span", "text", clip(url, LINE_CHARS)),
+    answeredBy && tag(ANSWERERS[answeredBy], answeredBy === "allowHosts" ? "warn" : "info"),
+    el("span", "aside", protocol === undefined ? "not opened" : `${sent} sent · ${received} received`),
+  ];
+  const ending = closed && [closed.by ? `by the ${closed.by}` : "yes", closed.code, closed.reason].filter(Boolean);
+  return event("socket", error ? "bad" : "plain", line, () => [
+    facts([
+      ["URL", clip(url, 4000)],
+      ["Protocol", protocol],
+      ["Error", error],
+      ["Closed", ending?.join(" · ")],
+      ["Cut short", cut],
+    ]),
+    captioned("Frames", blobView(previews, frames.digest, "Frames")),
+  ]);
+}
+
 /** Those that began outside any step are under `undefined`. Errors lead, so that many requests cannot bury one. */
 export function eventsByStep(side: Side): Map<number | undefined, PageEvent[]> {
   const { spec, previews } = side;
@@ -100,6 +120,7 @@ export function eventsByStep(side: Side): Map<number | undefined, PageEvent[]> {
       el("span", "aside", `${width} × ${height}`),
     ]));
   add(spec.responses, (response) => responseEvent(response, side));
+  add(spec.sockets ?? [], (socket) => socketEvent(socket, side));
   add(spec.console, ({ level, text }) => message(level, LEVEL_TONES.get(level) ?? "plain", text));
   return found;
 }

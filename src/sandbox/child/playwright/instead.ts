@@ -2,7 +2,6 @@ const THE_REPORT = "tabspec report, which shows each step";
 
 /** For what Playwright has and a module's page lacks. */
 export const INSTEAD: Record<string, string> = {
-  routeWebSocket: "a server of your own, and the websocket event to watch it",
   setStorageState: "browser.newContext({ storageState })",
   coverage: "--affected, if it is to skip tests",
   pause: "--headed",

@@ -5,6 +5,7 @@ import type { Members, Method, RemoteOf, ScriptObjects } from "../objects.ts";
 import { closedObject } from "../unknown_member.ts";
 import { dialect, objectEvents } from "./emitters.ts";
 import { contextObject, disposable, pageObject, workerObject } from "./pages.ts";
+import { socketRouteObject } from "./socket_routes.ts";
 
 type Scripted = Record<string, Method>;
 
@@ -53,6 +54,7 @@ export const OWN_OBJECTS: Record<string, (objects: ScriptObjects, facts: never) 
   value: valueObject,
   message: messageObject,
   socket: socketObject,
+  socketRoute: socketRouteObject,
   context: (objects, { id }: { id: number }) => contextObject(objects, id),
   worker: (objects, { tab, id }: { tab: number; id: string }) => workerObject(objects, tab, id),
   error: (_, { error, stack }: { error: Error; stack: string }) => Object.assign(error, { stack }),
