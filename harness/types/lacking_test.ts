@@ -8,7 +8,7 @@ const ENTRIES = ["types/index.d.ts", "node_modules/playwright-core/types/types.d
 const CLASSES = [
   ..."Browser BrowserContext Page Frame Locator FrameLocator ElementHandle JSHandle Keyboard Mouse Clock".split(" "),
   ..."Request Response Route APIRequest APIRequestContext APIResponse WebSocket Download FileChooser".split(" "),
-  ..."ConsoleMessage Dialog WebError Worker WebStorage Selectors".split(" "),
+  ..."ConsoleMessage Dialog WebError Worker WebStorage Selectors WebSocketRoute".split(" "),
 ];
 /** Scripts have simpler ones under Playwright's names. */
 const OUR_NAMES = { ConsoleMessage: "PageMessage", Dialog: "PageDialog", WebStorage: "PageStorage" };

@@ -11,6 +11,7 @@ import type { ContextOptions, Driver, DriverEvents, Exchange } from "../tab/driv
 import { hostAndPort } from "./allowed_hosts.ts";
 import { BreakingServer } from "./breaking_server.ts";
 import { send } from "./forward.ts";
+import { PendingArchives } from "./har/pending_archives.ts";
 import type { FoundRecording } from "./har/recordings.ts";
 import { Replayer } from "./har/replayer.ts";
 import type { Ignored } from "./har/request_key.ts";
@@ -52,6 +53,7 @@ export class SpecNetwork implements AsyncDisposable {
   readonly baseUrl: string | undefined;
   readonly control: TrafficControl;
   readonly sockets: SocketControl;
+  readonly archives: PendingArchives = new PendingArchives();
   /** Tells the recorder of requests that are made for the script, outside any page. */
   readonly scriptTraffic: Emitter<DriverEvents> = new Emitter();
   readonly #server: LocalServer | undefined;
@@ -91,7 +93,7 @@ export class SpecNetwork implements AsyncDisposable {
       delayMs: plan.pace === "slowServer" ? SLOW_ANSWER_MS : undefined,
       offerBroken: breaking && ((reply) => breaking.offer(reply)),
       onRewrite: (asked, changes) => {
-        if (plan.isRecorded) this.#rewrites.add(asked, changes);
+        if (plan.isRecorded || !this.archives.isEmpty) this.#rewrites.add(asked, changes);
         // The record has the request as the page made it, which hides where it went.
         if (changes.url && !changes.url.startsWith(this.#server?.url ?? "-")) recorder.noteUnrecorded(changes.url);
         else if (changes.method && changes.method !== asked.method) recorder.noteUnrecorded(asked.url);

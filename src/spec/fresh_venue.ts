@@ -1,4 +1,5 @@
 /** A browser context and a process that serve one spec, and end with it. A module's test brings its process along. */
+import { explain, type TabspecError } from "../base/errors.ts";
 import type { SpecScope } from "../calls/core/scope.ts";
 import type { SandboxProcess } from "../sandbox/process.ts";
 import type { Coverage } from "../tab/driver.ts";
@@ -47,15 +48,20 @@ export class FreshVenue implements Venue, AsyncDisposable {
     return this.#link = new ScriptLink(sandbox, scopeIn(opened));
   }
 
-  async leave({ status, error }: ScriptOutcome): Promise<void> {
+  async leave(outcome: ScriptOutcome): Promise<void> {
     if (!this.#link) return;
-    const { browser, recorder } = this.#link.bridge.spec;
+    const { status, error } = outcome;
+    const { browser, recorder, network } = this.#link.bridge.spec;
     const { signal } = this.options;
     await Promise.all([
       error && addEvidence(browser.lastUsed ?? browser.firstTab, error, recorder, signal),
       // One that passed has settled already, while its routes could still answer.
       Promise.resolve(status === "passed" || settle(browser, signal)).then(() => drain(browser, recorder)),
     ]);
+    await network.archives.save().catch((thrown: TabspecError) => {
+      if (status !== "passed") return recorder.note(thrown.message);
+      Object.assign(outcome, { status: "failed", error: { name: "Error", message: explain(thrown) } });
+    });
     // One script may have run in several contexts, which each know only their own part.
     if (status === "passed" && browser.contexts.length === 1) {
       this.coverage = await browser.contexts[0]!.driver.takeCoverage?.();

@@ -42,6 +42,16 @@ export type Device = Pick<ContextOptions, "userAgent" | "viewport" | "deviceScal
 export type ContextOptions = Partial<Omit<UseOptions, "contextOptions">> & {
   /** A selector on a page or a frame must match only one element. */
   strictSelectors?: boolean;
+  /** Saves its pages' requests when it is closed, or when the test ends. */
+  recordHar?: {
+    /** In the workspace. A `.zip` holds the bodies too. */
+    path: string;
+    /** By default `attach` for a `.zip`, else `embed`. */
+    content?: "omit" | "embed" | "attach";
+    omitContent?: boolean;
+    mode?: "full" | "minimal";
+    urlFilter?: Pattern;
+  };
 };
 
 export interface UseOptions {
@@ -108,10 +118,16 @@ export interface Configuring extends Routing<RouteHandler, never, Disposable> {
     name: string,
     fn: (source: { context: BrowserContext; page: Page; frame: Frame }, ...args: ParsedJson[]) => unknown,
   ): Promise<Disposable>;
-  /** Answers requests from a HAR file in the workspace. */
+  /** Answers requests from a HAR file or its `.zip` in the workspace. With `update`, saves them there instead. */
   routeFromHAR(
     har: string,
-    options?: TimeOptions & { url?: Pattern; notFound?: "abort" | "fallback"; update?: false },
+    options?: TimeOptions & {
+      url?: Pattern;
+      notFound?: "abort" | "fallback";
+      update?: boolean;
+      updateContent?: "embed" | "attach";
+      updateMode?: "full" | "minimal";
+    },
   ): Promise<void>;
   /** Gives `handler` each later WebSocket whose URL matches, in place of its server. */
   routeWebSocket(

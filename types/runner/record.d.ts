@@ -65,6 +65,29 @@ export interface ResponseRecord extends Anchor {
   timing?: "poll" | "leaving" | "late";
 }
 
+/** Its time, its place among all that happened on WebSockets, and how many requests had begun by then. */
+interface SocketMoment {
+  ms: number;
+  turn: number;
+  requests: number;
+}
+
+export interface SocketRecord extends Anchor {
+  at: SocketMoment;
+  url: string;
+  /** Absent if it never opened. */
+  protocol?: string;
+  answeredBy?: ResponseRecord["answeredBy"];
+  sent: number;
+  received: number;
+  /** A JSON list. */
+  frames: Content;
+  /** Why later frames were left out. */
+  cut?: string;
+  error?: string;
+  closed?: { at: SocketMoment; by?: "page" | "server"; code?: number; reason?: string; wasClean?: boolean };
+}
+
 export interface ComparisonRecord extends Anchor {
   name: string;
   baseline: string;
@@ -105,6 +128,7 @@ export interface SpecRecord {
   error?: SpecErrorRecord;
   steps: StepRecord[];
   responses: ResponseRecord[];
+  sockets?: SocketRecord[];
   screenshots: (Anchor & Picture & { file?: string; saved?: string; onFailure?: true })[];
   comparisons?: ComparisonRecord[];
   console: (Anchor & { level: string; text: string })[];

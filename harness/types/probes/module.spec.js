@@ -38,6 +38,10 @@ test("lists the members of Playwright's dialect", async ({ page, context, reques
   list("T.PageMessage", await after("console", "console.log(1)"));
   list("T.Worker", await after("worker", 'void new Worker("data:text/javascript,setInterval(Date, 1e6)")'));
   list("T.WebSocket", await after("websocket", "void new WebSocket(location.origin)"));
+  const routed = Promise.withResolvers();
+  await page.routeWebSocket("/routed", routed.resolve);
+  await page.evaluate('void new WebSocket("/routed")');
+  list("T.WebSocketRoute", await routed.promise);
   list(
     "T.FileChooser",
     await after("filechooser", 'Object.assign(document.createElement("input"), { type: "file" }).click()'),

@@ -9,6 +9,7 @@ import { cookie, cookiesFor } from "../core/shared/cookies.ts";
 import { concealState } from "./conceal.ts";
 import { dispose } from "./disposables.ts";
 import { waitInContext } from "./events.ts";
+import { recordHar } from "./har_files.ts";
 import { applyState, browserState, loadState, savingState, withAllFields } from "./storage_state.ts";
 import { emulate, ON_PAGE_OR_CONTEXT } from "./surroundings.ts";
 import { setTimeouts } from "./timeouts.ts";
@@ -44,6 +45,7 @@ async function applyUse(scope: OnContext, use: UseOptions): Promise<void> {
   await emulate(scope, Object.fromEntries(Object.entries(use).filter(([name]) => name in EMULATED)));
   if (permissions?.length) await controlOf(context.driver).grantPermissions(permissions);
   if (use.serviceWorkers === "block") await context.driver.addInitScript(progress, BLOCK_SERVICE_WORKERS);
+  if (use.recordHar) recordHar(scope, use.recordHar);
   if (storageState) await applyState(scope, await loadState(scope, storageState));
 }
 
@@ -132,7 +134,7 @@ export const ON_CONTEXT: Calls<OnContext> = {
     isStep: false,
     isLong: true,
     outlivesReceiver: () => true,
-    run: ({ context }) => context[Symbol.asyncDispose](),
+    run: ({ context, network }) => network.archives.save(context).finally(() => context[Symbol.asyncDispose]()),
   }),
   setOffline: onContext({
     effect: "sets",

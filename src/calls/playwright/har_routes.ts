@@ -4,14 +4,27 @@ import * as z from "zod";
 import { decodeText } from "../../base/text.ts";
 import { readHar } from "../../network/har/read_har.ts";
 import { Replayer } from "../../network/har/replayer.ts";
+import type { Archive } from "../../network/har/write_archive.ts";
+import { isZip, unpack } from "../../network/har/zip.ts";
 import { type Call, onTabOrContext } from "../core/call.ts";
 import { readFile } from "../core/files.ts";
-import { options, pattern } from "../core/parameters.ts";
+import { flag, options, pattern } from "../core/parameters.ts";
 import type { OnTabOrContext } from "../core/scope.ts";
 import { addRoute } from "../core/shared/routes.ts";
+import { harMode, recordHar } from "./har_files.ts";
 import { toRegExp } from "./url_glob.ts";
 
 const ATTACHMENT = /"_file"\s*:\s*"([^"\\/]+)"/g;
+
+async function openArchive(scope: OnTabOrContext, path: string): Promise<Archive> {
+  const har = await readFile(scope, path, "read");
+  if (isZip(har)) return unpack(har);
+  const attachments = new Map<string, Uint8Array>();
+  for (const [, name] of decodeText(har).matchAll(ATTACHMENT)) {
+    attachments.set(name!, attachments.get(name!) ?? await readFile(scope, join(dirname(path), name!), "read"));
+  }
+  return { har, attachments };
+}
 
 export const routeFromHAR: Call<OnTabOrContext> = onTabOrContext({
   effect: "sets",
@@ -22,16 +35,18 @@ export const routeFromHAR: Call<OnTabOrContext> = onTabOrContext({
     options: options({
       url: pattern.optional(),
       notFound: z.enum(["abort", "fallback"]).default("abort"),
-      update: z.literal(false, "tabspec does not update it: record with --record").optional(),
+      update: flag,
+      updateContent: z.enum(["embed", "attach"]).default("attach"),
+      updateMode: harMode.default("minimal"),
     }),
   },
-  async run(scope, { har, options: { url = "", notFound } }) {
-    const bytes = await readFile(scope, har, "read");
-    const attachments = new Map<string, Uint8Array>();
-    for (const [, name] of decodeText(bytes).matchAll(ATTACHMENT)) {
-      attachments.set(name!, attachments.get(name!) ?? await readFile(scope, join(dirname(har), name!), "read"));
-    }
-    const recording = readHar(har, bytes, (name) => attachments.get(name) ?? new Uint8Array());
+  async run(scope, { har, options: { url = "", notFound, update, updateContent, updateMode } }) {
+    if (update) return recordHar(scope, { path: har, content: updateContent, mode: updateMode, urlFilter: url });
+    const { har: bytes, attachments } = await openArchive(scope, har);
+    const recording = readHar(har, bytes, (name) => {
+      if (attachments.has(name)) return attachments.get(name)!;
+      throw new Error(`${name} is not beside it`);
+    });
     const replayer = new Replayer(recording, {
       name: har,
       ignored: { params: [], fields: [] },
@@ -39,6 +54,7 @@ export const routeFromHAR: Call<OnTabOrContext> = onTabOrContext({
       liveBase: recording.baseUrl && scope.context.baseUrl,
       secrets: scope.recorder.redactor,
       repeatsWrites: true,
+      choosesByHeaders: true,
     });
     addRoute(scope, toRegExp(scope, url), {
       handler: "",

@@ -7,6 +7,7 @@ import { flag, milliseconds } from "../core/parameters.ts";
 import type { CallScope, OnContext } from "../core/scope.ts";
 import { headers } from "../core/shared/routes.ts";
 import { concealState } from "./conceal.ts";
+import { harOptions } from "./har_files.ts";
 import { stateOrPath } from "./storage_state.ts";
 
 export const MEDIA = {
@@ -52,6 +53,7 @@ export const useOptions = z.strictObject({
   permissions: z.array(z.string()).optional(),
   serviceWorkers: z.enum(["allow", "block"]).optional(),
   strictSelectors: flag,
+  recordHar: harOptions.optional(),
   proxy: z.strictObject({ server: z.string(), bypass: text, username: text, password: text }).optional(),
 });
 export type UseOptions = z.output<typeof useOptions>;

@@ -42,4 +42,5 @@ export function watchConnections(session: CDPSession, events: Emitter<DriverEven
     open.get(requestId)?.events.emit("close", undefined);
     open.delete(requestId);
   });
+  events.on("closed", () => open.forEach((socket) => socket.events.emit("close", undefined)));
 }

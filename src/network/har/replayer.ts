@@ -27,6 +27,8 @@ export interface ReplayOptions {
   secrets: SecretKeeper;
   /** A write may be made more often than it was recorded. */
   repeatsWrites?: boolean;
+  /** Of the entries for one request, only those with the most of its headers may answer. */
+  choosesByHeaders?: boolean;
 }
 
 interface Queue {
@@ -34,6 +36,21 @@ interface Queue {
   exchanges: RecordedExchange[];
   asked: number;
   lastKnown?: RecordedExchange;
+  /** Those of its parts that headers have chosen, by the places of their exchanges. */
+  parts?: Map<string, Queue>;
+}
+
+function narrowed(queue: Queue, headers: Record<string, string>): Queue {
+  const scores = queue.exchanges.map(({ requestHeaders }) =>
+    Object.entries(requestHeaders).filter(([name, value]) => headers[name] === value).length
+  );
+  const best = scores.reduce((a, b) => Math.max(a, b));
+  const name = scores.map((score) => Number(score === best)).join("");
+  const parts = queue.parts ??= new Map();
+  if (!parts.has(name)) {
+    parts.set(name, { key: queue.key, exchanges: queue.exchanges.filter((_, i) => scores[i] === best), asked: 0 });
+  }
+  return parts.get(name)!;
 }
 
 /** Answers one spec's requests from a recording. */
@@ -83,8 +100,9 @@ export class Replayer {
   /** @returns Undefined for a request that was never answered. @throws {TabspecError} On a miss. */
   answer(live: HeldRequest): Answer | undefined {
     const [{ method }, headers] = [live, this.#toRecorded.headers(live.headers)];
-    const { found: queue, key } = this.find(live, this.#queues);
-    if (!queue) throw this.#miss(live, key);
+    const { found, key } = this.find(live, this.#queues);
+    if (!found) throw this.#miss(live, key);
+    const queue = this.options.choosesByHeaders ? narrowed(found, headers) : found;
 
     const { exchanges } = queue;
     // How often a page polls, or finds a file in its cache, is a matter of timing. How often it changes something is not.

@@ -77,13 +77,13 @@ function steadyCookies(headers: Record<string, string>): Record<string, string> 
   return cookies ? { ...headers, "set-cookie": cookies } : headers;
 }
 
-function encode(bytes: Uint8Array): { text: string; encoding?: "base64" } {
+export function encode(bytes: Uint8Array): { text: string; encoding?: "base64" } {
   // Decoding would drop a byte order mark.
   const text = bytes[0] === 0xef && bytes[1] === 0xbb ? undefined : asText(bytes);
   return text === undefined ? { text: toBase64(bytes), encoding: "base64" } : { text };
 }
 
-function shortfallOf(exchange: ResponseRecord): { _unfinished?: true; _missing?: string } {
+export function shortfallOf(exchange: ResponseRecord): { _unfinished?: true; _missing?: string } {
   const { type, headers, body } = exchange;
   if (wasCutOff(exchange)) return { _unfinished: true };
   if (!("missing" in body) || body.missing === "failed") return {};
@@ -95,12 +95,16 @@ function shortfallOf(exchange: ResponseRecord): { _unfinished?: true; _missing?:
 }
 
 /** Only what can be replayed, since other reasons may hold what differs from run to run. */
-function errorOf({ status, body }: ResponseRecord): string | undefined {
+export function errorOf({ status, body }: ResponseRecord): string | undefined {
   if (!("missing" in body)) return undefined;
   return (status ? isBrokenTransfer(body.reason) : abortCodeOf(body.reason) !== "failed") ? body.reason : undefined;
 }
 
-async function trafficOf(exchange: ResponseRecord, map: OriginMap, { readBlob }: HarOptions): Promise<Traffic> {
+export async function trafficOf(
+  exchange: ResponseRecord,
+  map: OriginMap,
+  { readBlob }: Pick<HarOptions, "readBlob">,
+): Promise<Traffic> {
   const read = async (body: BodyRecord | undefined) => {
     const content = body && "missing" in body ? body.partial : body;
     return content && map.bytes(await readBlob(content.digest));
