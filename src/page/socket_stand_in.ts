@@ -1,5 +1,6 @@
 /** A `WebSocket` that connects to nothing by itself. The host says what the page hears from it. */
 import type { Payload, SocketAct, SocketCommand, SocketNews, SocketReport } from "../protocol/sockets.ts";
+import { payloadOf, Turns } from "./socket_turns.ts";
 
 const STATES = { CONNECTING: 0, OPEN: 1, CLOSING: 2, CLOSED: 3 } as const;
 const MAX_REASON_BYTES = 123;
@@ -10,13 +11,6 @@ function addressOf(given: string | URL): string {
   const url = URL.parse(given, document.baseURI);
   if (!url || !/^(http|ws)s?:$/.test(url.protocol) || url.href.includes("#")) throw refuse();
   return url.href.replace(/^http/, "ws");
-}
-
-/** Bytes are copied at once, since the page may fill its buffer again. */
-function payloadOf(data: unknown): Payload | Promise<Payload> {
-  if (data instanceof Blob) return data.arrayBuffer().then((buffer) => new Uint8Array(buffer));
-  if (ArrayBuffer.isView(data)) return new Uint8Array(data.buffer, data.byteOffset, data.byteLength).slice();
-  return data instanceof ArrayBuffer ? new Uint8Array(data).slice() : `${data}`.toWellFormed();
 }
 
 function isForScripts(code: number): boolean {
@@ -43,8 +37,7 @@ export function installStandIn(report: (report: SocketReport) => void): (id: str
     #passesThrough = false;
     /** Messages for a real socket that is not open yet. */
     readonly #unsent: Payload[] = [];
-    /** While a Blob is being read, what the page does next waits behind it. */
-    #reading: Promise<void> | undefined;
+    readonly #turns = new Turns();
 
     constructor(url: string | URL, protocols: string | Iterable<string> = []) {
       super();
@@ -120,13 +113,7 @@ export function installStandIn(report: (report: SocketReport) => void): (id: str
     }
 
     #inTurn(act: SocketAct | Promise<SocketAct>): void {
-      const pass = (act: SocketAct) =>
-        this.#passesThrough ? this.#toServer(act) : report({ from: "page", id: this.#id, act });
-      if (!this.#reading && !(act instanceof Promise)) return pass(act);
-      const done = this.#reading = Promise.all([act, this.#reading]).then(([ready]) => {
-        if (this.#reading === done) this.#reading = undefined;
-        pass(ready);
-      });
+      this.#turns.take(act, (act) => this.#passesThrough ? this.#toServer(act) : report({ from: "page", id: this.#id, act }));
     }
 
     #obey(command: SocketCommand): void {
