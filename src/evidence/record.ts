@@ -81,6 +81,9 @@ const body = z.union([
   }),
 ]);
 
+/** When something happened on a socket or a stream: its time, its place among the like, and how many requests had begun. */
+const moment = z.object({ ms: z.number(), turn: count, requests: count });
+
 const response = z.object({
   ...anchor,
   method: z.string(),
@@ -101,10 +104,9 @@ const response = z.object({
   byBrowser: z.literal(true).optional(),
   /** Timing decides how often it is made, whether it ends before its page does, or whether the spec is there to see it. */
   timing: z.enum(["poll", "leaving", "late"]).optional(),
+  /** When each event of an `EventSource` came. What they say is its body. */
+  events: z.array(z.object({ ...anchor, at: moment })).optional(),
 });
-
-/** When something happened on a WebSocket: its time, its place among the like, and how many requests had begun. */
-const moment = z.object({ ms: z.number(), turn: count, requests: count });
 
 const socket = z.object({
   ...anchor,

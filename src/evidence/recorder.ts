@@ -247,6 +247,12 @@ export class Recorder {
     };
     events.on("response", noteResponse);
     events.on("amended", noteResponse);
+    events.on("streamEvent", (exchange) => {
+      const entry = entries.get(exchange);
+      if (entry && !this.isClosed && (entry.events ??= []).length < LIMITS.lines) {
+        entry.events.push(this.#sockets.stamp());
+      }
+    });
     events.on("socket", (socket) => this.#sockets.follow(socket));
     events.on("console", ({ level, text }) => {
       this.#add(record.console, "console lines", { ...this.#anchor, level, text: clip(text, LIMITS.lineChars) });

@@ -42,7 +42,7 @@ export class SocketLog {
 
   constructor(readonly redactor: Redactor, readonly now: Progression, readonly noteCut: (what: string) => void) {}
 
-  #stamp(): { step?: number; at: Moment } {
+  stamp(): { step?: number; at: Moment } {
     const { step, ...at } = this.now();
     return { step, at: { ...at, turn: this.#turn++ } };
   }
@@ -50,13 +50,13 @@ export class SocketLog {
   follow(socket: Socket): void {
     if (this.#isClosed) return;
     if (this.#followed.length >= MAX_SOCKETS) return this.noteCut(`only the first ${MAX_SOCKETS} WebSockets are kept`);
-    const entry: Followed["entry"] = { ...this.#stamp(), url: this.redactor.requestUrl(socket.url) };
+    const entry: Followed["entry"] = { ...this.stamp(), url: this.redactor.requestUrl(socket.url) };
     const followed = { socket, entry, frames: [], byteCount: 0 };
     this.#followed.push(followed);
     socket.events.on("framesent", ({ payload }) => this.#add(followed, "send", payload));
     socket.events.on("framereceived", ({ payload }) => this.#add(followed, "receive", payload));
     socket.events.on("socketerror", (error) => entry.error = error);
-    socket.events.on("close", () => entry.closed = { at: this.#stamp().at });
+    socket.events.on("close", () => entry.closed = { at: this.stamp().at });
   }
 
   #add(followed: Followed, type: StoredFrame["type"], payload: Payload): void {
@@ -75,7 +75,7 @@ export class SocketLog {
       frames.push({
         type,
         opcode,
-        ...this.#stamp(),
+        ...this.stamp(),
         bytes: type === "send" ? this.redactor.requestBody(bytes) : bytes,
       });
     }

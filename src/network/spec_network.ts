@@ -21,6 +21,7 @@ import { OriginMap } from "./origin_map.ts";
 import { Rewrites } from "./rewrites.ts";
 import { type Site, siteIcon, siteSource } from "./site_files.ts";
 import { SocketControl } from "./sockets/socket_control.ts";
+import { isOpenReply, StreamServer } from "./stream_server.ts";
 import { TrafficControl } from "./traffic_control.ts";
 
 /** The two ends of every race between a spec and its page's loading. `stabilize` runs a spec at both. */
@@ -58,6 +59,7 @@ export class SpecNetwork implements AsyncDisposable {
   readonly scriptTraffic: Emitter<DriverEvents> = new Emitter();
   readonly #server: LocalServer | undefined;
   readonly #breaking: BreakingServer | undefined;
+  readonly #streams: StreamServer | undefined;
   /** From where the site really is to where our server stands in for it. */
   readonly #toServer: OriginMap;
   readonly #rewrites = new Rewrites(this.scriptTraffic);
@@ -74,6 +76,8 @@ export class SpecNetwork implements AsyncDisposable {
 
     const hasBroken = recording?.exchanges.some(({ outcome }) => outcome.kind === "broken");
     const breaking = this.#breaking = hasBroken && plan.canIntercept ? new BreakingServer() : undefined;
+    const hasOpen = recording?.exchanges.some(({ outcome }) => outcome.kind === "reply" && isOpenReply(outcome.reply));
+    const streams = this.#streams = hasOpen && plan.canIntercept ? new StreamServer() : undefined;
 
     for (const file of recording?.files ?? []) recorder.noteFileRecord("replayed", file);
     const base = this.baseUrl && hostAndPort(this.baseUrl);
@@ -92,6 +96,7 @@ export class SpecNetwork implements AsyncDisposable {
         (this.#server?.interceptor && request.url.startsWith(this.#server.url) ? source! : send)(request, signal),
       delayMs: plan.pace === "slowServer" ? SLOW_ANSWER_MS : undefined,
       offerBroken: breaking && ((reply) => breaking.offer(reply)),
+      offerOpen: streams && ((reply) => streams.offer(reply, this.control.options.replayer!.cues)),
       onRewrite: (asked, changes) => {
         if (plan.isRecorded || !this.archives.isEmpty) this.#rewrites.add(asked, changes);
         // The record has the request as the page made it, which hides where it went.
@@ -135,7 +140,7 @@ export class SpecNetwork implements AsyncDisposable {
 
   get contextOptions(): Pick<ContextOptions, "baseUrl" | "servesBaseUrl" | "reachableHosts"> {
     const { replayer, allowedHosts } = this.control.options;
-    const ours = this.#breaking ? [this.#breaking.host] : [];
+    const ours = [this.#breaking, this.#streams].flatMap((server) => server?.host ?? []);
     return { baseUrl: this.baseUrl, servesBaseUrl: !!this.#server, reachableHosts: replayer ? ours : allowedHosts };
   }
 
@@ -206,6 +211,7 @@ export class SpecNetwork implements AsyncDisposable {
   async [Symbol.asyncDispose](): Promise<void> {
     this.sockets.replayer?.[Symbol.dispose]();
     this.#breaking?.[Symbol.dispose]();
+    await this.#streams?.[Symbol.asyncDispose]();
     await this.#server?.[Symbol.asyncDispose]();
   }
 }

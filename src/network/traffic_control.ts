@@ -7,6 +7,7 @@ import { type Answer, type BrokenReply, type HeldRequest, type Interceptor, type
 import { hostAndPort, isAllowed } from "./allowed_hosts.ts";
 import { toReply } from "./forward.ts";
 import type { Replayer } from "./har/replayer.ts";
+import { isOpenReply, type OpenReply } from "./stream_server.ts";
 
 export interface ControlOptions {
   replayer?: Replayer;
@@ -19,6 +20,8 @@ export interface ControlOptions {
   onRewrite?(asked: HeldRequest, changes: Partial<HeldRequest>): void;
   /** @returns A URL at which the browser gets `reply`, and then loses the connection. */
   offerBroken?(reply: BrokenReply): string;
+  /** @returns A URL at which the browser gets `reply` event by event, and keeps the connection. */
+  offerOpen?(reply: OpenReply): string;
   note(text: string): void;
   /** Ends the spec. */
   fail(error: TabspecError): void;
@@ -64,6 +67,11 @@ export class TrafficControl {
       const answer = await this.#decide(request, routes);
       if (answer.kind === "abort" && answer.partial) {
         return { ...answer, breaksAt: this.options.offerBroken?.(readable(request, answer.partial)) };
+      }
+      const { offerOpen } = this.options;
+      if (answer.kind === "fulfill" && answer.by === "replay" && isOpenReply(answer.reply) && offerOpen) {
+        // Like a broken one, it never ends well.
+        return { kind: "abort", by: "replay", code: "failed", breaksAt: offerOpen(readable(request, answer.reply)) };
       }
       return answer.kind === "fulfill" ? { ...answer, reply: readable(request, answer.reply) } : answer;
     } catch (error) {

@@ -113,7 +113,10 @@ export function installStandIn(report: (report: SocketReport) => void): (id: str
     }
 
     #inTurn(act: SocketAct | Promise<SocketAct>): void {
-      this.#turns.take(act, (act) => this.#passesThrough ? this.#toServer(act) : report({ from: "page", id: this.#id, act }));
+      this.#turns.take(
+        act,
+        (act) => this.#passesThrough ? this.#toServer(act) : report({ from: "page", id: this.#id, act }),
+      );
     }
 
     #obey(command: SocketCommand): void {

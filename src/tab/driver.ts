@@ -152,6 +152,8 @@ export interface DriverEvents {
     isIdle?: boolean;
   };
   socket: Socket;
+  /** An `EventSource` has got one more event. */
+  streamEvent: Exchange;
   console: {
     level: string;
     text: string;

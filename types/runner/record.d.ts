@@ -63,9 +63,11 @@ export interface ResponseRecord extends Anchor {
   answeredBy?: "route" | "replay" | "allowHosts";
   byBrowser?: true;
   timing?: "poll" | "leaving" | "late";
+  /** When each event of an `EventSource` came. */
+  events?: (Anchor & { at: SocketMoment })[];
 }
 
-/** Its time, its place among all that happened on WebSockets, and how many requests had begun by then. */
+/** Its time, its place among all that happened on sockets and streams, and how many requests had begun by then. */
 interface SocketMoment {
   ms: number;
   turn: number;

@@ -4,6 +4,7 @@ import { Emitter } from "../../base/emitter.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
 import type { Socket } from "../../tab/control.ts";
 import type { DriverEvents } from "../../tab/driver.ts";
+import { watchStreamEvents } from "./stream_events.ts";
 
 /** All that Vite's server and its client say to each other while no file changes. */
 const VITE_AT_REST = /^\{"type":"(connected|ping)"\}$/;
@@ -11,6 +12,7 @@ const VITE_AT_REST = /^\{"type":"(connected|ping)"\}$/;
 const BINARY = 2;
 
 export function watchConnections(session: CDPSession, events: Emitter<DriverEvents>): void {
+  watchStreamEvents(session, events);
   const open = new Map<string, Socket>();
   session.on("Network.webTransportCreated", ({ url }) => events.emit("connection", { url }));
   session.on("Network.webSocketCreated", ({ requestId, url, initiator }) => {

@@ -1,7 +1,8 @@
 /** Plays the server's part of one recorded WebSocket. */
 import type { SocketNews } from "../../protocol/sockets.ts";
+import type { Cues } from "./cues.ts";
 import { isHeartbeat } from "./heartbeats.ts";
-import type { Cause, RecordedFrame, RecordedSocket } from "./socket_entries.ts";
+import type { RecordedFrame, RecordedSocket } from "./socket_entries.ts";
 
 /** How long frames wait behind a heartbeat that the page has not sent, as when a replay is quicker than its timer. */
 const HEARTBEAT_PATIENCE_MS = 1000;
@@ -13,7 +14,7 @@ export const REFUSED: SocketNews[] = [{ type: "error" }, BROKEN];
 export interface Stage {
   /** Gets what the server said, as it was recorded. */
   tell(news: SocketNews): void;
-  hasHappened(cause: Cause): boolean;
+  cues: Cues;
 }
 
 /** A frame from the server is given once the page has done all that it had done before that frame. */
@@ -69,11 +70,11 @@ export class Conversation {
       const frame = this.#frames[this.#next]!;
       if (this.#done.has(frame)) continue;
       if (frame.isSent) return this.#beats.has(frame) ? this.#awaitHeartbeat() : undefined;
-      if (frame.after && !this.stage.hasHappened(frame.after)) return;
+      if (!this.stage.cues.has(frame.after)) return;
       this.stage.tell({ type: "message", data: frame.data });
     }
     const { closure } = this.recorded;
-    if (this.isOver || !closure || (closure.after && !this.stage.hasHappened(closure.after))) return;
+    if (this.isOver || !closure || !this.stage.cues.has(closure.after)) return;
     if (this.recorded.hasFailed) this.stage.tell({ type: "error" });
     this.end({ type: "close", code: closure.code, reason: closure.reason, wasClean: closure.wasClean });
   }

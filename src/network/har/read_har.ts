@@ -4,6 +4,8 @@ import { messageOf, UsageError } from "../../base/errors.ts";
 import { decodeFile } from "../../base/text.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
 import { type BrokenReply, joinHeaders, redirectOf, type Reply, withoutTransport } from "../../tab/interception.ts";
+import type { OpenReply } from "../stream_server.ts";
+import { cueSchema } from "./cues.ts";
 import { abortCodeOf, isBrokenTransfer } from "./failures.ts";
 import type { Ignored, KeyedRequest } from "./request_key.ts";
 import { readSocket, type RecordedSocket, SOCKET_FIELDS } from "./socket_entries.ts";
@@ -50,6 +52,7 @@ const entrySchema = z.object({
   _resourceType: z.string().nullish(),
   _unfinished: z.boolean().nullish(),
   _missing: z.string().nullish(),
+  _eventCues: z.record(z.string(), cueSchema).optional(),
   ...SOCKET_FIELDS,
 });
 
@@ -71,7 +74,7 @@ export interface RecordedExchange {
   requestHeaders: Record<string, string>;
   isDocument: boolean;
   outcome:
-    | { kind: "reply"; reply: Reply }
+    | { kind: "reply"; reply: Reply | OpenReply }
     | { kind: "broken"; reply: BrokenReply }
     | { kind: "failed"; code: string }
     /** It was still waiting when the recording ended. */
@@ -149,6 +152,11 @@ function outcomeOf(entry: Entry, isOurs: boolean, readAttachment: ReadAttachment
   if (isBrokenTransfer(error) && entry._resourceType !== "eventsource") {
     const isChunked = error.includes("CHUNKED");
     return { kind: "broken", reply: { status, statusText, headers, body: body ?? new Uint8Array(), isChunked } };
+  }
+  if (isKeptOpen && entry._eventCues && body && !content.encoding) {
+    // What was put before its events has the first place.
+    const cues = Object.fromEntries(Object.entries(entry._eventCues).map(([place, cue]) => [Number(place) + 1, cue]));
+    return { kind: "reply", reply: { status, statusText, headers, body, cues } };
   }
   // The browser that recorded this had the body in its cache. Ours has not.
   if (status === 304 && !isOurs) {

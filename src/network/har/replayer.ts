@@ -1,12 +1,12 @@
-import { Emitter } from "../../base/emitter.ts";
 import { TabspecError } from "../../base/errors.ts";
 import { clip, plural } from "../../base/text.ts";
 import type { Answer, HeldRequest, Reply } from "../../tab/interception.ts";
 import { OriginMap } from "../origin_map.ts";
+import { cueName, Cues } from "./cues.ts";
 import { LiveTokens } from "./live_tokens.ts";
 import { type Difference, nearest } from "./nearest.ts";
 import type { RecordedExchange, Recording } from "./read_har.ts";
-import { type Ignored, type KeyedRequest, keyOf, keyText, type RequestKey } from "./request_key.ts";
+import { type Ignored, keyOf, keyText, type RequestKey } from "./request_key.ts";
 
 const RECORD_AGAIN = "If the change is meant, record again with --record";
 
@@ -55,8 +55,7 @@ function narrowed(queue: Queue, headers: Record<string, string>): Queue {
 
 /** Answers one spec's requests from a recording. */
 export class Replayer {
-  /** Tells of each recorded request as it is made again. */
-  readonly events: Emitter<{ asked: KeyedRequest }> = new Emitter();
+  readonly cues: Cues = new Cues();
   readonly #queues = new Map<string, Queue>();
   readonly ignored: Ignored;
   readonly #toRecorded: OriginMap;
@@ -111,7 +110,7 @@ export class Replayer {
     }
     const turn = Math.min(queue.asked++, exchanges.length - 1);
     this.#tokens.bindHeaders(exchanges[turn]!.requestHeaders, headers);
-    this.events.emit("asked", exchanges[turn]!.request);
+    this.cues.give(cueName(method, exchanges[turn]!.request.url));
     if (exchanges[turn]!.outcome.kind !== "unknown") queue.lastKnown = exchanges[turn];
     const { outcome } = (method === "GET" && queue.lastKnown) || exchanges[turn]!;
     if (outcome.kind === "unknown") {

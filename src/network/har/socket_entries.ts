@@ -3,21 +3,18 @@ import * as z from "zod";
 import { fromBase64 } from "../../base/value_codec.ts";
 import { BINARY_OPCODE } from "../../evidence/socket_log.ts";
 import type { Closure, Payload } from "../../protocol/sockets.ts";
-
-/** What the spec's pages had done, outside a socket, just before something arrived on it: the `count`th of its kind. */
-const cause = z.object({ name: z.string(), count: z.number() });
-export type Cause = z.infer<typeof cause>;
+import { type Cue, cueSchema } from "./cues.ts";
 
 export const SOCKET_FIELDS = {
   _webSocketMessages: z.array(
-    z.object({ type: z.string(), opcode: z.number().default(1), data: z.string(), _after: cause.optional() }),
+    z.object({ type: z.string(), opcode: z.number().default(1), data: z.string(), _after: cueSchema.optional() }),
   ).nullish().catch(undefined),
   /** Present if the server ended it. */
   _webSocketClose: z.object({
     code: z.number().optional(),
     reason: z.string().optional(),
     wasClean: z.boolean(),
-    _after: cause.optional(),
+    _after: cueSchema.optional(),
   }).optional(),
 };
 
@@ -26,7 +23,7 @@ export type SocketFields = z.infer<z.ZodObject<typeof SOCKET_FIELDS>>;
 export interface RecordedFrame {
   isSent: boolean;
   data: Payload;
-  after?: Cause;
+  after?: Cue;
 }
 
 export interface RecordedSocket {
@@ -35,7 +32,7 @@ export interface RecordedSocket {
   protocol: string | undefined;
   frames: RecordedFrame[];
   hasFailed: boolean;
-  closure: Closure & { after?: Cause } | undefined;
+  closure: Closure & { after?: Cue } | undefined;
   /** Why its frames are not all there. */
   missing: string | undefined;
 }
@@ -46,11 +43,6 @@ export function asHttp(url: string): string {
 
 export function bytesOf(data: Payload): Uint8Array {
   return typeof data === "string" ? new TextEncoder().encode(data) : data;
-}
-
-/** @param method `SEND` for a frame. */
-export function causeName(method: string, url: string): string {
-  return `${method} ${url.split(/[?#]/)[0]}`;
 }
 
 interface Entry extends SocketFields {

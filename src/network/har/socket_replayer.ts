@@ -5,12 +5,13 @@ import { clip, plural } from "../../base/text.ts";
 import type { Payload, SocketAct, SocketNews } from "../../protocol/sockets.ts";
 import type { HeldRequest } from "../../tab/interception.ts";
 import { BROKEN, Conversation, REFUSED } from "./conversation.ts";
+import { cueName } from "./cues.ts";
 import { isHeartbeat } from "./heartbeats.ts";
 import { nearest } from "./nearest.ts";
 import type { Recording } from "./read_har.ts";
 import { adviceOn, type Replayer } from "./replayer.ts";
 import { keyOf, keyText, type RequestKey } from "./request_key.ts";
-import { asHttp, bytesOf, type Cause, causeName, type RecordedFrame, type RecordedSocket } from "./socket_entries.ts";
+import { asHttp, bytesOf, type RecordedFrame, type RecordedSocket } from "./socket_entries.ts";
 
 interface Alike<Item> {
   key: RequestKey;
@@ -40,13 +41,13 @@ function show(data: Payload): string {
 
 export class SocketReplayer implements Disposable {
   readonly #sockets: Map<string, Alike<RecordedSocket> & { asked?: number }>;
-  /** How often each thing has been done that a frame may wait for. */
-  readonly #counts = new Map<string, number>();
   readonly #open = new Set<Conversation>();
 
   constructor(readonly recording: Recording, readonly requests: Replayer, readonly listener: Listener) {
     this.#sockets = this.#group(recording.sockets, ({ url }) => handshake(url));
-    requests.events.on("asked", ({ method, url }) => this.#count(causeName(method, url)));
+    requests.cues.events.on("given", () => {
+      for (const each of this.#open) each.isOver ? this.#open.delete(each) : each.advance();
+    });
   }
 
   #group<Item>(items: Item[], toRequest: (item: Item) => HeldRequest): Map<string, Alike<Item>> {
@@ -59,11 +60,6 @@ export class SocketReplayer implements Disposable {
       groups.get(text)!.items.push(item);
     }
     return groups;
-  }
-
-  #count(name: string): void {
-    this.#counts.set(name, (this.#counts.get(name) ?? 0) + 1);
-    for (const each of this.#open) each.isOver ? this.#open.delete(each) : each.advance();
   }
 
   #fail(url: string, reason: string, details?: string, next?: string): void {
@@ -117,7 +113,7 @@ export class SocketReplayer implements Disposable {
   #converse(url: string, recorded: RecordedSocket, hear: (news: SocketNews) => void): (act: SocketAct) => void {
     const conversation = new Conversation(recorded, {
       tell: (news) => hear(news.type === "message" ? { ...news, data: this.#revive(news.data) } : news),
-      hasHappened: ({ name, count }: Cause) => (this.#counts.get(name) ?? 0) >= count,
+      cues: this.requests.cues,
     });
     const sent = recorded.frames.filter(({ isSent, data }) => isSent && !isHeartbeat(data));
     const known = this.#group<RecordedFrame>(sent, ({ data }) => asRequest(data));
@@ -128,7 +124,7 @@ export class SocketReplayer implements Disposable {
       if (act.type === "close") return conversation.end(act);
       if (isHeartbeat(act.data)) return conversation.takeHeartbeat(), conversation.advance();
       const { found, key } = this.requests.find(asRequest(act.data), known);
-      if (found && conversation.take(found.items)) return this.#count(causeName("SEND", recorded.url));
+      if (found && conversation.take(found.items)) return void this.requests.cues.give(cueName("SEND", recorded.url));
       const what = `the frame ${show(act.data)}`;
       if (found) this.#fail(url, `${what} was recorded ${plural(found.items.length, "time")}, and this is one more`);
       else this.#miss(url, what, key, known, ({ data }) => `the frame ${show(data)}`);

@@ -8,6 +8,7 @@ import { isAsset } from "../../tab/assets.ts";
 import { headerPairs, withoutTransport } from "../../tab/interception.ts";
 import { OriginMap } from "../origin_map.ts";
 import { isEventStream } from "../stream_copy.ts";
+import type { Cue } from "./cues.ts";
 import { abortCodeOf, isBrokenTransfer } from "./failures.ts";
 import { RECORDING_FORMAT } from "./read_har.ts";
 import {
@@ -21,7 +22,15 @@ import {
 } from "./request_key.ts";
 import type { SocketFields } from "./socket_entries.ts";
 import { ANY_GIVEN, StandIns, type Traffic } from "./stand_ins.ts";
-import { inOrder, momentsOf, withoutHeartbeats, writeSockets, type WrittenSocket } from "./write_sockets.ts";
+import type { CueFinder } from "./write_cues.ts";
+import {
+  cueFinderFor,
+  inOrder,
+  momentsOf,
+  withoutHeartbeats,
+  writeSockets,
+  type WrittenSocket,
+} from "./write_sockets.ts";
 
 const EPOCH = new Date(0);
 const KEPT_REQUEST_HEADERS = /^(accept|authorization|content-type|range)$/;
@@ -169,6 +178,15 @@ function entryOf(exchange: ResponseRecord, traffic: Traffic, ignored: Ignored) {
   };
 }
 
+/** For an `EventSource` that was still open: what some of its events have followed, by their place. */
+function eventCuesOf(exchange: ResponseRecord, finder: CueFinder): Record<number, Cue | undefined> | undefined {
+  const { type, status, body, events = [] } = exchange;
+  if (type !== "eventsource" || status !== 200 || !("missing" in body) || isBrokenTransfer(body.reason)) {
+    return undefined;
+  }
+  return Object.fromEntries(events.map(({ at }, i) => [i, finder.newFor(exchange, at)]));
+}
+
 function socketEntryOf({ socket, handshake, ...fields }: WrittenSocket, ignored: Ignored) {
   const { protocol, error, closed, cut } = socket;
   const isOpened = protocol !== undefined;
@@ -219,14 +237,19 @@ export async function writeHar(spec: SpecRecord, options: HarOptions): Promise<s
   const exchanges = withCachedBodies(kept);
   const readsRace = spec.responses.some((each) => shortfallOf(each)._unfinished || (isAsset(each) && each.timing));
   const traffic = await Promise.all(exchanges.map((exchange) => trafficOf(exchange, map, options)));
+  const seesAll = spec.coverage?.fetch === "full";
   const indexes = new Map(spec.responses.map((exchange, index) => [exchange, index]));
   const requests = kept.map((exchange, i) => ({ index: indexes.get(exchange)!, exchange, traffic: traffic[i]! }));
   const moments = await momentsOf(spec, map, options.readBlob);
   const standIns = options.keepsTokens ? undefined : new StandIns(inOrder(requests, moments));
   for (const each of [...requests, ...moments]) each.traffic = standIns?.apply(each.traffic) ?? each.traffic;
-  const sockets = writeSockets(requests, moments, (sent) => steadyBody(sent, "", ignored));
+  const cues = cueFinderFor(requests, moments);
+  const sockets = writeSockets(moments, cues, (sent) => steadyBody(sent, "", ignored));
   const entries = [
-    ...requests.map(({ traffic }, i) => entryOf(exchanges[i]!, traffic, ignored)),
+    ...requests.map(({ exchange, traffic }, i) => ({
+      ...entryOf(exchanges[i]!, traffic, ignored),
+      _eventCues: seesAll ? eventCuesOf(exchange, cues) : undefined,
+    })),
     ...sockets.map((socket) => socketEntryOf(socket, ignored)),
   ];
   // Requests to different addresses race with each other. Those to one address keep their order, which a replay needs.
@@ -243,7 +266,7 @@ export async function writeHar(spec: SpecRecord, options: HarOptions): Promise<s
       ignoreParams: ignored.params,
       ignoreFields: ignored.fields,
       readsRace: readsRace || undefined,
-      hasAllSockets: spec.coverage?.fetch === "full" || undefined,
+      hasAllSockets: seesAll || undefined,
     },
     entries,
   };

@@ -6,8 +6,9 @@ import type { ResponseRecord, SocketRecord, SpecRecord } from "../../evidence/re
 import { BINARY_OPCODE, type StoredFrame } from "../../evidence/socket_log.ts";
 import type { OriginMap } from "../origin_map.ts";
 import { isHeartbeat } from "./heartbeats.ts";
-import { asHttp, bytesOf, type Cause, causeName, type SocketFields } from "./socket_entries.ts";
+import { asHttp, bytesOf, type SocketFields } from "./socket_entries.ts";
 import type { Traffic } from "./stand_ins.ts";
+import { CueFinder } from "./write_cues.ts";
 
 const NO_BYTES = new Uint8Array();
 
@@ -62,33 +63,14 @@ export function inOrder(requests: Written[], moments: Moment[]): Traffic[] {
   return placed.sort((a, b) => a.place - b.place).map(({ traffic }) => traffic);
 }
 
-/** Follows what the pages did that a server may answer on any socket: their writes, and the frames that they sent. */
-class Causes {
-  readonly #counts = new Map<string, number>();
-  readonly #writes: Written[];
-  readonly #known = new Map<SocketRecord, Cause | undefined>();
-  #latest: Cause | undefined;
+function isBeat({ opcode, data }: { opcode: number; data: string }): boolean {
+  return opcode !== BINARY_OPCODE && isHeartbeat(data);
+}
 
-  constructor(requests: Written[]) {
-    this.#writes = requests.filter(({ exchange }) => !/^(GET|HEAD|OPTIONS)$/.test(exchange.method));
-  }
-
-  add(name: string): void {
-    this.#counts.set(name, (this.#counts.get(name) ?? 0) + 1);
-    this.#latest = { name, count: this.#counts.get(name)! };
-  }
-
-  /** @returns The latest, unless `socket` has come past it already. */
-  newFor(socket: SocketRecord, requestCount: number): Cause | undefined {
-    while (this.#writes[0] && this.#writes[0].index < requestCount) {
-      const { exchange: { method, timing, type }, traffic } = this.#writes.shift()!;
-      // A replay may never make one that timing decides.
-      if (!timing && type !== "ping") this.add(causeName(method, traffic.url));
-    }
-    const isNew = this.#known.get(socket) !== this.#latest;
-    this.#known.set(socket, this.#latest);
-    return isNew ? this.#latest : undefined;
-  }
+export function cueFinderFor(requests: Written[], moments: Moment[]): CueFinder {
+  const urls = new Map(moments.filter(({ frame }) => !frame).map(({ socket, traffic }) => [socket, traffic.url]));
+  const sent = moments.filter(({ frame }) => frame?.type === "send" && !isBeat(frame));
+  return new CueFinder(requests, sent.map(({ socket, at }) => ({ url: urls.get(socket)!, at })));
 }
 
 export interface WrittenSocket extends SocketFields {
@@ -98,45 +80,26 @@ export interface WrittenSocket extends SocketFields {
 
 /** @param steady Takes out of a frame that was sent what a replay ignores. */
 export function writeSockets(
-  requests: Written[],
   moments: Moment[],
+  cues: CueFinder,
   steady: (sent: Uint8Array) => Uint8Array,
 ): WrittenSocket[] {
-  const written = new Map<SocketRecord, WrittenSocket>();
-  const causes = new Causes(requests);
-  const closings = moments.flatMap(({ socket, frame }) =>
-    !frame && socket.closed?.by === "server" ? [{ socket, at: socket.closed.at, closed: socket.closed }] : []
-  );
-  for (const moment of [...moments, ...closings].sort((a, b) => a.at.turn - b.at.turn)) {
-    const { socket, at } = moment;
-    if ("closed" in moment) {
-      const { code, reason, wasClean = true } = moment.closed;
-      written.get(socket)!._webSocketClose = { code, reason, wasClean, _after: causes.newFor(socket, at.requests) };
-      continue;
-    }
-    const { frame, traffic } = moment;
-    if (!frame) {
-      written.set(socket, { socket, handshake: traffic, _webSocketMessages: [] });
-      causes.newFor(socket, at.requests);
-      continue;
-    }
-    const { type, opcode } = frame;
-    const bytes = traffic.sent ? steady(traffic.sent) : traffic.body;
-    const data = opcode === BINARY_OPCODE ? toBase64(bytes) : Buffer.from(bytes).toString();
-    const counts = opcode === BINARY_OPCODE || !isHeartbeat(data);
-    const after = counts ? causes.newFor(socket, at.requests) : undefined;
-    if (counts && type === "send") {
-      causes.add(causeName("SEND", written.get(socket)!.handshake.url));
-      causes.newFor(socket, at.requests);
-    }
-    const message = { type, time: 0, opcode, data, _after: type === "send" ? undefined : after };
-    written.get(socket)!._webSocketMessages!.push(message);
-  }
-  return [...written.values()];
+  return [...Map.groupBy(moments, ({ socket }) => socket)].map(([socket, [handshake, ...frames]]) => {
+    cues.newFor(socket, socket.at);
+    const _webSocketMessages = frames.map(({ frame, at, traffic }) => {
+      const { type, opcode } = frame!;
+      const bytes = traffic.sent ? steady(traffic.sent) : traffic.body;
+      const data = opcode === BINARY_OPCODE ? toBase64(bytes) : Buffer.from(bytes).toString();
+      const cue = isBeat(frame!) ? undefined : cues.newFor(socket, at);
+      return { type, time: 0, opcode, data, _after: type === "send" ? undefined : cue };
+    });
+    const { by, at, code, reason, wasClean = true } = socket.closed ?? {};
+    const _webSocketClose = by === "server" ? { code, reason, wasClean, _after: cues.newFor(socket, at!) } : undefined;
+    return { socket, handshake: handshake!.traffic, _webSocketMessages, _webSocketClose };
+  });
 }
 
 /** Timing decides how many there are. */
 export function withoutHeartbeats<Entry extends SocketFields>(entry: Entry): Entry {
-  const frames = entry._webSocketMessages?.filter(({ opcode, data }) => opcode === BINARY_OPCODE || !isHeartbeat(data));
-  return { ...entry, _webSocketMessages: frames };
+  return { ...entry, _webSocketMessages: entry._webSocketMessages?.filter((frame) => !isBeat(frame)) };
 }

@@ -51,6 +51,7 @@ function responseEvent(response: ResponseRecord, { spec, previews }: Side): HTML
     facts([
       ["URL", clip(url, 4000)],
       ["Status", status ? `${status} ${statusText}` : "No response came"],
+      ["Events", response.events && `${response.events.length}`],
       ["Digest", "digest" in body && body.digest],
     ]),
     headerList("Request headers", response.requestHeaders),
