@@ -74,6 +74,9 @@ Deno.test("a WebSocket is recorded, and replayed with its server down", async (t
         const code = "new WebSocket('" + url + "chat').onclose = () => postMessage(0)";
         new Worker(URL.createObjectURL(new Blob([code]))).onmessage = done;
       }), page.url())`),
+      blank: `await tab.evaluate((url) => new Promise((done) => new WebSocket(url).onmessage = () => done()), "${
+        live.record.specs[0].sockets[0].url
+      }")`,
       routed: module(`await page.routeWebSocket("/chat", (ws) => {
           ws.connectToServer().onMessage((message) => ws.send(String(message).replace("welcome", "hello")));
         });
@@ -85,6 +88,7 @@ Deno.test("a WebSocket is recorded, and replayed with its server down", async (t
     assertPassed(spec("talk"));
     assert.equal(spec("talk").sockets[0].answeredBy, "replay");
     assertPassed(spec("routed"));
+    assertPassed(replay.spec("blank"));
     assertFailed(spec("other"), all(/the WebSocket ws:.* the frame .*hello.* is not in the recording/, /Nearest/));
     assertFailed(spec("twice"), /the frame of 3 bytes was recorded 1 time, and this is one more/);
     assertFailed(spec("elsewhere"), /WebSocket ws:\S+\/other .* it is not in the recording/);

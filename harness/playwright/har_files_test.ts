@@ -35,6 +35,12 @@ test.describe("option", () => {
   test.use({ contextOptions: { recordHar: { path: "hars/some.har", urlFilter: "**/*.js", content: "omit" } } });
   test("filter", ({ page }) => visit(page));
 });
+test("rewritten", async ({ page, baseURL }) => {
+  await page.routeFromHAR("hars/rewritten.har", { update: true, updateContent: "embed", url: /team|old/ });
+  await page.route("/old", (route) => route.continue({ url: new URL("/team", baseURL).href, postData: "new" }));
+  await page.goto("/");
+  await page.evaluate(() => fetch("/old", { method: "POST", body: "old" }).then((got) => got.text()));
+});
 test("outside", ({ browser }) => browser.newContext({ recordHar: { path: "../outside.har" } }));
 test("folder", ({ page }) => page.routeFromHAR("specs", { update: true }));`;
 
@@ -58,7 +64,7 @@ Deno.test("a test saves HAR files without secrets, and is answered from them wit
       "/session": json({ session: SESSION }),
     });
     const spec = await run(server.origin, "red,blue");
-    for (const title of ["zip", "update", "option > filter"]) assertPassed(spec(title));
+    for (const title of ["zip", "update", "option > filter", "rewritten"]) assertPassed(spec(title));
     assertFailed(spec("outside"), /outside the workspace/);
     assertFailed(spec("folder"), /Cannot save the HAR file "specs"/);
   }
@@ -70,6 +76,10 @@ Deno.test("a test saves HAR files without secrets, and is answered from them wit
   assert.equal(entriesOf("updated.har")[0].serverIPAddress, undefined);
   assert.match(project.read(`hars/${entriesOf("updated.har")[0].response.content._file}`), /^<script/);
   assert.deepEqual(entriesOf("some.har").map(({ response }) => Object.keys(response.content)), [["size", "mimeType"]]);
+  const rewritten = entriesOf("rewritten.har").map((
+    { request },
+  ) => [new URL(request.url).pathname, request.postData.text]);
+  assert.deepEqual(rewritten, [["/team", "new"]]);
 
   project.write({ ...specFiles({ har: READING }), "hars/empty.zip": zipSync({ "note.txt": new Uint8Array(1) }) });
   const spec = await run("http://127.0.0.1:1999", "blue,red");

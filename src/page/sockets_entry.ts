@@ -5,6 +5,7 @@ import { CALL_BINDING } from "./protocol.ts";
 import { installStandIn } from "./socket_stand_in.ts";
 import { watchSockets } from "./socket_watch.ts";
 
+let isWatching = false;
 let obey: ReturnType<typeof installStandIn> | undefined;
 
 function report(what: SocketReport): void {
@@ -12,7 +13,10 @@ function report(what: SocketReport): void {
 }
 
 export default {
-  watch: () => watchSockets(report),
+  watch(): void {
+    if (!isWatching) watchSockets(report);
+    isWatching = true;
+  },
   standIn: () => void (obey ??= installStandIn(report)),
   obey: (id: string, encoded: string) => obey?.(id, decodeValue(encoded, () => undefined) as SocketCommand),
 };

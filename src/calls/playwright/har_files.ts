@@ -42,7 +42,10 @@ export function recordHar(scope: OnTabOrContext, given: z.output<typeof harOptio
 
   const save = async () => {
     const keepsTokens = !recorder.redactor.byDefault;
-    const options = { content, mode, keepsTokens, baseUrl: context.baseUrl, readBlob: log.readBlob };
+    // A replay moves the file's origin to its own base URL.
+    const origin = context.baseUrl && `${new URL(context.baseUrl).origin}/`;
+    const baseUrl = origin && recorder.redactor.withoutSecrets(origin) === origin ? origin : undefined;
+    const options = { content, mode, keepsTokens, baseUrl, readBlob: log.readBlob };
     const archive = await writeArchive(await log.close(), options);
     const beside = isZipped ? [] : archive.attachments;
     for (const [name, bytes] of beside) await writeFile(checkWritable(workspace, join(dirname(path), name)), bytes);

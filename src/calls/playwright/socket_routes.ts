@@ -3,7 +3,6 @@ import * as z from "zod";
 import type { Browser } from "../../browser/browser.ts";
 import { actSchema } from "../../network/sockets/page_reports.ts";
 import { GOING_AWAY, type PageSocket, type Upstream } from "../../network/sockets/page_socket.ts";
-import { socketScript } from "../../network/sockets/socket_control.ts";
 import { UnrealSocket } from "../../network/sockets/unreal_socket.ts";
 import type { SpecNetwork } from "../../network/spec_network.ts";
 import type { RouteOrder, SocketAct, SocketNews } from "../../protocol/sockets.ts";
@@ -12,7 +11,6 @@ import { type Call, onSpec, onTabOrContext } from "../core/call.ts";
 import { matcher, scriptFunction } from "../core/parameters.ts";
 import { type Handed, handOwn } from "../core/remotes.ts";
 import type { CallScope, OnTabOrContext } from "../core/scope.ts";
-import { inEveryFrame } from "./all_frames.ts";
 import { globToRegExp, urlTest } from "./url_glob.ts";
 
 class RoutedSocket {
@@ -106,7 +104,6 @@ export const routeWebSocket: Call<OnTabOrContext> = onTabOrContext({
         routed.onHandled();
       },
     });
-    await inEveryFrame({ ...scope, tab: undefined }, socketScript("standIn"));
   },
 });
 

@@ -21,8 +21,8 @@ export interface SocketRoute {
   take(socket: PageSocket, early: SocketAct[]): Promise<void>;
 }
 
-/** Statements that have a document's sockets watched, or replaced by stand-ins. */
-export function socketScript(job: "watch" | "standIn"): string {
+/** An expression that has a document's sockets watched, or replaced by stand-ins. */
+function socketScript(job: "watch" | "standIn"): string {
   return `(globalThis.${SOCKETS_GLOBAL} ??= ${assetText("page_sockets.js")}).${job}()`;
 }
 
@@ -45,14 +45,21 @@ export class SocketControl {
       driver.emulate(progress, { hasBinding: true }),
       driver.addInitScript(progress, socketScript(job)),
     ]);
+    const expression = `${socketScript(job)}, ""`;
+    // A document that goes meanwhile is followed by one that has the init script.
+    await Promise.allSettled(
+      context.openTabs.flatMap(({ driver }) =>
+        driver.frames().map(({ id }) => driver.evaluate(progress, { frameId: id, world: "page", expression }))
+      ),
+    );
   }
 
-  /** Has the context's later documents say how their sockets end, which a recording needs. */
+  /** Has the context's documents say how their sockets end, which a recording needs. */
   watch(progress: Progress, context: Context): Promise<void> {
     return this.#install(progress, context, "watch");
   }
 
-  /** Has the sockets of the context's later documents held. Until something needs that, they are the browser's own. */
+  /** Has the sockets of the context's documents held from now on. Until something needs that, they are the browser's own. */
   standIn(progress: Progress, context: Context): Promise<void> {
     if (!this.#standingIn.has(context)) this.#standingIn.set(context, this.#install(progress, context, "standIn"));
     return this.#standingIn.get(context)!;

@@ -2,10 +2,11 @@
 import { identify } from "../../base/digest.ts";
 import { asText, decodeText } from "../../base/text.ts";
 import { blobsOf } from "../../evidence/blobs.ts";
-import type { SpecRecord } from "../../evidence/record.ts";
+import { attemptsOf, type SpecRecord } from "../../evidence/record.ts";
 import { blobPath } from "../../evidence/run_folder.ts";
 import type { Preview, Previews } from "./model.ts";
 import { prettyJson } from "../pretty_json.ts";
+import { transcriptOf } from "./transcript.ts";
 
 const BODY_CHARS = 16 * 1024;
 const SOURCE_CHARS = 256 * 1024;
@@ -40,11 +41,13 @@ export class Previewer {
   async previewsOf(spec: SpecRecord): Promise<Previews> {
     const failureShots = [spec, ...spec.attempts ?? []].map(({ error }) => error?.screenshot);
     const digests = new Set([...blobsOf(spec).map(({ digest }) => digest), ...failureShots]);
+    const frames = new Set(attemptsOf(spec).flatMap(({ sockets = [] }) => sockets.map(({ frames }) => frames.digest)));
     const previews: Previews = {};
     let chars = 0;
     for (const digest of digests) {
       if (typeof digest !== "string" || !DIGEST.test(digest)) continue;
-      const preview = this.#known.get(digest) ?? await this.#make(digest, digest === spec.source?.digest);
+      const kind = digest === spec.source?.digest ? "source" : frames.has(digest) ? "frames" : "body";
+      const preview = this.#known.get(digest) ?? await this.#make(digest, kind);
       this.#known.set(digest, preview);
       if (preview.kind === "text" && (chars += preview.text.length) > SPEC_CHARS) continue;
       previews[digest] = preview;
@@ -52,14 +55,15 @@ export class Previewer {
     return previews;
   }
 
-  async #make(digest: string, isSource: boolean): Promise<Preview> {
+  async #make(digest: string, kind: "source" | "frames" | "body"): Promise<Preview> {
     const bytes = await Deno.readFile(blobPath(this.folder, digest)).catch(() => undefined);
     if (!bytes || identify(bytes).digest !== digest) {
       this.damaged.add(digest);
       const state = bytes ? "does not match its digest" : "is missing from the run folder";
       return { kind: "unavailable", reason: `Blob ${digest.slice(7, 19)} ${state}.` };
     }
-    if (isSource) return textPreview(decodeText(bytes), SOURCE_CHARS);
+    if (kind === "source") return textPreview(decodeText(bytes), SOURCE_CHARS);
+    if (kind === "frames") return textPreview(transcriptOf(decodeText(bytes)), BODY_CHARS);
     const hex = bytes.subarray(0, HEX_BYTES).toHex();
     const extension = Object.keys(IMAGES).find((name) => IMAGES[name]!.test(hex));
     if (extension) return { kind: "image", url: await this.publish(bytes, extension) };
