@@ -8,7 +8,8 @@ const PAGE = `<ul></ul><script>
   const show = (text) => document.querySelector("ul").append(Object.assign(document.createElement("li"), { textContent: text }));
   const socket = window.socket = new WebSocket("/chat", ["chat.v1", "chat.v0"]);
   socket.binaryType = "arraybuffer";
-  socket.onopen = () => (show("open " + socket.protocol), setInterval(() => socket.readyState === 1 && socket.send("ping"), 20));
+  let beat;
+  socket.onopen = () => (show("open " + socket.protocol), beat = setInterval(() => socket.readyState === 1 && socket.send("ping"), 20));
   socket.onclose = ({ code, reason }) => show("closed " + code + " " + reason);
   socket.onmessage = ({ data }) => {
     if (data === "pong") return window.pongs = (window.pongs ?? 0) + 1;
@@ -17,7 +18,11 @@ const PAGE = `<ul></ul><script>
     window.token ??= token;
     show(text);
   };
-  window.say = (text) => socket.send(JSON.stringify({ text, token, nonce: Math.random() }));
+  window.say = (text) => {
+    // A heartbeat that met the server's close would reset the connection.
+    if (text === "bye") clearInterval(beat);
+    socket.send(JSON.stringify({ text, token, nonce: Math.random() }));
+  };
 </script>`;
 
 export function startChat(hostname?: string) {

@@ -1,7 +1,14 @@
 /** Finds what each thing that a server sent unasked has followed: the latest write, or frame on any socket. */
-import type { SocketRecord } from "../../evidence/record.ts";
+import type { ResponseRecord, SocketRecord } from "../../evidence/record.ts";
 import { type Cue, cueName, Cues } from "./cues.ts";
-import type { Written } from "./write_sockets.ts";
+import type { Traffic } from "./stand_ins.ts";
+
+/** A request as the recording has it. `index` is its place in the record. */
+export interface Written {
+  index: number;
+  exchange: ResponseRecord;
+  traffic: Traffic;
+}
 
 type At = SocketRecord["at"];
 

@@ -2,13 +2,13 @@
 import { Buffer } from "node:buffer";
 import { fromBase64, toBase64 } from "../../base/value_codec.ts";
 import type { ReadBlob } from "../../evidence/canonical.ts";
-import type { ResponseRecord, SocketRecord, SpecRecord } from "../../evidence/record.ts";
+import type { SocketRecord, SpecRecord } from "../../evidence/record.ts";
 import { BINARY_OPCODE, type StoredFrame } from "../../evidence/socket_log.ts";
 import type { OriginMap } from "../origin_map.ts";
 import { isHeartbeat } from "./heartbeats.ts";
 import { asHttp, bytesOf, type SocketFields } from "./socket_entries.ts";
 import type { Traffic } from "./stand_ins.ts";
-import { CueFinder } from "./write_cues.ts";
+import { CueFinder, type Written } from "./write_cues.ts";
 
 const NO_BYTES = new Uint8Array();
 
@@ -45,13 +45,6 @@ export async function momentsOf(spec: SpecRecord, map: OriginMap, readBlob: Read
     }
   }
   return moments.sort((a, b) => a.at.turn - b.at.turn);
-}
-
-/** A request as the recording has it. `index` is its place in the record. */
-export interface Written {
-  index: number;
-  exchange: ResponseRecord;
-  traffic: Traffic;
 }
 
 /** Both kinds of traffic in the order in which they began, which tells who had a token first. */
