@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { unzipSync, zipSync } from "fflate";
 import { assertNoLeak } from "../secrets/leaks.ts";
 import { runSpecs } from "../support/cli.ts";
+import { startCmuxHost } from "../support/cmux_host.ts";
 import { assertFailed, assertPassed } from "../support/expect.ts";
 import { createProject, specFiles } from "../support/project.ts";
 import { html, json, script, text } from "../support/routes.ts";
@@ -85,4 +86,12 @@ Deno.test("a test saves HAR files without secrets, and is answered from them wit
   const spec = await run("http://127.0.0.1:1999", "blue,red");
   for (const title of ["all.zip", "updated.har"]) assertPassed(spec(title));
   assertFailed(spec("empty.zip"), /it holds no \.har file/);
+});
+
+Deno.test("cmux refuses to save a HAR file, which would lack its documents", async () => {
+  using project = createProject(specFiles({ har: WRITING }));
+  await using host = await startCmuxHost(project.tmp);
+  const run = await runSpecs(project, ["--driver", "cmux", ...host.args, "--grep", "update"]);
+  assertFailed(run.record.specs[0], /cmux does not support the responses of documents/);
+  assert(!project.has("hars"));
 });
