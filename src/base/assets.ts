@@ -11,6 +11,7 @@ export type Asset =
   | "page_agent.js"
   | "page_clock.js"
   | "page_databases.js"
+  | "page_sockets.js"
   | "page_fixed.js"
   | "page_seed.js"
   | "page_gate.js"

@@ -81,6 +81,9 @@ const body = z.union([
   }),
 ]);
 
+/** When something happened on a socket or a stream: its time, its place among the like, and how many requests had begun. */
+const moment = z.object({ ms: z.number(), turn: count, requests: count });
+
 const response = z.object({
   ...anchor,
   method: z.string(),
@@ -101,6 +104,32 @@ const response = z.object({
   byBrowser: z.literal(true).optional(),
   /** Timing decides how often it is made, whether it ends before its page does, or whether the spec is there to see it. */
   timing: z.enum(["poll", "leaving", "late"]).optional(),
+  /** When each event of an `EventSource` came. What they say is its body. */
+  events: z.array(z.object({ ...anchor, at: moment })).optional(),
+});
+
+const socket = z.object({
+  ...anchor,
+  at: moment,
+  url: z.string(),
+  /** The subprotocol, which may be empty. Absent if it never opened. */
+  protocol: z.string().optional(),
+  answeredBy: response.shape.answeredBy,
+  sent: count,
+  received: count,
+  /** A JSON list. */
+  frames: content,
+  /** Why later frames were left out. */
+  cut: z.string().optional(),
+  error: z.string().optional(),
+  /** Who ended it, and how, is known under `--record` and for one that is routed or replayed. */
+  closed: z.object({
+    at: moment,
+    by: z.enum(["page", "server"]).optional(),
+    code: z.number().optional(),
+    reason: z.string().optional(),
+    wasClean: z.boolean().optional(),
+  }).optional(),
 });
 
 const screenshot = z.object({
@@ -181,6 +210,7 @@ const attempt = z.object({
   error: specError.optional(),
   steps: z.array(step),
   responses: z.array(response),
+  sockets: z.array(socket).optional(),
   screenshots: z.array(screenshot),
   comparisons: z.array(comparison).optional(),
   console: z.array(z.object({ ...anchor, level: z.string(), text: z.string() })),
@@ -270,6 +300,7 @@ export type SpecStatus = z.infer<typeof status>;
 export type SpecErrorRecord = z.infer<typeof specError>;
 export type StepRecord = z.infer<typeof step>;
 export type ResponseRecord = z.infer<typeof response>;
+export type SocketRecord = z.infer<typeof socket>;
 export type BodyRecord = z.infer<typeof body>;
 export type ComparisonRecord = z.infer<typeof comparison>;
 export type Display = z.infer<typeof display>;

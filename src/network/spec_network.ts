@@ -11,13 +11,17 @@ import type { ContextOptions, Driver, DriverEvents, Exchange } from "../tab/driv
 import { hostAndPort } from "./allowed_hosts.ts";
 import { BreakingServer } from "./breaking_server.ts";
 import { send } from "./forward.ts";
+import { PendingArchives } from "./har/pending_archives.ts";
 import type { FoundRecording } from "./har/recordings.ts";
 import { Replayer } from "./har/replayer.ts";
 import type { Ignored } from "./har/request_key.ts";
+import { SocketReplayer } from "./har/socket_replayer.ts";
 import { type LocalServer, NETWORK_ERROR, plain, proxyTo, serveLocally, type Source } from "./local_server.ts";
 import { OriginMap } from "./origin_map.ts";
 import { Rewrites } from "./rewrites.ts";
 import { type Site, siteIcon, siteSource } from "./site_files.ts";
+import { SocketControl } from "./sockets/socket_control.ts";
+import { isOpenReply, StreamServer } from "./stream_server.ts";
 import { TrafficControl } from "./traffic_control.ts";
 
 /** The two ends of every race between a spec and its page's loading. `stabilize` runs a spec at both. */
@@ -49,10 +53,13 @@ function recordedBaseOf({ baseUrl, exchanges }: FoundRecording, given: string | 
 export class SpecNetwork implements AsyncDisposable {
   readonly baseUrl: string | undefined;
   readonly control: TrafficControl;
+  readonly sockets: SocketControl;
+  readonly archives: PendingArchives = new PendingArchives();
   /** Tells the recorder of requests that are made for the script, outside any page. */
   readonly scriptTraffic: Emitter<DriverEvents> = new Emitter();
   readonly #server: LocalServer | undefined;
   readonly #breaking: BreakingServer | undefined;
+  readonly #streams: StreamServer | undefined;
   /** From where the site really is to where our server stands in for it. */
   readonly #toServer: OriginMap;
   readonly #rewrites = new Rewrites(this.scriptTraffic);
@@ -69,6 +76,8 @@ export class SpecNetwork implements AsyncDisposable {
 
     const hasBroken = recording?.exchanges.some(({ outcome }) => outcome.kind === "broken");
     const breaking = this.#breaking = hasBroken && plan.canIntercept ? new BreakingServer() : undefined;
+    const hasOpen = recording?.exchanges.some(({ outcome }) => outcome.kind === "reply" && isOpenReply(outcome.reply));
+    const streams = this.#streams = hasOpen && plan.canIntercept ? new StreamServer() : undefined;
 
     for (const file of recording?.files ?? []) recorder.noteFileRecord("replayed", file);
     const base = this.baseUrl && hostAndPort(this.baseUrl);
@@ -87,8 +96,9 @@ export class SpecNetwork implements AsyncDisposable {
         (this.#server?.interceptor && request.url.startsWith(this.#server.url) ? source! : send)(request, signal),
       delayMs: plan.pace === "slowServer" ? SLOW_ANSWER_MS : undefined,
       offerBroken: breaking && ((reply) => breaking.offer(reply)),
+      offerOpen: streams && ((reply) => streams.offer(reply, this.control.options.replayer!.cues)),
       onRewrite: (asked, changes) => {
-        if (plan.isRecorded) this.#rewrites.add(asked, changes);
+        if (plan.isRecorded || !this.archives.isEmpty) this.#rewrites.add(asked, changes);
         // The record has the request as the page made it, which hides where it went.
         if (changes.url && !changes.url.startsWith(this.#server?.url ?? "-")) recorder.noteUnrecorded(changes.url);
         else if (changes.method && changes.method !== asked.method) recorder.noteUnrecorded(asked.url);
@@ -96,7 +106,12 @@ export class SpecNetwork implements AsyncDisposable {
       note: (text) => recorder.note(text),
       fail,
     });
-    const { params = [], fields = [] } = this.control.options.replayer?.ignored ?? {};
+    const { replayer } = this.control.options;
+    this.sockets = new SocketControl(
+      this.control,
+      recording && replayer && new SocketReplayer(recording, replayer, this.control.options),
+    );
+    const { params = [], fields = [] } = replayer?.ignored ?? {};
     const reads = recording?.readsRace || undefined;
     if (params.length || fields.length || reads) {
       recorder.record.context.ignored = { params: [...params], fields: [...fields], ...reads && { reads } };
@@ -125,7 +140,7 @@ export class SpecNetwork implements AsyncDisposable {
 
   get contextOptions(): Pick<ContextOptions, "baseUrl" | "servesBaseUrl" | "reachableHosts"> {
     const { replayer, allowedHosts } = this.control.options;
-    const ours = this.#breaking ? [this.#breaking.host] : [];
+    const ours = [this.#breaking, this.#streams].flatMap((server) => server?.host ?? []);
     return { baseUrl: this.baseUrl, servesBaseUrl: !!this.#server, reachableHosts: replayer ? ours : allowedHosts };
   }
 
@@ -139,6 +154,9 @@ export class SpecNetwork implements AsyncDisposable {
     if (this.control.isConfining || (this.plan.isRecorded && this.plan.canIntercept)) {
       await this.intercept(progress, context);
     }
+    if (!context.driver.control) return;
+    if (this.plan.isRecorded) await this.sockets.watch(progress, context);
+    else if (this.plan.recording?.sockets.length) await this.sockets.standIn(progress, context);
   }
 
   /** Has a context's requests held from now on. Until something needs that, they are not slowed by it. */
@@ -165,9 +183,15 @@ export class SpecNetwork implements AsyncDisposable {
     events.on("popup", (popup) => this.#watch(popup, routes));
     events.on("connection", ({ url }) => {
       if (!this.control.admits(url) || !recording) return;
-      recorder.note(
-        `Recordings have no WebSockets, so ${clip(url, 200)} was ${canIntercept ? "blocked" : "not replayed"}`,
-      );
+      if (!canIntercept) recorder.note(`Not replayed, since cmux cannot hold it: WebSocket ${clip(url, 200)}`);
+      else if (!url.startsWith("ws")) {
+        recorder.note(`Recordings have no WebTransport, so ${clip(url, 200)} was blocked`);
+      }
+    });
+    events.on("socket", (socket) => {
+      if (socket.answeredBy) return;
+      if (!this.control.admits(socket.url)) socket.answeredBy = "allowHosts";
+      else if (!socket.isIdle) this.sockets.replayer?.onBlocked(socket.url);
     });
     events.on("response", (exchange) => void this.#rewrites.onResponse(exchange));
     events.on("request", (exchange) => exchange.beganAt && !exchange.byBrowser && this.#onEscape(exchange, routes));
@@ -185,7 +209,9 @@ export class SpecNetwork implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
+    this.sockets.replayer?.[Symbol.dispose]();
     this.#breaking?.[Symbol.dispose]();
+    await this.#streams?.[Symbol.asyncDispose]();
     await this.#server?.[Symbol.asyncDispose]();
   }
 }

@@ -4,8 +4,11 @@ import { messageOf, UsageError } from "../../base/errors.ts";
 import { decodeFile } from "../../base/text.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
 import { type BrokenReply, joinHeaders, redirectOf, type Reply, withoutTransport } from "../../tab/interception.ts";
+import type { OpenReply } from "../stream_server.ts";
+import { cueSchema } from "./cues.ts";
 import { abortCodeOf, isBrokenTransfer } from "./failures.ts";
 import type { Ignored, KeyedRequest } from "./request_key.ts";
+import { readSocket, type RecordedSocket, SOCKET_FIELDS } from "./socket_entries.ts";
 
 /** The version of what we add to HAR 1.2, under `_tabspec`. */
 export const RECORDING_FORMAT = 1;
@@ -49,6 +52,8 @@ const entrySchema = z.object({
   _resourceType: z.string().nullish(),
   _unfinished: z.boolean().nullish(),
   _missing: z.string().nullish(),
+  _eventCues: z.record(z.string(), cueSchema).optional(),
+  ...SOCKET_FIELDS,
 });
 
 const harSchema = z.object({
@@ -59,6 +64,7 @@ const harSchema = z.object({
       ignoreParams: z.array(z.string()).default([]),
       ignoreFields: z.array(z.string()).default([]),
       readsRace: z.boolean().optional(),
+      hasAllSockets: z.boolean().optional(),
     }).optional(),
   }),
 });
@@ -68,7 +74,7 @@ export interface RecordedExchange {
   requestHeaders: Record<string, string>;
   isDocument: boolean;
   outcome:
-    | { kind: "reply"; reply: Reply }
+    | { kind: "reply"; reply: Reply | OpenReply }
     | { kind: "broken"; reply: BrokenReply }
     | { kind: "failed"; code: string }
     /** It was still waiting when the recording ended. */
@@ -78,6 +84,9 @@ export interface RecordedExchange {
 
 export interface Recording {
   exchanges: RecordedExchange[];
+  sockets: RecordedSocket[];
+  /** Whoever made it saw every WebSocket, so one that it lacks is a miss. */
+  hasAllSockets?: boolean;
   isOurs: boolean;
   baseUrl: string | undefined;
   /** What was left out when it was recorded. */
@@ -144,6 +153,11 @@ function outcomeOf(entry: Entry, isOurs: boolean, readAttachment: ReadAttachment
     const isChunked = error.includes("CHUNKED");
     return { kind: "broken", reply: { status, statusText, headers, body: body ?? new Uint8Array(), isChunked } };
   }
+  if (isKeptOpen && entry._eventCues && body && !content.encoding) {
+    // What was put before its events has the first place.
+    const cues = Object.fromEntries(Object.entries(entry._eventCues).map(([place, cue]) => [Number(place) + 1, cue]));
+    return { kind: "reply", reply: { status, statusText, headers, body, cues } };
+  }
   // The browser that recorded this had the body in its cache. Ours has not.
   if (status === 304 && !isOurs) {
     return body?.length
@@ -208,8 +222,19 @@ export function readHar(name: string, bytes: Uint8Array, readAttachment: ReadAtt
       }
     });
   if (!ours) carryBodies(exchanges);
+  const sockets = entries.filter(({ request: { url } }) => /^wss?:/.test(url) && URL.canParse(url))
+    // Another tool may list a socket without its frames.
+    .filter((entry) => entry._webSocketMessages).sort((a, b) => timeOf(a) - timeOf(b)).map((entry) => {
+      try {
+        return readSocket(entry);
+      } catch (error) {
+        throw refuse(`a frame of ${entry.request.url} cannot be read (${messageOf(error)})`);
+      }
+    });
   return {
     exchanges,
+    sockets,
+    hasAllSockets: ours?.hasAllSockets,
     isOurs: !!ours,
     baseUrl: ours?.baseUrl,
     ignored: { params: ours?.ignoreParams ?? [], fields: ours?.ignoreFields ?? [] },

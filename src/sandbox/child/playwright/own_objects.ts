@@ -7,6 +7,7 @@ import type { Members, Method, RemoteOf, ScriptObjects } from "../objects.ts";
 import { closedObject } from "../unknown_member.ts";
 import { dialect, objectEvents } from "./emitters.ts";
 import { contextObject, disposable, pageObject, workerObject } from "./pages.ts";
+import { socketRouteObject } from "./socket_routes.ts";
 
 type Scripted = Record<string, Method>;
 
@@ -60,6 +61,7 @@ export const OWN_OBJECTS: Record<string, (objects: ScriptObjects, facts: never) 
   locator: (objects, { tab, chain }: { tab: number } & Pick<ReceiverOf<"locator">, "chain">) =>
     objects.locator({ kind: "locator", base: { kind: "page", tab, dialect }, chain, dialect }),
   socket: socketObject,
+  socketRoute: socketRouteObject,
   context: (objects, { id }: { id: number }) => contextObject(objects, id),
   worker: (objects, { tab, id }: { tab: number; id: string }) => workerObject(objects, tab, id),
   error: (_, { error, stack }: { error: Error; stack: string }) => Object.assign(error, { stack }),
