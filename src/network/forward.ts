@@ -1,7 +1,7 @@
-import type { IncomingMessage } from "node:http";
 import { TabspecError } from "../base/errors.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { headerPairs, type HeldRequest, joinHeaders, type Reply, withoutTransport } from "../tab/interception.ts";
+import { sendDirectly } from "./direct_request.ts";
 import { headerAsBytes } from "./header_bytes.ts";
 
 /** With a conditional header the server may leave the body out. The rest are for the connection to set. */
@@ -11,31 +11,13 @@ const NOT_FORWARDED = /^(host|accept-encoding|if-(none-match|modified-since))$/;
 export function send(request: HeldRequest, signal?: AbortSignal): Promise<Response> {
   const { method, url, body, transport } = request;
   if (!/^https?:/.test(url)) throw new TabspecError("only http and https URLs can be fetched");
+  // A script wrote each of its headers, and no browser did.
+  if (transport && request.type === "api") return sendDirectly(request, signal);
   const headers = headerPairs(withoutTransport(request.headers)).filter(([name]) => !NOT_FORWARDED.test(name));
   const isRead = /^(GET|HEAD)$/.test(method);
-  if (transport?.ignoresCertificate || transport?.proxy || (isRead && body?.length)) {
-    return sendBeyondFetch({ ...request, headers: joinHeaders(headers) }, signal);
-  }
+  if (transport || (isRead && body?.length)) return sendDirectly({ ...request, headers: joinHeaders(headers) }, signal);
   const sent = isRead ? undefined : body as Uint8Array<ArrayBuffer> | undefined;
   return fetch(url, { method, headers, body: sent, redirect: "manual", signal });
-}
-
-/** For what `fetch` will not do: a GET with a body, a certificate that nobody vouches for, a proxy of the spec's. */
-async function sendBeyondFetch({ method, url, headers, body, transport }: HeldRequest, signal?: AbortSignal) {
-  const { request } = url.startsWith("https") ? await import("node:https") : await import("node:http");
-  const { proxy, ignoresCertificate } = transport ?? {};
-  const agent = proxy ? new (await import("proxy-agent")).ProxyAgent({ getProxyForUrl: () => proxy }) : undefined;
-  const all = { ...headers, ...body && { "content-length": body.length } };
-  const answer = await new Promise<IncomingMessage>((resolve, reject) =>
-    request(url, { method, headers: all, agent, signal, rejectUnauthorized: !ignoresCertificate }, resolve)
-      .on("error", reject).end(body)
-  );
-  const pairs = Object.entries(answer.headers).flatMap(([name, values]) =>
-    [values!].flat().map((value): [string, string] => [name, value])
-  );
-  const { statusCode: status = 0, statusMessage: statusText } = answer;
-  const content = [204, 205, 304].includes(status) ? null : ReadableStream.from<Uint8Array>(answer);
-  return new Response(content, { status, statusText, headers: pairs });
 }
 
 export async function toReply(response: Response): Promise<Reply> {

@@ -68,6 +68,8 @@ export interface ResponseFacts {
   statusText: string;
   headers: Record<string, string>;
   fromServiceWorker: boolean;
+  /** With their own case and order, where those are known. */
+  rawHeaders?: [name: string, value: string][];
   /** Why the status and headers are not known, if they are not. */
   unseen?: string;
   request: RequestFacts;

@@ -31,7 +31,7 @@ export interface Emulation {
   javaScriptEnabled?: boolean;
   bypassCSP?: boolean;
   ignoreHTTPSErrors?: boolean;
-  httpCredentials?: Credentials | null;
+  httpCredentials?: Credentials | Credentials[] | null;
   acceptDownloads?: boolean;
   /** Pages get the function by which they reach a script's own, and the tab hears `binding`. */
   hasBinding?: true;

@@ -57,7 +57,7 @@ export interface UseOptions {
   geolocation: Geolocation | undefined;
   permissions: string[] | undefined;
   offline: boolean;
-  httpCredentials: HTTPCredentials | undefined;
+  httpCredentials: HTTPCredentials | HTTPCredentials[] | undefined;
   ignoreHTTPSErrors: boolean;
   javaScriptEnabled: boolean;
   bypassCSP: boolean;
@@ -126,7 +126,7 @@ export interface BrowserContext extends Configuring, Emitting<ContextEvents> {
   browser(): Browser;
   setOffline(offline: boolean): Promise<void>;
   setGeolocation(geolocation: Geolocation | null): Promise<void>;
-  setHTTPCredentials(credentials: HTTPCredentials | null): Promise<void>;
+  setHTTPCredentials(credentials: HTTPCredentials | HTTPCredentials[] | null): Promise<void>;
   grantPermissions(permissions: readonly string[], options?: TimeOptions & { origin?: string }): Promise<void>;
   clearPermissions(): Promise<void>;
   pages(): Page[];

@@ -15,6 +15,11 @@ const PHRASES: [ours: RegExp, theirs: string][] = [
   [/it is outside the viewport/, "Element is outside of the viewport"],
   [/is not a checkbox/, "Not a checkbox or radio button"],
   [/is not a value that this \w+ input takes/, "Malformed value"],
+  [/the request context was disposed/, "Target page, context or browser has been closed"],
+  [/the response was disposed/, "Response has been disposed"],
+  [/ECONNRESET: (socket hang up|aborted)/, "$1"],
+  [/its body is not valid (\S+) \(/, "failed to decompress '$1' encoding"],
+  [/browsers do not read the body of a redirect/, "Response body is unavailable for redirect responses"],
   [/it has been handled already/, "Route is already handled!"],
 ];
 

@@ -1,12 +1,13 @@
 /** Playwright's dialect in the script's process. */
 import { type Receiver, type ReceiverOf, rootOf } from "../../../protocol/objects.ts";
 import type { Members, ObjectDialect, ScriptObjects } from "../objects.ts";
+import { apiMembers } from "./api_requests.ts";
 import { dialect } from "./emitters.ts";
 import { INSTEAD } from "./instead.ts";
 import { descriptionOf, sourceOf } from "./locators.ts";
 import { downloadObject, OWN_OBJECTS } from "./own_objects.ts";
 import { contextMembers, pageMembers, pageObject, workerObject } from "./pages.ts";
-import { apiMembers, requestOf, responseOf } from "./traffic.ts";
+import { requestOf, responseOf } from "./traffic.ts";
 
 function inPage(objects: ScriptObjects, receiver: Receiver): Members {
   return { page: () => pageObject(objects, (rootOf(receiver) as ReceiverOf<"page" | "frame" | "handle">).tab) };
