@@ -69,6 +69,7 @@ function scopeOf({ settings, recorder, earlyReads, gates, tools, onRefUse }: Spe
     ...{ ...opened, recorder, earlyReads, gates, tools, onRefUse, workspace, approvals, screenshotDir },
     baselines: { folder: snapshotDir, update: !!updateSnapshots, tolerance: screenshotTolerance },
     actionTimeoutMs: settings.actionTimeout,
+    ignoresCertificates: settings.ignoreHTTPSErrors,
   };
 }
 

@@ -27,6 +27,8 @@ export interface Socket {
 export interface ExchangeDetails {
   requestHeaders?: Record<string, string>;
   responseHeaders?: Record<string, string>;
+  /** Those of a response that we fetched ourselves, in their order. */
+  rawHeaders?: [name: string, value: string][];
   /** Resolves once those are final. */
   headersKnown: PromiseWithResolvers<void>;
   protocol?: string;
@@ -80,6 +82,8 @@ export interface ContextControl<Tab> {
   /** @param origin Without it, all. */
   grantPermissions(names: readonly string[], origin?: string): Promise<unknown>;
   clearPermissions(): Promise<unknown>;
+  /** The browser's own, whatever is emulated. */
+  userAgent(): Promise<string>;
 }
 
 export function controlOf<Control>({ control }: { control?: Control }): Control {

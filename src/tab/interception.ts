@@ -1,4 +1,5 @@
 /** Deciding what becomes of a request before it leaves the browser. */
+import type { ExchangeDetails } from "./control.ts";
 
 export interface HeldRequest {
   method: string;
@@ -10,7 +11,7 @@ export interface HeldRequest {
   /** Where it comes from, if the driver can tell. */
   source?: { targetId: string; frameId?: string; isRedirect: boolean; exchange(): Promise<object | undefined> };
   /** For one that we send ourselves. */
-  transport?: { ignoresCertificate?: boolean; proxy?: string };
+  transport?: { ignoresCertificate?: boolean; proxy?: string; onDetails?(details: Partial<ExchangeDetails>): void };
 }
 
 export interface Reply {
@@ -80,6 +81,8 @@ export function withoutTransport(headers: Record<string, string>): Record<string
   return Object.fromEntries(Object.entries(headers).filter(([name]) => !TRANSPORT.test(name)));
 }
 
+const OF_THE_BODY = /^content-(encoding|language|length|location|type)$/;
+
 /** The request to which a redirect leads, if `reply` is one. */
 export function redirectOf(
   request: HeldRequest,
@@ -88,11 +91,13 @@ export function redirectOf(
   const url = [301, 302, 303, 307, 308].includes(status) && headers.location &&
     URL.parse(headers.location, request.url)?.href;
   if (!url) return undefined;
-  const { authorization: _authorization, cookie: _cookie, ...harmless } = request.headers;
+  const { authorization: _authorization, cookie: _cookie, host: _host, ...harmless } = request.headers;
   const isSameOrigin = new URL(url).origin === new URL(request.url).origin;
   const next = { ...request, url, headers: isSameOrigin ? request.headers : harmless };
   const becomesGet = status === 303 ? request.method !== "HEAD" : status < 303 && request.method === "POST";
-  return becomesGet ? { ...next, method: "GET", body: undefined } : next;
+  if (!becomesGet) return next;
+  const bodiless = Object.entries(next.headers).filter(([name]) => !OF_THE_BODY.test(name));
+  return { ...next, method: "GET", headers: Object.fromEntries(bodiless), body: undefined };
 }
 
 export const MAX_REDIRECTS = 20;

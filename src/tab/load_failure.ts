@@ -2,12 +2,20 @@ import { TabspecError } from "../base/errors.ts";
 
 const CAUSES: [RegExp, string, string][] = [
   [
-    /CONNECTION.REFUSED|not connect/i,
+    /CONNECTION.REFUSED|ECONNREFUSED|not connect/i,
     "the connection was refused",
     "Start the server, or check --base-url. To serve a folder, use --site",
   ],
-  [/NAME_NOT_RESOLVED|DISCONNECTED|dns error/, "the host was not found", "Check the host's name and the network"],
-  [/EMPTY_RESPONSE|CONNECTION.(RESET|CLOSED)/i, "the server closed the connection", "Look at the server's log"],
+  [
+    /NAME_NOT_RESOLVED|DISCONNECTED|ENOTFOUND|EAI_AGAIN|dns error/,
+    "the host was not found",
+    "Check the host's name and the network",
+  ],
+  [
+    /EMPTY_RESPONSE|ECONNRESET|CONNECTION.(RESET|CLOSED)/i,
+    "the server closed the connection",
+    "Look at the server's log",
+  ],
   [/BLOCKED_BY_CLIENT/, "the request was blocked", "Check --allow-host, and the spec's routes"],
   [/FILE_NOT_FOUND/, "there is no such file", "Check the path"],
   [/UNSAFE_PORT/, "browsers refuse that port", "Run the server on another port"],

@@ -9,12 +9,13 @@ type Field = string | number | boolean;
 /** It takes at most one of `data`, `form` and `multipart`. */
 export interface FetchOptions extends TimeOptions {
   /** Added to the URL's query. */
-  params?: string | URLSearchParams | Record<string, Field>;
+  params?: string | URLSearchParams | Record<string, Field | undefined>;
   headers?: Record<string, string>;
   /** Anything but text and bytes is sent as JSON. */
   data?: unknown;
   form?: FormData | Record<string, Field>;
-  multipart?: FormData | Record<string, Field | FilePayload>;
+  /** A file may be what `fs.createReadStream` gives. */
+  multipart?: FormData | Record<string, Field | FilePayload | AsyncIterable<unknown>>;
   /** Fails on a status of 400 or more. */
   failOnStatusCode?: boolean;
   maxRedirects?: number;
@@ -35,7 +36,12 @@ export interface APIRequestContext {
   delete(url: string, options?: FetchOptions): Promise<APIResponse>;
   fetch(url: string | Request, options?: FetchOptions & { method?: string }): Promise<APIResponse>;
   storageState: BrowserContext["storageState"];
-  dispose(): Promise<void>;
+  cookies: BrowserContext["cookies"];
+  addCookies: BrowserContext["addCookies"];
+  clearCookies: BrowserContext["clearCookies"];
+  /** Ends its requests, and drops their bodies. Later calls fail, with `reason`. */
+  dispose(options?: TimeOptions & { reason?: string }): Promise<void>;
+  [Symbol.asyncDispose](): Promise<void>;
 }
 
 // Without this, a declaration file exports its private names too.

@@ -35,7 +35,10 @@ export interface Response extends CommonResponse {
   >;
   /** Waits for the end of the body, and gives the error if it failed. */
   finished(): Promise<Error | null>;
+  timing: Request["timing"];
+  /** Drops its body. */
   dispose(): Promise<void>;
+  [Symbol.asyncDispose](): Promise<void>;
 }
 
 export interface Download extends CommonDownload {

@@ -168,7 +168,7 @@ export class Remotes {
     const request = exchange.requestBody ? await this.#factsWithBody(exchange) : this.#factsOf(exchange);
     const { id, method, url } = request;
     const unseen = exchange.beganAt ? explain(unsupported("documentResponses")) : undefined;
-    const facts = { url, ...exchange.response!, unseen, request };
+    const facts = { url, ...exchange.response!, rawHeaders: exchange.details?.rawHeaders, unseen, request };
     return new Handed({ kind: "response", id, facts }, { method, url, status: facts.status });
   }
 

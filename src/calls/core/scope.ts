@@ -38,6 +38,8 @@ export interface SpecScope {
     tolerance: { threshold?: number; maxDiffPixels?: number; maxDiffPixelRatio?: number };
   };
   actionTimeoutMs: number;
+  /** The run accepts any certificate, whatever a context's options say. */
+  ignoresCertificates?: boolean;
 }
 
 /** What a call leaves for the bridge while it runs. */

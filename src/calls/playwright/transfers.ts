@@ -1,10 +1,11 @@
 /** Playwright's calls on responses and downloads. */
 import { identify } from "../../base/digest.ts";
+import { TabspecError } from "../../base/errors.ts";
 import { type Calls, onDownload, onResponse } from "../core/call.ts";
 import { checkWritable, saveFile } from "../core/files.ts";
 import { flag } from "../core/parameters.ts";
 import type { OnDownload, OnResponse } from "../core/scope.ts";
-import { bytesOf, DOWNLOAD_BODY, RESPONSE_BODY, saveAs } from "../core/shared/bodies.ts";
+import { bytesOf, discardBody, DOWNLOAD_BODY, RESPONSE_BODY, saveAs } from "../core/shared/bodies.ts";
 
 const DOWNLOADS_FOLDER = "test-results/downloads";
 const HEADERS_PATIENCE_MS = 1000;
@@ -18,8 +19,16 @@ export const ON_RESPONSE: Calls<OnResponse> = {
     verb: "wait for the end of",
     async run({ exchange }) {
       const body = await exchange.body;
+      if ("missing" in body && body.reason === "the tab was closed") throw new TabspecError(body.reason);
       return "missing" in body && body.missing === "failed" ? new Error(body.reason) : null;
     },
+  }),
+  dispose: onResponse({
+    effect: "sets",
+    isStep: false,
+    needsAwait: "never",
+    verb: "dispose of",
+    run: ({ exchange }) => discardBody(exchange),
   }),
   /** `request.response()`, which listeners call whenever the page chooses, and so is not a step. */
   "internal.answer": onResponse({

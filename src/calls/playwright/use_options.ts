@@ -25,12 +25,19 @@ export const geolocation = z.strictObject({
   accuracy: z.number().nonnegative().optional(),
 }).nullish();
 
-export const credentials = z.strictObject({
+const login = z.strictObject({
   username: z.string(),
   password: z.string(),
   origin: text,
   send: z.enum(["always", "unauthorized"]).optional(),
-}).nullish();
+});
+export const credentials = z.union([login, z.array(login)], "expected { username, password }, or a list of those")
+  .nullish();
+
+const proxy = z.strictObject({ server: z.string(), bypass: text, username: text, password: text }).refine(
+  ({ server, username, password }) => !server.startsWith("socks") || !(username || password),
+  "expected no username or password, since browsers cannot sign in to a SOCKS proxy",
+);
 
 /** Those that a driver is given as they are. */
 export const EMULATED = {
@@ -52,7 +59,7 @@ export const useOptions = z.strictObject({
   permissions: z.array(z.string()).optional(),
   serviceWorkers: z.enum(["allow", "block"]).optional(),
   strictSelectors: flag,
-  proxy: z.strictObject({ server: z.string(), bypass: text, username: text, password: text }).optional(),
+  proxy: proxy.optional(),
 });
 export type UseOptions = z.output<typeof useOptions>;
 

@@ -1,8 +1,9 @@
 import type { CDPSession } from "puppeteer-core";
-import type { Credentials, ProxySettings } from "../../tab/driver.ts";
+import { credentialsFor } from "../../tab/credentials.ts";
+import type { Emulation, ProxySettings } from "../../tab/driver.ts";
 
 export interface KnownCredentials {
-  server?: Credentials | null;
+  server?: Emulation["httpCredentials"];
   proxy?: ProxySettings;
 }
 
@@ -11,8 +12,7 @@ export function answerChallenges(session: CDPSession, known: () => KnownCredenti
   const answered = new Set<string>();
   session.on("Fetch.authRequired", ({ requestId, authChallenge: { source, origin } }) => {
     const { server, proxy } = known();
-    const isForOrigin = (server?.origin?.toLowerCase() ?? origin) === origin;
-    const { username, password } = (source === "Proxy" ? proxy : isForOrigin && server) || {};
+    const { username, password } = (source === "Proxy" ? proxy : credentialsFor(server, origin)) ?? {};
     const response = username === undefined || answered.has(requestId + source) ? "CancelAuth" : "ProvideCredentials";
     answered.add(requestId + source);
     session.send("Fetch.continueWithAuth", { requestId, authChallengeResponse: { response, username, password } })

@@ -51,6 +51,7 @@ export class HeadlessContext implements ContextDriver, ContextState {
       this.#granted.clear();
       return this.chromium.connection.send("Browser.resetPermissions", { browserContextId: this.id });
     },
+    userAgent: async () => (await this.chromium.connection.send("Browser.getVersion")).userAgent,
   };
   /** For the tabs that we have asked for and the browser has not announced yet. */
   readonly #awaited: PromiseWithResolvers<HeadlessDriver>[] = [];

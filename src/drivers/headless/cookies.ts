@@ -1,5 +1,5 @@
 import type { CDPSession } from "puppeteer-core";
-import { TabspecError } from "../../base/errors.ts";
+import { CookieRefusedError } from "../../tab/cookie_refused.ts";
 import type { Cookie, NewCookie } from "../../tab/driver.ts";
 import type { Chromium } from "./launch.ts";
 
@@ -25,11 +25,7 @@ export async function readCookies(
 export async function writeCookies({ session }: CookieAccess, cookies: readonly NewCookie[]): Promise<void> {
   for (const cookie of cookies) {
     const { success } = await session.send("Network.setCookie", cookie).catch(() => ({ success: false }));
-    if (!success) {
-      throw new TabspecError(`the browser refused the cookie "${cookie.name}"`, {
-        next: "Check its name, value and attributes",
-      });
-    }
+    if (!success) throw new CookieRefusedError(cookie.name);
   }
 }
 

@@ -2,7 +2,7 @@
 import * as z from "zod";
 import { TabspecError } from "../../../base/errors.ts";
 import { decodeBody } from "../../../base/text.ts";
-import type { Body } from "../../../tab/driver.ts";
+import type { Body, Exchange } from "../../../tab/driver.ts";
 import { type Call, declarer, onDownload } from "../call.ts";
 import { checkWritable, parseJson, saveFile } from "../files.ts";
 import { onlyTime } from "../parameters.ts";
@@ -16,6 +16,11 @@ export async function bytesOf({ progress }: CallScope, arriving: Promise<Body>):
   const body = await progress.race(arriving);
   if ("missing" in body) throw new TabspecError(`it is not available: ${body.reason}`);
   return body.bytes;
+}
+
+/** The record keeps what it has of it. */
+export function discardBody(exchange: Exchange): void {
+  exchange.body = Promise.resolve({ missing: "lost", reason: "the response was disposed of" });
 }
 
 type BodyCalls<Scope> = Record<"bytes" | "body" | "buffer" | "json" | "text", Call<Scope>>;

@@ -15,7 +15,11 @@ export const cookie = z.strictObject({
   sameSite: z.enum(["Strict", "Lax", "None"]).optional(),
 });
 
-export async function cookiesFor({ context, progress }: OnContext, urls: string[] | "all"): Promise<Cookie[]> {
+export function inOrder(cookies: Cookie[]): Cookie[] {
   const order = ({ name, domain, path }: Cookie) => `${name} ${domain} ${path}`;
-  return (await context.driver.cookies(progress, urls)).sort((a, b) => order(a) < order(b) ? -1 : 1);
+  return cookies.toSorted((a, b) => order(a) < order(b) ? -1 : 1);
+}
+
+export async function cookiesFor({ context, progress }: OnContext, urls: string[] | "all"): Promise<Cookie[]> {
+  return inOrder(await context.driver.cookies(progress, urls));
 }

@@ -257,11 +257,11 @@ export const ON_ROUTE: Calls<OnRoute> = {
     effect: "reads",
     verb: "fetch",
     parameters: { options: options({ ...CHANGES, maxRedirects: count, maxRetries: count }) },
-    run(scope, { options }) {
+    async run(scope, { options }) {
       const request = { ...scope.route.request, ...toChanges(scope, options) };
       const type = options.postData && (options.postData instanceof Uint8Array ? "octet-stream" : "json");
       request.headers = { ...type && { "content-type": `application/${type}` }, ...request.headers };
-      return fetchForScript(scope, request, options);
+      return scope.remotes.handResponse(await fetchForScript(scope, request, options));
     },
   }),
 };

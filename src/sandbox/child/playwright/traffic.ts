@@ -34,9 +34,9 @@ function pairsOf(headers: Headers): Pair[] {
   return Object.entries(headers).flatMap(([name, all]) => all.split("\n").map((value) => ({ name, value })));
 }
 
-function joined(headers: Headers): Headers {
+function joined(pairs: Pair[]): Headers {
   const all: Headers = {};
-  for (const { name: given, value } of pairsOf(headers)) {
+  for (const { name: given, value } of pairs) {
     const name = given.toLowerCase();
     all[name] = Object.hasOwn(all, name) ? all[name] + (name === "set-cookie" ? "\n" : ", ") + value : value;
   }
@@ -44,17 +44,26 @@ function joined(headers: Headers): Headers {
 }
 
 /** @param final Gives them as they travelled. */
-function headerReaders(provisional: () => Headers, final: () => Promise<Headers>): Members {
+function headerReaders(provisional: () => Pair[], final: () => Promise<Pair[]>): Members {
   return {
     headers: () => joined(provisional()),
     allHeaders: async () => joined(await final()),
     headerValue: async (name: string) => joined(await final())[name.toLowerCase()] ?? null,
     // A list at once, as for an API's response, and the final one when it is awaited.
     headersArray: () =>
-      Object.defineProperty(pairsOf(provisional()), "then", {
-        value: (onValue: Method, onError: Method) => final().then(pairsOf).then(onValue, onError),
+      Object.defineProperty(provisional(), "then", {
+        value: (onValue: Method, onError: Method) => final().then(onValue, onError),
       }),
   };
+}
+
+function timingOf({ timing }: RequestFacts): Record<string, number> {
+  return { startTime: 0, ...Object.fromEntries(TIMES.split(" ").map((name) => [name, -1])), ...timing };
+}
+
+/** The browser's own word for a failure, without the cause that the record has beside it. */
+function errorTextOf(failure: string): string {
+  return failure.replace(/^\((.*)\)$|^(net::\w+) \(.*\)$/, "$1$2");
 }
 
 function receiverOf({ id }: RequestFacts): Receiver {
@@ -80,23 +89,19 @@ function makeRequest(objects: ScriptObjects, known: Omit<Known, "object">): Memb
   const from = facts.redirectedFrom && requestOf(objects, facts.redirectedFrom);
   // Inside a route, nothing has been sent yet.
   const final = async () =>
-    facts.isHeld && !known.response ? facts.headers : (await detailsOf(objects, facts)).requestHeaders;
+    pairsOf(facts.isHeld && !known.response ? facts.headers : (await detailsOf(objects, facts)).requestHeaders);
   const request = closedObject("request", {
     ...requestMembers(facts),
-    ...headerReaders(() => facts.headers, final),
+    ...headerReaders(() => pairsOf(facts.headers), final),
     postData: () => postDataOf(facts) || null,
-    failure: () => facts.failure === undefined ? null : { errorText: facts.failure },
+    failure: () => facts.failure === undefined ? null : { errorText: errorTextOf(facts.failure) },
     response: async () => known.response ?? await objects.call(receiverOf(facts), "internal.answer", []),
     existingResponse: () => known.response ?? null,
     frame: () => frameOf(objects, facts),
     serviceWorker: () => null,
     redirectedFrom: () => from?.object ?? null,
     redirectedTo: () => known.redirectedTo ?? null,
-    timing: () => ({
-      startTime: 0,
-      ...Object.fromEntries(TIMES.split(" ").map((name) => [name, -1])),
-      ...facts.timing,
-    }),
+    timing: () => timingOf(facts),
     async sizes() {
       const { requestHeaders, responseHeaders, headerBytes: received = 0, allBytes = received } = await detailsOf(
         objects,
@@ -136,59 +141,21 @@ export function responseOf(objects: ScriptObjects, { id, facts }: RemoteOf<"resp
   const request = requestOf(objects, facts.request);
   const details = () => detailsOf(objects, facts.request);
   const common = responseMembers(facts);
-  const provisional = () => ((common.headers as Method)(), facts.headers);
-  const final = async () => (provisional(), (await details()).responseHeaders);
-  return request.response ??= objects.make({ kind: "response", id, dialect }, {
+  const raw = () => facts.rawHeaders?.map(([name, value]) => ({ name, value }));
+  const provisional = () => ((common.headers as Method)(), raw() ?? pairsOf(facts.headers));
+  const final = async () => (provisional(), raw() ?? pairsOf((await details()).responseHeaders));
+  const receiver: Receiver = { kind: "response", id, dialect };
+  return request.response ??= objects.make(receiver, {
     ...common,
     ...headerReaders(provisional, final),
     headerValues: async (wanted: string) =>
-      pairsOf(await final()).filter(({ name }) => name.toLowerCase() === wanted.toLowerCase()).map(({ value }) =>
-        value
-      ),
+      (await final()).filter(({ name }) => name.toLowerCase() === wanted.toLowerCase()).map(({ value }) => value),
     request: () => request.object,
     frame: () => frameOf(objects, request.facts),
     httpVersion: async () => ((await details()).protocol ?? "http/1.1").replace("h2", "http/2.0").toUpperCase(),
     serverAddr: async () => (await details()).serverAddr ?? null,
     securityDetails: async () => (await details()).securityDetails ?? null,
-    dispose: () => Promise.resolve(),
+    timing: () => timingOf(request.facts),
+    [Symbol.asyncDispose]: () => objects.call(receiver, "dispose", []),
   });
-}
-
-type FetchOptions = Record<string, unknown> | undefined;
-
-/** Puts the kinds of object that cannot cross to the host as plain data. */
-async function plainOptions(options: FetchOptions): Promise<FetchOptions> {
-  const partOf = async (part: FormDataEntryValue) =>
-    typeof part === "string" ? part : { name: part.name, mimeType: part.type, buffer: await part.bytes() };
-  const plain = async (value: unknown) =>
-    value instanceof URLSearchParams
-      ? `${value}`
-      : value instanceof FormData
-      ? await Promise.all([...value].map(async ([name, part]) => [name, await partOf(part)]))
-      : value;
-  return options &&
-    Object.fromEntries(
-      await Promise.all(Object.entries(options).map(async ([key, value]) => [key, await plain(value)])),
-    );
-}
-
-export function apiMembers(objects: ScriptObjects, receiver: Receiver): Members {
-  const fetching = (member: string) => (...args: [url: string | Record<string, Method>, options?: FetchOptions]) => {
-    const [url, given] = args;
-    const copied = typeof url === "object" && !(url instanceof URL) &&
-      { method: url.method!(), headers: url.headers!(), data: url.postDataBuffer!() ?? undefined };
-    const options = copied ? { ...copied, ...given } : given;
-    const needsWork = Object.values(options ?? {}).some((value) =>
-      value instanceof URLSearchParams || value instanceof FormData
-    );
-    const rest = copied || args.length > 1 ? [needsWork ? plainOptions(options) : options] : [];
-    return objects.call(receiver, member, [copied ? (url as Record<string, Method>).url!() : url, ...rest]);
-  };
-  return {
-    ...Object.fromEntries(
-      ["get", "head", "post", "put", "patch", "delete", "fetch"].map((name) => [name, fetching(name)]),
-    ),
-    // It holds nothing that outlives its test.
-    dispose: () => Promise.resolve(),
-  };
 }
