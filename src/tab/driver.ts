@@ -74,6 +74,8 @@ export interface Exchange {
   isMainDocument: boolean;
   frameId?: string;
   redirectedFrom?: Exchange;
+  /** Known by the time that the body is. */
+  redirectedTo?: Exchange;
   /** For a script that asks. The record has none of it. */
   details?: ExchangeDetails;
   byBrowser: boolean;

@@ -15,8 +15,12 @@ const CHOOSER_PATIENCE_MS = 5000;
 const chooserListeners = new WeakMap<Tab, number>();
 let socketCount = 0;
 
-export function isPages({ type, byBrowser }: Exchange): boolean {
+function isContexts({ type, byBrowser }: Exchange): boolean {
   return type !== "preflight" && !byBrowser;
+}
+
+export function isPages(exchange: Exchange): boolean {
+  return isContexts(exchange) && !exchange.details?.byServiceWorker;
 }
 
 export function handMessage(remotes: Remotes, tab: Tab, line: DriverEvents["console"] & { url?: string }): Handed {
@@ -52,15 +56,32 @@ function handSocket({ url, events }: Socket): Handed {
   return handed;
 }
 
-function endings(wantsFailures: boolean): EventSource {
-  return (tab, remotes, emit) =>
+/** @param counts Which exchanges they tell of. */
+function trafficEvents(counts: (exchange: Exchange) => boolean) {
+  const endings = (wantsFailures: boolean): EventSource => (tab, remotes, emit) =>
     tab.traffic.events.on("ended", ({ exchange, body }) => {
       const hasFailed = "missing" in body && (body.missing === "failed" || body.reason.startsWith("net::"));
-      if (hasFailed === wantsFailures) {
+      if (hasFailed === wantsFailures && counts(exchange)) {
         emit({ hand: () => remotes.handRequest(exchange, hasFailed ? body.reason : undefined) });
       }
     });
+  return {
+    request: ({ driver }, remotes, emit) =>
+      driver.events.on(
+        "request",
+        (sent) => counts(sent) && emit({ url: sent.url, hand: () => remotes.handRequest(sent) }),
+      ),
+    response: ({ driver }, remotes, emit) =>
+      driver.events.on(
+        "response",
+        (got) => counts(got) && emit({ url: got.url, hand: () => remotes.handResponse(got) }),
+      ),
+    requestfinished: endings(false),
+    requestfailed: endings(true),
+  } satisfies Record<string, EventSource>;
 }
+
+const CONTEXT_TRAFFIC = trafficEvents(isContexts);
 
 function loading(wanted: "domcontentloaded" | "load"): EventSource {
   return (tab, remotes, emit) =>
@@ -114,11 +135,6 @@ const filechooser: EventSource = (tab, remotes, emit) => {
 export const EVENTS = {
   popup: SOURCES.popup,
   download: SOURCES.download,
-  response: ({ driver }, remotes, emit) =>
-    driver.events.on(
-      "response",
-      (got) => isPages(got) && emit({ url: got.url, hand: () => remotes.handResponse(got) }),
-    ),
   console(tab, remotes, emit) {
     const { events, control } = tab.driver;
     const hear = (line: DriverEvents["console"]) => emit({ hand: () => handMessage(remotes, tab, line) });
@@ -127,13 +143,7 @@ export const EVENTS = {
     return () => stops.forEach((stop) => stop());
   },
   pageerror: ({ driver }, _, emit) => driver.events.on("pageError", (error) => emit({ hand: () => handError(error) })),
-  request: ({ driver }, remotes, emit) =>
-    driver.events.on(
-      "request",
-      (sent) => isPages(sent) && emit({ url: sent.url, hand: () => remotes.handRequest(sent) }),
-    ),
-  requestfinished: endings(false),
-  requestfailed: endings(true),
+  ...trafficEvents(isPages),
   domcontentloaded: loading("domcontentloaded"),
   load: loading("load"),
   framenavigated: (tab, remotes, emit) =>
@@ -186,10 +196,10 @@ export const CONTEXT_EVENTS = {
   pageclose: inEveryTab(EVENTS.close),
   console: inEveryTab(EVENTS.console),
   download: inEveryTab(EVENTS.download),
-  request: inEveryTab(EVENTS.request),
-  response: inEveryTab(EVENTS.response),
-  requestfinished: inEveryTab(EVENTS.requestfinished),
-  requestfailed: inEveryTab(EVENTS.requestfailed),
+  request: inEveryTab(CONTEXT_TRAFFIC.request),
+  response: inEveryTab(CONTEXT_TRAFFIC.response),
+  requestfinished: inEveryTab(CONTEXT_TRAFFIC.requestfinished),
+  requestfailed: inEveryTab(CONTEXT_TRAFFIC.requestfailed),
   frameattached: inEveryTab(EVENTS.frameattached),
   framedetached: inEveryTab(EVENTS.framedetached),
   framenavigated: inEveryTab(EVENTS.framenavigated),
