@@ -19,10 +19,13 @@ function tooLarge(): TabspecError {
 }
 
 /** @param proxy Without it, the environment's. */
-async function agentFor(proxy: string | undefined): Promise<Agent | undefined> {
+async function agentFor(url: string, proxy: string | undefined): Promise<Agent | undefined> {
   if (!proxy && !PROXY_VARIABLES.some((name) => Deno.env.get(name))) return undefined;
   const { ProxyAgent } = await import("proxy-agent");
-  return new ProxyAgent(proxy ? { getProxyForUrl: () => proxy } : {});
+  // Left to itself, it guesses the protocol from the call stack.
+  return Object.assign(new ProxyAgent(proxy ? { getProxyForUrl: () => proxy } : {}), {
+    protocol: new URL(url).protocol,
+  });
 }
 
 async function decompress(bytes: Uint8Array, encoding = ""): Promise<Uint8Array> {
@@ -102,7 +105,7 @@ export async function sendDirectly(
     joined.split("\n").join(name === "cookie" ? "; " : ", "),
   ]);
   const headers = { ...USUAL_HEADERS, ...Object.fromEntries(own), ...body && { "content-length": body.length } };
-  const agent = await agentFor(transport.proxy);
+  const agent = await agentFor(url, transport.proxy);
   const [timing, start] = [{ startTime: Date.now() } as Record<string, number>, performance.now()];
   const now = () => performance.now() - start;
   const answer = await new Promise<IncomingMessage>((resolve, reject) =>

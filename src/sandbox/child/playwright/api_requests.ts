@@ -19,7 +19,8 @@ async function partOf(part: unknown): Promise<unknown> {
 /** The fields of a form that cannot cross to the host as they are. */
 function oddFieldsOf(key: string, value: unknown): [string, unknown][] | undefined {
   if (value instanceof FormData) return [...value];
-  return key === "multipart" && Object.values(value ?? {}).some(isStream) ? Object.entries(value!) : undefined;
+  const fields = key === "multipart" ? Object.entries(value ?? {}).filter(([, part]) => part !== undefined) : [];
+  return fields.some(([, part]) => isStream(part)) ? fields : undefined;
 }
 
 /** Puts the kinds of object that cannot cross to the host as plain data. It is a promise only if there are some. */
