@@ -18,6 +18,8 @@ export interface Route {
   /** The calls of that function that are under way. */
   running: Set<Promise<unknown>>;
   ignoresErrors?: boolean;
+  /** The HTTP cache is off while it is set, so that it sees every request. */
+  bypassesCache?: boolean;
 }
 
 /** A context's routes. */

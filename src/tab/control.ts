@@ -38,6 +38,8 @@ export interface ExchangeDetails {
   timing: Record<string, number>;
   headerBytes?: number;
   allBytes?: number;
+  /** A service worker made it, and no page. */
+  byServiceWorker?: boolean;
 }
 
 export interface PdfOptions {
@@ -82,6 +84,8 @@ export interface ContextControl<Tab> {
   /** @param origin Without it, all. */
   grantPermissions(names: readonly string[], origin?: string): Promise<unknown>;
   clearPermissions(): Promise<unknown>;
+  /** While on, no request is answered from the HTTP cache. */
+  bypassCache(isOn: boolean): Promise<unknown>;
   /** The browser's own, whatever is emulated. */
   userAgent(): Promise<string>;
 }

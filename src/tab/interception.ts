@@ -9,7 +9,13 @@ export interface HeldRequest {
   headers: Record<string, string>;
   body?: Uint8Array;
   /** Where it comes from, if the driver can tell. */
-  source?: { targetId: string; frameId?: string; isRedirect: boolean; exchange(): Promise<object | undefined> };
+  source?: {
+    targetId: string;
+    frameId?: string;
+    isRedirect: boolean;
+    isServiceWorker?: boolean;
+    exchange(): Promise<object | undefined>;
+  };
   /** For one that we send ourselves. */
   transport?: { ignoresCertificate?: boolean; proxy?: string; onDetails?(details: Partial<ExchangeDetails>): void };
 }
@@ -101,3 +107,4 @@ export function redirectOf(
 }
 
 export const MAX_REDIRECTS = 20;
+export const REDIRECT_BODY = { missing: "redirect", reason: "browsers do not read the body of a redirect" } as const;

@@ -4,6 +4,7 @@ import { clip } from "../base/text.ts";
 import { type ActionClock, type Arrival, Arrivals, type Wait } from "./arrivals.ts";
 import { isAsset } from "./assets.ts";
 import type { Body, Driver, Exchange } from "./driver.ts";
+import { REDIRECT_BODY } from "./interception.ts";
 
 const IDLE_MS = 500;
 const MAX_LISTED = 8;
@@ -34,14 +35,11 @@ export class Traffic {
     this.#responses = new Arrivals(clock, (later, earlier) => withoutQuery(later.url) === withoutQuery(earlier.url));
     driver.events.on("request", (exchange) => {
       if (exchange.type === "preflight" || exchange.byBrowser) return;
+      // Its body says so too, but only after this hop has been heard of.
+      if (exchange.redirectedFrom) this.#end(exchange.redirectedFrom, REDIRECT_BODY);
       this.#inFlight.set(exchange, this.#responses.begin(exchange));
       this.#changes.notify();
-      exchange.body.then((body) => {
-        if (isAsset(exchange)) this.#lastAssetAt = performance.now();
-        this.events.emit("ended", { exchange, body });
-        this.#inFlight.delete(exchange);
-        this.#changes.notify();
-      });
+      exchange.body.then((body) => this.#end(exchange, body));
     });
     driver.events.on("response", (exchange) => {
       const frameId = exchange.isMainDocument
@@ -52,6 +50,14 @@ export class Traffic {
       if (arrival) this.#responses.ready(arrival);
       this.#changes.notify();
     });
+  }
+
+  #end(exchange: Exchange, body: Body): void {
+    if (!this.#inFlight.has(exchange)) return;
+    if (isAsset(exchange)) this.#lastAssetAt = performance.now();
+    this.events.emit("ended", { exchange, body });
+    this.#inFlight.delete(exchange);
+    this.#changes.notify();
   }
 
   get all(): Exchange[] {

@@ -74,6 +74,8 @@ export class Remotes {
   readonly #values: ScriptValue[] = [];
   readonly #exchanges: Exchange[] = [];
   readonly #exchangeIds = new Map<Exchange, number>();
+  /** What routes have made of requests. The record has each as the page made it. */
+  readonly #changed = new WeakMap<Exchange, Pick<RequestFacts, "url" | "method" | "headers" | "body">>();
   readonly #downloads: Download[] = [];
   readonly #routes: HeldRoute[] = [];
 
@@ -137,6 +139,7 @@ export class Remotes {
     if (!this.#exchangeIds.has(exchange)) this.#exchangeIds.set(exchange, this.#exchanges.push(exchange) - 1);
     return {
       ...{ url, method, headers, resourceType, body, frameId, timing: details?.timing },
+      ...this.#changed.get(exchange),
       id: this.#exchangeIds.get(exchange)!,
       tab: this.#tabWith(frameId),
       redirectedFrom: redirectedFrom && this.#factsOf(redirectedFrom),
@@ -149,13 +152,27 @@ export class Remotes {
   }
 
   #handFacts(request: RequestFacts, exchange: Exchange | undefined): Handed {
-    const handed = new Handed({ kind: "request", request }, { method: request.method, url: request.url });
-    handed.follow = exchange && ((tell) =>
-      void exchange.body.then((body) => {
+    const { method, url } = exchange ?? request;
+    const handed = new Handed({ kind: "request", request }, { method, url });
+    handed.follow = exchange && this.#following(exchange);
+    return handed;
+  }
+
+  /** Tells how a request has ended, and of the one to which it led. */
+  #following(exchange: Exchange): Handed["follow"] {
+    return (tell) =>
+      void exchange.body.then(async (body) => {
         const failure = "missing" in body && body.missing === "failed" ? body.reason : undefined;
         tell("requests", "ended", this.#handFacts({ ...this.#factsOf(exchange), failure }, undefined));
-      }));
-    return handed;
+        if (exchange.redirectedTo) tell("requests", "redirected", await this.handRequest(exchange.redirectedTo));
+      });
+  }
+
+  /** From now on, the script sees the request of `exchange` as a route has sent it on. */
+  showChanged(exchange: Exchange, { url, method, headers, body }: HeldRequest, dialect: DialectName): void {
+    this.#changed.set(exchange, { url, method, headers, body });
+    const value = this.#handFacts({ ...this.#factsOf(exchange), isHeld: true }, undefined);
+    this.events.emit("object", { id: "requests", event: "changed", value, dialect });
   }
 
   /** It is a promise only for a request with a body, so that events keep their order. */
@@ -166,10 +183,18 @@ export class Remotes {
 
   async handResponse(exchange: Exchange): Promise<Handed> {
     const request = exchange.requestBody ? await this.#factsWithBody(exchange) : this.#factsOf(exchange);
-    const { id, method, url } = request;
+    const [{ id }, { method, url }] = [request, exchange];
     const unseen = exchange.beganAt ? explain(unsupported("documentResponses")) : undefined;
-    const facts = { url, ...exchange.response!, rawHeaders: exchange.details?.rawHeaders, unseen, request };
-    return new Handed({ kind: "response", id, facts }, { method, url, status: facts.status });
+    const facts = {
+      url: request.url,
+      ...exchange.response!,
+      rawHeaders: exchange.details?.rawHeaders,
+      unseen,
+      request,
+    };
+    const handed = new Handed({ kind: "response", id, facts }, { method, url, status: facts.status });
+    if (facts.headers.location) handed.follow = this.#following(exchange);
+    return handed;
   }
 
   /** A route handler's two arguments. */

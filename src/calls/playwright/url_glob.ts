@@ -8,7 +8,7 @@ const TOKEN = /\\.|(?<=\/)\*{2,}\/|\*+|\{[^{}]*\}|[^]/g;
 function sourceOf(glob: string): string {
   return glob.replace(TOKEN, (token) => {
     if (token.startsWith("*")) return token.endsWith("/") ? "(?:.+/)?" : token.length > 1 ? ".*" : "[^/]*";
-    if (token === "{" || token === "}") throw new TabspecError(`the glob has an unmatched "${token}"`);
+    if (token === "{" || token === "}") throw new TabspecError(`the glob has an unmatched '${token}'`);
     if (token.startsWith("{")) return `(?:${token.slice(1, -1).split(",").map(sourceOf).join("|")})`;
     return token.at(-1)!.replace(/[$^+.*?()|[\]{}\\]/, "\\$&");
   });
@@ -18,7 +18,7 @@ function sourceOf(glob: string): string {
 function resolve(glob: string, baseUrl: string | undefined): string {
   if (/^(\*|about:|data:)/.test(glob)) return glob;
   const kept: string[] = [];
-  const masked = glob.replace(/\\.|\*+|\{[^{}]*\}/g, (special) => `glob${kept.push(special) - 1}part`);
+  const masked = glob.replace(/\\.|\*+|\{[^{}]*\}|[{}]/g, (special) => `glob${kept.push(special) - 1}part`);
   return URL.parse(masked, baseUrl)?.href.replace(/glob(\d+)part/g, (_, index) => kept[index]!) ?? glob;
 }
 

@@ -28,6 +28,7 @@ export class HeadlessContext implements ContextDriver, ContextState {
   readonly setup: SessionSetup = new SessionSetup();
   dialogPolicy: DialogPolicy = {};
   guardsFiles = false;
+  bypassesCache: boolean | undefined;
   interceptor: Interceptor | undefined;
   readonly #tabs: HeadlessDriver[] = [];
   /** By origin. Each grant replaces the one before it. */
@@ -50,6 +51,12 @@ export class HeadlessContext implements ContextDriver, ContextState {
     clearPermissions: () => {
       this.#granted.clear();
       return this.chromium.connection.send("Browser.resetPermissions", { browserContextId: this.id });
+    },
+    bypassCache: async (isOn) => {
+      if (isOn === !!this.bypassesCache) return;
+      this.bypassesCache = isOn;
+      // A tab may close meanwhile.
+      await this.#holdRequests().catch(() => {});
     },
     userAgent: async () => (await this.chromium.connection.send("Browser.getVersion")).userAgent,
   };

@@ -16,6 +16,8 @@ export interface ContextState {
   readonly interceptor: Interceptor | undefined;
   /** Set once a `file:` page is opened, since only such a page can ask for files. */
   readonly guardsFiles: boolean;
+  /** Undefined until it is first asked for. */
+  readonly bypassesCache: boolean | undefined;
   dialogPolicy: DialogPolicy;
   guardFiles(): Promise<void>;
   allowLoopback(): Promise<void>;

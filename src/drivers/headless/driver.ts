@@ -103,6 +103,7 @@ export class HeadlessDriver implements Driver {
     session.on("Fetch.requestPaused", (event) => this.#onHeld(session, event));
     session.on("Target.attachedToTarget", async ({ sessionId, targetInfo }) => {
       const worker = connection.session(sessionId)!;
+      this.#network.introduce(worker, targetInfo);
       if (targetInfo.type === "iframe") this.context.coverage?.watchPage(worker, targetInfo.targetId, false);
       else this.context.coverage?.watchWorker(worker, targetInfo);
       if (targetInfo.type === "service_worker") {
@@ -212,6 +213,8 @@ export class HeadlessDriver implements Driver {
   }
 
   async #hold(session: CDPSession): Promise<void> {
+    const { bypassesCache: cacheDisabled } = this.context;
+    if (cacheDisabled !== undefined) session.send("Network.setCacheDisabled", { cacheDisabled }).catch(ignore);
     const handleAuthRequests = !!(this.#credentials.server || this.#credentials.proxy?.username);
     const holdsAll = handleAuthRequests || this.interceptor || this.context.interceptor;
     const patterns = [...this.context.guardsFiles ? ["file:*"] : [], ...holdsAll ? ["http*"] : []]
@@ -232,13 +235,14 @@ export class HeadlessDriver implements Driver {
       targetId: this.targetId,
       frameId: event.frameId,
       isRedirect: !!event.redirectedRequestId,
+      isServiceWorker: this.#network.isServiceWorker(session),
       exchange,
     };
     const answer: Answer = await (this.interceptor ?? this.context.interceptor)?.({ ...held, source }) ??
       { kind: "continue" };
     this.#network.onAnswer(networkId ?? "", url, answer);
     if (answer.kind === "abort" && answer.breaksAt) await this.context.allowLoopback();
-    await release(session, requestId, answer).catch((error) => {
+    await release(session, event, answer).catch((error) => {
       // Most often the page has given the request up meanwhile.
       if (/header|status/i.test(messageOf(error))) {
         this.events.emit("note", `Cannot answer ${url}: ${messageOf(error)}`);

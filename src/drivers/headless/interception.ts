@@ -25,7 +25,17 @@ function toEntries(headers: Record<string, string>): Protocol.Fetch.HeaderEntry[
   return headerPairs(headers).map(([name, value]) => ({ name, value: headerAsText(value) }));
 }
 
-export async function release(session: CDPSession, requestId: string, answer: Answer): Promise<unknown> {
+/** The browser adds the cookies that it has by then to a request that names none. */
+function withoutOwnCookies(headers: Record<string, string>, held: Protocol.Network.Request): Record<string, string> {
+  const { cookie, ...rest } = headers;
+  return cookie === lowerCased(held.headers).cookie ? rest : headers;
+}
+
+export async function release(
+  session: CDPSession,
+  { requestId, request }: Protocol.Fetch.RequestPausedEvent,
+  answer: Answer,
+): Promise<unknown> {
   if (answer.kind === "abort") {
     if (answer.breaksAt) return await session.send("Fetch.continueRequest", { requestId, url: answer.breaksAt });
     const errorReason = ABORT_CODES.find((code) => code.toLowerCase() === answer.code) ?? "Failed";
@@ -33,16 +43,18 @@ export async function release(session: CDPSession, requestId: string, answer: An
   }
   if (answer.kind === "continue") {
     const { url, method, headers, body } = answer.changes ?? {};
-    const changes = { url, method, headers: headers && toEntries(headers), postData: body && toBase64(body) };
+    const entries = headers && toEntries(withoutOwnCookies(headers, request));
+    const changes = { url, method, headers: entries, postData: body && toBase64(body) };
     return await session.send("Fetch.continueRequest", { requestId, ...changes });
   }
   const { status, statusText, headers, body } = answer.reply;
+  const isBare = answer.by === "route" && !body.length;
   return await session.send("Fetch.fulfillRequest", {
     requestId,
     responseCode: status,
     // Chromium refuses a status that has no phrase and that it does not know.
     responsePhrase: statusText || ((await import("node:http")).STATUS_CODES[status] ?? "Unknown"),
-    responseHeaders: toEntries({ ...headers, "content-length": `${body.length}` }),
+    responseHeaders: toEntries(isBare ? headers : { ...headers, "content-length": `${body.length}` }),
     body: toBase64(body),
   });
 }

@@ -6,7 +6,7 @@ import { attemptWithin } from "../../base/progress.ts";
 import { isBrokenTransfer } from "../../network/har/failures.ts";
 import { isEventStream, StreamCopy } from "../../network/stream_copy.ts";
 import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
-import type { Answer } from "../../tab/interception.ts";
+import { type Answer, REDIRECT_BODY } from "../../tab/interception.ts";
 import { watchConnections } from "./connections.ts";
 import { DetailsWatcher, newDetails } from "./details.ts";
 import { causeOf, decode, eventBytes, isIcon, lowerCased, requestBodyOf } from "./requests.ts";
@@ -60,6 +60,7 @@ export class NetworkWatcher {
   readonly #sentHeaders = new SentHeaders((exchange) => this.events.emit("amended", exchange));
   readonly #details = new DetailsWatcher();
   readonly #begun = new Changes();
+  readonly #targets = new WeakMap<CDPSession, Protocol.Target.TargetInfo>();
   #rendererCopies: CDPSession | undefined;
 
   constructor(
@@ -67,6 +68,15 @@ export class NetworkWatcher {
     readonly mainFrameId: string,
     readonly isHolding: () => boolean,
   ) {}
+
+  /** Says what is behind a session that is not the page's own, before it is watched. */
+  introduce(session: CDPSession, target: Protocol.Target.TargetInfo): void {
+    this.#targets.set(session, target);
+  }
+
+  isServiceWorker(session: CDPSession): boolean {
+    return this.#targets.get(session)?.type === "service_worker";
+  }
 
   /** @returns The commands that start the events. */
   watch(session: CDPSession): Promise<unknown>[] {
@@ -166,11 +176,12 @@ export class NetworkWatcher {
     if (earlier && !redirectResponse) return;
     if (earlier && redirectResponse) {
       this.#onResponse(requestId, earlier, redirectResponse, event.redirectHasExtraInfo);
-      this.#close(requestId, () => ({ missing: "redirect", reason: "browsers do not read the body of a redirect" }));
+      this.#close(requestId, () => REDIRECT_BODY);
     }
     const type = initiator.type === "preflight" ? "preflight" : event.type?.toLowerCase() ?? "other";
     const { promise: body, resolve: finish } = Promise.withResolvers<Body>();
     const requestHeaders = lowerCased(request.headers);
+    const target = this.#targets.get(session);
     const exchange: Exchange = {
       method: request.method,
       url: request.url,
@@ -180,11 +191,12 @@ export class NetworkWatcher {
       isMainDocument: type === "document" && frameId === this.mainFrameId,
       byBrowser: type === "other" && initiator.type === "other" && isIcon(request.url),
       cause: causeOf(event),
-      frameId,
+      frameId: target?.type === "worker" && target.parentFrameId || frameId,
       redirectedFrom: earlier?.exchange,
-      details: newDetails(event),
+      details: { ...newDetails(event), byServiceWorker: this.isServiceWorker(session) },
       body,
     };
+    if (earlier) earlier.exchange.redirectedTo = exchange;
     const transfer: Transfer = { exchange, session, frameId, loaderId, receivedBytes: 0, finish };
     const told = exchange.requestBody;
     // The browser tells of a submitted form without its files' contents. Only a held request has them.

@@ -3,13 +3,14 @@ import type { CDPSession, Protocol } from "puppeteer-core";
 import { attemptWithin } from "../../base/progress.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
 import type { Body, Exchange } from "../../tab/driver.ts";
+import { joinHeaders } from "../../tab/interception.ts";
 
 export function isIcon(url: string): boolean {
   return /icon|\.(ico|png|svg)(\?|$)/.test(url);
 }
 
 export function lowerCased(headers: Protocol.Network.Headers): Record<string, string> {
-  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+  return joinHeaders(Object.entries(headers));
 }
 
 const OF_THE_CONNECTION =

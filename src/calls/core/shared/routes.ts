@@ -17,6 +17,7 @@ import type { OnRoute, OnTabOrContext } from "../scope.ts";
 import { fetchForScript } from "../script_fetch.ts";
 import { resolveUrl } from "../urls.ts";
 import { CarriedHeaders, exchangeOf } from "./carried_headers.ts";
+import { keepingForbidden } from "./forbidden_headers.ts";
 
 const encode = (text: string) => new TextEncoder().encode(text);
 
@@ -126,22 +127,36 @@ export interface RoutingManner {
   read?(scope: OnTabOrContext, pattern: Pattern): Pattern;
   /** What `unroute` knows a handler by, if not its text. */
   identify?(handler: ScriptFunction): string;
-  /** Where a redirect leads is not routed. */
+  /** Where a redirect leads is not routed, and gets the same changes to its headers. The request shows what was changed. */
   skipsRedirects?: boolean;
+  /** A route of a tab does not get what a service worker asks for. */
+  skipsServiceWorkers?: boolean;
+  /** It cannot change the headers that a page cannot set. */
+  keepsForbiddenHeaders?: boolean;
+  bypassesCache?: boolean;
 }
+
+type Conduct = Omit<RoutingManner, "read" | "identify">;
 
 /** @returns It, in force at once, so that a call which follows without an await meets it. */
 export function addRoute(
   scope: OnTabOrContext,
   url: Pattern,
-  { skipsRedirects, ...given }: Pick<Route, "decide" | "handler" | "timesLeft"> & Pick<RoutingManner, "skipsRedirects">,
+  { decide, handler, timesLeft, ...conduct }: Pick<Route, "decide" | "handler" | "timesLeft"> & Conduct,
 ): Route {
-  const [{ tab }, redirects] = [scope, new CarriedHeaders()];
+  const { tab, remotes, receiver, recorder } = scope;
+  const { skipsRedirects, skipsServiceWorkers, keepsForbiddenHeaders, bypassesCache } = conduct;
+  const redirects = new CarriedHeaders((exchange, request) => remotes.showChanged(exchange, request, receiver.dialect));
+  const note = (name: string) => recorder.note(`A route cannot change the header "${name}", so it stayed as it was`);
+  const ask: Route["decide"] = keepsForbiddenHeaders
+    ? async (request) => keepingForbidden(request, await decide(request), note)
+    : decide;
   const route: Route = {
-    ...{ ...given, tab, owner: tab ? "tab" : "context", pattern: nameOf(url), running: new Set() },
-    decide: skipsRedirects ? (request) => redirects.decide(request, given.decide) : given.decide,
+    ...{ handler, timesLeft, bypassesCache },
+    ...{ tab, owner: tab ? "tab" : "context", pattern: nameOf(url), running: new Set() },
+    decide: skipsRedirects ? (request) => redirects.decide(request, ask) : ask,
     async matches(request) {
-      if (tab && !isFrom(scope, tab, request)) return false;
+      if (tab && (!isFrom(scope, tab, request) || skipsServiceWorkers && request.source?.isServiceWorker)) return false;
       if (skipsRedirects && request.source?.isRedirect) return await redirects.follows(request);
       const href = request.url;
       return url instanceof ScriptFunction
@@ -153,10 +168,16 @@ export function addRoute(
   return route;
 }
 
+/** Turns the HTTP cache off or on, as the context's routes now need it. */
+async function settleCache({ context: { driver, routes }, progress }: OnTabOrContext): Promise<void> {
+  const isOff = routes.inOrder.some(({ bypassesCache }) => bypassesCache);
+  if (driver.control) await progress.race(driver.control.bypassCache(isOff));
+}
+
 /** `route` and the calls that end one. Each removes only what was added through its own receiver. */
 export function routing(
   handlerSchema: z.ZodType<z.output<typeof handlerOrAnswer>>,
-  { read = (_, pattern) => pattern, identify = ({ source }) => source, skipsRedirects }: RoutingManner = {},
+  { read = (_, pattern) => pattern, identify = ({ source }) => source, ...conduct }: RoutingManner = {},
 ): Calls<OnTabOrContext> {
   return {
     route: onTabOrContext({
@@ -179,9 +200,9 @@ export function routing(
             fixed ? Promise.resolve(fixed) : askHandler(scope, route, handler as ScriptFunction, request),
           timesLeft: options.times ?? Infinity,
           handler: handler instanceof ScriptFunction ? identify(handler) : "",
-          skipsRedirects,
+          ...conduct,
         });
-        await scope.network.intercept(scope.progress, scope.context);
+        await Promise.all([scope.network.intercept(scope.progress, scope.context), settleCache(scope)]);
       },
     }),
     unroute: onTabOrContext({
@@ -194,6 +215,7 @@ export function routing(
         scope.context.routes.remove((route) =>
           route.tab === scope.tab && route.pattern === pattern && (!handler || route.handler === identify(handler))
         );
+        return settleCache(scope);
       },
     }),
     unrouteAll: onTabOrContext({
@@ -201,11 +223,12 @@ export function routing(
       isLong: true,
       verb: "stop routing",
       parameters: { options: options({ behavior: z.enum(["default", "ignoreErrors", "wait"]).optional() }) },
-      async run({ context, tab }, { options: { behavior } }) {
-        for (const route of context.routes.remove((route) => route.tab === tab)) {
+      async run(scope, { options: { behavior } }) {
+        for (const route of scope.context.routes.remove((route) => route.tab === scope.tab)) {
           route.ignoresErrors = behavior === "ignoreErrors";
           if (behavior === "wait") await Promise.all(route.running);
         }
+        await settleCache(scope);
       },
     }),
   };

@@ -93,7 +93,7 @@ function makeRequest(objects: ScriptObjects, known: Omit<Known, "object">): Memb
   const request = closedObject("request", {
     ...requestMembers(facts),
     ...headerReaders(() => pairsOf(facts.headers), final),
-    postData: () => postDataOf(facts) || null,
+    postData: () => postDataOf(facts) ?? null,
     failure: () => facts.failure === undefined ? null : { errorText: errorTextOf(facts.failure) },
     response: async () => known.response ?? await objects.call(receiverOf(facts), "internal.answer", []),
     existingResponse: () => known.response ?? null,
