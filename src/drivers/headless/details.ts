@@ -2,32 +2,15 @@
 import type { CDPSession, Protocol } from "puppeteer-core";
 import type { ExchangeDetails } from "../../tab/control.ts";
 
-type Headers = Record<string, string>;
-type Side = "requestHeaders" | "responseHeaders";
-
-/** The browser tells of headers as they travelled apart from the rest, for each hop that did travel, and in order. */
-interface Hops {
-  travelled: ExchangeDetails[];
-  requestHeaders: Headers[];
-  responseHeaders: Headers[];
-}
-
 export function newDetails({ wallTime }: Protocol.Network.RequestWillBeSentEvent): ExchangeDetails {
   return { headersKnown: Promise.withResolvers(), timing: { startTime: wallTime * 1000 } };
 }
 
 export class DetailsWatcher {
-  readonly #hops = new Map<string, Hops>();
   /** For each open request, its details and the browser's time at its start. */
   readonly #answered = new Map<string, { details: ExchangeDetails; start: number }>();
 
   watch(session: CDPSession): void {
-    const hear = (side: Side) => ({ requestId, headers }: { requestId: string; headers: Headers }) => {
-      this.#hopsOf(requestId)[side].push(headers);
-      this.#pair(requestId);
-    };
-    session.on("Network.requestWillBeSentExtraInfo", hear("requestHeaders"));
-    session.on("Network.responseReceivedExtraInfo", hear("responseHeaders"));
     session.on("Network.loadingFinished", ({ requestId, encodedDataLength, timestamp }) => {
       const { details, start } = this.#answered.get(requestId) ?? {};
       this.#answered.delete(requestId);
@@ -37,23 +20,7 @@ export class DetailsWatcher {
     });
   }
 
-  #hopsOf(requestId: string): Hops {
-    if (!this.#hops.has(requestId)) {
-      this.#hops.set(requestId, { travelled: [], requestHeaders: [], responseHeaders: [] });
-    }
-    return this.#hops.get(requestId)!;
-  }
-
-  #pair(requestId: string): void {
-    const { travelled, requestHeaders, responseHeaders } = this.#hopsOf(requestId);
-    while (travelled.length && requestHeaders.length && responseHeaders.length) {
-      const known = { requestHeaders: requestHeaders.shift(), responseHeaders: responseHeaders.shift() };
-      Object.assign(travelled.shift()!, known).headersKnown.resolve();
-    }
-    if (!travelled.length && !requestHeaders.length && !responseHeaders.length) this.#hops.delete(requestId);
-  }
-
-  onResponse(requestId: string, details: ExchangeDetails, response: Protocol.Network.Response, hasTravelled: boolean) {
+  onResponse(requestId: string, details: ExchangeDetails, response: Protocol.Network.Response): void {
     const { headers, protocol, remoteIPAddress: ipAddress, remotePort: port, securityDetails, timing } = response;
     Object.assign(details, { responseHeaders: headers, protocol, headerBytes: response.encodedDataLength });
     if (ipAddress && port) details.serverAddr = { ipAddress, port };
@@ -69,8 +36,5 @@ export class DetailsWatcher {
       });
     }
     this.#answered.set(requestId, { details, start: timing?.requestTime ?? 0 });
-    if (!hasTravelled) return details.headersKnown.resolve();
-    this.#hopsOf(requestId).travelled.push(details);
-    this.#pair(requestId);
   }
 }

@@ -10,8 +10,7 @@ import { type Answer, REDIRECT_BODY } from "../../tab/interception.ts";
 import { watchConnections } from "./connections.ts";
 import { DetailsWatcher, newDetails } from "./details.ts";
 import { causeOf, decode, eventBytes, isIcon, lowerCased, requestBodyOf } from "./requests.ts";
-import { SentHeaders } from "./sent_headers.ts";
-import { SetCookies } from "./set_cookies.ts";
+import { TravelledHeaders } from "./travelled_headers.ts";
 
 const BUFFERS = { maxTotalBufferSize: 4 * LIMITS.bodyBytes, maxResourceBufferSize: LIMITS.bodyBytes };
 const TOO_LARGE: Body = { missing: "tooLarge", reason: `it is over ${describeBytes(LIMITS.bodyBytes)}` };
@@ -56,8 +55,7 @@ export class NetworkWatcher {
   readonly #open = new Map<string, Transfer>();
   /** By request id and URL, since the hops of a redirect share an id. */
   readonly #answers = new Map<string, Exclude<Answer, { kind: "continue" }>>();
-  readonly #setCookies = new SetCookies((exchange) => this.events.emit("amended", exchange));
-  readonly #sentHeaders = new SentHeaders((exchange) => this.events.emit("amended", exchange));
+  readonly #travelled = new TravelledHeaders((exchange) => this.events.emit("amended", exchange));
   readonly #details = new DetailsWatcher();
   readonly #begun = new Changes();
   readonly #targets = new WeakMap<CDPSession, Protocol.Target.TargetInfo>();
@@ -81,9 +79,8 @@ export class NetworkWatcher {
   /** @returns The commands that start the events. */
   watch(session: CDPSession): Promise<unknown>[] {
     this.#details.watch(session);
+    this.#travelled.watch(session);
     session.on("Network.requestWillBeSent", (event) => this.#onRequest(session, event));
-    session.on("Network.requestWillBeSentExtraInfo", (event) => this.#sentHeaders.onHeaders(event));
-    session.on("Network.responseReceivedExtraInfo", (event) => this.#setCookies.onHeaders(event));
     session.on("Network.responseReceived", ({ requestId, response, hasExtraInfo }) => {
       const transfer = this.#open.get(requestId);
       if (!transfer) return;
@@ -218,11 +215,10 @@ export class NetworkWatcher {
   ): void {
     if (exchange.response) return;
     const { status, statusText, headers, fromServiceWorker } = response;
-    this.#details.onResponse(requestId, exchange.details!, response, wasSent);
-    if (wasSent) this.#sentHeaders.onResponse(requestId, exchange);
+    this.#details.onResponse(requestId, exchange.details!, response);
     exchange.response = { status, statusText, headers: lowerCased(headers), fromServiceWorker: !!fromServiceWorker };
+    this.#travelled.onResponse(requestId, exchange, wasSent);
     this.events.emit("response", exchange);
-    this.#setCookies.onResponse(requestId, exchange);
   }
 
   #copyStream(requestId: string, transfer: Transfer): void {
