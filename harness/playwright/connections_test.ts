@@ -50,6 +50,7 @@ Deno.test("a self-signed certificate is refused, unless ignoreHTTPSErrors is set
   const ignoring = await runSpecs(project, ["specs/script.spec.ts", "specs/client.spec.ts", "--ignore-https-errors"]);
   assertExit(ignoring, 0);
   assertPassed(ignoring.spec("script"), "Secure");
+  assertExit(await runSpecs(project, ["specs/client.spec.ts"], { env: { DENO_CERT: `${project.tmp}/cert.pem` } }), 0);
 });
 
 Deno.test("a proxy gets the requests of pages and of API clients, but for the hosts that bypass it", async () => {

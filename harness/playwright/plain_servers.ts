@@ -33,7 +33,8 @@ export function startPlainServer(routes = {}) {
 /** Answers "Secure", under a certificate that it has signed itself and leaves in `folder`. */
 export function startSelfSigned(folder) {
   const newKey = "-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -keyout key.pem";
-  const args = `req -x509 ${newKey} -out cert.pem -days 1 -subj /CN=shop.test`.split(" ");
+  const extensions = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:false";
+  const args = `req -x509 ${newKey} -out cert.pem -days 1 -subj /CN=shop.test ${extensions}`.split(" ");
   execFileSync("openssl", args, { cwd: folder, stdio: "pipe" });
   const [key, cert] = ["key", "cert"].map((name) => Deno.readTextFileSync(`${folder}/${name}.pem`));
   return listen(https.createServer({ key, cert }, (_, response) => response.end("Secure")), "https");

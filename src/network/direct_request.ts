@@ -28,6 +28,12 @@ async function agentFor(url: string, proxy: string | undefined): Promise<Agent |
   });
 }
 
+/** `fetch` trusts the authority in `DENO_CERT` beside the usual ones, and Node's client does not by itself. */
+async function authorities(): Promise<string[] | undefined> {
+  const path = Deno.env.get("DENO_CERT");
+  return path ? [...(await import("node:tls")).getCACertificates(), await Deno.readTextFile(path)] : undefined;
+}
+
 async function decompress(bytes: Uint8Array, encoding = ""): Promise<Uint8Array> {
   if (!bytes.length || !encoding) return bytes;
   const zlib = await import("node:zlib");
@@ -106,10 +112,11 @@ export async function sendDirectly(
   ]);
   const headers = { ...USUAL_HEADERS, ...Object.fromEntries(own), ...body && { "content-length": body.length } };
   const agent = await agentFor(url, transport.proxy);
+  const trust = { rejectUnauthorized: !transport.ignoresCertificate, ca: await authorities() };
   const [timing, start] = [{ startTime: Date.now() } as Record<string, number>, performance.now()];
   const now = () => performance.now() - start;
   const answer = await new Promise<IncomingMessage>((resolve, reject) =>
-    request(url, { method, headers, agent, signal, rejectUnauthorized: !transport.ignoresCertificate }, resolve)
+    request(url, { method, headers, agent, signal, ...trust }, resolve)
       .on("socket", (socket) => timeConnection(socket, timing, now)).on("error", reject).end(body)
   );
   timing.responseStart = now();
