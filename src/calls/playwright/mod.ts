@@ -1,8 +1,7 @@
 /** Playwright's dialect: a module's `page`, `context` and `request`, and what is reached through them. */
 import type { Dialect } from "../core/dialect.ts";
-import { ON_ROUTE } from "../core/shared/routes.ts";
 import { EXPECT_CALLS } from "../expect/mod.ts";
-import { ON_REQUEST } from "./api_requests.ts";
+import { ON_PAGES_ROUTE, ON_REQUEST } from "./api_requests.ts";
 import { ON_BROWSER, ON_CONTEXT } from "./context.ts";
 import { dialogListeners } from "./dialogs.ts";
 import { frameElement, ON_DOCUMENT, ON_PAGE } from "./documents.ts";
@@ -46,7 +45,7 @@ export const PLAYWRIGHT: Dialect = {
     worker: IN_DOCUMENT,
     response: ON_RESPONSE,
     download: ON_DOWNLOAD,
-    route: ON_ROUTE,
+    route: ON_PAGES_ROUTE,
   },
   selectors: { isPlain: true, isStrict: true, isLenient: true },
   events: EVENTS,
