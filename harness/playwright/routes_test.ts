@@ -78,6 +78,12 @@ const SPEC = `import { expect, test } from "tabspec";
     expect(first.request().redirectedTo().redirectedTo().url()).toMatch(/echo$/);
   });
 
+  test("route.fetch() keeps the cookies that a redirect sets", async ({ page, context, baseURL }) => {
+    await context.addCookies([{ name: "hop", value: "0", url: baseURL }]);
+    await page.route("/first", async (route) => route.fulfill({ response: await route.fetch() }));
+    for (const url of ["/first", "/echo"]) expect(JSON.parse(await fetched(page, url)).headers.cookie).toBe("hop=2");
+  });
+
   test("a response after a challenge has its own headers", async ({ page, context }) => {
     await context.setHTTPCredentials({ username: "ada", password: "sesame" });
     expect(await (await page.goto("/private")).headerValue("x-step")).toBe("inside");
@@ -137,7 +143,7 @@ Deno.test("routes and requests of a page", async (t) => {
   using project = createProject({ "tabspec.json": { baseUrl: server.origin }, ...specFiles({ routes: SPEC }) });
   const { record: { specs } } = await runSpecs(project, []);
   for (const spec of specs) await t.step(spec.id.split(" > ").at(-1), () => assertPassed(spec));
-  assert.equal(specs.length, 11);
+  assert.equal(specs.length, 12);
   const named = (words) => specs.find(({ id }) => id.includes(words));
   assert.match(JSON.stringify(named("cannot change").notes), /cannot change the header \\"cookie/);
   const cookiesSet = named("hops of a redirect").responses.flatMap(({ url, headers }) =>

@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" />
 /** Requests, responses, routes and downloads in Playwright's dialect. */
 import type { CommonDownload, CommonRequest, CommonResponse, CommonRoute } from "../network.d.ts";
 import type { Bytes } from "../values.d.ts";

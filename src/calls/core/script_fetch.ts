@@ -124,7 +124,9 @@ export async function fetchForScript(scope: OnContext, asked: HeldRequest, given
       redirectOf(request, { status, headers: { location: headerAsText(headers.location ?? "") } });
     if (!next) return exchange;
     if (!login) hops++;
-    request = next;
+    // The store now has newer cookies than those that the request came with.
+    const { cookie: _, ...withoutCookie } = next.headers;
+    request = headers["set-cookie"] && manner.store.keep ? { ...next, headers: withoutCookie } : next;
   }
   throw loadFailure("TOO_MANY_REDIRECTS", asked.url);
 }

@@ -2,20 +2,20 @@
 import * as z from "zod";
 import { TabspecError } from "../../base/errors.ts";
 import { clip } from "../../base/text.ts";
-import { CookieRefusedError } from "../../tab/cookie_refused.ts";
 import type { Exchange } from "../../tab/driver.ts";
 import type { HeldRequest } from "../../tab/interception.ts";
 import { type Call, type Calls, onContext } from "../core/call.ts";
 import { flag, options } from "../core/parameters.ts";
-import type { OnContext } from "../core/scope.ts";
-import { browserCookies, type CookieStore, fetchForScript } from "../core/script_fetch.ts";
-import { headers } from "../core/shared/routes.ts";
+import type { OnContext, OnRoute } from "../core/scope.ts";
+import { browserCookies, fetchForScript } from "../core/script_fetch.ts";
+import { fetchingRoute, headers, ON_ROUTE } from "../core/shared/routes.ts";
 import { concealHeaders } from "./conceal.ts";
 import { cookieCalls } from "./cookie_calls.ts";
 import { bodyOf, CONTENT, fields } from "./request_bodies.ts";
 import { clientOf, openClientOf } from "./request_client.ts";
-import { hasExpired, parseCookies, type RequestJar, sentTo } from "./request_jar.ts";
-import { browserState, loadState, plantCookies, savingState } from "./storage_state.ts";
+import type { RequestJar } from "./request_jar.ts";
+import { sharedCookies } from "./shared_cookies.ts";
+import { browserState, loadState, savingState } from "./storage_state.ts";
 import { admitProxy, applyingUse, headersOf } from "./use_options.ts";
 
 const fetchOptions = options({
@@ -29,26 +29,6 @@ const fetchOptions = options({
   ignoreHTTPSErrors: flag,
 });
 type FetchOptions = z.output<typeof fetchOptions>;
-
-function sharedCookies(scope: OnContext): CookieStore {
-  const { context: { driver }, progress, recorder } = scope;
-  return {
-    // Only the list of all cookies is in the order in which the browser would send them.
-    cookiesFor: driver.control
-      ? async (url) => sentTo(url, await driver.cookies(progress, "all"))
-      : browserCookies(scope).cookiesFor,
-    async keep(url, header) {
-      for (const cookie of await parseCookies(url, header)) {
-        const keeping = hasExpired(cookie) ? driver.deleteCookies(progress, [cookie]) : plantCookies(scope, [cookie]);
-        await keeping.catch((error) => {
-          // A page's own request would not fail for that either.
-          if (!(error instanceof CookieRefusedError)) throw error;
-          recorder.note(`The browser refused the cookie "${cookie.name}" that a response set`);
-        });
-      }
-    },
-  };
-}
 
 async function contextHeaders({ context: { driver, extraHeaders, emulation }, progress }: OnContext) {
   const userAgent = emulation.userAgent ?? (driver.control && await progress.race(driver.control.userAgent()));
@@ -113,6 +93,12 @@ function fetching(method?: string): Call<OnContext> {
     },
   });
 }
+
+export const ON_PAGES_ROUTE: Calls<OnRoute> = {
+  ...ON_ROUTE,
+  // cmux takes no cookies for other sites, and a route may fetch from any.
+  fetch: fetchingRoute((scope) => scope.context.driver.control ? sharedCookies(scope) : browserCookies(scope)),
+};
 
 export const ON_REQUEST: Calls<OnContext> = {
   ...Object.fromEntries(

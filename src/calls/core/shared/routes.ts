@@ -14,7 +14,7 @@ import { matcher, options, scriptFunction, text } from "../parameters.ts";
 import { ScriptObject } from "../receivers.ts";
 import { Handed } from "../remotes.ts";
 import type { OnRoute, OnTabOrContext } from "../scope.ts";
-import { fetchForScript } from "../script_fetch.ts";
+import { browserCookies, type CookieStore, fetchForScript } from "../script_fetch.ts";
 import { resolveUrl } from "../urls.ts";
 import { CarriedHeaders, exchangeOf } from "./carried_headers.ts";
 import { keepingForbidden } from "./forbidden_headers.ts";
@@ -257,6 +257,21 @@ function passing(kind: "continue" | "fallback"): Call<OnRoute> {
   });
 }
 
+export function fetchingRoute(storeOf: (scope: OnRoute) => CookieStore): Call<OnRoute> {
+  return onRoute({
+    ...HANDLES,
+    effect: "reads",
+    verb: "fetch",
+    parameters: { options: options({ ...CHANGES, maxRedirects: count, maxRetries: count }) },
+    async run(scope, { options }) {
+      const request = { ...scope.route.request, ...toChanges(scope, options) };
+      const type = options.postData && (options.postData instanceof Uint8Array ? "octet-stream" : "json");
+      request.headers = { ...type && { "content-type": `application/${type}` }, ...request.headers };
+      return scope.remotes.handResponse(await fetchForScript(scope, request, { ...options, store: storeOf(scope) }));
+    },
+  });
+}
+
 const abortCode = z.string().toLowerCase().pipe(z.enum(ABORT_CODES.map((code) => code.toLowerCase())));
 
 export const ON_ROUTE: Calls<OnRoute> = {
@@ -275,16 +290,5 @@ export const ON_ROUTE: Calls<OnRoute> = {
   }),
   continue: passing("continue"),
   fallback: passing("fallback"),
-  fetch: onRoute({
-    ...HANDLES,
-    effect: "reads",
-    verb: "fetch",
-    parameters: { options: options({ ...CHANGES, maxRedirects: count, maxRetries: count }) },
-    async run(scope, { options }) {
-      const request = { ...scope.route.request, ...toChanges(scope, options) };
-      const type = options.postData && (options.postData instanceof Uint8Array ? "octet-stream" : "json");
-      request.headers = { ...type && { "content-type": `application/${type}` }, ...request.headers };
-      return scope.remotes.handResponse(await fetchForScript(scope, request, options));
-    },
-  }),
+  fetch: fetchingRoute(browserCookies),
 };
