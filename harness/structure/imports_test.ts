@@ -29,6 +29,7 @@ const PARTS = {
   "sandbox/child/script": ["sandbox/child"],
   "sandbox/child/playwright": ["sandbox/child", "sandbox/child/script"],
   "sandbox/child/main.ts": ["sandbox/child", "sandbox/child/script", "sandbox/child/playwright"],
+  "suite_process/reporting": [],
   "calls/core": ["page", "tab", "browser", "evidence", "network"],
   "calls/expect": ["page", "tab", "evidence", "calls/core"],
   "calls/script": ["page", "tab", "calls/core", "calls/expect"],

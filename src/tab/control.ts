@@ -36,6 +36,8 @@ export interface Socket {
 export interface ExchangeDetails {
   requestHeaders?: Record<string, string>;
   responseHeaders?: Record<string, string>;
+  /** Those of a response that we fetched ourselves, in their order. */
+  rawHeaders?: [name: string, value: string][];
   /** Resolves once those are final. */
   headersKnown: PromiseWithResolvers<void>;
   protocol?: string;
@@ -45,6 +47,8 @@ export interface ExchangeDetails {
   timing: Record<string, number>;
   headerBytes?: number;
   allBytes?: number;
+  /** A service worker made it, and no page. */
+  byServiceWorker?: boolean;
 }
 
 export interface PdfOptions {
@@ -101,6 +105,10 @@ export interface ContextControl<Tab> {
   /** @param origin Without it, all. */
   grantPermissions(names: readonly string[], origin?: string): Promise<unknown>;
   clearPermissions(): Promise<unknown>;
+  /** While on, no request is answered from the HTTP cache. */
+  bypassCache(isOn: boolean): Promise<unknown>;
+  /** The browser's own, whatever is emulated. */
+  userAgent(): Promise<string>;
 }
 
 export function controlOf<Control>({ control }: { control?: Control }): Control {

@@ -31,7 +31,7 @@ export interface Emulation {
   javaScriptEnabled?: boolean;
   bypassCSP?: boolean;
   ignoreHTTPSErrors?: boolean;
-  httpCredentials?: Credentials | null;
+  httpCredentials?: Credentials | Credentials[] | null;
   acceptDownloads?: boolean;
   /** Pages get the function by which they reach a script's own, and the tab hears `binding`. */
   hasBinding?: true;
@@ -74,6 +74,8 @@ export interface Exchange {
   isMainDocument: boolean;
   frameId?: string;
   redirectedFrom?: Exchange;
+  /** Known by the time that the body is. */
+  redirectedTo?: Exchange;
   /** For a script that asks. The record has none of it. */
   details?: ExchangeDetails;
   byBrowser: boolean;

@@ -71,7 +71,7 @@ export interface UseOptions {
   geolocation: Geolocation | undefined;
   permissions: string[] | undefined;
   offline: boolean;
-  httpCredentials: HTTPCredentials | undefined;
+  httpCredentials: HTTPCredentials | HTTPCredentials[] | undefined;
   ignoreHTTPSErrors: boolean;
   javaScriptEnabled: boolean;
   bypassCSP: boolean;
@@ -145,7 +145,7 @@ export interface Configuring extends Routing<RouteHandler, never, Disposable> {
   setDefaultNavigationTimeout(ms: number | undefined): void;
 }
 
-/** Pages that share cookies and storage. It ends with its test. */
+/** Pages that share cookies and storage. */
 export interface BrowserContext extends Configuring, Emitting<ContextEvents> {
   newPage(): Promise<Page>;
   close(options?: { reason?: string }): Promise<void>;
@@ -153,7 +153,7 @@ export interface BrowserContext extends Configuring, Emitting<ContextEvents> {
   browser(): Browser;
   setOffline(offline: boolean): Promise<void>;
   setGeolocation(geolocation: Geolocation | null): Promise<void>;
-  setHTTPCredentials(credentials: HTTPCredentials | null): Promise<void>;
+  setHTTPCredentials(credentials: HTTPCredentials | HTTPCredentials[] | null): Promise<void>;
   grantPermissions(permissions: readonly string[], options?: TimeOptions & { origin?: string }): Promise<void>;
   clearPermissions(): Promise<void>;
   pages(): Page[];
@@ -174,10 +174,13 @@ export interface BrowserContext extends Configuring, Emitting<ContextEvents> {
 
 export interface BrowserType {
   name(): string;
+  /** Gives a share of the browser that the run has started. An option must be as that has it. */
+  launch(options?: { headless?: boolean }): Promise<Browser>;
 }
 
-/** The running test's share of the browser. What it opens starts from the test's options, and ends with the test. */
-export interface Browser extends ScriptBrowser {
+/** The running test's share of the browser. What it opens starts from the test's options, and lasts until it is closed. */
+export interface Browser
+  extends ScriptBrowser, Omit<Emitting<{ disconnected: Browser; context: BrowserContext }>, "waitForEvent"> {
   newContext(options?: ContextOptions): Promise<BrowserContext>;
   /** In a context of its own. */
   newPage(options?: ContextOptions): Promise<Page>;

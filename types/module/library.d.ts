@@ -3,7 +3,7 @@ import type { APIRequestContext } from "./api_requests.d.ts";
 import type { BrowserType, ContextOptions, Device } from "./context.d.ts";
 
 export interface APIRequest {
-  /** It has cookies of its own, and ends with its test. */
+  /** It has cookies of its own. */
   newContext(
     options?: Pick<
       ContextOptions,

@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" />
 /** Requests, responses, routes and downloads in Playwright's dialect. */
 import type { CommonDownload, CommonRequest, CommonResponse, CommonRoute } from "../network.d.ts";
 import type { Bytes } from "../values.d.ts";
@@ -35,7 +36,10 @@ export interface Response extends CommonResponse {
   >;
   /** Waits for the end of the body, and gives the error if it failed. */
   finished(): Promise<Error | null>;
+  timing: Request["timing"];
+  /** Drops its body. */
   dispose(): Promise<void>;
+  [Symbol.asyncDispose](): Promise<void>;
 }
 
 export interface Download extends CommonDownload {

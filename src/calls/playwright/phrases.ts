@@ -26,6 +26,11 @@ const PHRASES: [ours: RegExp, theirs: string][] = [
   [/is not a <select multiple>/, "Not a select element with a multiple attribute"],
   [/is not a checkbox/, "Not a checkbox or radio button"],
   [/is not a value that this \w+ input takes/, "Malformed value"],
+  [/the request context was disposed/, "Target page, context or browser has been closed"],
+  [/the response was disposed/, "Response has been disposed"],
+  [/ECONNRESET: (socket hang up|aborted)/, "$1"],
+  [/its body is not valid (\S+) \(/, "failed to decompress '$1' encoding"],
+  [/browsers do not read the body of a redirect/, "Response body is unavailable for redirect responses"],
   [/it has been handled already/, "Route is already handled!"],
 ];
 

@@ -1,5 +1,5 @@
 import type { CDPSession, Protocol } from "puppeteer-core";
-import { TabspecError } from "../../base/errors.ts";
+import { CookieRefusedError } from "../../tab/cookie_refused.ts";
 import type { Cookie, NewCookie } from "../../tab/driver.ts";
 import type { Chromium } from "./launch.ts";
 
@@ -40,15 +40,10 @@ function partitionOf(cookie: Partial<Cookie>): Protocol.Network.CookiePartitionK
 
 export async function writeCookies({ session }: CookieAccess, cookies: readonly NewCookie[]): Promise<void> {
   for (const cookie of cookies) {
-    const partitionKey = partitionOf(cookie);
-    const { success } = await session.send("Network.setCookie", { ...cookie, partitionKey }).catch(() => ({
-      success: false,
-    }));
-    if (!success) {
-      throw new TabspecError(`the browser refused the cookie "${cookie.name}"`, {
-        next: "Check its name, value and attributes",
-      });
-    }
+    const { success } = await session.send("Network.setCookie", { ...cookie, partitionKey: partitionOf(cookie) }).catch(
+      () => ({ success: false }),
+    );
+    if (!success) throw new CookieRefusedError(cookie.name);
   }
 }
 

@@ -6,12 +6,11 @@ import { attemptWithin } from "../../base/progress.ts";
 import { isBrokenTransfer } from "../../network/har/failures.ts";
 import { isEventStream, StreamCopy } from "../../network/stream_copy.ts";
 import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
-import type { Answer } from "../../tab/interception.ts";
+import { type Answer, REDIRECT_BODY } from "../../tab/interception.ts";
 import { watchConnections } from "./connections.ts";
 import { DetailsWatcher, newDetails } from "./details.ts";
 import { causeOf, decode, eventBytes, isIcon, lowerCased, requestBodyOf } from "./requests.ts";
-import { SentHeaders } from "./sent_headers.ts";
-import { SetCookies } from "./set_cookies.ts";
+import { TravelledHeaders } from "./travelled_headers.ts";
 
 const BUFFERS = { maxTotalBufferSize: 4 * LIMITS.bodyBytes, maxResourceBufferSize: LIMITS.bodyBytes };
 const TOO_LARGE: Body = { missing: "tooLarge", reason: `it is over ${describeBytes(LIMITS.bodyBytes)}` };
@@ -56,10 +55,10 @@ export class NetworkWatcher {
   readonly #open = new Map<string, Transfer>();
   /** By request id and URL, since the hops of a redirect share an id. */
   readonly #answers = new Map<string, Exclude<Answer, { kind: "continue" }>>();
-  readonly #setCookies = new SetCookies((exchange) => this.events.emit("amended", exchange));
-  readonly #sentHeaders = new SentHeaders((exchange) => this.events.emit("amended", exchange));
+  readonly #travelled = new TravelledHeaders((exchange) => this.events.emit("amended", exchange));
   readonly #details = new DetailsWatcher();
   readonly #begun = new Changes();
+  readonly #targets = new WeakMap<CDPSession, Protocol.Target.TargetInfo>();
   #rendererCopies: CDPSession | undefined;
 
   constructor(
@@ -68,12 +67,20 @@ export class NetworkWatcher {
     readonly isHolding: () => boolean,
   ) {}
 
+  /** Says what is behind a session that is not the page's own, before it is watched. */
+  introduce(session: CDPSession, target: Protocol.Target.TargetInfo): void {
+    this.#targets.set(session, target);
+  }
+
+  isServiceWorker(session: CDPSession): boolean {
+    return this.#targets.get(session)?.type === "service_worker";
+  }
+
   /** @returns The commands that start the events. */
   watch(session: CDPSession): Promise<unknown>[] {
     this.#details.watch(session);
+    this.#travelled.watch(session);
     session.on("Network.requestWillBeSent", (event) => this.#onRequest(session, event));
-    session.on("Network.requestWillBeSentExtraInfo", (event) => this.#sentHeaders.onHeaders(event));
-    session.on("Network.responseReceivedExtraInfo", (event) => this.#setCookies.onHeaders(event));
     session.on("Network.responseReceived", ({ requestId, response, hasExtraInfo }) => {
       const transfer = this.#open.get(requestId);
       if (!transfer) return;
@@ -166,11 +173,12 @@ export class NetworkWatcher {
     if (earlier && !redirectResponse) return;
     if (earlier && redirectResponse) {
       this.#onResponse(requestId, earlier, redirectResponse, event.redirectHasExtraInfo);
-      this.#close(requestId, () => ({ missing: "redirect", reason: "browsers do not read the body of a redirect" }));
+      this.#close(requestId, () => REDIRECT_BODY);
     }
     const type = initiator.type === "preflight" ? "preflight" : event.type?.toLowerCase() ?? "other";
     const { promise: body, resolve: finish } = Promise.withResolvers<Body>();
     const requestHeaders = lowerCased(request.headers);
+    const target = this.#targets.get(session);
     const exchange: Exchange = {
       method: request.method,
       url: request.url,
@@ -180,11 +188,12 @@ export class NetworkWatcher {
       isMainDocument: type === "document" && frameId === this.mainFrameId,
       byBrowser: type === "other" && initiator.type === "other" && isIcon(request.url),
       cause: causeOf(event),
-      frameId,
+      frameId: target?.type === "worker" && target.parentFrameId || frameId,
       redirectedFrom: earlier?.exchange,
-      details: newDetails(event),
+      details: { ...newDetails(event), byServiceWorker: this.isServiceWorker(session) },
       body,
     };
+    if (earlier) earlier.exchange.redirectedTo = exchange;
     const transfer: Transfer = { exchange, session, frameId, loaderId, receivedBytes: 0, finish };
     const told = exchange.requestBody;
     // The browser tells of a submitted form without its files' contents. Only a held request has them.
@@ -206,11 +215,10 @@ export class NetworkWatcher {
   ): void {
     if (exchange.response) return;
     const { status, statusText, headers, fromServiceWorker } = response;
-    this.#details.onResponse(requestId, exchange.details!, response, wasSent);
-    if (wasSent) this.#sentHeaders.onResponse(requestId, exchange);
+    this.#details.onResponse(requestId, exchange.details!, response);
     exchange.response = { status, statusText, headers: lowerCased(headers), fromServiceWorker: !!fromServiceWorker };
+    this.#travelled.onResponse(requestId, exchange, wasSent);
     this.events.emit("response", exchange);
-    this.#setCookies.onResponse(requestId, exchange);
   }
 
   #copyStream(requestId: string, transfer: Transfer): void {

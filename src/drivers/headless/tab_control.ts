@@ -1,7 +1,7 @@
 import type { CDPSession, Protocol } from "puppeteer-core";
 import type { Emitter } from "../../base/emitter.ts";
 import { TabspecError } from "../../base/errors.ts";
-import type { Progress } from "../../base/progress.ts";
+import { attemptWithin, type Progress } from "../../base/progress.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
 import type { WorkerInfo } from "../../protocol/objects.ts";
 import type { CoverageMeter, PdfOptions, TabControl } from "../../tab/control.ts";
@@ -13,10 +13,11 @@ import { toPageValue } from "./page_values.ts";
 import type { SessionSetup } from "./session_setup.ts";
 import type { Worlds } from "./worlds.ts";
 
+const SCRIPT_PATIENCE_MS = 2000;
 const ignore = () => {};
 
 export class HeadlessTabControl implements TabControl {
-  readonly #workers = new Map<string, WorkerInfo & { session: CDPSession }>();
+  readonly #workers = new Map<string, WorkerInfo & { session: CDPSession; ready: Promise<unknown> }>();
   readonly coverage: CoverageMeter = coverageMeter(() => this.attach());
   #holdsChoosers = false;
   #hearsLog = false;
@@ -55,8 +56,15 @@ export class HeadlessTabControl implements TabControl {
   }
 
   /** @returns What to call when it has ended. */
-  addWorker(session: CDPSession, { targetId: id, url, type }: Protocol.Target.TargetInfo): () => void {
-    this.#workers.set(id, { id, url, isService: type === "service_worker", session });
+  addWorker(
+    session: CDPSession,
+    { targetId: id, url, type }: Protocol.Target.TargetInfo,
+    isStarting: boolean,
+  ): () => void {
+    // It has no globals until its script is there. Older browsers do not say when that is.
+    const loaded = new Promise((resolve) => session.once("Inspector.workerScriptLoaded", resolve));
+    const ready = Promise.resolve(isStarting && attemptWithin(SCRIPT_PATIENCE_MS, () => loaded));
+    this.#workers.set(id, { id, url, isService: type === "service_worker", session, ready });
     this.events.emit("workersChanged", undefined);
     return () => this.#workers.delete(id) && this.events.emit("workersChanged", undefined);
   }
@@ -67,14 +75,16 @@ export class HeadlessTabControl implements TabControl {
 
   /** Undefined if `id` is no worker's. */
   evaluateInWorker(id: string, expression: string): Promise<string> | undefined {
-    const session = this.#workers.get(id)?.session;
-    return session?.send("Runtime.evaluate", { expression, returnByValue: true, awaitPromise: true }).then(
-      ({ result, exceptionDetails }) => {
-        if (exceptionDetails) throw new TabspecError(`the worker threw ${result.description?.split("\n")[0]}`);
-        return result.value;
-      },
-      (error) => Promise.reject(session.detached ? new TabspecError("the worker was closed") : error),
-    );
+    if (!this.#workers.has(id)) return undefined;
+    const { session, ready } = this.#workers.get(id)!;
+    return ready.then(() => session.send("Runtime.evaluate", { expression, returnByValue: true, awaitPromise: true }))
+      .then(
+        ({ result, exceptionDetails }) => {
+          if (exceptionDetails) throw new TabspecError(`the worker threw ${result.description?.split("\n")[0]}`);
+          return result.value;
+        },
+        (error) => Promise.reject(session.detached ? new TabspecError("the worker was closed") : error),
+      );
   }
 
   async navigateFrame(progress: Progress, frameId: string, url: URL, referer?: string): Promise<void> {
