@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { basename, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 /** Dependencies say "fs" where Deno wants "node:fs". */
@@ -48,11 +49,31 @@ const READERS_BROWSERS = ["chrome123", "firefox120", "safari17.5"];
 /** What the library behind `page.clock` asks for in case it runs under Node. */
 const NODES_OWN = ["util", "timers", "timers/promises", "perf_hooks"];
 
+const NODE_PARTS = fileURLToPath(new URL("../src/suite_process/node/", import.meta.url));
+
+/** The sandbox's code, under the oldest Node that we support. */
+const forNode = {
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  mainFields: forDeno.mainFields,
+  inject: [`${NODE_PARTS}stand_ins.ts`],
+  plugins: [{
+    name: "turn-for-node",
+    setup: (bundler) => bundler.onResolve({ filter: /\/turn\.ts$/ }, () => ({ path: `${NODE_PARTS}turn.ts` })),
+  }],
+  banner: {
+    js: 'import { createRequire as requireFor } from "node:module"; const require = requireFor(import.meta.url);',
+  },
+};
+
 const KINDS = {
   /** Split, so that a command loads only what it uses. esbuild and sharp hold native code, and BiDi is never loaded. */
   cli: { ...forDeno, splitting: true, chunkNames: "[name]_[hash]", external: ["esbuild", "sharp", "chromium-bidi"] },
   /** One file, for a process that may not read any other. */
   sandbox: forDeno,
+  /** One file, for a process of `tabspec test`. */
+  node: forNode,
   /** One module that the build itself runs, under Node. */
   build: { format: "esm", platform: "node", target: "node20", mainFields: forDeno.mainFields },
   /** One module for gjs, which supplies the external ones. */

@@ -30,6 +30,7 @@ const PARTS = {
   "sandbox/child/playwright": ["sandbox/child", "sandbox/child/script"],
   "sandbox/child/main.ts": ["sandbox/child", "sandbox/child/script", "sandbox/child/playwright"],
   "suite_process/reporting": [],
+  "suite_process": ["sandbox/child", "sandbox/child/playwright", "suite_process/reporting"],
   "calls/core": ["page", "tab", "browser", "evidence", "network"],
   "calls/expect": ["page", "tab", "evidence", "calls/core"],
   "calls/script": ["page", "tab", "calls/core", "calls/expect"],
@@ -42,12 +43,16 @@ const PARTS = {
   ],
   "runner": ["tab", "evidence", "network", "drivers", "config", "bundle", "calls/core", "spec"],
   "report": ["evidence", "config", "runner"],
+  "suite": [
+    ...["install", "tab", "evidence", "network", "drivers", "drivers/headless/devices.ts"],
+    ...["config", "bundle", "sandbox", "calls", "spec", "runner", "report"],
+  ],
   "service": ["page", "tab", "evidence", "config", "bundle", "calls/core", "runner", "report"],
   "doctor": ["tab", "drivers"],
   "bench": ["tab", "browser", "evidence", "drivers/cmux", "drivers", "cmux_host", "config", "runner", "report"],
   "cli": [
     ...["install", "init", "tab", "evidence", "drivers/cmux", "drivers", "cmux_host"],
-    ...["config", "bundle", "sandbox", "runner", "report", "service", "bench", "doctor"],
+    ...["config", "bundle", "sandbox", "runner", "report", "suite", "service", "bench", "doctor"],
   ],
 };
 

@@ -4,6 +4,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 export type Asset =
   | "sandbox.js"
   | "sandbox_matchers.js"
+  | "suite_process.js"
   | "server_guard.js"
   | "webkit_engine.js"
   | `${"report" | "live"}_${"app" | "style"}.js`

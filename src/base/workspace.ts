@@ -35,8 +35,9 @@ export class Workspace {
   readonly root: string;
   readonly #roots: Record<Access, string[]>;
 
-  /** @param grants Further files and folders that the config opens, relative to `root`. */
-  constructor(root: string, grants: Partial<Record<Access, readonly string[]>> = {}) {
+  /** @param grants Further files and folders that the config opens, relative to `root`.
+   * @param isOpen Its code has the user's own rights, so there is nothing to keep from it. */
+  constructor(root: string, grants: Partial<Record<Access, readonly string[]>> = {}, readonly isOpen = false) {
     this.root = realPath(resolve(root));
     const rootsFor = (access: Access) => {
       const granted = (grants[access] ?? []).map((path) => resolve(this.root, path));
@@ -65,6 +66,7 @@ export class Workspace {
     if (path.includes("\0")) throw new PermissionError(`Cannot ${verb} ${quote(path)}: the path holds a NUL character`);
     const asked = this.absolute(path);
     const real = realPath(asked);
+    if (this.isOpen) return real;
     const roots = this.#roots[access];
     const isOpen = (candidate: string) =>
       roots.some((root) => isInside(root, candidate) && !hasDotPart(root, candidate));

@@ -16,7 +16,7 @@ export interface Bundle {
   /** Every file whose bytes shaped the code: the spec, then the rest sorted by workspace-relative name or URL. */
   files: { path: string; digest: string; size: number }[];
   /** The user's position for a 1-based line and column of `code`; undefined for our own glue. */
-  locate(line: number, column: number): SourcePosition | undefined;
+  locate(line: number, column: number, file?: string): SourcePosition | undefined;
   /** The decoded text of a bundled file as it was read, for code frames. */
   sourceOf(file: string): string | undefined;
 }

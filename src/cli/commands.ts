@@ -9,6 +9,7 @@ interface CommandRow {
 
 export const COMMANDS: Record<string, CommandRow> = {
   run: { summary: "Run specs", load: () => import("./run_command.ts") },
+  test: { summary: "Run a Playwright suite, unchanged", load: () => import("./test_command.ts") },
   verify: { summary: "Check that a run's evidence still holds", load: () => import("./verify_command.ts") },
   diff: { summary: "Show where two runs part", load: () => import("./diff_command.ts") },
   stabilize: {

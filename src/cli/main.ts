@@ -28,8 +28,7 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
   if (name === "help" || name === "--help" || name === "-h") throw new HelpRequest(overview());
   if (name === undefined) throw new UsageError(`No command given\n\n${overview()}`);
   if (Object.hasOwn(COMMANDS, name)) return (await COMMANDS[name]!.load()).main(args);
-  // `test` is what Playwright's users type.
-  const instead = /[./]/.test(name) ? `run ${name}` : name === "test" ? "run" : undefined;
+  const instead = /[./]/.test(name) ? `run ${name}` : undefined;
   const meant = instead ?? suggest(name, [...Object.keys(COMMANDS), "--help", "--version"]);
   throw new UsageError(`Unknown command ${JSON.stringify(name)}`, {
     next: meant ? `Did you mean: tabspec ${meant}` : `The commands are ${Object.keys(COMMANDS).join(", ")}`,

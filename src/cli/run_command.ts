@@ -26,7 +26,11 @@ export async function main(args: string[]): Promise<number> {
     const { root, config } = await loadConfig(cwd);
     // Before the specs are looked for, since this may be why none is found. Under --watch, only once.
     if (!unread && (unread = findPlaywrightConfig([cwd, root]))) {
-      say(`Note: tabspec run does not read ${relative(cwd, unread)}. It takes its settings from ${CONFIG_FILE}`);
+      say(
+        `Note: tabspec run does not read ${
+          relative(cwd, unread)
+        }. It takes its settings from ${CONFIG_FILE}. For a Playwright suite, use tabspec test`,
+      );
     }
     const settings = resolveSettings(root, config, toConfig(flags), cwd);
     return { settings, sources: await findSpecs(positionals, settings, cwd) };

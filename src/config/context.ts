@@ -23,6 +23,7 @@ function behaviourOf(settings: Settings): Record<string, Json> {
   const rows = ROWS.filter(([, row]) => countsIn(row, "record"));
   const all = {
     ...Object.fromEntries(rows.map(([key, row]) => [key, recordedForm(row, Reflect.get(settings, key), settings)])),
+    suite: settings.suite,
     site: siteFolder,
     siteMounts,
     basePath: baseUrl && new URL(baseUrl).pathname,

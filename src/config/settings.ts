@@ -7,6 +7,7 @@ import { Workspace } from "../base/workspace.ts";
 import { DEFAULT_DRIVER, type DriverName, driverNamed, driverOfSetting } from "../drivers/backends.ts";
 import { newRunFolder } from "../evidence/runs_store.ts";
 import type { Site } from "../network/site_files.ts";
+import type { OnMissingBaseline } from "../protocol/expect.ts";
 import type { Config } from "./config.ts";
 import { redactError, redactorFor } from "./redaction.ts";
 import { neededServers } from "./needed_servers.ts";
@@ -15,9 +16,15 @@ import { urlOf } from "./web_server.ts";
 
 type Values = ValuesOf<Table> & { workers: number };
 
+/** What only a run of `tabspec test` has. */
+export interface SuiteSettings {
+  onMissingBaseline: OnMissingBaseline;
+  slowMo?: number;
+}
+
 export type Settings =
   & Omit<Values, "site" | "siteMounts" | "out">
-  & { workspace: Workspace; site?: Site; out: string; isOutDefault: boolean };
+  & { workspace: Workspace; site?: Site; out: string; isOutDefault: boolean; suite?: SuiteSettings };
 
 /** Not copied: a driver tells a viewport that nobody chose by its being the default's own object. */
 function defaults(driver: DriverName): Values {

@@ -16,7 +16,15 @@ export const serverSchema = z.strictObject({
   gracefulShutdown: shutdownSchema.optional(),
 }).refine(({ url, port }) => (url === undefined) !== (port === undefined), 'expected either "url" or "port"');
 
-export type WebServerConfig = z.output<typeof serverSchema>;
+export type WebServerConfig = z.output<typeof serverSchema> & {
+  // The rest are only a team's suite's, whose server may also have neither a URL nor a port.
+  ignoreHTTPSErrors?: boolean;
+  /** It is up once it has written this, whatever it answers. */
+  wait?: { stdout?: RegExp; stderr?: RegExp };
+  /** Hears of the match. */
+  onAwaited?(groups: Record<string, string>): void;
+  onOutput?(stream: "stdout" | "stderr", text: string): void;
+};
 
 /** One server or a list. Not a union, which would not say which key is wrong. */
 export const webServerSchema = z.preprocess(

@@ -65,7 +65,9 @@ function checkImports(runs: StoredRun[]): void {
 export function checkAgreement(runs: StoredRun[], mayDiffer: string[]): void {
   checkValues(runs, "param", ({ specs }) => specs[0]?.context.params);
   const unset = Object.fromEntries(mayDiffer.map((key) => [key, undefined]));
-  checkValues(runs, "setting", ({ specs }) => specs[0] && { ...specs[0].context.settings, ...unset });
+  checkValues(runs, "setting", ({ specs: [first] }) =>
+    // Those of a team's suite differ from project to project, and its config is among the code.
+    first && !first.context.settings.suite ? { ...first.context.settings, ...unset } : undefined);
   checkValues(runs, "setting", ({ shard }) => shard!.settings);
   checkSpecsAndCode(runs);
   checkImports(runs);

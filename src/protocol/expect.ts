@@ -34,3 +34,5 @@ export interface Supplies {
 export function assertionHead(subject: string, matcher: string): string {
   return `expect(${subject}).${matcher}(${/toBe/.test(matcher) ? "" : "expected"}) failed`;
 }
+
+export type OnMissingBaseline = "write" | "writeAndFail" | "fail";

@@ -30,6 +30,18 @@ const declaredTest = z.object({
   unit: id,
 });
 
+/** What the code of a team's suite has read in its process so far. Paths are absolute. */
+const codeEvidence = z.object({
+  files: z.array(z.object({
+    path: z.string(),
+    ...{ digest: z.string().optional(), size: id.optional() },
+    ...{ missing: z.literal(true).optional(), folder: z.literal(true).optional() },
+  })),
+  variables: z.array(z.string()),
+  unrepeatable: z.string().optional(),
+});
+
+export type CodeEvidence = z.infer<typeof codeEvidence>;
 export type Annotation = z.infer<typeof annotation>;
 export type DeclaredTest = z.infer<typeof declaredTest>;
 
@@ -64,6 +76,7 @@ export const scriptMessageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("annotations"), annotations: z.array(annotation) }),
   z.object({ type: z.literal("cannotRetry") }),
   z.object({ type: z.literal("keepsOpen") }),
+  z.object({ type: z.literal("evidence"), evidence: codeEvidence }),
   z.object({ type: z.literal("cannotRun"), tests: z.array(z.array(title)) }),
 ]);
 

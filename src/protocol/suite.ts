@@ -68,7 +68,7 @@ export interface ProjectFacts {
   outputDir: string;
   baseURL?: string;
   /** As far as the config says. A test file may choose otherwise. */
-  browserName: string;
+  browser: BrowserChoice;
   webServer: SuiteServer[];
   runsByDefault: boolean;
 }
@@ -85,6 +85,8 @@ export interface ConfigFacts {
   shard: { current: number; total: number } | null;
   hasGlobalSetup: boolean;
   hasGlobalTeardown: boolean;
+  /** Those of both. */
+  globalFiles: string[];
   webServer: SuiteServer[];
   reporter: [string, Record<string, unknown>?][];
   /** What the config has that is not honoured, each with its place. */
@@ -128,21 +130,14 @@ export interface Listing {
   imports: Record<string, string[]>;
   errors: TestError[];
   refusals: Refusal[];
-  /** Keys of the config's `use` that no test has as an option. */
-  unusedOptions: string[];
-}
-
-/** What test code has read in its process so far. */
-export interface CodeEvidence {
-  files: { path: string; digest?: string; size?: number; missing?: true; folder?: true }[];
-  variables: string[];
-  unrepeatable?: string;
+  /** What is likely a mistake, but need not keep the other tests from running. */
+  warnings: Refusal[];
 }
 
 export interface TestOutcome extends Omit<TestEnd, "type" | "id" | "durationMs" | "cached"> {
   /** A worker fixture has yet to be torn down. */
   hasLastingFixtures: boolean;
-  evidence?: CodeEvidence;
+  outputDir: string;
   /** After a task. */
   env?: Environment;
 }
@@ -157,7 +152,7 @@ export interface SuiteQuestions {
 
 export type ToSuite =
   | { type: "ask"; id: number; what: keyof SuiteQuestions; given: unknown }
-  | { type: "report"; event: SuiteEvent };
+  | { type: "report"; event: SuiteEvent; workers?: number };
 
 export type FromSuite =
   | { type: "answer"; id: number; value?: unknown; error?: ScriptFailure }
@@ -167,5 +162,7 @@ export type FromSuite =
 /** The descriptors on which a suite's process reads and writes, so that the standard ones are the user's. */
 export const SUITE_INPUT = 3;
 export const SUITE_OUTPUT = 4;
+/** "worker" for a worker. */
+export const ROLE_VARIABLE = "TABSPEC_SUITE_ROLE";
 /** Among the variables that were read, it stands for the list of all names. */
 export const ALL_VARIABLES = "=names";

@@ -47,6 +47,14 @@ export async function rerun(
   },
 ): Promise<StoredRun> {
   if (!record.specs.length) return { folder, record };
+  if (record.specs.some(({ context }) => context.settings.suite)) {
+    throw new UsageError(
+      "Cannot run it again from its record: it is a run of tabspec test, whose code has your rights",
+      {
+        next: "Run tabspec test again, and compare the two runs with tabspec diff",
+      },
+    );
+  }
   const replaced: string[] = keysWhere(({ rerun }) => rerun);
   const current = Object.fromEntries(Object.entries(config).filter(([key]) => !replaced.includes(key)));
   const secrets = secretsForRerun(record, [...config.secrets ?? [], ...flags.secrets ?? []]);

@@ -12,6 +12,7 @@ import type { SpeculationSettings } from "../evidence/speculation/host.ts";
 import { Recordings } from "../network/har/recordings.ts";
 import { holdBundler } from "../bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
+import { CleanUps } from "./clean_ups.ts";
 import type { RunEvent } from "./events.ts";
 import type { SpecSource } from "./find_specs.ts";
 import { updateLastFailed } from "./last_run.ts";
@@ -71,7 +72,7 @@ export async function runSpecs(sources: SpecSource[], options: RunOptions): Prom
 async function work(
   jobs: Job[],
   workers: number,
-  services: RunServices,
+  services: RunServices & { modules: ModulePool },
   report: RunOptions["report"],
   stop: AbortController,
 ) {
@@ -117,14 +118,9 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
     : undefined;
   using folder = await RunFolder.create(settings.out);
 
-  const cleanups = new Set<PromiseLike<unknown>>();
-  const later = (work: PromiseLike<unknown>) => {
-    const done = (): boolean => cleanups.delete(tracked);
-    const tracked = work.then(done, done);
-    cleanups.add(tracked);
-  };
+  const cleanUps = new CleanUps();
   const speculation = liveSpeculation(settings, options.speculation);
-  const services: RunServices = {
+  const services: RunServices & { modules: ModulePool } = {
     settings,
     backend,
     folder,
@@ -138,7 +134,7 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
     onStart: options.onStart,
     speculation,
     signal,
-    later,
+    later: cleanUps.later,
   };
 
   report({ type: "runStart", total: planned.length, workers, driver: backend.name });
@@ -148,7 +144,7 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
 
   if (stop.signal.aborted && ![...records.values()].some(({ steps }) => steps.length)) {
     // The run never began, so an earlier one in this folder stays.
-    await Promise.all([folder.abandon(), ...cleanups]);
+    await Promise.all([folder.abandon(), cleanUps.finish()]);
     report({ type: "runAbandoned" });
     throw stop.signal.reason;
   }
@@ -164,7 +160,7 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
     folder.finish(runRecordOf(specs, { driver: backend.name, startedAt, browser, shard })),
     cache?.prune(),
     isOfWorkspace && updateLastFailed(settings.workspace.root, declared, specs),
-    ...cleanups,
+    cleanUps.finish(),
   ]);
   if (!settings.isOutDefault && !isAside) await noteLatestRun(settings.workspace.root, folder.path);
   report({ type: "runEnd", run, folder: folder.path });

@@ -4,11 +4,14 @@ import type { Coverage } from "../tab/driver.ts";
 import type { JobReuse } from "./job_reuse.ts";
 import { loadFile } from "./plan/discover.ts";
 import { groupBy, isSkipped, type Job, type PlannedSpec } from "./plan/job.ts";
-import type { ModuleProcess } from "../spec/module_process.ts";
+import type { TestProcess } from "../spec/module_process.ts";
 import { recordUnrun, type RunServices, runSpec } from "./run_spec.ts";
+import type { Turn } from "./test_order.ts";
 
 export interface JobListener {
   onStart(id: string): void;
+  /** @returns What hears of that attempt's record. */
+  onAttempt?(spec: PlannedSpec, turn: Turn): (record: SpecRecord) => void;
   onEnd(spec: SpecRecord): Promise<void>;
   /** Whether no more specs may begin. */
   isStopped(): boolean;
@@ -29,7 +32,7 @@ function withAttempts(all: SpecRecord[]): SpecRecord {
 
 class JobRun {
   /** The module's process, while its state is that which the tests so far have left. */
-  #process: ModuleProcess | undefined;
+  #process: TestProcess | undefined;
   /** Why each of these specs cannot run. */
   readonly #blocked = new Map<PlannedSpec, string>();
   /** Of each spec's latest attempt. */
@@ -50,7 +53,7 @@ class JobRun {
   async run(): Promise<void> {
     const { job, services: { cache, modules, folder }, listener } = this;
     const first = job[0]!;
-    const loaded = cache && !first.failure ? first.loaded ??= await loadFile(first.source, modules) : undefined;
+    const loaded = cache && !first.failure ? first.loaded ??= await loadFile(first.source, this.services) : undefined;
     const reuse = this.#reuse = loaded && await cache!.lookUp(job, loaded.bundle);
     try {
       for (const unit of groupBy(job, ({ test }) => test?.unit)) {
@@ -106,7 +109,9 @@ class JobRun {
         !this.#blocked.has(later) && (!this.#reuse || this.#reuse.whyRuns(later.id))
       );
       const turn = { process, retry, next, worker };
+      const onRecord = listener.onAttempt?.(spec, turn);
       const { record, coverage, cannotRun = [], cannotRetry } = await runSpec(spec, services, turn);
+      onRecord?.(record);
       this.#coverage.set(spec, coverage);
       attempts.set(spec.id, [...attempts.get(spec.id) ?? [], record]);
       if (process && (hasFailed(record) || process.sandbox.death)) {

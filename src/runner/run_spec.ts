@@ -20,15 +20,14 @@ import { bundleFor, noteFiles } from "../spec/bundle_for.ts";
 import type { ScriptOutcome } from "../spec/execution.ts";
 import { FreshVenue } from "../spec/fresh_venue.ts";
 import { type Lived, liveSpec, scriptOrder, type Spec, startEarlyReads } from "../spec/life.ts";
-import type { ModuleProcess } from "../spec/module_process.ts";
+import type { TestProcess } from "../spec/module_process.ts";
 import type { Backend, Coverage } from "../tab/driver.ts";
 import { prepareForImages } from "../tab/images.ts";
 import { declaredFacts, type PlannedSpec } from "./plan/job.ts";
-import type { ModulePool } from "./plan/module_pool.ts";
 import type { SpecCache } from "./spec_cache.ts";
 import { testOrder, type Turn } from "./test_order.ts";
 
-export interface RunServices {
+export interface SpecServices {
   settings: Settings;
   backend: Backend;
   folder: RunFolder;
@@ -36,7 +35,6 @@ export interface RunServices {
   speculation: SpeculationSettings;
   cache: SpecCache | undefined;
   recordings: Recordings | undefined;
-  modules: ModulePool;
   pace?: Pace;
   tools?: Tools;
   onRefUse?: SpecScope["onRefUse"];
@@ -46,7 +44,15 @@ export interface RunServices {
   later(work: PromiseLike<unknown>): void;
 }
 
-function startRecord(spec: PlannedSpec, { settings, folder }: RunServices): Recorder {
+export interface RunServices extends SpecServices {
+  modules: {
+    take(bundle: Bundle, repeat: number): TestProcess;
+    giveBack(process: TestProcess, repeat: number): void;
+    end(process: TestProcess): unknown;
+  };
+}
+
+function startRecord(spec: PlannedSpec, { settings, folder }: SpecServices): Recorder {
   const recorder = new Recorder(spec.id, folder, contextOf(settings), redactorFor(settings));
   Object.assign(recorder.record, declaredFacts(spec));
   return recorder;
@@ -55,7 +61,7 @@ function startRecord(spec: PlannedSpec, { settings, folder }: RunServices): Reco
 /** @param reason Why, unless the spec itself says so. */
 export function recordUnrun(
   spec: PlannedSpec,
-  services: RunServices,
+  services: SpecServices,
   status: "skipped" | "interrupted",
   reason?: string,
 ): Promise<SpecRecord> {
@@ -67,7 +73,7 @@ export function recordUnrun(
 
 async function loadBundle(
   { source, loaded, test }: PlannedSpec,
-  { settings, signal }: RunServices,
+  { settings, signal }: SpecServices,
   recorder: Recorder,
   earlyReads: EarlyReads,
 ): Promise<Bundle> {
@@ -83,7 +89,7 @@ async function loadBundle(
 }
 
 /** @returns How the test ends, if the module did not load this time. */
-async function joinModule(process: ModuleProcess, recorder: Recorder): Promise<ScriptOutcome | undefined> {
+async function joinModule(process: TestProcess, recorder: Recorder): Promise<ScriptOutcome | undefined> {
   const loading = await process.loading;
   for (const text of process.output.splice(0)) recorder.displayText(text);
   for (const file of process.reads) {
@@ -97,7 +103,7 @@ async function joinModule(process: ModuleProcess, recorder: Recorder): Promise<S
 /** @throws {EnvironmentError} If there is no browser to run it in. Whatever else goes wrong is the spec's failure. */
 export async function runSpec(
   spec: PlannedSpec,
-  services: RunServices,
+  services: SpecServices,
   turn: Turn,
 ): Promise<Lived & { coverage?: Coverage }> {
   const { settings } = services;
@@ -108,7 +114,8 @@ export async function runSpec(
     const bundle = await loadBundle(spec, services, recorder, earlyReads);
     if (spec.failure) return { status: "failed", error: spec.failure };
     if (!turn.process) return { bundle, order: scriptOrder(bundle, recorder, settings.params) };
-    return await joinModule(turn.process, recorder) ?? { bundle, order: testOrder(spec, turn, settings) };
+    const version = spec.suite && (await services.backend.version()).replace(/^.*\//, "");
+    return await joinModule(turn.process, recorder) ?? { bundle, order: testOrder(spec, turn, settings, version) };
   };
   const opensEarly = !spec.failure && earlyReads.host.authorizeLaunch().ok;
   const venue = new FreshVenue({

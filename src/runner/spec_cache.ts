@@ -40,7 +40,7 @@ async function describeMachine(): Promise<unknown> {
   return [machine, Object.fromEntries(variables)];
 }
 
-type QueryMaker = (id: string, browser: string, previous: SpecRecord | undefined) => CacheQuery;
+type QueryMaker = (id: string, browser: string, previous: SpecRecord | undefined) => Promise<CacheQuery>;
 
 function vetoed(ids: string[], veto: string): Group {
   return {
@@ -75,6 +75,8 @@ export interface CacheRequest {
   gates: Gates;
   recordings: Recordings | undefined;
   signal: AbortSignal;
+  /** For code that can read the environment: those of its variables that this spec has been seen to read. */
+  variablesOf?(id: string): Map<string, string>;
 }
 
 export class SpecCache {
@@ -82,7 +84,11 @@ export class SpecCache {
   #version: Promise<string> | undefined;
   #machine: Promise<unknown> | undefined;
   #secretsKey: Promise<string | undefined> | undefined;
-  readonly #whyShared = memoize((bundle: Bundle) => whyTestsShareState(bundle));
+  readonly #whyShared = memoize((bundle: Bundle) =>
+    this.settings.suite ? "they may share variables" : whyTestsShareState(bundle)
+  );
+  /** Any of them may be a secret. */
+  readonly #variablesKey = memoize((entries: string) => this.#cache.secretsKey(new Map(JSON.parse(entries))));
 
   private constructor(
     readonly settings: Settings,
@@ -91,6 +97,7 @@ export class SpecCache {
     readonly servers: LiveServers,
     /** A file that joins these may answer a spec that has no recording of its own. */
     readonly recordings: string[],
+    readonly variablesOf: CacheRequest["variablesOf"],
   ) {
     const { workspace, cacheLimit, approvals } = settings;
     const affected = settings.affected ? lazyAffected(settings) : undefined;
@@ -98,8 +105,15 @@ export class SpecCache {
   }
 
   /** @throws {UsageError} If `serverInputs` has a glob that matches nothing. */
-  static async open({ settings, backend, gates, recordings, signal }: CacheRequest): Promise<SpecCache> {
-    return new SpecCache(settings, backend, gates, await liveServersOf(settings, signal), recordings?.paths ?? []);
+  static async open({ settings, backend, gates, recordings, signal, variablesOf }: CacheRequest): Promise<SpecCache> {
+    return new SpecCache(
+      settings,
+      backend,
+      gates,
+      await liveServersOf(settings, signal),
+      recordings?.paths ?? [],
+      variablesOf,
+    );
   }
 
   get browserVersion(): Promise<string> {
@@ -143,7 +157,7 @@ export class SpecCache {
       find: async () => {
         const stored: Entry[] = [];
         for (const id of ids) {
-          const query = (await queries)(id, await this.browserVersion, stored.at(-1));
+          const query = await (await queries)(id, await this.browserVersion, stored.at(-1));
           const found = await this.#cache.find(query).catch(messageOf);
           if (typeof found === "string") {
             const isAllNew = !stored.length && found === NO_RESULT;
@@ -161,7 +175,7 @@ export class SpecCache {
           ? "an earlier test of its file failed"
           : undefined;
         isBroken ||= !!(spec.error || spec.attempts || spec.status === "interrupted");
-        const query = (await queries)(spec.id, isBroken ? "" : await backend.version(), previous);
+        const query = await (await queries)(spec.id, isBroken ? "" : await backend.version(), previous);
         previous = spec;
         return isBroken ? refusal : await this.#cache.keep(query, spec, folder, coverage);
       },
@@ -182,14 +196,15 @@ export class SpecCache {
       job: ids.length > 1 ? digestOfJson(ids) : undefined,
     };
     const context = contextOf(settings);
-    return (id, browser, previous) => {
+    return async (id, browser, previous) => {
+      const variables = this.variablesOf && await this.#variablesKey(JSON.stringify([...this.variablesOf(id)]));
       const hasOwn = this.recordings.includes(join(replay ?? "", fileNameFor(id)));
       const recordings = replay && !hasOwn ? this.recordings.map((path) => workspace.nameOf(path)) : undefined;
       return {
         id,
         bundle,
         context,
-        environment: { ...shared, browser, recordings, after: previous?.digests },
+        environment: { ...shared, browser, recordings, variables, after: previous?.digests },
       };
     };
   }

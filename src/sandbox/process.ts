@@ -12,6 +12,9 @@ import { type Permissions, toDenoFlags, visibleEnvironment } from "./permissions
 const MEMORY_CHECK_MS = 200;
 const KEPT_ERROR_CHARS = 2000;
 
+/** A process that runs specs' code: a sandbox, or a worker of a team's suite. */
+export type ScriptProcess = Pick<SandboxProcess, "events" | "death" | "send" | "kill" | typeof Symbol.asyncDispose>;
+
 export interface SandboxOptions {
   workspaceRoot: string;
   permissions: Permissions;

@@ -53,7 +53,7 @@ export function codeFrame(source: string, line: number, column: number): string 
 
 /** The places of `at` in the user's own files, innermost first. */
 export function userPositions(bundle: Bundle, at: Stack): SourcePosition[] {
-  const positions = at.flatMap(([line, column]) => bundle.locate(line, column) ?? []);
+  const positions = at.flatMap(([line, column, file]) => bundle.locate(line, column, file) ?? []);
   return positions.filter(({ file }) => !/^(npm|jsr|https?):|(^|\/)node_modules\//.test(file));
 }
 

@@ -7,7 +7,7 @@ import { finishLoading } from "../browser/finish_loading.ts";
 import { SpecOutOfTime } from "../calls/core/failure.ts";
 import type { SpecErrorRecord, SpecStatus } from "../evidence/record.ts";
 import type { Bundle } from "../bundle/mod.ts";
-import type { ScriptFailure, ScriptMessage, ScriptOrder, TestOrder } from "../protocol/messages.ts";
+import type { CodeEvidence, ScriptFailure, ScriptMessage, ScriptOrder, TestOrder } from "../protocol/messages.ts";
 import { scriptErrorRecord, toFailure, withUndecided } from "./error_record.ts";
 import { settle } from "./last_evidence.ts";
 import type { ScriptLink } from "./script_link.ts";
@@ -75,6 +75,8 @@ class Execution {
   #cannotRun: string[] | undefined;
   #cannotRetry = false;
   #keepsOpen = false;
+  /** As the process last said. */
+  #hooksLeftMs: number | null | undefined;
   #isOver = false;
   /** Past the limit, the process keeps the rest until it ends. */
   #textsHeard = 0;
@@ -130,12 +132,22 @@ class Execution {
     // A script has no say in its own time or status.
     if (this.run.order.type !== "test") return;
     if (message.type === "skipped") this.#end({ status: "skipped" });
+    if (message.type === "evidence") this.#noteEvidence(message.evidence);
+    if (message.type === "deadline") this.#hooksLeftMs = message.leftMs;
     if (message.type === "deadline") this.#setDeadline(message.leftMs, message.limitMs);
     if (message.type === "within") recorder.within = message.titles;
     if (message.type === "annotations") recorder.record.annotations = message.annotations;
     if (message.type === "keepsOpen") this.#keepsOpen = true;
     if (message.type === "cannotRetry") this.#cannotRetry = true;
     if (message.type === "cannotRun") this.#cannotRun = message.tests.map((titles) => titles.join(" > "));
+  }
+
+  #noteEvidence({ files, unrepeatable }: CodeEvidence): void {
+    const { recorder, workspace } = this.run.link.bridge.spec;
+    // A sandbox reads nothing but through us.
+    if (!workspace.isOpen) return;
+    for (const file of files) recorder.noteFileRecord("read", { ...file, path: workspace.nameOf(file.path) });
+    recorder.record.unrepeatable ??= unrepeatable;
   }
 
   #listen(cleanup: DisposableStack): void {
@@ -175,9 +187,14 @@ class Execution {
 
   /** As in Playwright, afterEach hooks and fixtures still get to clean up. */
   async #letHooksRun(): Promise<void> {
-    const { link, signal } = this.run;
+    const { link, signal, order } = this.run;
     link.allowCalls();
-    await attemptWithin(LAST_HOOKS_MS, () => this.#done.promise, signal);
+    this.#hooksLeftMs = undefined;
+    const isDone = (ms: number) => attemptWithin(ms, () => this.#done.promise.then(() => true), signal);
+    // A team's hooks have all their time. A process that has not begun them by then is in a loop.
+    if (!await isDone(LAST_HOOKS_MS) && (order as TestOrder).suite && this.#hooksLeftMs) {
+      await isDone(this.#hooksLeftMs);
+    }
     link.abortCalls(new TabspecError("the spec ended first"));
   }
 
@@ -215,7 +232,7 @@ class Execution {
     link.running = { bundle, fail: (error, at) => this.#end({ status: "failed", failure: toFailure(error, at) }) };
     cleanup.defer(() => link.running = undefined);
     this.#listen(cleanup);
-    this.#setDeadline(timeoutMs, timeoutMs);
+    this.#setDeadline(timeoutMs || null, timeoutMs);
     sandbox.send({
       ...order,
       states: [...new Set([browser.firstTab, ...browser.tabs])].map((tab) => remotes.stateOf(tab)),

@@ -1,7 +1,7 @@
 /** A browser context and a process that serve one spec, and end with it. A module's test brings its process along. */
 import { explain, type TabspecError } from "../base/errors.ts";
 import type { SpecScope } from "../calls/core/scope.ts";
-import type { SandboxProcess } from "../sandbox/process.ts";
+import type { ScriptProcess } from "../sandbox/process.ts";
 import type { Coverage } from "../tab/driver.ts";
 import type { ScriptOutcome } from "./execution.ts";
 import { addEvidence, drain, settle } from "./last_evidence.ts";
@@ -18,7 +18,7 @@ export interface Carried {
 
 export interface FreshOptions extends Omit<BrowserRequest, "fail" | "onOpen" | "browser"> {
   carried?: Carried;
-  sandbox: SandboxProcess | undefined;
+  sandbox: ScriptProcess | undefined;
   /** Whether to open while the spec's code loads. */
   opensEarly: boolean;
 }
@@ -31,7 +31,7 @@ export class FreshVenue implements Venue, AsyncDisposable {
   readonly fault: AbortSignal = this.#fault.signal;
   /** Under `--affected`, once a spec has passed. */
   coverage: Coverage | undefined;
-  #opening: Promise<OpenBrowser & { sandbox: SandboxProcess }> | undefined;
+  #opening: Promise<OpenBrowser & { sandbox: ScriptProcess }> | undefined;
   #link: ScriptLink | undefined;
   #ownContext: AsyncDisposable | undefined;
 
@@ -40,7 +40,7 @@ export class FreshVenue implements Venue, AsyncDisposable {
   }
 
   /** The script's process boots while the tab opens. */
-  async #open(): Promise<OpenBrowser & { sandbox: SandboxProcess }> {
+  async #open(): Promise<OpenBrowser & { sandbox: ScriptProcess }> {
     const { settings, recorder } = this.options;
     const onOpen = ({ browser: { firstTab: { driver } }, network }: OpenBrowser) => {
       describeTab(settings, network, driver);

@@ -1,4 +1,5 @@
 /** The life of one spec, from its source to its record: for scripts, tests, library calls and kept tabs alike. */
+import { isInCi } from "../base/ci.ts";
 import { explain, messageOf, TabspecError } from "../base/errors.ts";
 import { type Bundle, BundleError } from "../bundle/mod.ts";
 import type { SpecScope } from "../calls/core/scope.ts";
@@ -67,8 +68,15 @@ function scopeOf({ settings, recorder, earlyReads, gates, tools, onRefUse }: Spe
   const { workspace, approvals, screenshotDir, snapshotDir, updateSnapshots, screenshotTolerance = {} } = settings;
   return {
     ...{ ...opened, recorder, earlyReads, gates, tools, onRefUse, workspace, approvals, screenshotDir },
-    baselines: { folder: snapshotDir, update: !!updateSnapshots, tolerance: screenshotTolerance },
+    baselines: {
+      folder: snapshotDir,
+      update: !!updateSnapshots,
+      tolerance: screenshotTolerance,
+      onMissing: settings.suite?.onMissingBaseline ?? (updateSnapshots ? "write" : isInCi() ? "fail" : "writeAndFail"),
+      areTeams: !!settings.suite,
+    },
     actionTimeoutMs: settings.actionTimeout,
+    slowMoMs: settings.suite?.slowMo,
     ignoresCertificates: settings.ignoreHTTPSErrors,
   };
 }

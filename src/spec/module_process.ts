@@ -12,7 +12,7 @@ import type { FileRecord, SpecErrorRecord } from "../evidence/record.ts";
 import type { Bundle } from "../bundle/mod.ts";
 import { SUPPLIES_CALL } from "../protocol/expect.ts";
 import type { DeclaredTest, ScriptMessage } from "../protocol/messages.ts";
-import type { SandboxProcess } from "../sandbox/process.ts";
+import type { ScriptProcess } from "../sandbox/process.ts";
 import type { Carried } from "./fresh_venue.ts";
 import { startSandbox } from "./script_link.ts";
 import { scriptErrorRecord, toFailure } from "./error_record.ts";
@@ -24,10 +24,16 @@ export type Loading =
   | { kind: "script" }
   | { kind: "failed"; error: SpecErrorRecord };
 
+/** What the runner needs of a process in which tests run. */
+export type TestProcess = Pick<
+  ModuleProcess,
+  "sandbox" | "loading" | "index" | "reads" | "facts" | "output" | "carried"
+>;
+
 let started = 0;
 
 export class ModuleProcess implements AsyncDisposable {
-  readonly sandbox: SandboxProcess;
+  readonly sandbox: ScriptProcess;
   readonly loading: Promise<Loading>;
   /** Counts up for each process of a run, as Playwright's workers do. */
   readonly index: number = started++;

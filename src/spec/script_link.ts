@@ -5,7 +5,7 @@ import type { SpecScope } from "../calls/core/scope.ts";
 import { DIALECTS } from "../calls/dialects.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Stack } from "../protocol/messages.ts";
-import { SandboxProcess } from "../sandbox/process.ts";
+import { SandboxProcess, type ScriptProcess } from "../sandbox/process.ts";
 import { userPositions } from "./error_record.ts";
 
 export function startSandbox({ workspace, permissions, memoryLimit }: Settings): SandboxProcess {
@@ -20,7 +20,7 @@ export class ScriptLink {
   #isCut = false;
   #calls = new AbortController();
 
-  constructor(readonly sandbox: SandboxProcess, scope: SpecScope) {
+  constructor(readonly sandbox: ScriptProcess, scope: SpecScope) {
     this.bridge = new Bridge(scope, {
       dialects: DIALECTS,
       send: (message) => this.#isCut || sandbox.send(message),

@@ -76,6 +76,12 @@ export interface CoverageOptions {
 /** Measures which parts of a page's scripts or style sheets are used. @returns What ends that, and gives the entries. */
 export type CoverageMeter = Record<"JS" | "CSS", (options: CoverageOptions) => Promise<() => Promise<object[]>>>;
 
+export interface ProtocolSession {
+  send(method: string, params?: object): Promise<unknown>;
+  onEvent(listener: (method: string, params: unknown) => void): void;
+  detach(): Promise<void>;
+}
+
 export interface TabControl {
   /** Its dedicated workers and service workers. The id of each can stand for a frame's in `evaluate`. */
   workers(): WorkerInfo[];
@@ -93,6 +99,8 @@ export interface TabControl {
   /** Until the result is disposed of, there is no white behind the page. */
   omitBackground(): Promise<AsyncDisposable>;
   readonly coverage: CoverageMeter;
+  /** A line to the browser that nothing watches over. */
+  openSession(): Promise<ProtocolSession>;
   /** Closes the tab as a user would, so that its page may object. */
   askToClose(): Promise<unknown>;
 }

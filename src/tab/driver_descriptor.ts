@@ -59,6 +59,8 @@ export interface DriverDescriptor<Settings = SharedSettings, Options = unknown> 
   /** What is known without a browser. What only an open tab can tell is in its `Driver`. */
   capabilities: {
     /** Whether `openTab({ surface })` can take over a tab that is there already. */
+    /** As Playwright names it. */
+    engine: "chromium" | "webkit";
     canAttach: boolean;
     /** For a browser that gains nothing from more. */
     defaultWorkers?: number;

@@ -166,10 +166,18 @@ export interface BrowserContext extends Configuring, Emitting<ContextEvents> {
   storageState(options?: TimeOptions & { path?: string; indexedDB?: boolean }): Promise<StorageState>;
   /** Replaces all three. */
   setStorageState(state: string | Partial<StorageState>): Promise<void>;
+  /** Only under `tabspec test`. */
+  newCDPSession(page: Page): Promise<CDPSession>;
   serviceWorkers(): Worker[];
   backgroundPages(): Page[];
   /** It shares the browser's cookies. */
   readonly request: APIRequestContext;
+}
+
+/** The DevTools protocol to one page. Each of its events can be listened for by name. */
+export interface CDPSession extends Omit<Emitting<Record<string, ParsedJson>>, "waitForEvent"> {
+  send(method: string, params?: object): Promise<ParsedJson>;
+  detach(): Promise<void>;
 }
 
 export interface BrowserType {

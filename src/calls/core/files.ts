@@ -117,7 +117,7 @@ const PROTECTED = /(^|\/)(tabspec\.json|deno\.jsonc?|package\.json|node_modules(
 /** @returns The real path that `path` may be written to. */
 export function checkWritable(workspace: Workspace, path: string): string {
   const real = workspace.resolve(path, "write", "save");
-  if (!PROTECTED.test(workspace.nameOf(real))) return real;
+  if (workspace.isOpen || !PROTECTED.test(workspace.nameOf(real))) return real;
   throw new TabspecError(`Cannot save ${quote(path)}: scripts may not write code or config`, {
     next: "Choose another name",
   });

@@ -7,6 +7,7 @@ import type { Gates, Policy } from "../../evidence/gates.ts";
 import type { Recorder } from "../../evidence/recorder.ts";
 import type { EarlyReads } from "../../evidence/speculation/early_reads.ts";
 import type { SpecNetwork } from "../../network/spec_network.ts";
+import type { OnMissingBaseline } from "../../protocol/expect.ts";
 import type { Receiver } from "../../protocol/objects.ts";
 import type { Download, Exchange, ProxySettings } from "../../tab/driver.ts";
 import type { Handle } from "../../tab/frame.ts";
@@ -34,10 +35,16 @@ export interface SpecScope {
   /** Where `toHaveScreenshot` keeps its baselines, and how it treats them. */
   baselines: {
     folder: string | undefined;
+    /** One that differs is replaced. */
     update: boolean;
+    onMissing: OnMissingBaseline;
+    /** They are a team's, under Playwright's own rules: a name is the whole path, and an element is enclosed. */
+    areTeams: boolean;
     tolerance: { threshold?: number; maxDiffPixels?: number; maxDiffPixelRatio?: number };
   };
   actionTimeoutMs: number;
+  /** A pause after each action, for a person who watches. */
+  slowMoMs?: number;
   /** The run accepts any certificate, whatever a context's options say. */
   ignoresCertificates?: boolean;
 }

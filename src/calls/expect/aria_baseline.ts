@@ -1,5 +1,4 @@
 /** An ARIA template that is kept in a file among the spec's baselines. */
-import { isInCi } from "../../base/ci.ts";
 import { TabspecError } from "../../base/errors.ts";
 import { decodeText, quote } from "../../base/text.ts";
 import { BASELINE_WRITTEN } from "../../protocol/expect.ts";
@@ -44,7 +43,7 @@ export async function storedTemplate(scope: OnTab, watching: Watching): Promise<
   noting.defer(() => recorder.noteFile("baseline", baseline.path, bytes));
 
   const stored = bytes && decodeText(bytes).replaceAll("\r\n", "\n");
-  if (isNot || !(baselines.update || (!bytes && !isInCi()))) {
+  if (isNot || !(baselines.update || (!bytes && baselines.onMissing !== "fail"))) {
     if (stored !== undefined) return stored;
     throw new TabspecError(`there is no baseline ${quote(baseline.path)}`, { next: `To write it, ${UPDATE}` });
   }
@@ -55,7 +54,7 @@ export async function storedTemplate(scope: OnTab, watching: Watching): Promise<
   const written = recorder.redactor.body(new TextEncoder().encode(`${text}\n`));
   await writeBaseline(scope, baseline, written);
   bytes = written;
-  if (baselines.update) {
+  if (baselines.onMissing === "write") {
     recorder.note(`Wrote the baseline ${baseline.path}`);
     return text;
   }

@@ -1,5 +1,5 @@
 /** Where a baseline is kept, and how it is read and written. */
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { identify } from "../../base/digest.ts";
 import { TabspecError } from "../../base/errors.ts";
 import { describeBytes, LIMITS } from "../../base/limits.ts";
@@ -56,6 +56,7 @@ export function baselineFor(
         : 'Use a name such as "cart.png" or ["cart", "empty.png"]',
     });
   if (!name.endsWith(kind)) throw refuse(`it does not end with ${kind}`);
+  if (baselines.areTeams) return { name: basename(name), path: workspace.nameOf(workspace.absolute(name)) };
   if (name.split("/").some((part) => /^(\.|$)|[\\\p{Cc}]/u.test(part))) {
     throw refuse("it must stay in the spec's folder of baselines, and no part of it may start with a dot");
   }

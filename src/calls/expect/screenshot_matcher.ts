@@ -1,7 +1,6 @@
 /** `toHaveScreenshot`. */
 import { basename } from "node:path";
 import * as z from "zod";
-import { isInCi } from "../../base/ci.ts";
 import { TabspecError } from "../../base/errors.ts";
 import { OutOfTime, Progress } from "../../base/progress.ts";
 import { decodeText, plural, quote } from "../../base/text.ts";
@@ -81,7 +80,10 @@ async function watch(scope: OnTab, given: Options, isNot: boolean, expected?: Pi
   for (let count = 0, previous: Picture | undefined;; count++) {
     // A picture that has been begun is seen through, so that a failure has one to show.
     const shotMs = limitMs && Math.max(limitMs, actionTimeoutMs);
-    const actual = await within(shotMs, (limited) => capture(tab, limited, subject, framing));
+    const actual = await within(
+      shotMs,
+      (limited) => capture(tab, limited, subject, { ...framing, enclosesElement: scope.baselines.areTeams }),
+    );
     const comparison = expected && await comparePictures(expected, actual, tolerance);
     if (comparison && comparison.isSame !== isNot) return { actual, comparison, verdict: "holds" };
     if (previous) {
@@ -105,7 +107,7 @@ async function compare(scope: OnTab, baseline: Baseline, given: Options, isNot: 
   const { recorder, workspace, baselines, step } = scope;
   const details = announce(scope, "toHaveScreenshot", isNot);
   const { name, path } = baseline;
-  const mayWrite = !isNot && (baselines.update || !isInCi());
+  const mayWrite = !isNot && baselines.onMissing !== "fail";
   const mayReplace = mayWrite && baselines.update;
 
   // The input is the baseline as the call leaves it, so that a run which wrote one can still be verified.
@@ -133,7 +135,7 @@ async function compare(scope: OnTab, baseline: Baseline, given: Options, isNot: 
     await writeBaseline(scope, baseline, actual.png);
     bytes = actual.png;
     note("written", diff);
-    if (mayReplace) return recorder.note(`Wrote the baseline ${path}`);
+    if (baselines.onMissing === "write") return recorder.note(`Wrote the baseline ${path}`);
     details.push(`Written: ${workspace.absolute(path)}`);
     const next = "Look at the picture. If it is right, commit it and run again";
     const error = new TabspecError("there was no baseline, so this picture was written as one", { next });
@@ -162,11 +164,16 @@ async function compare(scope: OnTab, baseline: Baseline, given: Options, isNot: 
     });
   }
   if (!expected) {
-    throw new TabspecError(`there is no baseline, and none is written ${isNot ? "for .not" : "while CI is set"}`, {
-      next: isNot
-        ? "Make it with toHaveScreenshot() under the same name"
-        : `On ${Deno.build.os} with the ${scope.browser.backend.name} driver, ${UPDATE}, and commit the file`,
-    });
+    throw new TabspecError(
+      `there is no baseline, and none is written ${
+        isNot ? "for .not" : baselines.areTeams ? 'with updateSnapshots: "none"' : "while CI is set"
+      }`,
+      {
+        next: isNot
+          ? "Make it with toHaveScreenshot() under the same name"
+          : `On ${Deno.build.os} with the ${scope.browser.backend.name} driver, ${UPDATE}, and commit the file`,
+      },
+    );
   }
   if (isNot) throw new TabspecError("the picture is the same as its baseline");
   throw new TabspecError(describeDifference(expected, sighting), { next: `If the change is meant, ${UPDATE}` });

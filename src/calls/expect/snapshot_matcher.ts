@@ -2,7 +2,6 @@
 import { Buffer } from "node:buffer";
 import { extname } from "node:path";
 import * as z from "zod";
-import { isInCi } from "../../base/ci.ts";
 import { TabspecError } from "../../base/errors.ts";
 import { asText, plural, quote } from "../../base/text.ts";
 import { BASELINE_WRITTEN } from "../../protocol/expect.ts";
@@ -60,11 +59,11 @@ function matchingSnapshot(isNot: boolean): Call<CallScope> {
       const baseline = baselineFor(scope, given, given === undefined ? unnamed : extname([given].flat().at(-1)!));
       const expected = await readBaseline(scope, baseline);
       const difference = expected && await differenceOf(expected, actual, { ...baselines.tolerance, ...tolerance });
-      const writes = !isNot && (expected ? baselines.update && !!difference : baselines.update || !isInCi());
+      const writes = !isNot && (expected ? baselines.update && !!difference : baselines.onMissing !== "fail");
       if (writes) checkWritable(workspace, baseline.path);
       if (writes) await writeBaseline(scope, baseline, recorder.redactor.body(actual));
       recorder.noteFile("baseline", baseline.path, writes ? recorder.redactor.body(actual) : expected);
-      if (writes && baselines.update) return recorder.note(`Wrote the baseline ${baseline.path}`);
+      if (writes && baselines.onMissing === "write") return recorder.note(`Wrote the baseline ${baseline.path}`);
       if (writes) {
         const error = new TabspecError(`there was no baseline, so ${quote(baseline.path)} was written`, {
           next: "Look at it. If it is right, commit it and run again",

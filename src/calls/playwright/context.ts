@@ -9,6 +9,7 @@ import { concealState } from "./conceal.ts";
 import { cookieCalls } from "./cookie_calls.ts";
 import { dispose } from "./disposables.ts";
 import { waitInContext } from "./events.ts";
+import { newCDPSession, ON_SESSIONS } from "./protocol_sessions.ts";
 import { recordHar } from "./har_files.ts";
 import { applyState, browserState, loadState, savingState, setStorageState } from "./storage_state.ts";
 import { emulate, ON_PAGE_OR_CONTEXT } from "./surroundings.ts";
@@ -51,6 +52,7 @@ async function applyUse(scope: OnContext, use: UseOptions): Promise<void> {
 }
 
 export const ON_BROWSER: Calls<CallScope> = {
+  ...ON_SESSIONS,
   "internal.dispose": dispose,
   "internal.newContext": onSpec({
     effect: "sets",
@@ -79,6 +81,7 @@ export const ON_CONTEXT: Calls<OnContext> = {
   ...cookieCalls(({ context }) => context.driver),
   storageState: savingState(browserState),
   setStorageState,
+  newCDPSession,
   waitForEvent: waitInContext,
   newPage: onContext({
     effect: "sets",

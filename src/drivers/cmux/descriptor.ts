@@ -34,7 +34,7 @@ export const cmux = describeDriver({
   name: "cmux",
   settings: CMUX_SETTINGS,
   // cmux shows one tab at a time.
-  capabilities: { canAttach: true, defaultWorkers: 1 },
+  capabilities: { engine: "webkit", canAttach: true, defaultWorkers: 1 },
   checkSettings: refuseInterception,
   backendOptions: ({ cmuxSocket }) => ({ socket: cmuxSocket }),
   createBackend: async ({ socket }) => new (await import("./backend.ts")).CmuxBackend(socket),

@@ -13,7 +13,7 @@ function benchOn(name: string, kind: BrowserKind): BenchBackend<HeadlessSettings
 export const headless = describeDriver({
   name: "headless",
   settings: HEADLESS_SETTINGS,
-  capabilities: { canAttach: false },
+  capabilities: { engine: "chromium", canAttach: false },
   checkSettings: refuseLaunchFlags,
   backendOptions: browserOptions,
   createBackend: async (options) => new (await import("./backend.ts")).HeadlessBackend(options),

@@ -31,7 +31,6 @@ const DISABLED_FEATURES = [
 
 const FLAGS = [
   "--remote-debugging-pipe",
-  `--disable-features=${DISABLED_FEATURES.join(",")}`,
   "--disable-site-isolation-trials",
   "--allow-pre-commit-input",
   // No traffic of the browser's own.
@@ -83,6 +82,7 @@ export interface LaunchOptions {
   /** Whether its pages may reach only some hosts, or none. */
   isConfined?: boolean;
   path?: string;
+  args?: string[];
   headed: boolean;
   /** Whether Chromium keeps its own sandbox. It cannot as root. */
   sandbox: boolean;
@@ -108,7 +108,7 @@ function launchFailure(path: string, cause: string, output: string): Environment
 
 /** @throws {EnvironmentError} */
 export async function launchChromium(
-  { path, headed, sandbox, isConfined }: LaunchOptions,
+  { path, headed, sandbox, isConfined, args: added = [] }: LaunchOptions,
   onWrite?: () => void,
 ): Promise<Chromium> {
   const executable = (await findBrowser({ path, headed })).path;
@@ -119,6 +119,12 @@ export async function launchChromium(
     ...headed ? [] : HEADLESS_FLAGS,
     ...isConfined ? CONFINING_FLAGS : [],
     ...sandbox && Deno.uid() !== 0 ? [] : ["--no-sandbox"],
+    ...added,
+    // Of two such flags, only the last would count.
+    `--disable-features=${[
+      ...DISABLED_FEATURES,
+      ...added.flatMap((flag) => /^--disable-features=(.+)/.exec(flag)?.[1] ?? []),
+    ]}`,
     `--user-data-dir=${folder}/profile`,
   ];
   const child = spawn(executable, args, {

@@ -26,6 +26,12 @@ export const HEADLESS_SETTINGS = {
     // Without a slash it is a command to look for.
     withPaths: (browser, toAbsolute) => browser.includes("/") ? toAbsolute(browser) : browser,
   }),
+  browserArgs: setting({
+    schema: z.array(z.string().startsWith("-")),
+    help: "More flags for Chromium",
+    countsIn: ["cache", "shards"],
+    library: "run and openTab",
+  }),
   // The browser's version stands for these two in the cache's key.
   connect: setting({
     schema: z.url({ protocol: /^(ws|http)s?$/, error: "expected a DevTools URL such as http://localhost:9222" }),
@@ -57,15 +63,20 @@ export type HeadlessSettings = DriverSettings<typeof HEADLESS_SETTINGS>;
 export function refuseLaunchFlags({ connect }: HeadlessSettings, flags: object): void {
   const launching = Object.entries(HEADLESS_SETTINGS).find(([key]) => key !== "connect" && key in flags);
   if (!connect || !launching) return;
-  throw new UsageError(`Cannot use --${launching[1].flag!.name} with --connect: that browser is running already`, {
-    next: "Leave out one of them",
-  });
+  throw new UsageError(
+    `Cannot use ${
+      launching[1].flag ? `--${launching[1].flag.name}` : `"${launching[0]}"`
+    } with --connect: that browser is running already`,
+    {
+      next: "Leave out one of them",
+    },
+  );
 }
 
 export function browserOptions(
-  { browser, connect, headed, browserSandbox, site, replay, allowHosts }: HeadlessSettings,
+  { browser, browserArgs, connect, headed, browserSandbox, site, replay, allowHosts }: HeadlessSettings,
 ): ConnectOptions | LaunchOptions {
   const confinedBy = replay ? "--replay" : allowHosts && "--allow-host";
   if (connect) return { url: connect, servesSite: !!site, confinedBy };
-  return { path: browser, headed, sandbox: browserSandbox, isConfined: !!confinedBy };
+  return { path: browser, headed, sandbox: browserSandbox, args: browserArgs, isConfined: !!confinedBy };
 }

@@ -4,7 +4,7 @@ import { TabspecError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
 import type { WorkerInfo } from "../../protocol/objects.ts";
-import type { CoverageMeter, PdfOptions, TabControl } from "../../tab/control.ts";
+import type { CoverageMeter, PdfOptions, ProtocolSession, TabControl } from "../../tab/control.ts";
 import type { DriverEvents } from "../../tab/driver.ts";
 import { coverageMeter } from "./coverage_meter.ts";
 import type { FrameTracker } from "./frames.ts";
@@ -139,6 +139,19 @@ export class HeadlessTabControl implements TabControl {
       this.#session.send("Emulation.setDefaultBackgroundColorOverride", { color });
     await set({ r: 0, g: 0, b: 0, a: 0 });
     return { [Symbol.asyncDispose]: () => set().catch(ignore) };
+  }
+
+  async openSession(): Promise<ProtocolSession> {
+    const session = await this.attach();
+    return {
+      send: (method, params) => session.send(method as never, params as never),
+      onEvent: (listener) =>
+        session.on(
+          "*",
+          ((method: unknown, params: unknown) => typeof method === "string" && listener(method, params)) as never,
+        ),
+      detach: () => session.detach(),
+    };
   }
 
   collectGarbage(): Promise<unknown> {

@@ -31,7 +31,7 @@ function importsTestFirst(source: SpecSource): Promise<boolean> {
 /** A file that cannot be read or bundled counts as a script, and then fails as one. */
 export async function loadFile(
   source: SpecSource,
-  { settings, signal }: ModulePool,
+  { settings, signal }: Pick<ModulePool, "settings" | "signal">,
   isWanted?: (text: string) => boolean,
 ): Promise<LoadedFile | undefined> {
   try {

@@ -2,6 +2,7 @@
 import type { SpecErrorRecord, SpecRecord } from "../../evidence/record.ts";
 import type { Bundle } from "../../bundle/mod.ts";
 import type { DeclaredTest } from "../../protocol/messages.ts";
+import type { SuiteTurn } from "../../protocol/suite_turn.ts";
 import type { SpecSource } from "../find_specs.ts";
 
 export interface LoadedFile {
@@ -20,6 +21,8 @@ export interface PlannedSpec {
   failure?: SpecErrorRecord;
   /** Counts from 1. */
   repeat: number;
+  /** For a test of a team's suite. */
+  suite?: SuiteTurn;
 }
 
 /** Specs that run in order in one process, and so go to one worker and one shard. */

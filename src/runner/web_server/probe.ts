@@ -3,10 +3,10 @@ import { messageOf } from "../../base/errors.ts";
 import type { WebServerConfig } from "../../config/web_server.ts";
 
 /** Not `fetch`, which would ask the environment's proxy and refuses some ports. */
-async function statusOf(url: URL, signal: AbortSignal): Promise<number> {
+async function statusOf(url: URL, signal: AbortSignal, rejectUnauthorized: boolean): Promise<number> {
   const { get } = url.protocol === "https:" ? await import("node:https") : await import("node:http");
   return await new Promise((resolve, reject) => {
-    get(url, { agent: false, signal, headers: { accept: "*/*" } }, (response) => {
+    get(url, { agent: false, signal, ...{ rejectUnauthorized }, headers: { accept: "*/*" } }, (response) => {
       resolve(response.statusCode!);
       response.destroy();
     }).on("error", reject);
@@ -24,15 +24,20 @@ export interface Answer {
 }
 
 /** Up is what Playwright takes for it: a port that accepts, or a status below 404. */
-export async function probe({ url, port }: WebServerConfig, signal: AbortSignal): Promise<Answer> {
+export async function probe({ url, port, ignoreHTTPSErrors }: WebServerConfig, signal: AbortSignal): Promise<Answer> {
+  if (url === undefined && port === undefined) {
+    return { state: "unready", detail: "it has not written what is waited for" };
+  }
   if (url === undefined) {
     const isOpen = await connects(port!, signal);
     return isOpen ? { state: "up", detail: "it accepts connections" } : { state: "down", detail: "nothing listens" };
   }
   try {
     const target = new URL(url);
-    let status = await statusOf(target, signal);
-    if (status === 404 && target.pathname === "/") status = await statusOf(new URL("/index.html", url), signal);
+    let status = await statusOf(target, signal, !ignoreHTTPSErrors);
+    if (status === 404 && target.pathname === "/") {
+      status = await statusOf(new URL("/index.html", url), signal, !ignoreHTTPSErrors);
+    }
     return { state: status < 404 ? "up" : "unready", detail: `it answers with status ${status}` };
   } catch (error) {
     if (signal.aborted) return { state: "unready", detail: "it does not answer" };

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { stripVTControlCharacters } from "node:util";
 import { assetPath } from "../../base/assets.ts";
 import { messageOf } from "../../base/errors.ts";
 import { attemptWithin } from "../../base/progress.ts";
@@ -17,8 +18,9 @@ export class ServerProcess implements AsyncDisposable {
   readonly #markName = `TABSPEC_SERVER_${crypto.randomUUID().replaceAll("-", "")}`;
   readonly #stop: () => Promise<void>;
   #output = "";
+  hasSaidReady = false;
 
-  constructor({ command, cwd, env, gracefulShutdown }: WebServerConfig) {
+  constructor({ command, cwd, env, gracefulShutdown, wait, onAwaited, onOutput }: WebServerConfig) {
     const { signal, timeout } = gracefulShutdown ?? SHUTDOWN;
     // First, so that there is no moment at which the server runs unguarded.
     const guard = new Deno.Command(Deno.execPath(), {
@@ -49,8 +51,15 @@ export class ServerProcess implements AsyncDisposable {
       detached: true,
     });
     tell(`${child.pid ?? ""}`);
-    for (const stream of [child.stdout, child.stderr]) {
-      stream?.setEncoding("utf8").on("data", (text) => this.#keep(text));
+    for (const stream of ["stdout", "stderr"] as const) {
+      let soFar = "";
+      child[stream]?.setEncoding("utf8").on("data", (text) => {
+        this.#keep(text);
+        onOutput?.(stream, text);
+        const found = !this.hasSaidReady && wait?.[stream]?.exec(stripVTControlCharacters(soFar += text));
+        if (found) onAwaited?.(found.groups ?? {});
+        this.hasSaidReady ||= !!found;
+      });
     }
     const drained = new Promise((resolve) => child.on("close", resolve));
     this.ended = new Promise((resolve) => {

@@ -22,7 +22,7 @@ export class WebServer implements AsyncDisposable {
 
   constructor(readonly config: WebServerConfig, readonly redactor: Redactor) {
     this.#name = `web server ${quote(redactor.prose(config.name ?? config.command))}`;
-    this.#url = redactor.prose(urlOf(config));
+    this.#url = config.url || config.port ? redactor.prose(urlOf(config)) : "it";
   }
 
   /** Resolves when it is up. @throws {EnvironmentError} @throws {UsageError} */
@@ -43,6 +43,8 @@ export class WebServer implements AsyncDisposable {
     const process = this.#process = new ServerProcess(this.config);
     process.ended.then((ending) => this.#ending = ending);
 
+    if (!this.config.wait && !this.config.url && !this.config.port) return;
+
     using progress = new Progress(signal, timeout);
     let last = "it does not answer";
     try {
@@ -51,7 +53,7 @@ export class WebServer implements AsyncDisposable {
         // A command may well leave its server in the background.
         const isOver = ending && !(ending.isClean && process.hasSurvivors);
         const { state, detail } = await progress.race(probe(this.config, progress.signal));
-        if (state === "up" && this.#ending?.isClean !== false) return true;
+        if ((state === "up" || process.hasSaidReady) && this.#ending?.isClean !== false) return true;
         last = detail;
         if (!isOver) return undefined;
         throw this.#failure(

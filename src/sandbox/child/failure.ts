@@ -1,3 +1,4 @@
+import type { ScriptFailure } from "../../protocol/messages.ts";
 import { send } from "./channel.ts";
 import { stackOf } from "./stack.ts";
 import { sendLastTexts } from "./texts.ts";
@@ -10,8 +11,12 @@ function describe(thrown: unknown): { name: string; message: string } {
   return { name: `${thrown.name}`, message: `${thrown.message}${cause}` };
 }
 
-export function sendFailure(thrown: unknown, remark = ""): void {
+export function describeFailure(thrown: unknown, remark = ""): ScriptFailure {
   const { name, message } = describe(thrown);
+  return { name, message: message + remark, at: stackOf(thrown) };
+}
+
+export function sendFailure(thrown: unknown, remark = ""): void {
   sendLastTexts();
-  send({ type: "failed", error: { name, message: message + remark, at: stackOf(thrown) } });
+  send({ type: "failed", error: describeFailure(thrown, remark) });
 }

@@ -50,7 +50,7 @@ export class Listeners {
   constructor(
     readonly owner: Owner,
     readonly dialect: DialectName,
-    readonly known: readonly string[],
+    readonly known: readonly string[] | "any",
     readonly dialogs: DialogManner,
   ) {}
 
@@ -73,7 +73,7 @@ export class Listeners {
   }
 
   add(event: string, listener: Listener, once: boolean, isFirst = false): void {
-    if (!this.known.includes(event)) {
+    if (this.known !== "any" && !this.known.includes(event)) {
       throw new TypeError(
         `Cannot listen for "${event}": there is no such event\nNext: Use ${
           event === "filechooser" && this.owner.kind === "tab"

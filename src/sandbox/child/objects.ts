@@ -74,7 +74,7 @@ export class ScriptObjects {
   }
 
   /** @param objectEvents What the owner has, if it is neither a tab nor a context. */
-  listenersOf(owner: Owner, dialect: DialectName, objectEvents: string[] = []): Listeners {
+  listenersOf(owner: Owner, dialect: DialectName, objectEvents: string[] | "any" = []): Listeners {
     const { events, contextEvents } = this.host.vocabulary.dialects[dialect]!;
     const known = { tab: events, context: contextEvents, object: objectEvents }[owner.kind];
     return this.once(

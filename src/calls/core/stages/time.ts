@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { hasAllTime } from "../call.ts";
 import type { Checked } from "./arguments.ts";
 import type { Placed } from "./place.ts";
@@ -16,5 +17,7 @@ export const keepTime: Stage<Recorded & Checked & Placed> = async (call, next) =
   // must not miss what happens meanwhile.
   if (context?.pending && (isAction || !hasAllTime(member))) await progress.race(context.pending);
   if (isAction) browser.clock.beginAction();
-  return await progress.race(next({}));
+  const result = await progress.race(next({}));
+  if (isAction && call.slowMoMs) await setTimeout(call.slowMoMs);
+  return result;
 };

@@ -72,11 +72,15 @@ export function configurePool(pool: Pool, values: Fixtures): Pool {
 }
 
 /** `test.use`, where undefined goes back to the default. */
-export function overridePool(pool: Pool, base: Pool, fixtures: Fixtures, site: Error): Pool {
+export function overridePool(pool: Pool, base: Pool, fixtures: Fixtures, site: Error, mayAdd = false): Pool {
   const unknown = Object.keys(fixtures).find((name) => !pool.has(name));
-  if (unknown) throw failAt(site, "UnsupportedError", `Cannot use "${unknown}": ${lacking(unknown, pool, "option")}`);
+  if (unknown && !mayAdd) {
+    throw failAt(site, "UnsupportedError", `Cannot use "${unknown}": ${lacking(unknown, pool, "option")}`);
+  }
   const result = new Map(extendPool(pool, fixtures, site));
-  for (const [name, value] of Object.entries(fixtures)) if (value === undefined) result.set(name, base.get(name)!);
+  for (const [name, value] of Object.entries(fixtures)) {
+    if (value === undefined && base.has(name)) result.set(name, base.get(name)!);
+  }
   return result;
 }
 

@@ -5,7 +5,7 @@ import { nodeBuiltin } from "../node_builtins.ts";
 import { toBuffer } from "../host.ts";
 import type { Members, Method, RemoteOf, ScriptObjects } from "../objects.ts";
 import { closedObject } from "../unknown_member.ts";
-import { dialect, objectEvents } from "./emitters.ts";
+import { dialect, emitterMembers, objectEvents } from "./emitters.ts";
 import { contextObject, disposable, pageObject, workerObject } from "./pages.ts";
 import { socketRouteObject } from "./socket_routes.ts";
 
@@ -52,8 +52,22 @@ function socketObject(objects: ScriptObjects, { id, url }: { id: string; url: st
   return socket;
 }
 
+function sessionObject(objects: ScriptObjects, { id }: { id: number }) {
+  const listeners = objects.listenersOf({ kind: "object", id: `session ${id}` }, dialect, "any");
+  const call = (member: string, ...args: unknown[]) =>
+    objects.call({ kind: "browser", dialect }, member, [id, ...args]);
+  const session: object = closedObject("cdpSession", {
+    ...emitterMembers(listeners, () => session),
+    send: (method: string, params?: object) => call("internal.sendToSession", method, params),
+    detach: () => call("internal.detachSession").then(() => void listeners.emit("close", session)),
+  });
+  listeners.add("event", (told) => listeners.emit((told as Members).method as string, (told as Members).params), false);
+  return session;
+}
+
 export const OWN_OBJECTS: Record<string, (objects: ScriptObjects, facts: never) => unknown> = {
   value: valueObject,
+  session: sessionObject,
   message: (objects, facts: Parameters<typeof messageObject>[1]) =>
     objects.once(`message ${facts.id}`, () => messageObject(objects, facts)),
   closedDialog: (objects, { tab, ...dialog }: Dialog & { tab: number }) =>

@@ -59,7 +59,7 @@ export class TestRunner {
     await this.#attempt(running, async () => {
       if (this.#takeStrayErrors(running)) return;
       for (const { fixtures, site } of suites.flatMap(({ uses }) => uses)) {
-        pool = overridePool(pool, base, fixtures, site);
+        pool = overridePool(pool, base, fixtures, site, !!running.order.suite);
       }
       await this.#fixtures.setUpAutomatic("worker", pool, running.info);
       for (const suite of suites) {
@@ -83,7 +83,7 @@ export class TestRunner {
     const afterEach = hasBegun
       ? suites.toReversed().flatMap((suite) => this.#hooks(suite, "afterEach", running, pool))
       : [];
-    if (afterEach.length) running.restartClock();
+    if (afterEach.length || running.isTimedOut) running.restartClock();
     await this.#attemptEach(running, afterEach);
     await this.#attempt(running, () => running.beforeTearDown());
     await this.#attemptEach(running, this.#fixtures.takeTearDowns("test"));
