@@ -27,7 +27,7 @@ const PARTS = {
   "sandbox": ["config"],
   "sandbox/child": ["page"],
   "sandbox/child/script": ["sandbox/child"],
-  "sandbox/child/playwright": ["sandbox/child", "sandbox/child/script"],
+  "sandbox/child/playwright": ["page", "sandbox/child", "sandbox/child/script"],
   "sandbox/child/main.ts": ["sandbox/child", "sandbox/child/script", "sandbox/child/playwright"],
   "suite_process/reporting": [],
   "suite_process": ["sandbox/child", "sandbox/child/playwright", "suite_process/reporting"],

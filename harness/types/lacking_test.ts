@@ -2,13 +2,16 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import ts from "typescript";
+import { LACKING_MEMBERS } from "../../src/protocol/lacking.ts";
 import { ROOT } from "./installed.ts";
 
 const ENTRIES = ["types/index.d.ts", "node_modules/playwright-core/types/types.d.ts"].map((path) => join(ROOT, path));
 const CLASSES = [
   ..."Browser BrowserContext Page Frame Locator FrameLocator ElementHandle JSHandle Keyboard Mouse Clock".split(" "),
   ..."Request Response Route APIRequest APIRequestContext APIResponse WebSocket Download FileChooser".split(" "),
-  ..."ConsoleMessage Dialog WebError Worker WebStorage Selectors WebSocketRoute".split(" "),
+  ..."ConsoleMessage Dialog WebError Worker WebStorage Selectors BrowserType CDPSession Coverage WebSocketRoute".split(
+    " ",
+  ),
 ];
 /** Scripts have simpler ones under Playwright's names. */
 const OUR_NAMES = { ConsoleMessage: "PageMessage", Dialog: "PageDialog", WebStorage: "PageStorage" };
@@ -30,5 +33,6 @@ Deno.test("the manual lists exactly the members of Playwright's that we lack", (
   const manual = Deno.readTextFileSync(join(ROOT, "docs/reference/playwright.md")).split("## What is lacking")[1];
   const listed = [...manual.matchAll(/^\| `(\w+)` +\|(.*)\|$/gm)]
     .map(([, name, members]) => [name, members.match(/(?<=`)\w+(?=`)/g)]);
-  assert.deepEqual(Object.fromEntries(listed), Object.fromEntries(lacking.filter(([, members]) => members.length)));
+  assert.deepEqual(Object.fromEntries(lacking.filter(([, members]) => members.length)), LACKING_MEMBERS);
+  assert.deepEqual(Object.fromEntries(listed), LACKING_MEMBERS);
 });

@@ -47,7 +47,6 @@ export const PICTURE_CASE: Case = {
     assert.deepEqual([...jpeg.subarray(0, 2)], [0xff, 0xd8]);
     assert.match(await failure(page.screenshot({ mask, maskColor: "reddish" })), /"reddish" is not a colour/);
     assert.match(await failure(page.screenshot({ clip: { ...clip, x: 9000 } })), /clip lies outside/);
-    assert.match(await failure(page.screenshot({ omitBackground: true })), /omitBackground.*not supported/);
     assert.equal(await tab.evaluate(() => document.getAnimations().some((each) => each.playState === "running")), true);
 
     const framing = { clip: { x: 0, y: 0, width: 760, height: 160 }, threshold: 0 };

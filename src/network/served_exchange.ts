@@ -1,6 +1,7 @@
 /** Traffic as a server of ours sees it. */
 import type { Body, Exchange } from "../tab/driver.ts";
-import { type Answerer, type HeldRequest, joinHeaders } from "../tab/interception.ts";
+import type { Answerer } from "../tab/control.ts";
+import { type HeldRequest, joinHeaders } from "../tab/interception.ts";
 import type { StreamCopy } from "./stream_copy.ts";
 
 export interface ServedExchange extends Exchange {

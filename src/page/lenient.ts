@@ -7,16 +7,17 @@ import { type PasswordField, passwordIn } from "./passwords.ts";
 import { requireEnabled, requireVisible } from "./pointer.ts";
 import { releaseSelection, selectionKeeper } from "./selection.ts";
 
-/** @param resetsCaret An input that had no focus gets its caret at the start. */
+/** @param resetsCaret An input that had no focus gets its caret at the start, unless the script has selected in it. */
 export function focusLeniently(target: Element, resetsCaret = false): { password?: PasswordField } {
   const element = controlOf(target) as HTMLElement;
   const hadFocus = focusedElement() === element;
   if (globalThis.top !== globalThis.self && !document.hasFocus()) globalThis.focus();
   const reselect = resetsCaret && selectionKeeper(element);
   element.focus?.();
-  if (resetsCaret && !hadFocus && element instanceof HTMLInputElement && element.selectionStart !== null) {
+  if (reselect && reselect()) releaseSelection(element);
+  else if (resetsCaret && !hadFocus && element instanceof HTMLInputElement && element.selectionStart !== null) {
     element.setSelectionRange(0, 0);
-  } else if (reselect && reselect()) releaseSelection(element);
+  }
   return { password: passwordIn(focusedElement() ?? element) };
 }
 

@@ -15,6 +15,7 @@ import type { Backend } from "../tab/driver.ts";
 import { CleanUps } from "./clean_ups.ts";
 import type { RunEvent } from "./events.ts";
 import type { SpecSource } from "./find_specs.ts";
+import { JobQueue } from "./job_queue.ts";
 import { updateLastFailed } from "./last_run.ts";
 import type { Job, PlannedSpec } from "./plan/job.ts";
 import { planRun } from "./plan/mod.ts";
@@ -90,15 +91,14 @@ async function work(
       report({ type: "specEnd", spec });
     },
   };
-  const queue = jobs.toReversed();
-  await Promise.all(Array.from({ length: workers }, async (_, worker) => {
-    for (let job; !listener.isStopped() && (job = queue.pop());) {
+  const queue = new JobQueue(jobs);
+  await Promise.all(Array.from({ length: workers }, (_, worker) =>
+    queue.work(listener.isStopped, async (job) => {
       await runJob(job, services, listener, worker).catch((error) => stop.abort(error));
       modules.keepOnly((bundle, repeat) =>
-        queue.findLastIndex(([next]) => next!.loaded?.bundle === bundle && next!.repeat === repeat) >= 0
+        queue.waiting.some(([next]) => next!.loaded?.bundle === bundle && next!.repeat === repeat)
       );
-    }
-  }));
+    })));
   return records;
 }
 

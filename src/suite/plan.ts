@@ -63,15 +63,17 @@ function specsOf(
   });
 }
 
+function workerKeyOf({ suite: { project }, repeat, listed: { workerKey, browser } }: SuiteSpec): string {
+  return JSON.stringify([project, repeat, workerKey, browser]);
+}
+
+export function mayShareWorker(one: SuiteSpec, other: SuiteSpec): boolean {
+  return workerKeyOf(one) === workerKeyOf(other);
+}
+
 /** Tests that run in order stay together, for as long as they can share a worker. */
 function jobsOf(specs: SuiteSpec[]): SuiteJob[] {
-  const chains = groupBy(
-    specs,
-    ({ suite: { project, file }, repeat, test }) => `${project} ${file} ${repeat} ${test!.chain}`,
-  );
-  return chains.flatMap((chain) =>
-    groupBy(chain, ({ listed: { workerKey, browser } }) => JSON.stringify([workerKey, browser]))
-  );
+  return groupBy(specs, (spec) => `${spec.suite.file} ${spec.test!.chain} ${workerKeyOf(spec)}`);
 }
 
 /** A serial group runs whole, since its later tests need the earlier. */

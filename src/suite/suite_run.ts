@@ -1,7 +1,5 @@
 /** Runs a suite's jobs and tasks, keeps their records, and tells its reporters. */
 import { removeQuietly } from "../base/cleanup.ts";
-import { Changes } from "../base/emitter.ts";
-import { memoize } from "../base/memoize.ts";
 import { plural } from "../base/text.ts";
 import type { Settings } from "../config/settings.ts";
 import { Gates } from "../evidence/gates.ts";
@@ -11,6 +9,7 @@ import { Recordings } from "../network/har/recordings.ts";
 import type { BrowserChoice } from "../protocol/suite.ts";
 import type { SuiteTask } from "../protocol/suite_turn.ts";
 import { CleanUps } from "../runner/clean_ups.ts";
+import { JobQueue } from "../runner/job_queue.ts";
 import { isSkipped, type PlannedSpec } from "../runner/plan/job.ts";
 import { recordSpec } from "../runner/recording.ts";
 import { liveSpeculation } from "../runner/run.ts";
@@ -18,7 +17,7 @@ import { type JobListener, runJob } from "../runner/run_job.ts";
 import { recordUnrun, runSpec, type SpecServices } from "../runner/run_spec.ts";
 import { type Backends, withBrowser } from "./browsers.ts";
 import type { OpenedSuite } from "./opened_suite.ts";
-import type { SuiteJob, SuiteSpec } from "./plan.ts";
+import { mayShareWorker, type SuiteJob, type SuiteSpec } from "./plan.ts";
 import { phasesOf } from "./projects.ts";
 import { sourcesOf } from "./sources.ts";
 import { testEndOf, toTestError } from "./test_events.ts";
@@ -226,58 +225,34 @@ export class SuiteRun implements AsyncDisposable {
     this.#slotsFor(1)[0]!.prepare();
   }
 
+  async #work(slot: WorkerSlot, queue: JobQueue<SuiteJob>): Promise<void> {
+    let last: SuiteSpec | undefined;
+    await queue.work(() => this.#isStopped, async (job) => {
+      const { suite: { project, file }, listed: { browser } } = job[0]!;
+      const services = await this.#servicesFor(project, browser);
+      if (!job.every(isSkipped)) {
+        if (last && (slot.isSpent || !mayShareWorker(last, job[0]!))) await this.#retire(slot, last);
+        last = job[0];
+      }
+      const listener = this.#listenerFor(job, services.settings);
+      await runJob(job, { ...services, modules: slot.processesFor(file) }, listener, slot.parallelIndex);
+    });
+    if (last) await this.#retire(slot, last);
+  }
+
   async #runPhase(jobs: SuiteJob[], workers: number): Promise<void> {
     const { projects } = this.parts.suite.facts;
-    const [queue, running, changes] = [[...jobs], new Set<SuiteJob>(), new Changes()];
-    const locksOf = memoize((job: SuiteJob) => job.flatMap(({ test }) => test!.locks));
-    const isFree = (job: SuiteJob) => {
-      const { project } = job[0]!.suite;
-      const others = [...running];
-      return others.filter(([first]) => first!.suite.project === project).length <
-          (projects[project]!.workers ?? Infinity) &&
-        !others.flatMap(locksOf).some((lock) => locksOf(job).includes(lock));
-    };
-    const work = async (slot: WorkerSlot) => {
-      let last: SuiteSpec | undefined;
-      while (queue.length && !this.#isStopped) {
-        const at = queue.findIndex(isFree);
-        if (at < 0) {
-          await changes.next();
-          continue;
-        }
-        const [job] = queue.splice(at, 1) as [SuiteJob];
-        const { suite: { project, file }, listed: { browser, workerKey }, repeat } = job[0]!;
-        const key = JSON.stringify([project, browser, workerKey, repeat]);
-        running.add(job);
-        try {
-          const services = await this.#servicesFor(project, browser);
-          if (!job.every(isSkipped)) {
-            if (last && (slot.isSpent || (slot.key ?? key) !== key)) await this.#retire(slot, last);
-            last = job[0];
-          }
-          await runJob(
-            job,
-            { ...services, modules: slot.processesFor(file) },
-            this.#listenerFor(job, services.settings),
-            slot.parallelIndex,
-          );
-          if (last === job[0] && slot.worker) slot.key = key;
-        } finally {
-          running.delete(job);
-          changes.notify();
-        }
-      }
-      if (last) await this.#retire(slot, last);
-    };
-    const ended = await Promise.allSettled(
-      this.#slotsFor(Math.min(workers, jobs.length)).map((slot) =>
-        work(slot).catch((error) => {
-          queue.length = 0;
-          throw error;
-        })
-      ),
+    const queue = new JobQueue(jobs, ([first], running) => {
+      const { project } = first!.suite;
+      return running.filter(([other]) => other!.suite.project === project).length <
+        (projects[project]!.workers ?? Infinity);
+    });
+    const errors: unknown[] = [];
+    const giveUp = (error: unknown) => void (errors.push(error), queue.waiting.length = 0);
+    await Promise.all(
+      this.#slotsFor(Math.min(workers, jobs.length)).map((slot) => this.#work(slot, queue).catch(giveUp)),
     );
-    for (const each of ended) if (each.status === "rejected") throw each.reason;
+    if (errors.length) throw errors[0];
   }
 
   /** @throws {EnvironmentError} If there is no browser. */
@@ -302,7 +277,6 @@ export class SuiteRun implements AsyncDisposable {
         ? recordUnrun(spec, services, "interrupted")
         : recordUnrun(spec, services, "skipped", reason));
       this.records.set(spec.id, record);
-      this.#reportUnrun(spec, { ...record, status: "skipped" });
     }
   }
 

@@ -67,8 +67,6 @@ export class Worker implements TestProcess, AsyncDisposable {
 /** What a job's runner takes for its pool of processes. */
 export class WorkerSlot implements AsyncDisposable {
   worker: Worker | undefined;
-  /** What the worker's tests have had in common. A job with another needs a new one. */
-  key: string | undefined;
   /** It must not be given another job. */
   isSpent = false;
 
@@ -101,7 +99,7 @@ export class WorkerSlot implements AsyncDisposable {
 
   drop(): void {
     if (this.worker) this.later(this.worker[Symbol.asyncDispose]());
-    [this.worker, this.key, this.isSpent] = [undefined, undefined, false];
+    [this.worker, this.isSpent] = [undefined, false];
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

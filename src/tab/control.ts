@@ -4,7 +4,8 @@ import type { Progress } from "../base/progress.ts";
 import type { WorkerInfo } from "../protocol/objects.ts";
 import type { Closure } from "../protocol/sockets.ts";
 import { unsupported } from "./capabilities.ts";
-import type { Answerer } from "./interception.ts";
+
+export type Answerer = "route" | "replay" | "allowHosts";
 
 /** A value in a page or a worker that the browser has told of. */
 export interface PageValue {

@@ -7,8 +7,8 @@ import type { InputEvent } from "../page/input_events.ts";
 import type { Box } from "../page/protocol.ts";
 import type { FrameInfo, Viewport } from "../protocol/objects.ts";
 import type { Feature } from "./capabilities.ts";
-import type { ContextControl, ExchangeDetails, PageValue, Socket, TabControl } from "./control.ts";
-import type { Answerer, Interceptor } from "./interception.ts";
+import type { Answerer, ContextControl, ExchangeDetails, PageValue, Socket, TabControl } from "./control.ts";
+import type { Interceptor } from "./interception.ts";
 
 export type { FrameInfo, Viewport };
 

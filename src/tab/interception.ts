@@ -1,5 +1,5 @@
 /** Deciding what becomes of a request before it leaves the browser. */
-import type { ExchangeDetails } from "./control.ts";
+import type { Answerer, ExchangeDetails } from "./control.ts";
 
 export interface HeldRequest {
   method: string;
@@ -32,8 +32,6 @@ export interface Reply {
 export interface BrokenReply extends Reply {
   isChunked: boolean;
 }
-
-export type Answerer = "route" | "replay" | "allowHosts";
 
 export type Answer =
   | { kind: "fulfill"; by: Answerer; reply: Reply }

@@ -132,8 +132,9 @@ export class Navigation {
       throw error;
     }
     // A frame that is being removed stops loading first.
-    if (frameId !== this.#mainId) await this.#driver.refresh(progress);
-    if (!this.#driver.frames().some(({ id }) => id === frameId)) throw new FrameGoneError();
+    const isThere = () => this.#driver.frames().some(({ id }) => id === frameId);
+    if (frameId !== this.#mainId && isThere()) await this.#driver.refresh(progress);
+    if (!isThere()) throw new FrameGoneError();
     if (this.#cutOff.has(frameId)) throw cutOffFailure(this.#cutOff.get(frameId)!);
   }
 

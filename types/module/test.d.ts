@@ -8,6 +8,8 @@ import type { Annotation, TestInfo, TestStepInfo } from "./test_info.d.ts";
 export interface TestDetails {
   tag?: OneOrMany<`@${string}`>;
   annotation?: OneOrMany<Annotation>;
+  /** No two tests with the same lock run at a time. */
+  lock?: OneOrMany<string>;
 }
 
 /** It must name the fixtures that it needs by destructuring: `({ page }) => …`. */
@@ -45,6 +47,7 @@ interface Describe extends Group {
 }
 
 interface StepOptions {
+  location?: { file: string; line: number; column: number };
   timeout?: number;
   box?: boolean;
 }
@@ -73,6 +76,8 @@ export interface TestType<Each = BuiltInFixtures, Shared = BuiltInWorkerFixtures
   afterEach: Hook<Each & Shared>;
   /** Records the calls that its body makes under a title. */
   step: Step;
+  /** Fails the running test, also from a listener or a route. */
+  abort(message?: string): never;
   /** Sets the limit of the running test, or else of the group's tests. 0 means none. */
   setTimeout(ms: number): void;
   /** Sets options and replaces fixtures for the file or the group. */

@@ -25,6 +25,8 @@ export interface TestInfo extends WorkerInfo {
   readonly titlePath: string[];
   readonly testId: string;
   readonly tags: string[];
+  readonly locks: string[];
+  readonly fn: unknown;
   readonly file: string;
   readonly line: number;
   /** 0 on the first attempt. */
@@ -51,6 +53,8 @@ export interface TestInfo extends WorkerInfo {
 }
 
 export interface TestStepInfo {
+  readonly titlePath: string[];
+  readonly annotations: Annotation[];
   skip(condition?: boolean, description?: string): void;
   attach: TestInfo["attach"];
 }

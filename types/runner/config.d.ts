@@ -149,6 +149,8 @@ export interface TabConfig {
   headed?: boolean;
   /** The Chrome or Chromium to use. Without it, one is looked for. */
   browser?: string;
+  /** More flags for Chromium. */
+  browserArgs?: string[];
   /** Use the running browser at this DevTools URL. */
   connect?: string;
   /** `false`: Start Chromium without its own sandbox. For a system that does not allow one. As root it is always off. Default: `true`. */

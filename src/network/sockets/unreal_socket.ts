@@ -1,7 +1,7 @@
 import { Emitter } from "../../base/emitter.ts";
 import type { SocketAct, SocketNews } from "../../protocol/sockets.ts";
 import type { Socket } from "../../tab/control.ts";
-import type { Answerer } from "../../tab/interception.ts";
+import type { Answerer } from "../../tab/control.ts";
 
 /** Tells of a socket that the browser never opened, as a driver would of a real one. */
 export class UnrealSocket implements Socket {
