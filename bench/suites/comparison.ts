@@ -37,6 +37,8 @@ export function findings(pair: Pair): string[] {
   const errors = RUNNERS.flatMap((runner) =>
     (pair[runner]?.errors ?? []).map((error) => `${pair.name}, under ${runner}:\n\n${quoted(error)}`)
   );
+  // The error says more than a list of every test.
+  if (RUNNERS.some((runner) => !Object.keys(pair[runner]?.verdicts ?? {}).length)) return errors;
   const differences = differing(pair).map((id) => {
     const verdicts = RUNNERS.map((runner) => pair[runner]!.verdicts[id]);
     const statuses = RUNNERS.map((runner, at) => `${verdicts[at]?.status ?? "missing"} under ${runner}`);

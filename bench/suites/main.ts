@@ -12,19 +12,23 @@ import { readSuites } from "./table.ts";
 /** `table` runs nothing, and prints what is saved. */
 const STEPS = ["prepare", ...RUNNERS, "table"];
 
+function refuse({ message }: { message: string }): never {
+  console.error(message);
+  Deno.exit(2);
+}
+
 const { values: { only }, positionals: [home, ...names] } = parseArgs({
   args: Deno.args,
   allowPositionals: true,
   options: { only: { type: "string" } },
 });
 if (!home || (only !== undefined && !STEPS.includes(only))) {
-  console.error(`Usage: npm run bench:suites -- <folder of checkouts> [suites…] [--only ${STEPS.join(" | ")}]`);
-  Deno.exit(2);
+  refuse({ message: `Usage: npm run bench:suites -- <folder of checkouts> [suites…] [--only ${STEPS.join(" | ")}]` });
 }
 
-const suites = readSuites(resolve(home), names);
+const suites = await readSuites(resolve(home), names).catch(refuse);
 for (const suite of only === "table" ? [] : suites) {
-  await prepare(suite);
+  await prepare(suite).catch(refuse);
   for (const runner of RUNNERS.filter((each) => each === (only ?? each))) {
     console.error(`${suite.name}: ${runner} test`);
     await runAndSave(suite, runner);

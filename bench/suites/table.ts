@@ -32,10 +32,10 @@ export interface Suite extends z.infer<typeof rowSchema> {
 }
 
 /** @param names Of the suites wanted, or none for all. */
-export function readSuites(home: string, names: string[]): Suite[] {
+export async function readSuites(home: string, names: string[]): Promise<Suite[]> {
   const path = join(home, "suites.json");
   if (!existsSync(path)) throw new Error(`There is no ${path}. bench/suites/table.ts describes its rows`);
-  const { data: rows, error } = z.record(z.string(), rowSchema).safeParse(JSON.parse(Deno.readTextFileSync(path)));
+  const { data: rows, error } = z.record(z.string(), rowSchema).safeParse(JSON.parse(await Deno.readTextFile(path)));
   if (error) throw new Error(`Cannot use ${path}:\n${z.prettifyError(error)}`);
   return (names.length ? names : Object.keys(rows)).map((name) => {
     if (!Object.hasOwn(rows, name)) throw new Error(`There is no suite "${name}". Use ${Object.keys(rows).join(", ")}`);
