@@ -5,6 +5,7 @@ interface ReportedError {
   message?: string;
   /** What was thrown, if it was no `Error`. */
   value?: string;
+  snippet?: string;
 }
 
 interface ReportedSuite {
@@ -12,6 +13,7 @@ interface ReportedSuite {
   suites?: ReportedSuite[];
   specs: {
     title: string;
+    line: number;
     tests: { projectName: string; status: keyof typeof STATUSES; results: { error?: ReportedError }[] }[];
   }[];
 }
@@ -20,6 +22,7 @@ export interface ReportedTest {
   project: string;
   /** Its file, its groups and its own title. */
   titles: string[];
+  line: number;
   status: typeof STATUSES[keyof typeof STATUSES];
   /** Of the first attempt that has one. */
   message?: string;
@@ -27,8 +30,10 @@ export interface ReportedTest {
 
 const STATUSES = { expected: "passed", unexpected: "failed", flaky: "flaky", skipped: "skipped" } as const;
 
-function messageOf({ message, value }: ReportedError): string {
-  return stripVTControlCharacters(message ?? value ?? "");
+/** With the line that threw it. */
+function messageOf({ message, value, snippet = "" }: ReportedError): string {
+  const [thrownAt = ""] = /^>.*/m.exec(stripVTControlCharacters(snippet)) ?? [];
+  return `${stripVTControlCharacters(message ?? value ?? "")}\n${thrownAt}`.trim();
 }
 
 function testsIn({ title, suites = [], specs }: ReportedSuite, above: string[]): ReportedTest[] {
@@ -37,7 +42,8 @@ function testsIn({ title, suites = [], specs }: ReportedSuite, above: string[]):
     spec.tests.map(({ projectName, status, results }) => {
       const error = results.find((result) => result.error)?.error;
       const message = error && messageOf(error);
-      return { project: projectName, titles: [...titles, spec.title], status: STATUSES[status], message };
+      const { title, line } = spec;
+      return { project: projectName, titles: [...titles, title], line, status: STATUSES[status], message };
     })
   );
   return [...own, ...suites.flatMap((inner) => testsIn(inner, titles))];

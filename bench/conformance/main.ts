@@ -6,7 +6,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { globSync } from "tinyglobby";
-import { RUNNERS, type Verdicts } from "./runners.ts";
+import { type RUNNERS, runPiece, type Verdicts } from "./runners.ts";
 import { FOLDER, prepare, TEST_FILES } from "./workplace.ts";
 
 const FILES_PER_PIECE = 24;
@@ -33,9 +33,8 @@ async function verdictsOf(runner: keyof typeof RUNNERS, dueIn: (file: string, kn
   const due = files.map((file) => done.includes(file) ? dueIn(file, verdicts) : [file]).filter(({ length }) => length);
   for (let at = 0; at < due.length; at += FILES_PER_PIECE) {
     const piece = due.slice(at, at + FILES_PER_PIECE).flat();
-    const found = await RUNNERS[runner](piece);
-    // A file that did not load has one verdict, under its own name.
-    for (const id of Object.keys(verdicts)) if (piece.includes(fileOf(id)) || fileOf(id) in found) delete verdicts[id];
+    const found = await runPiece(runner, piece);
+    for (const id of Object.keys(verdicts)) if (piece.includes(fileOf(id))) delete verdicts[id];
     Object.assign(verdicts, found);
     done.push(...piece.filter((file) => files.includes(file) && !done.includes(file)));
     await Deno.writeTextFile(path, JSON.stringify({ verdicts, done }, null, 1));

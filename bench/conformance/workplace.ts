@@ -24,10 +24,6 @@ async function copyFrom(checkout: string): Promise<void> {
   for (const file of globSync("tests/library/browsercontext-*", { cwd: checkout, onlyFiles: false })) {
     cpSync(join(checkout, file), join(FOLDER, file), { recursive: true });
   }
-  // The same pictures, under the names that tabspec looks for.
-  for (const file of globSync("tests/**/*-snapshots/*-chromium.*", { cwd: FOLDER, absolute: true })) {
-    cpSync(file, file.replace(/-chromium(?=\.\w+$)/, "-headless-linux"));
-  }
   writeFiles(FOLDER, { "package.json": "{}" });
   await run(FOLDER, "npm", "install", "--no-audit", "--no-fund", PLAYWRIGHT, ...PACKAGES);
 }
@@ -35,7 +31,7 @@ async function copyFrom(checkout: string): Promise<void> {
 export async function prepare(checkout: string): Promise<void> {
   if (!existsSync(join(FOLDER, "node_modules"))) await copyFrom(checkout);
   const { path: browser } = await findBrowser({ headed: false });
-  const forPlaywright = {
+  const config = {
     testDir: "tests",
     timeout: TEST_MS,
     expect: { timeout: ASSERTION_MS },
@@ -43,7 +39,6 @@ export async function prepare(checkout: string): Promise<void> {
     updateSnapshots: "none",
     use: { launchOptions: { executablePath: browser } },
   };
-  const permissions = { read: [".", tmpdir()], write: [".", tmpdir()], env: ["*"], net: ["*"], sys: ["*"] };
   writeFiles(FOLDER, {
     "tests/config/supplied.js": supplied("fixtures.js"),
     "tests/config/browserTest.ts": 'export * from "./supplied.js";',
@@ -51,7 +46,6 @@ export async function prepare(checkout: string): Promise<void> {
     "packages/playwright-core/lib/coreBundle.js": supplied("internals.js"),
     "packages/playwright-core/lib/utilsBundle.js": 'export * from "./coreBundle.js";',
     "packages/utils/third_party/extractZip.js": "export const extractZip = undefined;",
-    "playwright.config.mjs": `export default ${JSON.stringify(forPlaywright)};`,
-    "tabspec.json": JSON.stringify({ browser, timeout: TEST_MS, actionTimeout: ASSERTION_MS, permissions }),
+    "playwright.config.mjs": `export default ${JSON.stringify(config)};`,
   });
 }
