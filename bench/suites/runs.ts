@@ -46,7 +46,9 @@ export async function runAndSave(suite: Suite, runner: Runner): Promise<void> {
   const { path: browser } = await findBrowser({ headed: false });
   const report = join(suite.results, `${runner}-report.json`);
   if (existsSync(report)) await Deno.remove(report);
-  const command = [runner === "tabspec" ? TABSPEC : playwrightOf(suite), ...argumentsOf(suite)];
+  const command = runner === "tabspec"
+    ? [TABSPEC, ...argumentsOf(suite), ...suite.ownArgs]
+    : [playwrightOf(suite), ...argumentsOf(suite)];
   const env = {
     ...suite.env,
     PATH: searchPath(suite),

@@ -14,6 +14,8 @@ const rowSchema = z.strictObject({
   /** Where the runners start, from the top of the clone. */
   folder: z.string().default("."),
   args: z.array(z.string()).default([]),
+  /** Flags that only tabspec has. */
+  ownArgs: z.array(z.string()).default([]),
   env: z.record(z.string(), z.string()).default({}),
   /** Reporters to run beside `json`. */
   reporters: z.array(z.string()).default([]),

@@ -156,3 +156,17 @@ Deno.test("--check lists what would be refused, and runs nothing", async () => {
   project.write({ "playwright.config.js": "module.exports = {}", "a.spec.ts": `${IMPORT} test("t", () => {})` });
   assertExit(await cli(project, ["test", "--check"]), 0);
 });
+
+Deno.test("a key that does nothing can be passed over by name, and a launch option may have its default", async () => {
+  using project = suiteProject({
+    "playwright.config.js":
+      'module.exports = { flavour: "mint", use: { contextOptions: { size: 1 }, launchOptions: { devtools: false } } }',
+    "a.spec.ts": `${IMPORT} test("runs", ({ page }) => expect(page).toHaveURL("about:blank"))`,
+  });
+  assert.match((await testSuite(project)).stderr, /config.js:1: .*"flavour".* pass --ignore-key flavour/);
+  assert.deepEqual(
+    (await testSuite(project, ["--ignore-key", "flavour", "--ignore-key=use.contextOptions.size"])).verdicts,
+    { "a.spec.ts > runs": "passed" },
+  );
+  assert.equal(project.read(".tabspec/.gitignore"), "*\n");
+});

@@ -153,3 +153,14 @@ for (const target of selectTargets().filter(({ name }) => name === "webkit-host"
     });
   });
 }
+
+Deno.test("expect.poll takes resolves, as older suites write it", async () => {
+  using project = withTests({
+    a: `test("rises", async () => { let n = 0; await expect.poll(async () => ++n).resolves.toBe(2); });
+      test("stays", () => expect.poll(async () => 1, { timeout: 50 }).resolves.not.toBe(1))`,
+  });
+  assert.deepEqual((await testSuite(project)).verdicts, {
+    "a.spec.ts > rises": "passed",
+    "a.spec.ts > stays": "fails",
+  });
+});

@@ -18,7 +18,8 @@ function takeResults(project) {
   for (const name of ["report.json", "happened.txt"]) Deno.removeSync(project.path(name));
   assertAsMeant(verdicts);
   const baselines = globSync("tests/*-snapshots/**", { cwd: project.root }).sort();
-  return { verdicts: verdicts.map(([name, verdict]) => [name, verdict]), happened, baselines };
+  const lastFailed = JSON.parse(project.read("test-results/.last-run.json")).failedTests.sort();
+  return { verdicts: verdicts.map(([name, verdict]) => [name, verdict]), happened, baselines, lastFailed };
 }
 
 Deno.test("a suite with projects, servers, setup, fixtures and baselines gets the same verdicts from both runners", async () => {

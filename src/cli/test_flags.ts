@@ -45,7 +45,7 @@ export const PLAYWRIGHT_FLAGS = {
   "no-deps": { help: "Leave out the projects that they depend on" },
   "grep": { value: "<regexp>", help: "Run only tests whose project, file, titles or tags match. Also -g" },
   "grep-invert": { value: "<regexp>", help: "Leave out tests that match. Also -G" },
-  "last-failed": { help: "Run only the tests that failed when they last ran" },
+  "last-failed": { help: "Run only the tests that failed in the last run, under either runner" },
   "only-changed": {
     value: "[commit]",
     help: "Run only the files that differ from this commit (default HEAD), or import one that does",
@@ -76,6 +76,11 @@ export const PLAYWRIGHT_FLAGS = {
   },
   "quiet": { help: "Do not show what tests print" },
   "output": { value: "<dir>", help: "Where tests put their files (default test-results)" },
+  "ignore-key": {
+    value: "<key>",
+    repeatable: true,
+    help: "Pass over this key of the config, which tabspec does not know, as Playwright does in silence",
+  },
   "tsconfig": { value: "<file>", help: "One tsconfig for all files" },
 } as const;
 
@@ -132,6 +137,7 @@ export function overridesOf(flags: FlagValues<typeof PLAYWRIGHT_FLAGS>): Overrid
     reporter: flags.reporter?.split(",").map((
       name,
     ): [string] => [/^\.|\.[cm]?[jt]s$/.test(name) ? resolve(name) : name]),
+    ignoredKeys: flags["ignore-key"] ?? [],
     shard: current ? { current, total: total! } : undefined,
     use: { headless: flags.headed && false, trace: oneOf("trace", TRACE_MODES) },
   };

@@ -24,6 +24,8 @@ export interface Overrides {
   reporter?: [string][];
   shard?: { current: number; total: number };
   use: { headless?: boolean; trace?: string };
+  /** Keys of the config that we do not know, and that the user knows to do nothing. */
+  ignoredKeys: string[];
 }
 
 export interface Opening extends Omit<Source, "code"> {
@@ -61,6 +63,7 @@ export interface ProjectFacts {
   dependencies: string[];
   teardown?: string;
   timeout: number;
+  testDir: string;
   expectTimeout: number;
   retries: number;
   repeatEach: number;
@@ -83,6 +86,7 @@ export interface ConfigFacts {
   preserveOutput: string;
   updateSnapshots: string;
   shard: { current: number; total: number } | null;
+  rootDir: string;
   hasGlobalSetup: boolean;
   hasGlobalTeardown: boolean;
   /** Those of both. */

@@ -19,6 +19,11 @@ const CHANNELS: Record<string, string[]> = {
 };
 /** The last is for another browser, and Playwright's Chromium has no use for it either. */
 const LAUNCH_OPTIONS = ["args", "executablePath", "slowMo", "chromiumSandbox", "firefoxUserPrefs"];
+/** At these values they ask for nothing. */
+const LAUNCH_DEFAULTS: Record<string, unknown> = {
+  ...{ devtools: false, ignoreDefaultArgs: false },
+  ...{ handleSIGINT: true, handleSIGTERM: true, handleSIGHUP: true },
+};
 
 function shellWord(name: string): string {
   return /^[\w.:/-]+$/.test(name) ? name : `'${name.replaceAll("'", "'\\''")}'`;
@@ -70,7 +75,7 @@ function browserOfChannel(channel: string): string {
 /** @param ours A browser that they name wins over the suite's. @throws {UsageError} */
 export function withBrowser(ours: Settings, { headless, channel, launchOptions }: BrowserChoice): Settings {
   const given = Object.keys(launchOptions).filter((key) =>
-    launchOptions[key] !== undefined && launchOptions[key] !== null
+    (launchOptions[key] ?? LAUNCH_DEFAULTS[key]) !== LAUNCH_DEFAULTS[key]
   );
   const { args, executablePath, slowMo, chromiumSandbox } = launchOptions as {
     args?: string[];

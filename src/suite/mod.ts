@@ -7,14 +7,14 @@ import { RunFolder } from "../evidence/run_folder.ts";
 import { pruneRuns } from "../evidence/runs_store.ts";
 import type { Listing } from "../protocol/suite.ts";
 import type { RunStatus } from "../protocol/suite_events.ts";
-import { updateLastFailed } from "../runner/last_run.ts";
 import { runRecordOf } from "../runner/run_record.ts";
 import { WebServers } from "../runner/web_server/mod.ts";
 import { Backends, checkEngines } from "./browsers.ts";
+import { writeLastRun } from "./last_run.ts";
 import { OpenedSuite } from "./opened_suite.ts";
 import type { SuiteOptions } from "./options.ts";
 import { clearFolder, reportFolders, writeReports } from "./outputs.ts";
-import { planSuite, type SuitePlan, toPlannedTest } from "./plan.ts";
+import { planSuite, type SuitePlan, type SuiteSpec, toPlannedTest } from "./plan.ts";
 import { withNeeds } from "./projects.ts";
 import { describeRefusals, refuseAny } from "./refusals.ts";
 import { serving } from "./servers.ts";
@@ -29,7 +29,7 @@ async function plan(suite: OpenedSuite, check: (listing: Listing) => void): Prom
   if (listing.errors.length) return undefined;
   for (const line of describeRefusals(listing.warnings, workspace)) say(`Warning: ${line}`);
   check(listing);
-  const planned = await planSuite(suite, listing);
+  const planned = planSuite(suite, listing);
   if (planned.jobs.length || passWithNoTests || onlyChanged !== undefined || (planned.shard && listing.tests.length)) {
     return planned;
   }
@@ -128,7 +128,7 @@ export async function runSuite(options: SuiteOptions): Promise<RunStatus> {
   if (hasRecord) {
     const browser = await run.browserVersion();
     await folder.finish(runRecordOf(specs, { driver: settings.driver, startedAt, browser, shard: planned?.shard }));
-    await Promise.all([updateLastFailed(root, planned?.jobs.flat() ?? [], specs), variables?.save()]);
+    await variables?.save();
     if (!settings.isOutDefault) await noteLatestRun(root, folder.path);
   } else await folder.abandon();
 
@@ -141,6 +141,8 @@ export async function runSuite(options: SuiteOptions): Promise<RunStatus> {
   const isWell = planned && statusOfRun(specs) === "passed" &&
     !(facts.failOnFlakyTests && specs.some(({ flaky }) => flaky));
   const status = overdue.aborted ? "timedout" : signal.aborted ? "interrupted" : isWell ? "passed" : "failed";
+  const isWrong = ({ id }: SuiteSpec) => !["passed", "skipped"].includes(run.records.get(id)?.status ?? "");
+  await writeLastRun(suite, status, planned?.jobs.flat().filter(isWrong).map(({ suite }) => suite.testId) ?? []);
   const page = hasRecord && await writeReports(suite, folder.path);
   suite.report({
     type: "end",

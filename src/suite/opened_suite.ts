@@ -13,6 +13,7 @@ import type { ConfigFacts, Environment, Listing, Opening } from "../protocol/sui
 import type { SuiteEvent } from "../protocol/suite_events.ts";
 import { scriptErrorRecord } from "../spec/error_record.ts";
 import { changedFiles } from "./changed_files.ts";
+import { readLastFailed } from "./last_run.ts";
 import type { SuiteOptions } from "./options.ts";
 import { SuiteCodeError, SuiteProcess } from "./process.ts";
 import { chooseProjects } from "./projects.ts";
@@ -28,11 +29,21 @@ function findConfig(given = "."): Pick<Opening, "configFile" | "configDir"> {
   return { configFile: Deno.realPathSync(path), configDir: dirname(Deno.realPathSync(path)) };
 }
 
+/** A team that tries us has no line for it in their own `.gitignore`. A checkout may be read-only. */
+async function ignoredFolder(path: string): Promise<string> {
+  await Deno.mkdir(path, { recursive: true })
+    .then(() => Deno.writeTextFile(join(path, ".gitignore"), "*\n", { createNew: true }))
+    .catch(() => {});
+  return path;
+}
+
 export class OpenedSuite implements AsyncDisposable {
   /** As the config, the web servers and the global setup have left it. */
   env: Environment;
   /** Those that were asked for, by their place in the config. */
   projects: number[] = [];
+  /** The ids of the tests to which `--last-failed` narrows the run. */
+  lastFailed: Set<string> | undefined;
   readonly #redact: (text: string) => string;
 
   private constructor(
@@ -50,6 +61,7 @@ export class OpenedSuite implements AsyncDisposable {
   static async open(options: SuiteOptions): Promise<OpenedSuite> {
     const { settings, overrides, argv, signal } = options;
     const place = findConfig(options.config);
+    const ourFolder = await ignoredFolder(join(settings.workspace.root, ".tabspec"));
     await using owned = new AsyncDisposableStack();
     const main = owned.use(new SuiteProcess("main", Deno.env.toObject()));
     const opening: Opening = {
@@ -57,7 +69,7 @@ export class OpenedSuite implements AsyncDisposable {
       secrets: [...redactorFor(settings).secrets],
       engine: driverNamed(settings.driver).capabilities.engine,
       devices: (await import("../drivers/headless/devices.ts")).knownDevices(),
-      cacheDir: join(settings.workspace.root, ".tabspec", "compiled"),
+      cacheDir: join(ourFolder, "compiled"),
       matchers: assetText("sandbox_matchers.js"),
       keepsEvidence: !!settings.cache,
     };
@@ -72,6 +84,7 @@ export class OpenedSuite implements AsyncDisposable {
     refuseAny(facts.refusals, settings.workspace);
     const suite = new OpenedSuite(options, main, opening, facts);
     suite.projects = chooseProjects(facts.projects, options);
+    if (options.lastFailed) suite.lastFailed = await readLastFailed(suite);
     owned.move();
     return suite;
   }

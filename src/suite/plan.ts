@@ -1,13 +1,12 @@
 /** From a suite's listed tests to the jobs of one run. */
-import { identify } from "../base/digest.ts";
 import { UsageError } from "../base/errors.ts";
 import { memoize } from "../base/memoize.ts";
 import type { RunRecord } from "../evidence/record.ts";
 import type { ListedTest, Listing } from "../protocol/suite.ts";
 import type { PlannedTest } from "../protocol/suite_events.ts";
-import { readLastFailed } from "../runner/last_run.ts";
 import { groupBy, type LoadedFile, type PlannedSpec } from "../runner/plan/job.ts";
 import { takeShard } from "../runner/plan/shard.ts";
+import { testIdOf } from "./last_run.ts";
 import type { OpenedSuite } from "./opened_suite.ts";
 import { withNeeds } from "./projects.ts";
 import { sourcesOf } from "./sources.ts";
@@ -31,7 +30,7 @@ export function toPlannedTest({ listed, suite, repeat }: SuiteSpec): PlannedTest
 }
 
 function specsOf(
-  { options: { settings: { workspace } }, facts: { projects } }: OpenedSuite,
+  { options: { settings: { workspace } }, facts: { projects, rootDir } }: OpenedSuite,
   { tests, imports }: Listing,
 ): SuiteSpec[] {
   const read = memoize((path: string) => Deno.readFileSync(path));
@@ -41,14 +40,15 @@ function specsOf(
   }));
   return groupBy(tests, ({ projectIndex, file }) => `${projectIndex} ${file}`).flatMap((ofFile) => {
     const { projectIndex, file, isWanted } = ofFile[0]!;
-    const { name, repeatEach } = projects[projectIndex]!;
+    const { name, repeatEach, testDir } = projects[projectIndex]!;
     const namesakes = projects.slice(0, projectIndex).filter((other) => other.name === name).length;
-    const label = name || namesakes ? ` [${name}${namesakes || ""}]` : "";
+    const project = { id: `${name}${namesakes || ""}`, testDir };
+    const label = project.id && ` [${project.id}]`;
     const source = { id: workspace.nameOf(file), load: () => Promise.resolve(read(file)) };
     return Array.from({ length: isWanted ? repeatEach : 1 }, (_, i) =>
       ofFile.map((listed): SuiteSpec => {
         const id = `${[source.id, ...listed.declared.titles].join(" > ")}${label}${i ? ` (repeat ${i + 1})` : ""}`;
-        const testId = identify(new TextEncoder().encode(id)).digest.slice(-40).replace(/^.{20}/, "$&-");
+        const testId = testIdOf({ project, rootDir, file, titles: listed.declared.titles, repeatEachIndex: i });
         const test = { ...listed.declared, line: listed.location.line };
         return {
           id,
@@ -77,16 +77,15 @@ function jobsOf(specs: SuiteSpec[]): SuiteJob[] {
 }
 
 /** A serial group runs whole, since its later tests need the earlier. */
-async function lastFailedOf(specs: SuiteSpec[], root: string): Promise<SuiteSpec[]> {
-  const failed = await readLastFailed(root);
+function lastFailedOf(specs: SuiteSpec[], failed: Set<string>): SuiteSpec[] {
   const unitOf = ({ suite: { project, file }, test }: SuiteSpec) => `${project} ${file} ${test!.unit}`;
-  const units = new Set(specs.filter(({ id }) => failed.has(id)).map(unitOf));
+  const units = new Set(specs.filter(({ suite }) => failed.has(suite.testId)).map(unitOf));
   return specs.filter((spec) => units.has(unitOf(spec)));
 }
 
 /** @throws {UsageError} */
-export async function planSuite(suite: OpenedSuite, listing: Listing): Promise<SuitePlan> {
-  const { facts: { projects, shard, forbidOnly }, options: { settings: { workspace }, lastFailed, overrides } } = suite;
+export function planSuite(suite: OpenedSuite, listing: Listing): SuitePlan {
+  const { facts: { projects, shard, forbidOnly }, options: { overrides }, lastFailed } = suite;
   const all = specsOf(suite, listing);
   const only = forbidOnly && all.find(({ test }) => test!.isOnly);
   if (only) {
@@ -98,7 +97,7 @@ export async function planSuite(suite: OpenedSuite, listing: Listing): Promise<S
     );
   }
   const asked = all.filter(({ listed }) => listed.isWanted);
-  const wanted = jobsOf(lastFailed ? await lastFailedOf(asked, workspace.root) : asked);
+  const wanted = jobsOf(lastFailed ? lastFailedOf(asked, lastFailed) : asked);
   const withNeeded = (jobs: SuiteJob[], suffix = "") => {
     const needed = withNeeds(jobs.map(([first]) => first!.suite.project), projects);
     const others = all.filter(({ listed }) => !listed.isWanted && needed.includes(listed.projectIndex));

@@ -43,7 +43,7 @@ export class Worker implements TestProcess, AsyncDisposable {
     this.#opened.catch(() => {});
   }
 
-  /** @param file Without one, it is ready for a task. */
+  /** @param file Without one, it is ready for a task, which may be a teardown after Ctrl+C. */
   load(bundle: Bundle, file?: string): this {
     const { signal, settings: { workspace } } = this.suite.options;
     const failed = (error: unknown): Loading => {
@@ -54,7 +54,7 @@ export class Worker implements TestProcess, AsyncDisposable {
     };
     const loading = this.#opened.then(() => file ? this.sandbox.ask("load", file) : undefined)
       .then((): Loading => ({ kind: "module", tests: [], usesTest: true }), failed);
-    this.loading = attemptWithin(LOAD_PATIENCE_MS, () => loading, signal)
+    this.loading = attemptWithin(LOAD_PATIENCE_MS, () => loading, file ? signal : undefined)
       .then((loaded) => loaded ?? failed(new Error("The file did not finish loading in its worker")));
     return this;
   }

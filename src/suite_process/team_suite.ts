@@ -44,12 +44,12 @@ export class TeamSuite {
   }
 
   async loadConfig(): Promise<ConfigFacts> {
-    const { configFile, configDir } = this.opening;
+    const { configFile, configDir, overrides } = this.opening;
     const given = configFile ? await (await this.loader.load(configFile)).default : {};
     if (typeof given !== "object" || !given) {
       throw new TypeError("it must export an object, as in export default defineConfig({})");
     }
-    const refusals = configFile ? unwatched(() => refusalsIn({ ...given }, configFile)) : [];
+    const refusals = configFile ? unwatched(() => refusalsIn({ ...given }, configFile, overrides.ignoredKeys)) : [];
     const { tsconfig, build } = this.given = (refusals.length ? {} : given) as UserConfig;
     this.loader.options.tsconfig ??= tsconfig && resolve(configDir, tsconfig);
     this.loader.options.external = build?.external;
@@ -80,6 +80,7 @@ export class TeamSuite {
       // The options of a team's own reporter may hold anything.
       reporter: reporter.map(([name, options]) => [name, /^(html|blob)$/.test(name) ? options : undefined]),
       projects: config.projects.map((project) => this.#factsOf(project)),
+      rootDir: config.rootDir,
       hasGlobalSetup: !!config.globalSetup,
       hasGlobalTeardown: !!config.globalTeardown,
       globalFiles: [this.given.globalSetup ?? [], this.given.globalTeardown ?? []].flat().map((name) =>
@@ -94,6 +95,7 @@ export class TeamSuite {
     const { name, dependencies, teardown, timeout, retries, repeatEach, workers, outputDir, use, expect } = project;
     return {
       ...{ name, dependencies, teardown, timeout, retries, repeatEach, workers, outputDir },
+      testDir: project.testDir,
       expectTimeout: expect.timeout ?? EXPECT_TIMEOUT_MS,
       baseURL: typeof use.baseURL === "string" ? use.baseURL : undefined,
       browser: browserChoiceIn(poolFor(this.player.pool, project, this.opening.engine)),

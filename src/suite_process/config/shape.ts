@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { suggest } from "../../base/suggest.ts";
 import type { Refusal } from "../../protocol/suite.ts";
+import { OPTIONS } from "../../sandbox/child/playwright/built_in_fixtures.ts";
 
 type Fields = Record<string, unknown>;
 /** The kinds of value that a key takes, parted by `|`, with exact texts in quotes. Or the keys of an object. */
@@ -20,8 +21,16 @@ const SERVER: Shape = {
   ...{ stdout: '"pipe"|"ignore"', stderr: '"pipe"|"ignore"', wait: { stdout: "regexp", stderr: "regexp" } },
 };
 
+/** Whatever uses it checks it. */
+const ANY = "any";
+/** A team's own options have any name. */
+const USE: Shape = {
+  "*": ANY,
+  contextOptions: Object.fromEntries([...OPTIONS, "recordHar", "strictSelectors"].map((name) => [name, ANY])),
+};
+
 const SHARED: Shape = {
-  ...{ name: "string", metadata: "object", use: "object", webServer: SERVER, workers: "number|string" },
+  ...{ name: "string", metadata: "object", use: USE, webServer: SERVER, workers: "number|string" },
   ...{ testDir: "string", testMatch: MATCH, testIgnore: MATCH, respectGitIgnore: "boolean" },
   ...{ grep: "regexp|list", grepInvert: "regexp|list", fullyParallel: "boolean" },
   ...{ timeout: "number", retries: "number", repeatEach: "number", outputDir: "string" },
@@ -60,18 +69,27 @@ function kindOf(value: unknown): string {
   return value instanceof RegExp ? "regexp" : Array.isArray(value) ? "list" : typeof value;
 }
 
-function* faultsIn(given: Fields, shape: Shape, above: string): Generator<[key: string, reason: string]> {
+function* faultsIn(
+  given: Fields,
+  shape: Shape,
+  ignored: string[],
+  above = "",
+): Generator<[key: string, reason: string]> {
   for (const [key, value] of Object.entries(given)) {
     // Plugins keep their own there.
     if (value === undefined || value === null || /^[@_]/.test(key)) continue;
-    const [wanted, name] = [Object.hasOwn(shape, key) ? shape[key] : undefined, `"${above}${key}"`];
-    if (!wanted) {
+    const [wanted, name] = [Object.hasOwn(shape, key) ? shape[key] : shape["*"], `"${above}${key}"`];
+    if (wanted === ANY) continue;
+    if (ignored.includes(above + key) && !wanted) Reflect.deleteProperty(given, key);
+    else if (!wanted) {
       const meant = suggest(key, Object.keys(shape));
-      yield [key, `tabspec does not know the key ${name}${meant ? `. Did you mean "${meant}"?` : ""}`];
+      const next = meant ? `Did you mean "${meant}"?` : `If it does nothing, pass --ignore-key ${above}${key}`;
+      yield [key, `tabspec does not know the key ${name}. ${next}`];
     } else if (typeof wanted !== "string") {
-      const parts = [value].flat().filter((part) => part !== false);
+      // An option may be given as a fixture.
+      const parts = [value].flat().filter((part) => part !== false && typeof part !== "function");
       if (parts.some((part) => kindOf(part) !== "object")) yield [key, `${name} must be an object`];
-      else for (const part of parts) yield* faultsIn(part as Fields, wanted, `${above}${key}.`);
+      else for (const part of parts) yield* faultsIn(part as Fields, wanted, ignored, `${above}${key}.`);
     } else if (!wanted.split("|").some((kind) => kind === kindOf(value) || kind === `"${value}"`)) {
       yield [
         key,
@@ -90,6 +108,7 @@ export function refusalAt(file: string, key: string, reason: string): Refusal {
   return { file, line: index < 0 ? undefined : index + 1, reason };
 }
 
-export function refusalsIn(config: Fields, file: string): Refusal[] {
-  return [...new Map(faultsIn(config, CONFIG, ""))].map(([key, reason]) => refusalAt(file, key, reason));
+/** Takes the ignored keys out of `config`. */
+export function refusalsIn(config: Fields, file: string, ignoredKeys: string[]): Refusal[] {
+  return [...new Map(faultsIn(config, CONFIG, ignoredKeys))].map(([key, reason]) => refusalAt(file, key, reason));
 }

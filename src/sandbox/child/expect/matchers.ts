@@ -63,8 +63,13 @@ function apply(assertion: Assertion, name: string, args: unknown[]): unknown {
     track({ name: titleOf(assertion, name), site, effect: "asserts" }, work.catch(recover));
 
   if (assertion.poll) {
-    if (!promise && !isRetrying) return poll(assertion, name, match, site);
-    throw misuse(`expect.poll(…).${promise ?? name}`, "it takes only matchers of values", "Use expect(…) without poll");
+    // Each value is awaited anyway, which is all that `resolves` asks for.
+    if (promise !== "rejects" && !isRetrying) return poll(assertion, name, match, site);
+    throw misuse(
+      `expect.poll(…).${isRetrying ? name : promise}`,
+      "it takes only matchers of values",
+      "Use expect(…) without poll",
+    );
   }
   if (promise) {
     return tracked(

@@ -44,7 +44,7 @@ const CONSTANTS: Fixtures = {
   },
   contextOptions: {},
 };
-const OPTIONS = [...Object.keys(CONSTANTS), "viewport", "baseURL"];
+export const OPTIONS = [...Object.keys(CONSTANTS), "viewport", "baseURL"];
 const OF_REQUESTS = [
   "baseURL",
   "storageState",

@@ -1,6 +1,6 @@
 /** The `test` function. */
 import type { Annotation } from "../../../protocol/messages.ts";
-import { captureSite } from "../stack.ts";
+import { captureSite, stackOf } from "../stack.ts";
 import { closedObject } from "../unknown_member.ts";
 import { type Body, extendPool, type Fixtures, type Pool } from "./fixtures.ts";
 import { runStep } from "./steps.ts";
@@ -20,7 +20,20 @@ interface Details {
   lock?: string | string[];
 }
 
-const pools = new WeakMap<object, Pool>();
+/** One call of `test.extend`. */
+interface Layer {
+  fixtures: Fixtures;
+  location: { file: string; line: number; column: number };
+}
+
+const made = new WeakMap<object, { pool: Pool; layers: Layer[] }>();
+/** playwright-bdd looks for a symbol of this name, to tell which `test` extends which. */
+const TEST_TYPE = Symbol("testType");
+
+function layerOf(fixtures: Fixtures, site: Error): Layer {
+  const [line = 0, column = 0, file = ""] = stackOf(site)[0] ?? [];
+  return { fixtures, location: { file, line, column } };
+}
 
 function misuse(what: string, reason: string, next?: string): TypeError {
   return new TypeError(`Cannot call ${what}: ${reason}${next ? `\nNext: ${next}` : ""}`);
@@ -103,7 +116,7 @@ function makeDescribe(openSuite: (what: string) => Suite, registry: Registry): u
   });
 }
 
-export function makeTest(registry: Registry, pool: Pool): object {
+export function makeTest(registry: Registry, pool: Pool, layers: Layer[] = []): object {
   const openSuite = (what: string): Suite => {
     if (registry.suite) return registry.suite;
     throw misuse(
@@ -175,23 +188,27 @@ export function makeTest(registry: Registry, pool: Pool): object {
       else openSuite("test.setTimeout").timeout = timeout;
     },
     use: (fixtures: Fixtures) => void openSuite("test.use").uses.push({ fixtures, site: captureSite() }),
-    extend: (fixtures: Fixtures) => makeTest(registry, extendPool(pool, fixtures, captureSite())),
+    extend(fixtures: Fixtures) {
+      const site = captureSite();
+      return makeTest(registry, extendPool(pool, fixtures, site), [...layers, layerOf(fixtures, site)]);
+    },
     info: () => runningTest("test.info").info,
     expect: registry.expect,
     call: Function.prototype.call,
     apply: Function.prototype.apply,
     bind: Function.prototype.bind,
   });
-  pools.set(test, pool);
+  made.set(test, { pool, layers });
+  Object.defineProperty(test, TEST_TYPE, { value: { fixtures: layers } });
   return closedObject("test", test);
 }
 
 export function mergeTests(registry: Registry, base: Pool, tests: object[]): object {
   const merged = new Map(base);
   for (const test of tests) {
-    const pool = pools.get(test);
+    const { pool } = made.get(test) ?? {};
     if (!pool) throw misuse("mergeTests", "it takes test functions");
     for (const [name, fixture] of pool) if (fixture !== base.get(name)) merged.set(name, fixture);
   }
-  return makeTest(registry, merged);
+  return makeTest(registry, merged, [...new Set(tests.flatMap((test) => made.get(test)!.layers))]);
 }
