@@ -164,3 +164,16 @@ Deno.test("expect.poll takes resolves, as older suites write it", async () => {
     "a.spec.ts > stays": "fails",
   });
 });
+
+Deno.test("a library may load files with Playwright's loader, and write stacks in its own way", async () => {
+  using project = withTests({
+    a: `Error.prepareStackTrace = () => "lost";
+      test("loads", async ({}, { line }) => {
+        const { transform } = require(require.resolve("playwright/package.json").replace("package.json", "lib/common/index.js"));
+        const steps = await transform.requireOrImport(require.resolve("./steps.ts"));
+        expect([line, steps.expect, Object.keys(require.cache).filter((path) => /playwright.lib/.test(path))]).toEqual([2, expect, []]);
+      })`,
+  });
+  project.write({ "steps.ts": 'export { expect } from "@playwright/test";' });
+  assert.deepEqual((await testSuite(project)).verdicts, { "a.spec.ts > loads": "passed" });
+});

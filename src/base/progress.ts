@@ -32,6 +32,8 @@ export class Progress implements Disposable {
   isInputSent = false;
   /** The call ends with its input, whatever navigation that starts. */
   ignoresNavigation = false;
+  /** The call leaves it to the next to wait for a new document to be parsed. */
+  endsAtCommit = false;
 
   readonly #controller = new AbortController();
   readonly #disposed = new AbortController();

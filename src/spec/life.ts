@@ -77,6 +77,7 @@ function scopeOf({ settings, recorder, earlyReads, gates, tools, onRefUse }: Spe
     },
     actionTimeoutMs: settings.actionTimeout,
     slowMoMs: settings.suite?.slowMo,
+    endsAtCommit: !!settings.suite,
     ignoresCertificates: settings.ignoreHTTPSErrors,
   };
 }

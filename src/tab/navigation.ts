@@ -36,6 +36,8 @@ export class Navigation {
   readonly #pending = new Map<string, string>();
   readonly #unparsed = new Set<string>();
   readonly #unloaded = new Set<string>();
+  /** The frames whose parsing an action did not wait for. */
+  #owed: string[] = [];
   /** Why a frame has only part of its document. */
   readonly #cutOff = new Map<string, string>();
 
@@ -55,6 +57,7 @@ export class Navigation {
       if (!commit.sameDocument) {
         this.#pending.delete(commit.frameId);
         this.#cutOff.delete(commit.frameId);
+        this.#owed = this.#owed.filter((id) => id !== commit.frameId);
         this.#unparsed.add(commit.frameId);
         this.#unloaded.add(commit.frameId);
       }
@@ -204,9 +207,19 @@ export class Navigation {
     }
     if (started.size) {
       await progress.until(this.#changes, () => ![...started].some((id) => this.#pending.has(id)));
-      await this.#allowParsing(progress, [...started]);
+      if (progress.endsAtCommit) this.#owed = [...started];
+      else await this.#allowParsing(progress, [...started]);
     }
     return result;
+  }
+
+  get isParsingOwed(): boolean {
+    return this.#owed.some((id) => this.#unparsed.has(id));
+  }
+
+  async allowOwedParsing(progress: Progress): Promise<void> {
+    await this.#allowParsing(progress, this.#owed);
+    this.#owed = [];
   }
 
   /** Waits for a new window's page. One that has not begun to load after `patienceMs` is meant to be blank. */

@@ -45,6 +45,8 @@ export interface SpecScope {
   actionTimeoutMs: number;
   /** A pause after each action, for a person who watches. */
   slowMoMs?: number;
+  /** Suites follow a click with a wait for the load that it leads to, which must not have come by then. */
+  endsAtCommit?: boolean;
   /** The run accepts any certificate, whatever a context's options say. */
   ignoresCertificates?: boolean;
 }

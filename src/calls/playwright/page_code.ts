@@ -1,4 +1,5 @@
 /** Running a test's functions in a page or a worker, and handles for what they leave there. */
+import { setImmediate } from "node:timers/promises";
 import * as z from "zod";
 import { memoize } from "../../base/memoize.ts";
 import type { Progress } from "../../base/progress.ts";
@@ -158,6 +159,8 @@ export const ON_VALUE: Calls<OnTab> = {
     outlivesReceiver: () => true,
     async run({ tab, progress, remotes, receiver, frameId }) {
       const held = remotes.value((receiver as { id: number }).id);
+      // A call that was made just before may not have looked at its arguments yet.
+      await setImmediate();
       held.isDisposed = true;
       if (tab.closed.aborted) return;
       await evaluate(tab, progress, { frameId, code: `${EVALUATE_GLOBAL}.release("${held.value.key}")`, args: [] })

@@ -1,6 +1,7 @@
 import type { CDPSession } from "puppeteer-core";
 import { CALL_BINDING } from "../../page/protocol.ts";
 import type { Emulation } from "../../tab/driver.ts";
+import { clientHintsOf } from "./client_hints.ts";
 
 interface InitScript {
   source: string;
@@ -80,7 +81,11 @@ export class SessionSetup {
       locale && session.send("Emulation.setLocaleOverride", { locale }).catch(unlessSet),
       timezoneId && session.send("Emulation.setTimezoneOverride", { timezoneId }).catch(unlessSet),
       (userAgent || locale) &&
-      session.send("Emulation.setUserAgentOverride", { userAgent: userAgent ?? "", acceptLanguage: locale }),
+      session.send("Emulation.setUserAgentOverride", {
+        userAgent: userAgent ?? "",
+        acceptLanguage: locale,
+        userAgentMetadata: userAgent ? clientHintsOf(userAgent) : undefined,
+      }),
       hasMedia && session.send("Emulation.setEmulatedMedia", { media: media ?? "", features }),
       hasTouch && session.send("Emulation.setTouchEmulationEnabled", { enabled: true }),
       geolocation !== undefined &&

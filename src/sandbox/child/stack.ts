@@ -20,7 +20,10 @@ export function nameBundle(code: string): string {
 }
 
 /** For a process that loads the user's files itself. */
-export const frames: { placeOf?(frame: string): Stack[number] | undefined } = {};
+export const frames: {
+  placeOf?(frame: string): Stack[number] | undefined;
+  stackOf(error: Error | undefined): string | undefined;
+} = { stackOf: (error) => error?.stack };
 
 function isUsers(frame: string): boolean {
   return frames.placeOf ? !!frames.placeOf(frame) : frame.includes("tabspec-bundle-");
@@ -28,12 +31,12 @@ function isUsers(frame: string): boolean {
 
 /** The frames of `site` below the user's innermost. */
 export function framesOfCaller(site: Error): string {
-  const all = site.stack?.split("\n").filter(isUsers) ?? [];
+  const all = frames.stackOf(site)?.split("\n").filter(isUsers) ?? [];
   return all.slice(all.length > 1 ? 1 : 0).map((frame) => `\n${frame}`).join("");
 }
 
 export function stackOf(error: unknown): Stack {
-  const text = (error as Error | undefined)?.stack;
+  const text = frames.stackOf(error as Error | undefined);
   if (frames.placeOf) return `${text}`.split("\n").map(frames.placeOf).filter((place) => !!place).slice(0, MAX_FRAMES);
   const stack: Stack = [];
   FRAME.lastIndex = 0;
@@ -64,7 +67,7 @@ export function captureSite(): Error {
 }
 
 export function failAt(site: Error, name: string, message: string): Error {
-  const below = site.stack?.replace(/^.*/, "") ?? "";
+  const below = frames.stackOf(site)?.replace(/^.*/, "") ?? "";
   const error = new NativeError(message);
   Object.defineProperty(error, "name", { value: name, writable: true, configurable: true });
   error.stack = `${name}: ${message}${below}`;

@@ -5,6 +5,7 @@ import { MessageChannel, type MessagePort, receiveMessageOnPort } from "node:wor
 import { unwatched } from "../evidence.ts";
 import { compile, type Compiled, EXTENSIONS, formatOf, isUsers, type LoaderOptions } from "./compile.ts";
 import type { HookData } from "./hooks_entry.ts";
+import { inPlaceOfLoader } from "./playwright_loader.ts";
 import { meansUs, resolveImport } from "./resolve.ts";
 
 /** Node's hooks for CommonJS, which it has never documented and every such loader uses. */
@@ -26,8 +27,10 @@ export class Loader {
   constructor(readonly options: LoaderOptions, readonly ours: object) {
     const internals = Module as unknown as Internals;
     const { _load: load, _resolveFilename: resolveFilename, _extensions: extensions } = internals;
-    internals._load = function (request, parent, ...rest) {
-      return meansUs(request, parent?.filename) ? ours : load.call(this, request, parent, ...rest);
+    internals._load = (request, parent, ...rest) => {
+      if (meansUs(request, parent?.filename)) return ours;
+      const loadReal = () => load.call(Module, request, parent, ...rest);
+      return inPlaceOfLoader(request, (file) => this.#requireOrImport(file), loadReal) ?? loadReal();
     };
     internals._resolveFilename = (request, parent, ...rest) => {
       const importer = isBuiltin(request) ? undefined : parent?.filename;
@@ -79,10 +82,12 @@ export const { ${
   }
 
   async load(path: string): Promise<{ default?: unknown }> {
-    if (formatOf(path) === "cjs") {
-      const exports = createRequire(path)(path);
-      return Object.hasOwn(Object(exports), "default") ? exports : { default: exports };
-    }
+    const exports = await this.#requireOrImport(path);
+    return formatOf(path) !== "cjs" || Object.hasOwn(Object(exports), "default") ? exports : { default: exports };
+  }
+
+  async #requireOrImport(path: string): Promise<object> {
+    if (formatOf(path) === "cjs") return createRequire(path)(path);
     // So that a syntax error has its place, which the hooks' thread would lose.
     if (isUsers(path, this.options)) this.compiled(path);
     this.#hookModules();

@@ -27,7 +27,7 @@ export function mapStacks(loader: Loader): void {
       return undefined;
     }
   });
-  Error.prepareStackTrace = (error, sites) => {
+  const ours: typeof Error.prepareStackTrace = Error.prepareStackTrace = (error, sites) => {
     const lines = sites.flatMap((site) => {
       const name = site.getFileName() ?? "";
       const path = pathOf(name);
@@ -38,6 +38,16 @@ export function mapStacks(loader: Loader): void {
       return `\n    at ${at?.line ? text.replace(/:\d+:\d+(?=\)?$)/, `:${at.line}:${at.column + 1}`) : text}`;
     });
     return Error.prototype.toString.call(error) + lines.join("");
+  };
+  // A stack is written when it is first read, and by then a package may have put its own writer in place.
+  frames.stackOf = (error) => {
+    const theirs = Error.prepareStackTrace;
+    Error.prepareStackTrace = ours;
+    try {
+      return error?.stack;
+    } finally {
+      Error.prepareStackTrace = theirs;
+    }
   };
   frames.placeOf = (frame) => {
     const [, name, line, column] = PLACE.exec(frame) ?? [];

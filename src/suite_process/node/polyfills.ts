@@ -1,6 +1,7 @@
 /** The built-ins that the sandbox's code uses, and that the oldest Node which we support lacks. */
 import "core-js/modules/es.promise.with-resolvers.js";
 import "core-js/modules/es.promise.try.js";
+import "core-js/modules/es.array.from-async.js";
 import "core-js/modules/es.map.group-by.js";
 import "core-js/modules/es.object.group-by.js";
 import "core-js/modules/es.regexp.escape.js";

@@ -1,4 +1,5 @@
 /** Calls about one element. A tab or frame takes a selector first; a handle or locator is its own target. */
+import { setImmediate } from "node:timers/promises";
 import * as z from "zod";
 import type { ElementState } from "../../../page/protocol.ts";
 import type { Reader } from "../../../page/readers.ts";
@@ -254,7 +255,8 @@ export const ON_HANDLE: Calls<OnHandle> = {
     effect: "reads",
     verb: "dispose of",
     outlivesReceiver: () => true,
-    run: ({ handle }) => handle[Symbol.dispose](),
+    // A call that was made just before may not have looked at its arguments yet.
+    run: ({ handle }) => setImmediate().then(() => handle[Symbol.dispose]()),
   }),
 };
 

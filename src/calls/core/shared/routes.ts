@@ -44,7 +44,7 @@ const CHANGES = {
   url: z.string().optional(),
   method: z.string().optional(),
   headers: headers.optional(),
-  postData: z.union([bytes, z.looseObject({}), z.array(z.unknown())]).optional(),
+  postData: z.union([bytes, z.looseObject({}), z.array(z.unknown()), z.number()]).optional(),
 };
 const changeOptions = options(CHANGES);
 const count = z.number().int().nonnegative().optional();

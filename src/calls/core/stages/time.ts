@@ -6,7 +6,9 @@ import type { Recorded, Stage } from "./stage.ts";
 
 /** Sets the call's time limit, and its place in the order of what happens. */
 export const keepTime: Stage<Recorded & Checked & Placed> = async (call, next) => {
-  const { member, receiver, dialect, browser, context, progress, actionTimeoutMs } = call;
+  const { member, receiver, dialect, browser, context, tab, progress, actionTimeoutMs } = call;
+  progress.endsAtCommit = !!call.endsAtCommit;
+  if (tab?.navigation.isParsingOwed && member.effect !== "waits") await tab.navigation.allowOwedParsing(progress);
   const { timeout, timeoutMs } = (call.timeOptions ?? {}) as { timeout?: number; timeoutMs?: number };
   const asked = timeout ?? timeoutMs ?? (receiver.kind === "locator" ? receiver.timeout : undefined) ??
     dialect.presetTimeout?.(member, call);

@@ -2,6 +2,11 @@
 import type { Receiver } from "../../../protocol/objects.ts";
 import type { Members, Method, ScriptObjects } from "../objects.ts";
 
+/** The oldest Node that runs a suite has no `blob.bytes()`. */
+async function bytesOf(blob: Blob): Promise<Uint8Array> {
+  return new Uint8Array(await blob.arrayBuffer());
+}
+
 type FetchOptions = Record<string, unknown> | undefined;
 /** What `fs.createReadStream` gives. */
 type FileStream = AsyncIterable<string | Uint8Array<ArrayBuffer>> & { path?: unknown };
@@ -11,9 +16,9 @@ function isStream(value: unknown): value is FileStream {
 }
 
 async function partOf(part: unknown): Promise<unknown> {
-  if (part instanceof File) return { name: part.name, mimeType: part.type, buffer: await part.bytes() };
+  if (part instanceof File) return { name: part.name, mimeType: part.type, buffer: await bytesOf(part) };
   if (!isStream(part)) return part;
-  return { name: `${part.path ?? ""}`.split("/").at(-1), buffer: await new Blob(await Array.fromAsync(part)).bytes() };
+  return { name: `${part.path ?? ""}`.split("/").at(-1), buffer: await bytesOf(new Blob(await Array.fromAsync(part))) };
 }
 
 /** The fields of a form that cannot cross to the host as they are. */

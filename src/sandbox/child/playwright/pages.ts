@@ -122,7 +122,7 @@ export function pageMembers(objects: ScriptObjects, receiver: ReceiverOf<"page">
         throw new TypeError("Cannot find a frame without its name or its URL");
       }
       const wanted = typeof url === "string" && !url.startsWith("*")
-        ? URL.parse(url, state().baseUrl)?.href ?? url
+        ? URL.canParse(url, state().baseUrl) ? new URL(url, state().baseUrl).href : url
         : url;
       const found = state().frames.find((frame) => name === undefined ? isAt(wanted!, frame.url) : frame.name === name);
       return found ? objects.frame({ kind: "frame", tab, frameId: found.id, dialect }) : null;

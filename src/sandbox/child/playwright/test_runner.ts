@@ -8,7 +8,7 @@ import { sendLastTexts } from "../texts.ts";
 import { timersDueWithin } from "../timers.ts";
 import { nextTurn } from "../turn.ts";
 import { FixtureRunner, overridePool, type Pool } from "./fixtures.ts";
-import { asking } from "./parameter_names.ts";
+import { asking, parameterNames } from "./parameter_names.ts";
 import { type HookKind, type Suite, suitesOf, type Test, testsOf, titlesOf } from "./suite.ts";
 import { type RunningTest, Skip } from "./test_info.ts";
 
@@ -23,6 +23,8 @@ export class TestRunner {
   readonly #entered: Suite[] = [];
   /** Suites whose beforeAll hook has skipped them, with its reason. */
   readonly #skipped = new Map<Suite, string | undefined>();
+  /** By where each was declared. */
+  readonly #conditions = new Map<Error, unknown>();
   #interruption: PromiseWithResolvers<never> | undefined;
   #strayErrors: unknown[] = [];
   /** Gives the running test's fixtures of these names. */
@@ -63,8 +65,8 @@ export class TestRunner {
       }
       await this.#fixtures.setUpAutomatic("worker", pool, running.info);
       for (const suite of suites) {
-        for (const { kind, condition, description, site } of suite.modifiers) {
-          running.modify(kind, [await this.#fixtures.call(condition, site, pool, running.info), description]);
+        for (const modifier of suite.modifiers) {
+          running.modify(modifier.kind, [await this.#holds(modifier, running, pool), modifier.description]);
         }
         if (this.#skipped.has(suite)) running.modify("skip", [true, this.#skipped.get(suite)]);
         brokenSuite = suite;
@@ -97,6 +99,16 @@ export class TestRunner {
     this.#takeStrayErrors(running);
     if (goesOn && isAsExpected(running)) onGoingOn();
     report(running, running.errors.length ? brokenSuite : undefined);
+  }
+
+  /** A condition that needs nothing of a test's is asked once, so what its group then does cannot change it. */
+  async #holds({ condition, site }: Suite["modifiers"][number], { info }: RunningTest, pool: Pool): Promise<unknown> {
+    if (this.#conditions.has(site)) return this.#conditions.get(site);
+    const holds = await this.#fixtures.call(condition, site, pool, info);
+    if (parameterNames(condition).every((name) => pool.get(name)?.scope === "worker")) {
+      this.#conditions.set(site, holds);
+    }
+    return holds;
   }
 
   #takeStrayErrors(running: RunningTest): boolean {
