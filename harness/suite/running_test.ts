@@ -171,7 +171,7 @@ Deno.test("a library may load files with Playwright's loader, and write stacks i
       test("loads", async ({}, { line }) => {
         const { transform } = require(require.resolve("playwright/package.json").replace("package.json", "lib/common/index.js"));
         const steps = await transform.requireOrImport(require.resolve("./steps.ts"));
-        expect([line, steps.expect, Object.keys(require.cache).filter((path) => /playwright.lib/.test(path))]).toEqual([2, expect, []]);
+        expect([line, steps.expect, Object.keys(require.cache).filter((path) => /playwright.lib/.test(path))]).toEqual([3, expect, []]);
       })`,
   });
   project.write({ "steps.ts": 'export { expect } from "@playwright/test";' });

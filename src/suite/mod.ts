@@ -141,7 +141,8 @@ export async function runSuite(options: SuiteOptions): Promise<RunStatus> {
   const isWell = planned && statusOfRun(specs) === "passed" &&
     !(facts.failOnFlakyTests && specs.some(({ flaky }) => flaky));
   const status = overdue.aborted ? "timedout" : signal.aborted ? "interrupted" : isWell ? "passed" : "failed";
-  const isWrong = ({ id }: SuiteSpec) => !["passed", "skipped"].includes(run.records.get(id)?.status ?? "");
+  const isWrong = ({ id }: SuiteSpec) =>
+    run.leftOut.has(id) || !["passed", "skipped"].includes(run.records.get(id)?.status ?? "");
   await writeLastRun(suite, status, planned?.jobs.flat().filter(isWrong).map(({ suite }) => suite.testId) ?? []);
   const page = hasRecord && await writeReports(suite, folder.path);
   suite.report({

@@ -41,6 +41,8 @@ export interface RunParts {
 
 export class SuiteRun implements AsyncDisposable {
   readonly records: Map<string, SpecRecord> = new Map();
+  /** The ids of the specs that a failure elsewhere kept from running. */
+  readonly leftOut: Set<string> = new Set();
   readonly #cleanUps = new CleanUps();
   readonly #gates = new Gates();
   readonly #recordings: Recordings | undefined;
@@ -196,6 +198,7 @@ export class SuiteRun implements AsyncDisposable {
         const spec = job.find(({ id }) => id === record.id)!;
         this.records.set(record.id, record);
         if (!attempted.has(record.id)) this.#reportUnrun(spec, record);
+        if (!attempted.has(record.id) && record.status === "skipped" && !isSkipped(spec)) this.leftOut.add(record.id);
         if (record.error) this.#failures++;
         if (record.error) this.#failedProjects.add(spec.suite.project);
         await recordSpec(record, settings, folder);
@@ -277,6 +280,7 @@ export class SuiteRun implements AsyncDisposable {
         ? recordUnrun(spec, services, "interrupted")
         : recordUnrun(spec, services, "skipped", reason));
       this.records.set(spec.id, record);
+      if (!isSkipped(spec)) this.leftOut.add(spec.id);
     }
   }
 
