@@ -21,6 +21,8 @@ export type LoadState = typeof LOAD_STATES[number];
 
 /** How long an action that led to a new document waits for it to be parsed, before it lets the script go on. */
 const PARSE_PATIENCE_MS = 3000;
+/** How long after an action a call may come, and still be the script's answer to that action's end. */
+const REACTION_MS = 100;
 
 type Commit = DriverEvents["navigated"];
 
@@ -38,6 +40,8 @@ export class Navigation {
   readonly #unloaded = new Set<string>();
   /** The frames whose parsing an action did not wait for. */
   #owed: string[] = [];
+  /** The events of the page that such an action led to, which came before the script could wait for them. */
+  #unheard: { names: ("domcontentloaded" | "load")[]; until: number } | undefined;
   /** Why a frame has only part of its document. */
   readonly #cutOff = new Map<string, string>();
 
@@ -67,8 +71,8 @@ export class Navigation {
       // An error page has its error too, but is parsed to its end.
       const isParsed = this.#unparsed.delete(frameId);
       if (isParsed && error) this.#cutOff.set(frameId, error);
-      if (isParsed) this.events.emit("domcontentloaded", frameId);
-      if (state === "load" && this.#unloaded.delete(frameId)) this.events.emit("load", frameId);
+      if (isParsed) this.#announce("domcontentloaded", frameId);
+      if (state === "load" && this.#unloaded.delete(frameId)) this.#announce("load", frameId);
     });
     on("framesChanged", () => {
       const present = new Set(driver.frames().map(({ id }) => id));
@@ -77,6 +81,18 @@ export class Navigation {
       }
     });
     on("closed", () => [this.#pending, this.#unparsed].forEach((ids) => ids.clear()));
+  }
+
+  #announce(name: "domcontentloaded" | "load", frameId: string): void {
+    if (frameId === this.#mainId && !this.events.has(name)) this.#unheard?.names.push(name);
+    this.events.emit(name, frameId);
+  }
+
+  /** Only the first call after an action can hear what it has just missed. */
+  announceUnheard(): void {
+    const { names = [], until = 0 } = this.#unheard ?? {};
+    this.#unheard = undefined;
+    if (performance.now() < until) for (const name of names) this.events.emit(name, this.#mainId);
   }
 
   get #mainId(): string {
@@ -116,6 +132,8 @@ export class Navigation {
   }
 
   async waitForState(progress: Progress, frameId: string, state: LoadState): Promise<void> {
+    // Whoever waits for this page will not also wait for its events.
+    this.#unheard = undefined;
     if (state === "commit") return;
     progress.obstacle = {
       reason: `the page has not reached "${state}"`,
@@ -193,6 +211,7 @@ export class Navigation {
     const stop = this.#driver.events.on("navigationStarted", (event) => {
       if (event.frameId !== frameId && event.frameId !== this.#mainId) return;
       started.add(event.frameId);
+      if (progress.endsAtCommit) this.#unheard = { names: [], until: 0 };
       progress.obstacle = {
         reason: `it was done, but ${clip(event.url, 200)} has not answered`,
         next: "Check that the server is running and responsive",
@@ -207,6 +226,7 @@ export class Navigation {
     }
     if (started.size) {
       await progress.until(this.#changes, () => ![...started].some((id) => this.#pending.has(id)));
+      if (this.#unheard) this.#unheard.until = performance.now() + REACTION_MS;
       if (progress.endsAtCommit) this.#owed = [...started];
       else await this.#allowParsing(progress, [...started]);
     }

@@ -19,7 +19,9 @@ export const keepTime: Stage<Recorded & Checked & Placed> = async (call, next) =
   // must not miss what happens meanwhile.
   if (context?.pending && (isAction || !hasAllTime(member))) await progress.race(context.pending);
   if (isAction) browser.clock.beginAction();
-  const result = await progress.race(next({}));
+  const work = next({});
+  tab?.navigation.announceUnheard();
+  const result = await progress.race(work);
   if (isAction && call.slowMoMs) await setTimeout(call.slowMoMs);
   return result;
 };
