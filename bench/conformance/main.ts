@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { globSync } from "tinyglobby";
 import { type RUNNERS, runPiece, type Verdicts } from "./runners.ts";
+import SET_ASIDE from "./set_aside.json" with { type: "json" };
 import { FOLDER, prepare, TEST_FILES } from "./workplace.ts";
 
 const FILES_PER_PIECE = 24;
@@ -59,5 +60,10 @@ function share(ids: string[]): string {
 for (const [file, ids] of Map.groupBy(judged.sort(), fileOf)) console.log(`${file.padEnd(72)} ${share(ids)}`);
 const ofPages = judged.filter((id) => id.startsWith("tests/page/"));
 console.log(`\ntests/page/: ${share(ofPages)}`);
+const aside = new Set(Object.values(SET_ASIDE).flatMap(Object.entries<string[]>).flatMap(([file, titles]) =>
+  titles.map((title) => `tests/page/${file} > ${title}`)
+));
+console.log(`The same, less those of set_aside.json: ${share(ofPages.filter((id) => !aside.has(id)))}`);
+for (const id of aside) if (ours[id]?.status === "passed") console.log(`Set aside, but it passes: ${id}`);
 console.log(`tests/library/browsercontext-*: ${share(judged.filter((id) => !ofPages.includes(id)))}`);
 console.log(`Each verdict and message is in ${join(FOLDER, "verdicts-tabspec.json")}`);

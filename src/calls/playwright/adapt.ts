@@ -19,14 +19,14 @@ export function withoutResult<Scope>(base: Call<Scope>): Call<Scope> {
   return { ...base, run: async (scope, args) => void await base.run(scope, args) };
 }
 
-/** With `noWaitAfter`, the call ends with its input. */
-export function mayNotWait(base: Call<OnTab>): Call<OnTab> {
+/** With `noWaitAfter`, the call ends with its input. @param neverWaits In a suite it always does, as Playwright's. */
+export function mayNotWait(base: Call<OnTab>, neverWaits = false): Call<OnTab> {
   const given = base.parameters.options as typeof onlyTime;
   return {
     ...base,
     parameters: { ...base.parameters, options: options({ ...given.unwrap().shape, noWaitAfter: flag }) },
     run(scope, args) {
-      scope.progress.ignoresNavigation = !!(args.options as { noWaitAfter?: boolean }).noWaitAfter;
+      scope.progress.ignoresNavigation = !!(args.options as { noWaitAfter?: boolean }).noWaitAfter || (neverWaits && !!scope.endsAtCommit);
       return base.run(scope, args);
     },
   };
