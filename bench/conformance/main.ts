@@ -60,9 +60,11 @@ function share(ids: string[]): string {
 for (const [file, ids] of Map.groupBy(judged.sort(), fileOf)) console.log(`${file.padEnd(72)} ${share(ids)}`);
 const ofPages = judged.filter((id) => id.startsWith("tests/page/"));
 console.log(`\ntests/page/: ${share(ofPages)}`);
-const aside = new Set(Object.values(SET_ASIDE).flatMap(Object.entries<string[]>).flatMap(([file, titles]) =>
-  titles.map((title) => `tests/page/${file} > ${title}`)
-));
+const aside = new Set(
+  Object.values(SET_ASIDE).flatMap(Object.entries<string[]>).flatMap(([file, titles]) =>
+    titles.map((title) => `tests/page/${file} > ${title}`)
+  ),
+);
 console.log(`The same, less those of set_aside.json: ${share(ofPages.filter((id) => !aside.has(id)))}`);
 for (const id of aside) if (ours[id]?.status === "passed") console.log(`Set aside, but it passes: ${id}`);
 console.log(`tests/library/browsercontext-*: ${share(judged.filter((id) => !ofPages.includes(id)))}`);

@@ -280,7 +280,9 @@ export class SuiteRun implements AsyncDisposable {
         ? recordUnrun(spec, services, "interrupted")
         : recordUnrun(spec, services, "skipped", reason));
       this.records.set(spec.id, record);
-      if (!isSkipped(spec)) this.leftOut.add(spec.id);
+      if (!isSkipped(spec)) {
+        this.leftOut.add(spec.id);
+      }
     }
   }
 

@@ -92,7 +92,7 @@ export class Navigation {
   announceUnheard(): void {
     const { names = [], until = 0 } = this.#unheard ?? {};
     this.#unheard = undefined;
-    if (performance.now() < until) for (const name of names) this.events.emit(name, this.#mainId);
+    if (performance.now() < until) { for (const name of names) this.events.emit(name, this.#mainId); }
   }
 
   get #mainId(): string {

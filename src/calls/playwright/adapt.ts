@@ -26,7 +26,8 @@ export function mayNotWait(base: Call<OnTab>, neverWaits = false): Call<OnTab> {
     ...base,
     parameters: { ...base.parameters, options: options({ ...given.unwrap().shape, noWaitAfter: flag }) },
     run(scope, args) {
-      scope.progress.ignoresNavigation = !!(args.options as { noWaitAfter?: boolean }).noWaitAfter || (neverWaits && !!scope.endsAtCommit);
+      scope.progress.ignoresNavigation = !!(args.options as { noWaitAfter?: boolean }).noWaitAfter ||
+        (neverWaits && !!scope.endsAtCommit);
       return base.run(scope, args);
     },
   };

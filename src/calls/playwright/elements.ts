@@ -100,7 +100,9 @@ const ACTIONS: Calls<OnTab> = {
 
 const ON_ELEMENT: Calls<OnTab> = {
   ...shared.ON_ELEMENT,
-  ...Object.fromEntries(Object.entries(ACTIONS).map(([name, action]) => [name, mayNotWait(action, name === "dblclick")])),
+  ...Object.fromEntries(
+    Object.entries(ACTIONS).map(([name, action]) => [name, mayNotWait(action, name === "dblclick")]),
+  ),
   isVisible: reshape(shared.ON_ELEMENT.isVisible, { options: onlyTime }),
   isHidden: reshape(shared.ON_ELEMENT.isHidden, { options: onlyTime }),
   dispatchEvent: onTab({
