@@ -3,44 +3,22 @@ import type { Boxed, PageFunction, Truthy } from "../evaluation.d.ts";
 import type { Predicate } from "../events.d.ts";
 import type { Finding } from "../finding.d.ts";
 import type { KeyOptions } from "../input.d.ts";
-import type { LoadState, NavigationOptions, Pattern, Point, Selector, TimeOptions, Viewport } from "../values.d.ts";
-import type { ElementCalls, Handle, ScriptLocator, Searching, SnapshotOptions } from "./elements.d.ts";
+import type { LoadState, NavigationOptions, Pattern, Point, Selector, TimeOptions } from "../values.d.ts";
+import type { ElementCalls, Handle, ScriptLocator, Searching } from "./elements.d.ts";
+import type { Seeing } from "./seeing.d.ts";
 import type { ScriptResponse } from "./traffic.d.ts";
-
-export interface ObservedElement {
-  /** For `tab.id(n)`. */
-  id: number;
-  role: string;
-  name: string;
-  value?: string;
-  /** Such as `checked` and `disabled`. */
-  states: string[];
-}
-
-export interface Observation {
-  url: string;
-  title: string;
-  viewport: Viewport;
-  scroll: { x: number; y: number; width: number; height: number; scrollWidth: number; scrollHeight: number };
-  elements: ObservedElement[];
-}
 
 export interface PollingOptions extends TimeOptions {
   /** Milliseconds between tries. */
   polling?: number | "raf" | "mutation";
 }
 
-export interface DocumentCalls extends ElementCalls<[selector: Selector]>, Searching {
+export interface DocumentCalls extends ElementCalls<[selector: Selector]>, Searching, Seeing {
   /** As of the latest call or event. */
   url(): string;
   title(): Promise<string>;
   /** The whole document's HTML. */
   content(): Promise<string>;
-  /** Lists the interactive elements, or with `includeAll` also headings, landmarks and content. */
-  observe(options?: TimeOptions & { includeAll?: boolean; viewportOnly?: boolean }): Promise<Observation>;
-  /** The accessibility tree as YAML. Each `[ref=eN]` in it is a selector. */
-  ariaSnapshot(selector?: Selector | null, options?: SnapshotOptions): Promise<string>;
-  ariaSnapshot(options: SnapshotOptions): Promise<string>;
   /** The page's main content, by default as Markdown. Fails when there is none. */
   extract(format?: "markdown" | "text", options?: TimeOptions): Promise<string>;
   /** Runs `fn` in the page. It sees none of the spec's variables: pass those as `args`. */

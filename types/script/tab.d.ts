@@ -1,6 +1,7 @@
 /** `tab`, and `page` and `browser` as a script has them. */
 import type { AnsweredDialog, ConsoleMessage, Dialog, Listening, Predicate } from "../events.d.ts";
 import type { Finding } from "../finding.d.ts";
+import type { History } from "./history.d.ts";
 import type { Keyboard, Mouse } from "../input.d.ts";
 import type { Routing, Stub } from "../network.d.ts";
 import type {
@@ -41,7 +42,11 @@ type TabArrivals<Popup> = Omit<TabEvents<Popup>, "dialog"> & { dialog: AnsweredD
 
 /** What `tab` and a script's `page` share. `Reached` is what a navigation gives. */
 interface TabCalls<Popup, Reached>
-  extends DocumentCalls, Routing<ScriptRouteHandler, Stub | "abort">, Listening<TabEvents<Popup>, TabArrivals<Popup>> {
+  extends
+    DocumentCalls,
+    History,
+    Routing<ScriptRouteHandler, Stub | "abort">,
+    Listening<TabEvents<Popup>, TabArrivals<Popup>> {
   /** A relative URL goes to the base URL. An HTTP error status is still a page. */
   goto(url: string, options?: NavigationOptions): Promise<Reached>;
   back(options?: NavigationOptions): Promise<Reached>;

@@ -4,26 +4,15 @@ import { TabspecError } from "../../base/errors.ts";
 import * as actions from "../../tab/actions.ts";
 import { drag as dragBetween } from "../../tab/drag.ts";
 import { isChord } from "../../tab/keyboard.ts";
-import { ariaSnapshot, extract, observe } from "../../tab/observation.ts";
+import { extract } from "../../tab/observation.ts";
 import { ScriptFunction } from "../../tab/page_function.ts";
 import { matchesUrl } from "../../tab/url_match.ts";
 import { type Calls, onTab } from "../core/call.ts";
-import {
-  flag,
-  matcher,
-  milliseconds,
-  onlyTime,
-  options,
-  pattern,
-  point,
-  selector,
-  waitUntil,
-} from "../core/parameters.ts";
+import { matcher, milliseconds, onlyTime, options, pattern, point, selector, waitUntil } from "../core/parameters.ts";
 import { within } from "../core/places.ts";
 import type { Handed } from "../core/remotes.ts";
 import type { OnTab } from "../core/scope.ts";
 import * as shared from "../core/shared/documents.ts";
-import { snapshotOptions } from "../core/shared/elements.ts";
 import { evaluatingInDocument, findElement } from "../core/shared/evaluation.ts";
 import { responseOf } from "../core/shared/navigation.ts";
 import { FRAME_FINDERS } from "./frames.ts";
@@ -100,23 +89,6 @@ export const ON_DOCUMENT: Calls<OnTab> = {
   }),
   evaluate: evaluatingInDocument(),
 
-  observe: onTab({
-    effect: "reads",
-    about: "observation",
-    verb: "observe the page",
-    parameters: { options: options({ includeAll: flag, viewportOnly: flag }) },
-    run: ({ tab, progress, frameId }, { options }) => observe(tab, progress, frameId, options),
-  }),
-  ariaSnapshot: onTab({
-    effect: "reads",
-    about: "snapshot",
-    verb: "take a snapshot",
-    parameters: { selector: selector.nullish(), options: snapshotOptions },
-    rearrange: (args) =>
-      args.length === 1 && Object.getPrototypeOf(args[0] ?? "") === Object.prototype ? [undefined, ...args] : args,
-    run: (scope, { selector, options }) =>
-      ariaSnapshot(scope.tab, scope.progress, selector ? within(scope, selector) : scope.frameId, options),
-  }),
   extract: onTab({
     effect: "reads",
     verb: "extract",

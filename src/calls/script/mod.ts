@@ -8,10 +8,20 @@ import { ON_DOCUMENT } from "./documents.ts";
 import { BY_SELECTOR, ON_HANDLE, ON_LOCATOR } from "./elements.ts";
 import { EVENT_CALLS, EVENTS } from "./events.ts";
 import { GLOBALS, ON_BROWSER } from "./globals.ts";
+import { HISTORY_CALLS } from "./history.ts";
+import { SEEING } from "./seeing.ts";
 import { STORAGE_CALLS } from "./storage.ts";
 import { ON_PAGE, ON_TAB } from "./tab.ts";
 
-const ON_ANY_TAB = { ...BY_SELECTOR, ...ON_DOCUMENT, ...EVENT_CALLS, ...STORAGE_CALLS, ...EXPECT_CALLS.tab };
+const ON_ANY_TAB = {
+  ...BY_SELECTOR,
+  ...ON_DOCUMENT,
+  ...SEEING,
+  ...HISTORY_CALLS,
+  ...EVENT_CALLS,
+  ...STORAGE_CALLS,
+  ...EXPECT_CALLS.tab,
+};
 
 export const SCRIPT: Dialect = {
   members: {
@@ -19,7 +29,7 @@ export const SCRIPT: Dialect = {
     browser: ON_BROWSER,
     tab: { ...ON_ANY_TAB, ...ON_TAB },
     page: { ...ON_ANY_TAB, ...ON_PAGE },
-    frame: { ...BY_SELECTOR, ...ON_DOCUMENT, ...EXPECT_CALLS.frame },
+    frame: { ...BY_SELECTOR, ...ON_DOCUMENT, ...SEEING, ...EXPECT_CALLS.frame },
     locator: { ...ON_LOCATOR, ...EXPECT_CALLS.element },
     handle: { ...ON_HANDLE, ...EXPECT_CALLS.element },
     response: RESPONSE_BODY,

@@ -1,0 +1,4 @@
+/** What has happened in a tab. */
+
+// deno-lint-ignore no-empty-interface
+export interface History {}
