@@ -61,7 +61,7 @@ Deno.test("run says once that it does not read a Playwright config", async () =>
     const result = await cli(project, ["run", "--list", ...paths]);
     assertExit(result, code);
     assert.deepEqual(result.stderr.match(/^Note: .*/gm), [
-      "Note: tabspec run does not read playwright.config.mjs. It takes its settings from tabspec.json",
+      "Note: tabspec run does not read playwright.config.mjs. It takes its settings from tabspec.json. For a Playwright suite, use tabspec test",
     ]);
   }
 });

@@ -41,6 +41,9 @@ Deno.test("every command in the docs works", async (t) => {
       const isNew = code.includes("tabspec init");
       using project = createProject(isNew ? {} : { ...FILES, ...SPECS, "tabspec.json": { baseUrl: server.origin } });
       if (isNew) Deno.removeSync(project.path("tabspec.json"));
+      if (code.includes("tabspec test")) {
+        project.write({ "playwright.config.js": `exports.use = { baseURL: "${server.origin}" }` });
+      }
       if (code.includes("runs/parity")) {
         assertExit(await shell(project, "tabspec parity --out runs/parity"), 0);
         for (

@@ -10,7 +10,7 @@ export function toTestError(
   workspace: Workspace,
 ): TestError {
   const places = [...file ? [`${file}:${line}:${column}`] : [], ...callers];
-  const text = `${name}: ${message}`;
+  const text = `${name}: ${message.replace("Pass --site <dir> or --base-url <url>", "Set use.baseURL in the config")}`;
   return { message: text, stack: [text, ...places.map((place) => `    at ${workspace.absolute(place)}`)].join("\n") };
 }
 

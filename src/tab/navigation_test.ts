@@ -102,13 +102,13 @@ Deno.test("waitForUrl() says where the page still is, and returns once the right
   assert.equal(await arrived, CART);
 });
 
-Deno.test("a wait for a frame's load ends when the frame leaves the page", async () => {
+Deno.test("a wait for a frame's load fails when the frame leaves the page", async () => {
   const { tab, driver, progress } = scriptedTab();
   driver.start("http://ads.test/", "advert");
   const loaded = tab.navigation.waitForState(progress, "advert", "load");
   assert(await isPending(loaded));
   driver.events.emit("framesChanged", undefined);
-  await loaded;
+  await assert.rejects(loaded, /its frame has left the page/);
 });
 
 Deno.test("a failed wait for a response says why each one that came did not count", async () => {

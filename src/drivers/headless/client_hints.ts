@@ -10,13 +10,13 @@ const PLATFORMS: [name: string, mark: RegExp][] = [
 ];
 
 /** Chromium sends no `Sec-CH-UA` headers with another user agent, unless it is told what goes with that. */
-export function clientHintsOf(userAgent: string): Protocol.Emulation.UserAgentMetadata {
+export function clientHintsOf(userAgent: string, mobile = false): Protocol.Emulation.UserAgentMetadata {
   const [platform, mark] = PLATFORMS.find(([, mark]) => mark.test(userAgent)) ?? ["Windows", /^/];
   return {
     platform,
     platformVersion: mark.exec(userAgent)![1] ?? "",
     architecture: /^(Android|iOS)$/.test(platform) || /\bARM/.test(userAgent) ? "arm" : "x86",
     model: "",
-    mobile: userAgent.includes("Mobile"),
+    mobile,
   };
 }

@@ -84,7 +84,7 @@ export class SessionSetup {
       session.send("Emulation.setUserAgentOverride", {
         userAgent: userAgent ?? "",
         acceptLanguage: locale,
-        userAgentMetadata: userAgent ? clientHintsOf(userAgent) : undefined,
+        userAgentMetadata: userAgent ? clientHintsOf(userAgent, rest.isMobile) : undefined,
       }),
       hasMedia && session.send("Emulation.setEmulatedMedia", { media: media ?? "", features }),
       hasTouch && session.send("Emulation.setTouchEmulationEnabled", { enabled: true }),
