@@ -77,6 +77,7 @@ const COUNTED: { [topic in Topic]?: (result: Json) => Json } = {
   snapshot: (result) => typeof result === "string" ? result.replace(/ \[box=[-\d,]+\]/g, "") : result,
   cookies: (result) => Array.isArray(result) ? result.map((cookie) => pick(cookie, "name", "value", "path")) : result,
   version: () => null,
+  history: () => null,
   destination: landing,
   navigation: landing,
 };

@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { Json } from "../base/value_codec.ts";
 import { EFFECTS, TOPICS } from "../protocol/traits.ts";
 import { isAsset } from "../tab/assets.ts";
+import { meanwhileSchema } from "./meanwhile/schema.ts";
 import { volatileRuleSchema } from "./volatile.ts";
 
 /** What is written. Format 1, which 0.1.0 wrote, is still read. */
@@ -223,6 +224,8 @@ const attempt = z.object({
     promptText: z.string().optional(),
   })),
   downloads: z.array(z.object({ ...anchor, url: z.string(), filename: z.string(), body })),
+  /** What a result tells of all this. Read it with `meanwhileOf`, since older records lack it. */
+  meanwhile: meanwhileSchema.optional(),
   /** What the script asked for with `read`. */
   reads: z.array(read),
   /** The other files that it depended on. */

@@ -26,6 +26,8 @@ export const TOPICS = [
   "tabState",
   "cookies",
   "version",
+  /** Lists what the tab has logged or asked for so far. */
+  "history",
   /** Reads or compares the value of a field. */
   "fieldValue",
   /** Gives whatever its arguments ask of the page, which may be a field's value. */

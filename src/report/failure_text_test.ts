@@ -32,15 +32,11 @@ Deno.test("a failure gives the cause, the place and what the page had to say", (
     "at a.ts:9:1",
     "> 2 | pay()",
     "",
-    "Page errors:",
-    "  - total is null",
-    "Console errors:",
-    "  - two\\nlines",
-    "Failed requests:",
-    "  - GET http://shop.test/price: 400",
-    "  - GET http://shop.test/stock: net::ERR_FAILED",
-    "Dialogs:",
-    '  - confirm "Sure?", dismissed',
+    "Page error: total is null",
+    "Console error: two lines",
+    "Failed request: GET /price → 400",
+    "Failed request: GET /stock → net::ERR_FAILED",
+    'Dialog: confirm "Sure?", dismissed',
     "Page: http://shop.test/",
     '  - heading "Cart"',
     "Screenshot: run/screenshots/last.png",
@@ -58,19 +54,15 @@ Deno.test("a blank page is not described, and an error's class is named only whe
   assert.deepEqual(linesOf("Cannot click", { error: { name: "TimeoutError" } }), ["Cannot click"]);
 });
 
-Deno.test("a long message keeps its start, and a flood of page errors its end", () => {
+Deno.test("a long message keeps its start, and a flood of page errors both ends", () => {
   const numbers = Array.from({ length: 100 }, (_, i) => `${i + 1}`);
   const lines = linesOf(numbers.join("\n"), { pageErrors: numbers.map((message) => ({ message })) });
   assert.deepEqual(lines.slice(79), [
     "80",
     "… and 20 more lines in run.json",
     "",
-    "Page errors:",
-    "  - 96",
-    "  - 97",
-    "  - 98",
-    "  - 99",
-    "  - 100",
+    ...[1, 97, 98, 99, 100].map((number) => `Page error: ${number}`),
+    "… and 95 more page errors",
   ]);
 });
 

@@ -4,6 +4,7 @@ import { fromStored } from "../base/value_codec.ts";
 import type { RunRecord, SpecRecord } from "../evidence/record.ts";
 import type { Reporter } from "../runner/events.ts";
 import { describeFailure, firstLines } from "./failure_text.ts";
+import { meanwhileLines } from "./meanwhile_text.ts";
 import { describeCounts, failureOf, headlineOf, LOOKS, outcomeOf, skipReason } from "./outcome.ts";
 import { describeDuration, indent, inert, inertLine, type Output, type Paint, painterFor } from "./terminal.ts";
 
@@ -66,6 +67,7 @@ export function listReporter(output: Output): Reporter {
       }
       const shown = outputOf(spec);
       if (shown) print(paint("dim", indent(shown, 6)));
+      for (const line of meanwhileLines(spec)) print(paint("dim", indent(line, 6)));
     } else if (event.type === "runEnd") {
       const { run, folder } = event;
       for (const [i, spec] of run.specs.filter(failureOf).entries()) {

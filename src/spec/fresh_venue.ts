@@ -1,6 +1,7 @@
 /** A browser context and a process that serve one spec, and end with it. A module's test brings its process along. */
 import { explain, type TabspecError } from "../base/errors.ts";
 import type { SpecScope } from "../calls/core/scope.ts";
+import { MeanwhileWatcher } from "../evidence/meanwhile/watcher.ts";
 import type { ScriptProcess } from "../sandbox/process.ts";
 import type { Coverage } from "../tab/driver.ts";
 import type { ScriptOutcome } from "./execution.ts";
@@ -16,7 +17,7 @@ export interface Carried {
   owned: AsyncDisposableStack;
 }
 
-export interface FreshOptions extends Omit<BrowserRequest, "fail" | "onOpen" | "browser"> {
+export interface FreshOptions extends Omit<BrowserRequest, "fail" | "onOpen" | "browser" | "meanwhile"> {
   carried?: Carried;
   sandbox: ScriptProcess | undefined;
   /** Whether to open while the spec's code loads. */
@@ -27,6 +28,7 @@ export class FreshVenue implements Venue, AsyncDisposable {
   /** Set once its test has left, if that goes on with what it opened. */
   carried: Carried | undefined;
   readonly #owned: AsyncDisposableStack;
+  readonly #meanwhile = new MeanwhileWatcher();
   readonly #fault = new AbortController();
   readonly fault: AbortSignal = this.#fault.signal;
   /** Under `--affected`, once a spec has passed. */
@@ -50,6 +52,7 @@ export class FreshVenue implements Venue, AsyncDisposable {
     const request = {
       ...this.options,
       browser: this.options.carried?.link.bridge.spec.browser,
+      meanwhile: this.#meanwhile,
       onOpen,
       fail: (error: Error) => this.#fault.abort(error),
     };
@@ -73,11 +76,15 @@ export class FreshVenue implements Venue, AsyncDisposable {
     const { browser, recorder, network } = this.#link.bridge.spec;
     const { signal } = this.options;
     const ending = keepsOpen ? browser.own : browser;
+    const tab = browser.lastUsed ?? browser.firstTab;
+    const loading = tab.closed.aborted ? undefined : tab.loading.take().now;
     await Promise.all([
-      error && addEvidence(browser.lastUsed ?? browser.firstTab, error, recorder, signal),
+      error && addEvidence(tab, error, recorder, signal),
       // One that passed has settled already, while its routes could still answer.
       Promise.resolve(status === "passed" || settle(browser, signal)).then(() => drain(ending, recorder)),
     ]);
+    const told = this.#meanwhile.take((tab.opener ?? tab).driver, recorder.redactor);
+    recorder.record.meanwhile = { ...told, ...loading && { loading } };
     await network.archives.save().catch((thrown: TabspecError) => {
       if (status !== "passed") return recorder.note(thrown.message);
       Object.assign(outcome, { status: "failed", error: { name: "Error", message: explain(thrown) } });

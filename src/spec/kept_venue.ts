@@ -2,6 +2,7 @@
 import { TabspecError } from "../base/errors.ts";
 import { attemptWithin } from "../base/progress.ts";
 import type { SpecScope } from "../calls/core/scope.ts";
+import { MeanwhileWatcher } from "../evidence/meanwhile/watcher.ts";
 import type { Recorder } from "../evidence/recorder.ts";
 import type { SandboxProcess } from "../sandbox/process.ts";
 import type { Tab } from "../tab/tab.ts";
@@ -19,8 +20,9 @@ export const LOST_VARIABLES =
 const REPLACED_PAGE = "The page was not responding, so cmux reloaded it, and its state is gone";
 const STUCK_PAGE = "The page is not responding. The next script first waits for it to answer or be reloaded";
 const LAST_BODIES_MS = 100;
+const MAX_UNTOLD_NOTES = 5;
 
-interface KeptOptions extends Omit<BrowserRequest, "fail" | "onOpen" | "onPageReplaced"> {
+interface KeptOptions extends Omit<BrowserRequest, "fail" | "onOpen" | "onPageReplaced" | "meanwhile"> {
   /** Aborted once the tab is about to be closed. */
   closing: AbortSignal;
 }
@@ -29,6 +31,9 @@ export class KeptVenue implements AsyncDisposable {
   /** The last script's process was stopped by force, and took all variables with it. */
   hasLostVariables = false;
   readonly #owned = new AsyncDisposableStack();
+  readonly #meanwhile = new MeanwhileWatcher();
+  /** What the driver had to say between two scripts, such as that it blocked a popup. */
+  readonly #untoldNotes = new Set<string>();
   #opened!: OpenBrowser;
   #recorder: Recorder;
   #fault = new AbortController();
@@ -52,6 +57,7 @@ export class KeptVenue implements AsyncDisposable {
     this.#opened = await openBrowser({
       ...this.options,
       recorder: liveRecorder(() => this.#recorder),
+      meanwhile: this.#meanwhile,
       fail: (error) => this.#fault.abort(error),
       // A script that went on would be working with a page that has lost its state.
       onPageReplaced: () => {
@@ -59,6 +65,9 @@ export class KeptVenue implements AsyncDisposable {
         this.#fault.abort(new TabspecError(REPLACED_PAGE, { next: "Look for a loop without an end in the page" }));
       },
     }, this.#owned);
+    this.tab.driver.events.on("note", (text) => {
+      if (this.#meanwhile.isBetweenScripts && this.#untoldNotes.size < MAX_UNTOLD_NOTES) this.#untoldNotes.add(text);
+    });
     // cmux tells only the request that found the page hung, and we may have given up on that one.
     this.tab.driver.events.on("navigated", ({ frameId, sameDocument }) => {
       if (this.#isStuck && !sameDocument && frameId === this.tab.mainFrame.id) this.#wasReplaced = true;
@@ -83,6 +92,9 @@ export class KeptVenue implements AsyncDisposable {
         for (const source of [...browser.openTabs.map(({ driver }) => driver), network.scriptSource]) {
           watchFor(recorder, source, watching);
         }
+        this.#meanwhile.isBetweenScripts = false;
+        for (const text of this.#untoldNotes) recorder.note(text);
+        this.#untoldNotes.clear();
         this.#sandbox ??= startSandbox(this.options.settings);
       },
       enter: (scopeIn) => this.#enter(scopeIn(this.#opened)),
@@ -107,6 +119,9 @@ export class KeptVenue implements AsyncDisposable {
     if (this.hasLostVariables) await this.#endProcess();
     if (this.hasLostVariables && error) error.message += `\n${LOST_VARIABLES}`;
     const isOpen = !tab.closed.aborted && !this.options.closing.aborted;
+    // Before a page that hangs is told to stop loading.
+    const { now, atLastLook } = isOpen ? tab.loading.take() : {};
+    const loading = now ?? (atLastLook && !error ? { ...atLastLook, isOver: true as const } : undefined);
     this.#isStuck = status !== "passed" && isOpen && !await unstick(tab);
     if (this.#isStuck && error) error.message += `\n${STUCK_PAGE}`;
     if (this.#wasReplaced) this.#recorder.note(REPLACED_PAGE);
@@ -114,6 +129,11 @@ export class KeptVenue implements AsyncDisposable {
     if (error) await addEvidence(tab, error, this.#recorder, signal);
     // A request that is still under way stays so: the next script may want it.
     await attemptWithin(LAST_BODIES_MS, () => this.#recorder.bodiesArrived());
+    this.#meanwhile.isBetweenScripts = true;
+    // A script that was called off gets no reply, so the next one tells.
+    if (signal.aborted) return void (this.#recorder.record.meanwhile = { events: [] });
+    const told = this.#meanwhile.take(tab.driver, this.#recorder.redactor);
+    this.#recorder.record.meanwhile = { ...told, ...loading && { loading } };
   }
 
   /** Listeners and routes that were functions go with the process. */

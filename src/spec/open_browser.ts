@@ -7,6 +7,7 @@ import type { Context } from "../browser/context.ts";
 import { serveFileUrl } from "../calls/core/files.ts";
 import type { SpecScope } from "../calls/core/scope.ts";
 import type { Settings } from "../config/settings.ts";
+import type { MeanwhileWatcher } from "../evidence/meanwhile/watcher.ts";
 import { unrepeatedId } from "../evidence/record.ts";
 import type { Recorder } from "../evidence/recorder.ts";
 import type { Recordings } from "../network/har/recordings.ts";
@@ -25,6 +26,7 @@ export interface BrowserRequest extends Pick<ContextOptions, "surface" | "onPage
   recordings: Recordings | undefined;
   pace?: Pace;
   recorder: Recorder;
+  meanwhile: MeanwhileWatcher;
   signal: AbortSignal;
   /** Fails the spec from outside its script. */
   fail(error: TabspecError): void;
@@ -84,9 +86,10 @@ async function watchOver(
   progress: Progress,
   context: Context,
 ) {
-  const { settings: { failOnPageError, ignoreHTTPSErrors }, recorder, fail } = request;
+  const { settings: { failOnPageError, ignoreHTTPSErrors }, recorder, meanwhile, fail } = request;
   const watch = (driver: Driver, isRecorded = false) => {
     if (!isRecorded) recorder.watch(driver);
+    meanwhile.watch(driver);
     if (failOnPageError) watchForPageErrors(driver, failOnPageError === true ? [] : failOnPageError.allow, fail);
   };
   for (const { driver } of context.openTabs) watch(driver, context === browser.own);
@@ -115,6 +118,7 @@ export async function openBrowser(request: BrowserRequest, owned: AsyncDisposabl
     const context = await newContext(request, opened, progress, { isFirst: true });
     if (request.recorder.isClosed) return opened;
     request.onOpen?.(opened);
+    request.meanwhile.watch(network.scriptSource);
     await watchOver(request, opened, progress, context);
     for (const lasting of earlier) {
       request.recorder.record.unrepeatable ??= "it goes on with what an earlier test opened";

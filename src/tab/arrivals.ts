@@ -38,6 +38,8 @@ export interface Wait<T> {
 
 export class Arrivals<T> {
   readonly all: Arrival<T>[] = [];
+  /** How many old ones have made room. */
+  dropped = 0;
   readonly #underWay = new Set<Arrival<T>>();
   readonly #changes = new Changes();
 
@@ -48,7 +50,10 @@ export class Arrivals<T> {
   begin(item: T): Arrival<T> {
     const arrival = { item, began: this.clock.tick(), claims: new Set<string>() };
     // A page can log without end.
-    if (this.all.push(arrival) > 2 * KEPT) this.all.splice(0, KEPT).forEach((old) => this.#underWay.delete(old));
+    if (this.all.push(arrival) > 2 * KEPT) {
+      this.all.splice(0, KEPT).forEach((old) => this.#underWay.delete(old));
+      this.dropped += KEPT;
+    }
     this.#underWay.add(arrival);
     return arrival;
   }

@@ -109,6 +109,12 @@ export class Navigation {
     return this.#pending.get(this.#mainId);
   }
 
+  /** The first state that the main frame's document has yet to reach. */
+  get awaitedState(): "domcontentloaded" | "load" | undefined {
+    if (this.#unparsed.has(this.#mainId)) return "domcontentloaded";
+    return this.#unloaded.has(this.#mainId) ? "load" : undefined;
+  }
+
   /** @returns The response that brought the document, if there was one. */
   async go(
     progress: Progress,

@@ -7,10 +7,12 @@ import { type Download, type Driver, type DriverEvents, FrameGoneError, type Fra
 import { Elements } from "./elements.ts";
 import { Frame } from "./frame.ts";
 import { Keyboard } from "./keyboard.ts";
+import { Loading } from "./loading.ts";
 import { Mouse } from "./mouse.ts";
 import { Navigation } from "./navigation.ts";
 import { Overlays } from "./overlays.ts";
 import { PageLink } from "./page_link.ts";
+import { RequestLog } from "./request_log.ts";
 import { Selections } from "./selections.ts";
 import { Traffic } from "./traffic.ts";
 
@@ -42,6 +44,8 @@ export class Tab implements AsyncDisposable {
   readonly overlays: Overlays;
   readonly traffic: Traffic;
   readonly navigation: Navigation;
+  readonly loading: Loading;
+  readonly requests: RequestLog;
   readonly keyboard: Keyboard = new Keyboard();
   readonly mouse: Mouse = new Mouse(this.keyboard);
   readonly popups: Arrivals<Tab>;
@@ -72,6 +76,8 @@ export class Tab implements AsyncDisposable {
     this.overlays = new Overlays(this.elements);
     this.traffic = new Traffic(driver, clock);
     this.navigation = new Navigation(driver, this.traffic, clock);
+    this.loading = new Loading(this.navigation, this.traffic);
+    this.requests = new RequestLog(driver, clock);
     this.popups = new Arrivals(clock);
     this.downloads = new Arrivals(clock);
     this.dialogs = new Arrivals(clock);

@@ -5,6 +5,7 @@ import { type ActionClock, type Arrival, Arrivals, type Wait } from "./arrivals.
 import { isAsset } from "./assets.ts";
 import type { Body, Driver, Exchange } from "./driver.ts";
 import { REDIRECT_BODY } from "./interception.ts";
+import { isPagesOwn } from "./request_endings.ts";
 
 const IDLE_MS = 500;
 const MAX_LISTED = 8;
@@ -35,7 +36,7 @@ export class Traffic {
   constructor(readonly driver: Driver, clock: ActionClock) {
     this.#responses = new Arrivals(clock, (later, earlier) => withoutQuery(later.url) === withoutQuery(earlier.url));
     driver.events.on("request", (exchange) => {
-      if (exchange.type === "preflight" || exchange.byBrowser) return;
+      if (!isPagesOwn(exchange)) return;
       // Its body says so too, but only after this hop has been heard of.
       if (exchange.redirectedFrom) this.#end(exchange.redirectedFrom, REDIRECT_BODY);
       this.#inFlight.set(exchange, this.#responses.begin(exchange));
@@ -65,7 +66,8 @@ export class Traffic {
     return this.#responses.all.map(({ item }) => item);
   }
 
-  get #busy(): Exchange[] {
+  /** In flight, and able to end. */
+  get busy(): Exchange[] {
     return [...this.#inFlight.keys()].filter((exchange) => !isEndless(exchange) && !this.#forgotten.has(exchange));
   }
 
@@ -81,7 +83,7 @@ export class Traffic {
 
   /** Lists what is still loading, for a failure's log. */
   logPending(progress: Progress): void {
-    for (const exchange of this.#busy.slice(0, MAX_LISTED)) progress.log(`still loading ${describe(exchange)}`);
+    for (const exchange of this.busy.slice(0, MAX_LISTED)) progress.log(`still loading ${describe(exchange)}`);
   }
 
   async waitForResponse(progress: Progress, wait: Wait<Exchange>): Promise<Exchange> {
@@ -109,7 +111,7 @@ export class Traffic {
 
   /** Waits until at most `allowed` requests have been in flight for half a second. */
   async waitUntilIdle(progress: Progress, allowed: number): Promise<void> {
-    const isIdle = () => this.#busy.length <= allowed;
+    const isIdle = () => this.busy.length <= allowed;
     while (true) {
       await progress.until(this.#changes, isIdle);
       const end = performance.now() + IDLE_MS;
@@ -121,17 +123,17 @@ export class Traffic {
   /** Waits until no asset has been on its way for half a second, since one may lead to the next. */
   async waitForAssets(progress: Progress): Promise<void> {
     while (true) {
-      await progress.until(this.#changes, () => !this.#busy.some(isAsset));
+      await progress.until(this.#changes, () => !this.busy.some(isAsset));
       const lastAt = this.#lastAssetAt;
       await progress.sleep(Math.max(lastAt + IDLE_MS - performance.now(), 0));
       // A page that spent that time in one long task asks for more when it is over.
       await this.driver.refresh(progress);
-      if (lastAt === this.#lastAssetAt && !this.#busy.some(isAsset)) return;
+      if (lastAt === this.#lastAssetAt && !this.busy.some(isAsset)) return;
     }
   }
 
   /** Waits until nothing that can end is in flight. */
   waitUntilDone(progress: Progress): Promise<void> {
-    return progress.until(this.#changes, () => this.#busy.length === 0);
+    return progress.until(this.#changes, () => this.busy.length === 0);
   }
 }

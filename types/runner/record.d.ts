@@ -29,6 +29,30 @@ export interface SpecErrorRecord {
   screenshot?: string;
 }
 
+type HappeningKind = "pageError" | "consoleError" | "request" | "dialog" | "popup" | "download";
+
+/** What a result tells of all that happened beside the script. */
+export interface MeanwhileRecord {
+  events: {
+    kind: HappeningKind;
+    type?: string;
+    url?: string;
+    text?: string;
+    outcome?: string;
+    promptText?: string;
+    count: number;
+    earlier?: true;
+  }[];
+  omitted?: { [kind in HappeningKind]?: number };
+  url?: string;
+  loading?: {
+    awaits: "navigation" | "document" | "load" | "requests";
+    requests: { method: string; url: string }[];
+    count: number;
+    isOver?: true;
+  };
+}
+
 export interface StepRecord {
   index: number;
   call: string;
@@ -137,6 +161,8 @@ export interface SpecRecord {
   pageErrors: (Anchor & { message: string; stack?: string })[];
   dialogs: (Anchor & { type: string; message: string; accepted: boolean; promptText?: string })[];
   downloads: (Anchor & { url: string; filename: string; body: BodyRecord })[];
+  /** Absent from what 0.1.0 stored. */
+  meanwhile?: MeanwhileRecord;
   reads: ReadRecord[];
   files: (UsedFile & { use: "spec" | "import" | "upload" | "served" | "replayed" | "baseline" })[];
   writes: (Content & { path: string })[];

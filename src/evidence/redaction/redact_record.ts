@@ -150,6 +150,10 @@ function redactTexts(record: SpecRecord, redactor: Redactor, typed: TypedTexts, 
   for (const error of record.pageErrors) edit(error, ["message", "stack"]);
   for (const dialog of record.dialogs) edit(dialog, ["message", "promptText"]);
   for (const download of record.downloads) edit(download, ["url", "filename"], text);
+  const { events = [], loading } = record.meanwhile ?? {};
+  for (const event of events) edit(event, ["type", "text", "outcome", "promptText"]);
+  for (const request of loading?.requests ?? []) edit(request, ["method"], text);
+  for (const place of [record.meanwhile, ...events, ...loading?.requests ?? []]) edit(place, ["url"], url);
   for (const shot of record.screenshots) edit(shot, ["saved"], text);
   for (const comparison of record.comparisons ?? []) edit(comparison, ["name", "baseline"], text);
   for (const read of record.reads) edit(read, ["reason"]);

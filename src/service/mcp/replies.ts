@@ -4,6 +4,7 @@ import { clip, quote } from "../../base/text.ts";
 import { fromStored, type Json } from "../../base/value_codec.ts";
 import type { Display, RunRecord, SpecRecord } from "../../evidence/record.ts";
 import { describeFailure } from "../../report/failure_text.ts";
+import { eventLines, loadingLines, meanwhileLines } from "../../report/meanwhile_text.ts";
 import { describeCounts, failureOf, headlineOf, LOOKS, outcomeOf, unpainted } from "../../report/outcome.ts";
 import { describeDuration, inertLine } from "../../report/terminal.ts";
 import type { ScriptResult } from "../../runner/session/result.ts";
@@ -11,6 +12,8 @@ import type { RanScript } from "./tabs.ts";
 
 const FAILURES_IN_FULL = 3;
 const LISTED_PASSES = 20;
+/** Of what happened meanwhile, for all the specs that passed. */
+const PASSES_LINES = 30;
 
 export type Block = string | Extract<Display, { type: "image" }>;
 
@@ -57,18 +60,33 @@ export function scriptReply(
     else blocks.push(typeof blocks.at(-1) === "string" ? `${blocks.pop()}\n${display.text}` : display.text);
   }
   const value = record.status === "passed" ? inspect(record.value) : undefined;
-  const outcome = `Script ${script.number} ${LOOKS[record.status].word} on tab ${quote(tab)}, now at ${
-    clip(script.url, 300)
-  }`;
+  // A failure names its page itself.
+  const moved = record.meanwhile?.url && !record.error ? `, now at ${inertLine(clip(script.url, 300))}` : "";
+  const outcome = `Script ${script.number} ${LOOKS[record.status].word} on tab ${quote(tab)}${moved}`;
+  const meanwhile = record.error ? [] : [...eventLines(record, script.url), ...loadingLines(record, script.url)];
   return {
     isError: record.status !== "passed",
     blocks: [
       ...blocks,
       ...value === undefined ? [] : [`Returned:${value.includes("\n") ? "\n" : " "}${value}`],
-      [outcome, ...record.notes.map((note) => `Note: ${note}`)].join("\n"),
+      [outcome, ...meanwhile, ...record.notes.map((note) => `Note: ${note}`)].join("\n"),
       ...failureBlocks(record, folder, true).map((text) => text.replace("raise --timeout", "raise timeoutMs")),
     ],
   };
+}
+
+/** Where not all are listed, those in which something happened come first. */
+function passLines(passed: SpecRecord[], lineOf: (spec: SpecRecord) => string): string[] {
+  const eventful = new Set(passed.filter((spec) => eventLines(spec).length));
+  const listed = new Set([...new Set([...eventful, ...passed])].slice(0, LISTED_PASSES));
+  let room = PASSES_LINES;
+  const lines = passed.filter((spec) => listed.has(spec)).flatMap((spec) => {
+    const told = meanwhileLines(spec);
+    if (told.length > room) return [`${lineOf(spec)}${eventful.has(spec) ? " (see its meanwhile in run.json)" : ""}`];
+    room -= told.length;
+    return [lineOf(spec), ...told.map((line) => `  ${line}`)];
+  });
+  return [...lines, ...passed.length > listed.size ? [`… and ${passed.length - listed.size} more that passed`] : []];
 }
 
 /** @param name How the agent may name `folder`. */
@@ -84,8 +102,7 @@ export function runReply(run: RunRecord, folder: string, name: string): Reply {
     `${describeCounts(run, unpainted)} (${describeDuration(run.durationMs)})`,
     `Run: ${name}`,
     ...others.map(lineOf),
-    ...passed.slice(0, LISTED_PASSES).map(lineOf),
-    ...passed.length > LISTED_PASSES ? [`… and ${passed.length - LISTED_PASSES} more that passed`] : [],
+    ...passLines(passed, lineOf),
   ];
   const failures = others.flatMap((spec) => failureOf(spec) ?? []).slice(0, FAILURES_IN_FULL);
   return {

@@ -23,6 +23,7 @@ export const record: Stage<Begun, { step: number | undefined; trail: Trail }> = 
   const trail: Trail = { title: `call ${name}`, onFailure: [] };
   try {
     const result = await next({ step, trail });
+    if (about === "observation" || about === "snapshot" || about === "picture") trail.tab?.loading.noteLook();
     // A result that cannot be sent is a failure of the call.
     const sent = remotes.forScript(result, receiver.dialect, member.fidelity);
     own?.end({ result: forRecord(result ?? null), matches: progress.matches });
