@@ -18,7 +18,7 @@ Deno.test("the calls that enter text say so, since that is what hides a password
 });
 
 Deno.test("a step that 0.1.0 stored counts in a digest as the same call does now", () => {
-  const isCounted = (topic) => topic && !["fieldValue", "pageData", "retrying"].includes(topic);
+  const isCounted = (topic) => topic && !["fieldValue", "pageData", "retrying", "history"].includes(topic);
   // Those for cookies give nothing, so there is no result to count. 0.1.0 did not have the others.
   const differing = namesWhere((step) =>
     topicOf({ call: step.call }) !== (isCounted(step.about) ? step.about : undefined)

@@ -205,6 +205,7 @@ export interface XhrCall {
   isBlocking: boolean;
   id?: string;
   hasResponded?: boolean;
+  isAborted?: boolean;
   isReplaced?: boolean;
   /** Gives this id to the call for which the object is open now. */
   adopt(id: string): void;

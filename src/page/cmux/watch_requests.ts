@@ -201,7 +201,8 @@ function watchXhr(reporter: Reporter): void {
     const value = rawResponse(xhr);
     const finish = (body: Arrived) => post({ type: "body", id, body });
     if (!xhr.status) {
-      finish({ missing: call.hasResponded ? "incomplete" : "failed", reason: "the request failed or was aborted" });
+      const reason = call.isAborted ? "the page aborted it" : "the request failed";
+      finish({ missing: call.hasResponded ? "incomplete" : "failed", reason });
     } else if (typeof value === "string") finish(bytesOfText(value, xhr));
     else if (xhr.responseType === "document") finish({ missing: "lost", reason: "the page read it as a document" });
     else readAll(new Native.Response(value as Blob)).then(finish);
@@ -226,6 +227,10 @@ function watchXhr(reporter: Reporter): void {
       });
       listen(xhr, "readystatechange", onChange);
     });
+    return proceed();
+  });
+  intercept(prototype, "abort", (proceed, _args, xhr) => {
+    quietly(() => calls.get(xhr)!.isAborted = true);
     return proceed();
   });
   intercept(prototype, "setRequestHeader", (proceed, args, xhr) => {
