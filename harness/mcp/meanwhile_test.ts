@@ -8,7 +8,7 @@ import { startMcp } from "./client.ts";
 
 const SECRET = "open  sesame-4711";
 const SHOP = `<!doctype html><title>Shop</title><a id=next href=/next>Next</a><input id=word type=password>
-<a id=file download=list.csv href="data:text/csv,a,b">File</a><button id=help onclick="open('/next')">Help</button>
+<a id=file download=list.csv href="data:text/csv,a,b">File</a><button id=help onclick="window.open('/next')">Help</button>
 <button id=pay onclick="pay()">Pay</button><script>
 async function pay() {
   console.warn("Paying");
@@ -45,7 +45,7 @@ for (const target of selectTargets()) {
     await using site = startShop();
     using down = await reserveDeadOrigin();
     using project = createProject({
-      "tabspec.json": { baseUrl: site.origin, actionTimeout: 30_000, timeout: 120_000, secrets: ["WORD"] },
+      "tabspec.json": { baseUrl: site.origin, actionTimeout: 12_000, secrets: ["WORD"] },
     });
     await using host = await target.setUp?.(project);
     await using mcp = await startMcp(project, [...target.args, ...host?.args ?? []], { WORD: SECRET });
@@ -172,17 +172,17 @@ for (const target of selectTargets()) {
 Deno.test("specs that pass tell what happened, in a terminal and to an agent", async () => {
   await using site = startShop();
   using project = createProject({
-    "tabspec.json": { baseUrl: site.origin, actionTimeout: 30_000, timeout: 120_000 },
-    "pay.spec.ts": `${PAY} await tab.click("#next");`,
-    "quiet.spec.ts": `await tab.goto("/next");`,
+    "tabspec.json": { baseUrl: site.origin, actionTimeout: 12_000 },
+    "specs/pay.spec.ts": `${PAY} await tab.click("#next");`,
+    "specs/quiet.spec.ts": `await tab.goto("/next");`,
   });
   const lines = [...PAID, "Ended at /next"];
   const { stdout } = await runSpecs(project, ["--reporter", "list"]);
   assert.deepEqual(stdout.split("\n").filter((line) => line.startsWith("      ")).map((line) => line.trim()), lines);
   await using mcp = await startMcp(project);
   assert.deepEqual((await mcp.ok("run_specs")).split("\n").slice(2), [
-    "passed pay.spec.ts",
+    "passed specs/pay.spec.ts",
     ...lines.map((line) => `  ${line}`),
-    "passed quiet.spec.ts",
+    "passed specs/quiet.spec.ts",
   ]);
 });
