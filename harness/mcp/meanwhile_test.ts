@@ -49,7 +49,7 @@ for (const target of selectTargets()) {
     });
     await using host = await target.setUp?.(project);
     await using mcp = await startMcp(project, [...target.args, ...host?.args ?? []], { WORD: SECRET });
-    const run = (code) => mcp.run("main", code);
+    const run = async (code) => (await mcp.run("main", code)).replace(/\nNote: This spec was not isolated.*/, "");
     const told = async (code) =>
       (await run(code)).replace(/^[^]*?Script \d+ passed.*\n?/, "").split("\n").filter(Boolean);
     const ask = async (code) => valueOf(await run(`console.log(JSON.stringify({ json: ${code} }))`));

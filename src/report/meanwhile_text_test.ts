@@ -37,13 +37,14 @@ Deno.test("the last URL is told unless the spec named it", () => {
 Deno.test("an error's body is shown only where it explains something", () => {
   const startOf = (body, contentType, type = "fetch") =>
     bodyStart(
-      { type, response: { status: 502, statusText: "Bad Gateway", headers: { "content-type": contentType } } },
+      { type, url: "http://shop.test/cart", response: { status: 502, statusText: "Bad Gateway", headers: { "content-type": contentType } } },
       new TextEncoder().encode(body),
     );
   const page = "<title>Error</title><style>p {}</style><pre>No &lt;id&gt;</pre>";
   assert.equal(startOf(page, "text/html"), "No <id>");
   assert.equal(startOf(page + "<li>Menu".repeat(100), "text/html"), "Error");
   assert.equal(startOf(page, "text/html", "document"), undefined);
+  assert.equal(startOf("Not found: /cart", "text/plain"), undefined);
   assert.equal(startOf("502 Bad Gateway\n", "text/plain"), undefined);
   assert.equal(startOf("\0\0\0\0\0", "image/png"), undefined);
   assert.equal(startOf("é".repeat(500), "text/plain"), `${"é".repeat(159)}…`);

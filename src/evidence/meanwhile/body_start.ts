@@ -20,9 +20,9 @@ function textOfPage(html: string): string {
     .replace(/&(#?\w+);/g, (whole, name) => Object.hasOwn(ENTITIES, name) ? ENTITIES[name]! : whole);
 }
 
-/** The start of an error response's body, unless that says no more than its status does. */
+/** The start of an error response's body, unless that says no more than its status and path do. */
 export function bodyStart(
-  { type, response }: Pick<Exchange, "type" | "response">,
+  { type, url, response }: Pick<Exchange, "type" | "url" | "response">,
   bytes: Uint8Array,
 ): string | undefined {
   // The last character may have been cut in two.
@@ -33,5 +33,6 @@ export function bodyStart(
   if (isPage && type !== "fetch" && type !== "xhr") return undefined;
   const text = oneLine(isPage ? textOfPage(whole) : whole);
   const words = (each: string) => each.toLowerCase().replace(`${response.status}`, "").replace(/[^\p{L}\p{N}]/gu, "");
-  return ["", "notfound", words(response.statusText)].includes(words(text)) ? undefined : clip(text, SHOWN_CHARS);
+  const withoutPath = text.replace(URL.parse(url)?.pathname ?? "", "");
+  return ["", "notfound", words(response.statusText)].includes(words(withoutPath)) ? undefined : clip(text, SHOWN_CHARS);
 }
