@@ -37,7 +37,11 @@ Deno.test("the last URL is told unless the spec named it", () => {
 Deno.test("an error's body is shown only where it explains something", () => {
   const startOf = (body, contentType, type = "fetch") =>
     bodyStart(
-      { type, url: "http://shop.test/cart", response: { status: 502, statusText: "Bad Gateway", headers: { "content-type": contentType } } },
+      {
+        type,
+        url: "http://shop.test/cart",
+        response: { status: 502, statusText: "Bad Gateway", headers: { "content-type": contentType } },
+      },
       new TextEncoder().encode(body),
     );
   const page = "<title>Error</title><style>p {}</style><pre>No &lt;id&gt;</pre>";

@@ -34,5 +34,7 @@ export function bodyStart(
   const text = oneLine(isPage ? textOfPage(whole) : whole);
   const words = (each: string) => each.toLowerCase().replace(`${response.status}`, "").replace(/[^\p{L}\p{N}]/gu, "");
   const withoutPath = text.replace(URL.parse(url)?.pathname ?? "", "");
-  return ["", "notfound", words(response.statusText)].includes(words(withoutPath)) ? undefined : clip(text, SHOWN_CHARS);
+  return ["", "notfound", words(response.statusText)].includes(words(withoutPath))
+    ? undefined
+    : clip(text, SHOWN_CHARS);
 }
