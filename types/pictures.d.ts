@@ -24,6 +24,8 @@ export interface ScreenshotOptions extends PictureOptions {
   save?: string;
   /** The same as `save`. */
   path?: string;
+  /** In a script: outlines what can be acted on, and labels each with its ref. The page is not touched. */
+  annotate?: boolean;
   /** Displays nothing. */
   silent?: boolean;
   type?: "png" | "jpeg" | "webp";

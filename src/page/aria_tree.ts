@@ -8,6 +8,7 @@ import {
   getAriaSelected,
 } from "ivya/utils";
 import { nameOf, withAriaCaches } from "./aria_engine.ts";
+import { isOneTarget, signOf } from "./clickable.ts";
 import {
   focusedElement,
   isEditingHost,
@@ -20,6 +21,7 @@ import {
   roleOf,
 } from "./dom.ts";
 import { isReadOnly } from "./fields.ts";
+import { looksLikeError } from "./form_feedback.ts";
 import { shownText } from "./text_engine.ts";
 
 export interface AriaNode {
@@ -28,6 +30,9 @@ export interface AriaNode {
   role: string;
   name: string;
   interactive: boolean;
+  /** It is interactive only by its cursor, a listener or `draggable`. */
+  isClickable: boolean;
+  isError: boolean;
   children: (AriaNode | string)[];
 }
 
@@ -76,32 +81,58 @@ function hasOwnText(element: Element): boolean {
   return [...renderedChildren(element)].some((node) => node.nodeType === Node.TEXT_NODE && node.nodeValue?.trim());
 }
 
-/** @param textHolders Also make nodes of elements without a role that hold text, so that they can get a ref. */
-export function buildAriaTree(root: Element, textHolders: boolean): (AriaNode | string)[] {
-  function visit(element: Element, into: (AriaNode | string)[], inText: boolean): void {
+export interface TreeOptions {
+  /** Also make nodes of elements without a role that hold text, so that they can get a ref. */
+  textHolders?: boolean;
+  /** Also make nodes of a form's error messages that have no role, and mark them. */
+  errors?: boolean;
+}
+
+interface Surroundings {
+  inText: boolean;
+  inMessage: boolean;
+  /** The role of the nearest control. */
+  control?: string;
+}
+
+export function buildAriaTree(root: Element, { textHolders, errors }: TreeOptions = {}): (AriaNode | string)[] {
+  function visit(element: Element, into: (AriaNode | string)[], { inText, inMessage, control }: Surroundings): void {
     if (isUnrendered(element) || element.getAttribute("aria-hidden") === "true") return;
     const style = getComputedStyle(element);
     if (style.display === "none") return;
     const isShown = style.visibility === "visible";
     const gap = style.display === "inline" && element.localName !== "br" ? "" : " ";
 
-    const interactive = isInteractive(element);
+    const isControl = isInteractive(element);
     const holdsText = hasOwnText(element);
-    const isGeneric = interactive || (textHolders && holdsText && !inText && element.localName !== "label");
-    const role = isFrame(element) ? "iframe" : roleOf(element) ?? (isGeneric ? "generic" : undefined);
+    const ownRole = isFrame(element) ? "iframe" : roleOf(element);
+    const isAlert = ownRole === "alert" || ownRole === "status";
+    const isError = !!errors && isShown && !isControl && !isAlert && !inMessage && looksLikeError(element);
+    const isGeneric = isControl || isError || (textHolders && holdsText && !inText && element.localName !== "label");
+    const role = ownRole ?? (isGeneric ? "generic" : undefined);
     const isNode = isShown && role !== undefined && role !== "document";
-    const children = isNode ? [] : into;
+    const sign = isShown && !isControl && !isError && !isAlert ? signOf(element, style, control) : undefined;
+    const children = isNode || sign ? [] : into;
 
     into.push(gap);
+    const inner: Surroundings = {
+      inText: isControl || holdsText || (inText && !isNode),
+      inMessage: inMessage || isError || isAlert,
+      control: isControl ? role : control,
+    };
     const isLeaf = isFrame(element) || element.localName === "textarea" || isEditingHost(element);
     for (const child of isLeaf ? [] : renderedChildren(element)) {
-      if (isElement(child)) visit(child, children, interactive || holdsText || (inText && !isNode));
+      if (isElement(child)) visit(child, children, inner);
       else if (child.nodeType === Node.TEXT_NODE && isShown) children.push(child.nodeValue!);
     }
-    if (isNode) into.push({ element, role, name: nameOf(element), interactive, children: tidy(children) });
+    const isClickable = !!sign && isOneTarget(element, sign, children);
+    if (isNode || isClickable) {
+      const facts = { interactive: isControl || isClickable, isClickable, isError };
+      into.push({ element, role: role ?? "generic", name: nameOf(element), ...facts, children: tidy(children) });
+    } else if (sign) children.forEach((child) => into.push(child));
     into.push(gap);
   }
   const top: (AriaNode | string)[] = [];
-  withAriaCaches(() => visit(root, top, false));
+  withAriaCaches(() => visit(root, top, { inText: false, inMessage: false }));
   return tidy(top);
 }

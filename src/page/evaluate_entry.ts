@@ -5,6 +5,7 @@
  */
 import { decodeValue, encodeValue, UncarriableError } from "../base/value_codec.ts";
 import { offer, offered } from "./handover.ts";
+import { answerAboutListeners } from "./listeners.ts";
 import { BORROW_EVENT, CALL_BINDING, type EvaluationOptions, GIVE_EVENT, LEND_EVENT } from "./protocol.ts";
 
 const { apply } = Reflect;
@@ -169,4 +170,5 @@ export default Object.assign(evaluate, {
   callerOf,
   answer,
   decodeArguments,
+  answerAboutListeners,
 });

@@ -32,6 +32,8 @@ import type { Resolver } from "./resolve.ts";
 import { drop, readyState, selectText, setContent } from "./scripted.ts";
 import { mainScroller, overflows } from "./scrolling.ts";
 import { claimSelections, releaseInputSelections, type SelectionReach } from "./selection.ts";
+import { interactiveSnapshot } from "./interactive_snapshot.ts";
+import { refBoxes } from "./ref_boxes.ts";
 import { snapshot, type SnapshotOptions } from "./snapshot.ts";
 import { stableSelectors } from "./stable_selector.ts";
 import { conceal, freeze, type Freezing, loadingFonts, rewind, unfreeze } from "./freezing.ts";
@@ -225,12 +227,11 @@ export const operations = {
     };
   },
 
-  observe(find: Resolver, options: ObserveOptions, nextRef: number) {
-    rootOf(find, undefined);
-    return observe(options, nextRef);
-  },
+  observe: (find: Resolver, query: Query | undefined, options: ObserveOptions, nextRef: number) =>
+    observe(rootOf(find, query), options, nextRef),
+  refBoxes: (find: Resolver, nextRef: number) => refBoxes(rootOf(find, undefined), nextRef),
   snapshot: (find: Resolver, query: Query | undefined, options: SnapshotOptions, nextRef: number) =>
-    snapshot(rootOf(find, query), options, nextRef),
+    (options.interactive ? interactiveSnapshot : snapshot)(rootOf(find, query), options, nextRef),
   outline(find: Resolver, query: Query | undefined, options: OutlineOptions) {
     if (!query && !document.body && document.readyState === "loading") throw new NotYet("the document has no body yet");
     return outlineOf(rootOf(find, query), options);

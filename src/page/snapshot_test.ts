@@ -7,13 +7,13 @@ const PAGE = `<h1>Shop</h1><p>Total: 3</p><input aria-label=Password type=passwo
 
 test("observe lists the controls, and keeps their ids when the page grows", () => {
   document.body.innerHTML = PAGE;
-  const first = observe({}, 1);
+  const first = observe(document.body, {}, 1);
   assert.deepEqual(first.entries.map(({ role, name, states }) => [role, name, states]), [
     ["textbox", "Password", []],
     ["checkbox", "Gift", ["checked"]],
   ]);
   document.body.insertAdjacentHTML("afterbegin", "<a href=#>New</a>");
-  const second = observe({}, first.nextRef).entries.map(({ id }) => id);
+  const second = observe(document.body, {}, first.nextRef).entries.map(({ id }) => id);
   assert.deepEqual(second, [first.nextRef, ...first.entries.map(({ id }) => id)]);
 });
 

@@ -4,10 +4,13 @@ import type { Progress } from "../base/progress.ts";
 import { chain, projectBox, type Projection } from "../page/projection.ts";
 import type { Box } from "../page/protocol.ts";
 import type { Freezing } from "../page/freezing.ts";
+import type { RefBox } from "../page/ref_boxes.ts";
 import { controlOf } from "./control.ts";
 import { waitForFonts } from "./fonts.ts";
 import { paintOver, type Picture, resize } from "./images.ts";
 import { FrozenPage } from "./freezing.ts";
+import { findRefBoxes } from "./observation.ts";
+import { drawRefs } from "./ref_labels.ts";
 import type { Tab } from "./tab.ts";
 import type { Target } from "./target.ts";
 
@@ -30,6 +33,8 @@ export interface Framing {
   /** An element must stand still, and its picture has every pixel that it touches. */
   enclosesElement?: boolean;
   freezing?: Freezing;
+  /** What can be acted on is outlined, and labelled with its ref. */
+  showsRefs?: boolean;
   /** After this long, the picture is taken without the fonts that are still loading. By default it fails instead. */
   fontPatienceMs?: number;
 }
@@ -44,14 +49,27 @@ export function covers(outer: Box, inner: Box): boolean {
     inner.y + inner.height <= outer.y + outer.height;
 }
 
-/** Carries a box from a frame's viewport to the tab's. Of one that is turned on the way, it gives the bounds. */
-export async function toViewportBox(tab: Tab, progress: Progress, frameId: string, inner: Box): Promise<Box> {
+async function wayToViewport(tab: Tab, progress: Progress, frameId: string): Promise<(inner: Box) => Box> {
   let whole: Projection | undefined;
   for (const owner of await tab.elements.ownersOf(progress, frameId)) {
     const step = await tab.elements.once(progress, owner.frameId, "frameProjection", owner.key);
     whole = whole ? chain(whole, step) : step;
   }
-  return whole ? projectBox(whole, inner) : inner;
+  return (inner) => whole ? projectBox(whole, inner) : inner;
+}
+
+/** Carries a box from a frame's viewport to the tab's. Of one that is turned on the way, it gives the bounds. */
+export async function toViewportBox(tab: Tab, progress: Progress, frameId: string, inner: Box): Promise<Box> {
+  return (await wayToViewport(tab, progress, frameId))(inner);
+}
+
+async function refsInViewport(tab: Tab, progress: Progress): Promise<RefBox[]> {
+  const all: RefBox[][] = [];
+  for (const { frameId, refs } of await findRefBoxes(tab, progress)) {
+    const carry = await wayToViewport(tab, progress, frameId);
+    all.push(refs.map(({ ref, box }) => ({ ref, box: carry(box) })));
+  }
+  return all.flat();
 }
 
 /** @param clip From the corner of the page or the viewport. */
@@ -96,7 +114,7 @@ async function areaOf(
 }
 
 export function capture(tab: Tab, progress: Progress, subject: Subject, framing: Framing = {}): Promise<Picture> {
-  const { clip, masks = [], maskColor = MASK_COLOR, isCssScale, freezing, fontPatienceMs } = framing;
+  const { clip, masks = [], maskColor = MASK_COLOR, isCssScale, freezing, fontPatienceMs, showsRefs } = framing;
   return tab.captureTurns.take(progress, async () => {
     await using page = new FrozenPage(tab, progress);
     if (freezing) await page.freeze(freezing);
@@ -104,9 +122,9 @@ export function capture(tab: Tab, progress: Progress, subject: Subject, framing:
     if (typeof subject !== "string") await tab.elements.on(progress, subject, "reveal");
     const hasWaited = await waitForFonts(tab, progress, fontPatienceMs);
     if (hasWaited && freezing) await page.freeze(freezing);
-    if (subject === "page" && masks.length) await page.rewind();
+    if (subject === "page" && (masks.length || showsRefs)) await page.rewind();
     const isWholeView = subject === "viewport" && !clip;
-    const area = isWholeView && !masks.length && !isCssScale
+    const area = isWholeView && !masks.length && !isCssScale && !showsRefs
       ? undefined
       : await areaOf(tab, progress, subject, framing);
     const side = Math.max(area?.clip.width ?? 0, area?.clip.height ?? 0) * tab.driver.viewport().deviceScaleFactor;
@@ -116,6 +134,7 @@ export function capture(tab: Tab, progress: Progress, subject: Subject, framing:
       });
     }
     const { matches } = progress;
+    const refs = showsRefs ? await refsInViewport(tab, progress) : [];
     const covered: Box[] = [];
     for (const mask of masks) {
       for (const { frameId, box } of await page.conceal(mask)) {
@@ -135,13 +154,15 @@ export function capture(tab: Tab, progress: Progress, subject: Subject, framing:
       picture = toPicture(await resize(picture.png, area.clip.width, area.clip.height));
     }
     const scale = picture.width / area.clip.width;
-    const boxes = covered.map(({ x, y, width, height }) => ({
+    const inPicture = ({ x, y, width, height }: Box) => ({
       x: (x + area.view.x - area.clip.x) * scale,
       y: (y + area.view.y - area.clip.y) * scale,
       width: width * scale,
       height: height * scale,
-    }));
+    });
     // Painted here rather than in the page, where a dialog or a z-index could get on top.
-    return boxes.length ? toPicture(await paintOver(picture.png, boxes, maskColor)) : picture;
+    if (covered.length) picture = toPicture(await paintOver(picture.png, covered.map(inPicture), maskColor));
+    if (!refs.length) return picture;
+    return toPicture(await drawRefs(picture.png, refs.map(({ ref, box }) => ({ ref, box: inPicture(box) })), scale));
   });
 }

@@ -214,6 +214,8 @@ export interface Driver extends Surroundings, AsyncDisposable {
 
   /** @throws {DocumentGoneError} @throws {FrameGoneError} */
   evaluate(progress: Progress, script: PageScript): Promise<string>;
+  /** Lets the next evaluation in a frame learn which elements have listeners, for a driver whose pages cannot always. */
+  revealListeners?(frameId: string): void;
   /** The frame inside the element that `script` gives, once there is one. */
   contentFrame(progress: Progress, script: PageScript): Promise<string | undefined>;
   /** Delivers `events` and then evaluates `then`, which gives undefined if its document has gone by that time. */

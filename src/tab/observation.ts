@@ -3,6 +3,7 @@ import { TabspecError, UnsupportedError } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
 import type { Observation, ObservedElement, ObserveOptions } from "../page/observe.ts";
 import type { Query } from "../page/protocol.ts";
+import type { RefBox } from "../page/ref_boxes.ts";
 import type { SnapshotOptions } from "../page/snapshot.ts";
 import { DocumentGoneError, FrameGoneError, type Viewport } from "./driver.ts";
 import { Retry } from "./elements.ts";
@@ -32,18 +33,21 @@ async function inside<T>(
   }
 }
 
+/** @param root A target, or a frame's id for its whole document. */
 export function observe(
   tab: Tab,
   progress: Progress,
-  frameId: string,
+  root: Target | string,
   options: ObserveOptions,
 ): Promise<PageObservation> {
   const { elements } = tab;
-  const look = async (frameId: string): Promise<Omit<PageObservation, "url" | "viewport">> => {
+  const look = async (frameId: string, query?: Query): Promise<Omit<PageObservation, "url" | "viewport">> => {
+    tab.driver.revealListeners?.(frameId);
     const { title, scroll, entries, nextRef } = await elements.once(
       progress,
       frameId,
       "observe",
+      query,
       options,
       elements.nextRef,
     );
@@ -57,11 +61,30 @@ export function observe(
     }
     return { title, scroll, elements: found.flat() };
   };
-  return elements.retry(progress, async () => {
-    const seen = await tab.refTurns.take(progress, () => look(frameId));
+  const inTurn = async (frameId: string, query?: Query) => {
+    const seen = await tab.refTurns.take(progress, () => look(frameId, query));
     const url = tab.driver.frames().find(({ id }) => id === frameId)?.url ?? "";
     return { url, title: seen.title, viewport: tab.driver.viewport(), scroll: seen.scroll, elements: seen.elements };
-  });
+  };
+  return typeof root === "string"
+    ? elements.retry(progress, () => inTurn(root))
+    : elements.retryAt(progress, root, ({ frameId, query }) => inTurn(frameId, query));
+}
+
+/** What can be acted on and is not covered, by frame, with boxes in that frame's viewport. */
+export function findRefBoxes(tab: Tab, progress: Progress): Promise<{ frameId: string; refs: RefBox[] }[]> {
+  const { elements } = tab;
+  const look = async (frameId: string): Promise<{ frameId: string; refs: RefBox[] }[]> => {
+    tab.driver.revealListeners?.(frameId);
+    const { entries, nextRef } = await elements.once(progress, frameId, "refBoxes", elements.nextRef);
+    elements.noteRefs(frameId, nextRef);
+    const found = [{ frameId, refs: entries.filter((entry) => "ref" in entry) }];
+    for (const entry of entries) {
+      if ("frame" in entry) found.push(...await inside(tab, progress, { frameId, key: entry.frame }, look));
+    }
+    return found;
+  };
+  return elements.retry(progress, () => tab.refTurns.take(progress, () => look(tab.mainFrame.id)));
 }
 
 /** @param root A target, or a frame's id for its whole document. */
@@ -74,6 +97,7 @@ export async function ariaSnapshot(
   const { elements } = tab;
   const look = async (frameId: string, query: Query | undefined, base: number): Promise<string[]> => {
     const depth = options.depth === undefined ? undefined : options.depth - base;
+    tab.driver.revealListeners?.(frameId);
     const { lines, nextRef } = await elements.once(
       progress,
       frameId,

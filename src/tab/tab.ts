@@ -12,6 +12,7 @@ import { Navigation } from "./navigation.ts";
 import { Overlays } from "./overlays.ts";
 import { PageLink } from "./page_link.ts";
 import { Selections } from "./selections.ts";
+import { LatestSnapshots } from "./snapshot_changes.ts";
 import { Traffic } from "./traffic.ts";
 
 /** A page that takes longer than this to answer is stuck. */
@@ -58,6 +59,7 @@ export class Tab implements AsyncDisposable {
   readonly inputTurns: Turns = new Turns();
   /** There is one count of refs. */
   readonly refTurns: Turns = new Turns();
+  readonly latestSnapshots: LatestSnapshots = new LatestSnapshots();
   /** A capture may scroll or resize the page. */
   readonly captureTurns: Turns = new Turns();
   #stuckAt = -Infinity;

@@ -11,7 +11,7 @@ import {
   type DialogPolicy,
 } from "../../page/dialog_policy.ts";
 import type { InputEvent } from "../../page/input_events.ts";
-import type { Box } from "../../page/protocol.ts";
+import { type Box, EVALUATE_GLOBAL } from "../../page/protocol.ts";
 import { covers } from "../../tab/capture.ts";
 import {
   DocumentGoneError,
@@ -267,6 +267,10 @@ export class HeadlessDriver implements Driver {
   async evaluate(progress: Progress, script: PageScript): Promise<string> {
     const inWorker = this.control.evaluateInWorker(script.frameId, script.expression);
     return inWorker ? await progress.race(inWorker) : (await this.#worlds.evaluate(progress, script, true)).value;
+  }
+
+  revealListeners(frameId: string): void {
+    this.#worlds.runAsConsole(frameId, `${EVALUATE_GLOBAL}.answerAboutListeners(getEventListeners)`);
   }
 
   async contentFrame(progress: Progress, script: PageScript): Promise<string | undefined> {

@@ -71,6 +71,13 @@ export class Worlds {
     throw new TabspecError(`the page threw ${description.split("\n")[0]}`);
   }
 
+  /** Runs in the page's world, if there is one, with the debugger's own functions. Later messages queue behind it. */
+  runAsConsole(frameId: string, expression: string): void {
+    const context = this.#contexts.get(`${frameId} page`);
+    const params = { expression, uniqueContextId: context?.uniqueId, includeCommandLineAPI: true, silent: true };
+    context?.session.send("Runtime.evaluate", params).catch(() => {});
+  }
+
   #forget(isGone: (context: { uniqueId: string; session: CDPSession }) => boolean): void {
     for (const [key, context] of this.#contexts) if (isGone(context)) this.#contexts.delete(key);
   }

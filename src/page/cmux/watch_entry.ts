@@ -2,6 +2,7 @@
 import type { Hook } from "./hook_entry.ts";
 import { actOnlyWhile } from "./natives.ts";
 import { watchConsole } from "./watch_console.ts";
+import { watchListeners } from "./watch_listeners.ts";
 import { watchRequests } from "./watch_requests.ts";
 import { answerDialogs, containWindows } from "./watch_windows.ts";
 
@@ -16,4 +17,5 @@ export default function install(hook: Hook & { isWatching?: true }): void {
   if (!hub) return;
   watchConsole(reporter);
   watchRequests(reporter);
+  watchListeners();
 }

@@ -28,6 +28,7 @@ const screenshotOptions = options({
   save: z.string().optional(),
   path: z.string().optional(),
   silent: flag,
+  annotate: flag,
   encoding: z.enum(["binary", "base64"]).optional(),
   type: z.enum(["png", "jpeg", "webp"]).optional(),
   quality: z.number().int().min(0).max(100).optional(),
@@ -67,10 +68,16 @@ export async function takeScreenshot(scope: OnTab, given: ScreenshotOptions): Pr
   if (given.quality !== undefined && format === "png") {
     throw new TabspecError("a PNG has no quality", { next: 'Add type: "jpeg", or leave quality out' });
   }
+  if (given.annotate && scope.syntax.isPlain) {
+    throw new TabspecError("annotate draws the refs of scripts, which a test's selectors do not take", {
+      next: 'Leave it out, and use ariaSnapshot({ mode: "ai", boxes: true })',
+    });
+  }
 
   const picture = await capture(tab, progress, subject, {
     ...framing,
     isTransparent: framing.isTransparent && format !== "jpeg",
+    showsRefs: given.annotate,
     enclosesElement: target.isLenient,
   });
   const name = recorder.nextScreenshotName();
