@@ -198,7 +198,7 @@ conformance("seeing", [
     value: [[], ["near"]],
     check: async (spec, run) => {
       const [view, whole, plain] = await Promise.all(spec.screenshots.map((shot) => decodeImage(run.blob(shot))));
-      const drawn = (image, ...points) => points.map(([x, y]) => `${image.pixel(x, y)}` !== `${plain.pixel(5, 5)}`);
+      const drawn = (image, ...points) => points.map(([x, y]) => image.at(x, y) !== "white");
       const [edge, label, middle, covered, framed] = [[120, 50], [50, 40], [100, 70], [350, 50], [120, 250]];
       assert.deepEqual(drawn(view, edge, label, middle, covered, framed), [true, true, false, false, true]);
       assert.deepEqual(drawn(whole, edge, [120, 1500]), [true, true]);
