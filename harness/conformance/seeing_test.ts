@@ -119,7 +119,8 @@ conformance("seeing", [
   },
   {
     name: "an interactive snapshot has a line for each control, and no password even once it is revealed",
-    page: `${shop}<dialog open aria-label=Sure><p>Really?<button>Yes</button></dialog>`,
+    page: `${shop}<dialog open aria-label=Sure><p>Really?<button>Yes</button>
+      <button><i class="fa fa-times">&#xf00d;</i></button></dialog>`,
     spec: async ({ tab }) => {
       await tab.fill("#code", "abc");
       await tab.evaluate(`code.type = "text"`);
@@ -134,6 +135,7 @@ conformance("seeing", [
       '- button "Pay" [disabled] [ref=e5]',
       '- dialog "Sure" [ref=e6]',
       '  - button "Yes" [ref=e7]',
+      "  - button [class=fa-times] [ref=e8]",
     ],
   },
   {

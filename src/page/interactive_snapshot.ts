@@ -13,10 +13,17 @@ const MAX_VALUE_CHARS = 200;
 const MAX_OPTIONS = 12;
 
 /** For an icon without a name, its markup is all that tells what it does. */
-function markupHint(element: Element): string[] {
-  if (element.id) return [`id=${shorten(element.id, 40)}`];
-  const name = [...(element.querySelector(":scope > i[class]") ?? element).classList].at(-1);
+function markupHint({ element, role }: AriaNode): string[] {
+  const icon = element.querySelector(":scope > i[class]");
+  if (!icon && role !== "generic") return [];
+  if (!icon && element.id) return [`id=${shorten(element.id, 40)}`];
+  const name = [...(icon ?? element).classList].at(-1);
   return name ? [`class=${shorten(name, 40)}`] : [];
+}
+
+/** The characters of an icon font mean nothing outside it. */
+function withoutGlyphs(text: string): string {
+  return normalizeSpace(text.replace(/\p{Co}/gu, ""));
 }
 
 function shownValue(element: Element): string {
@@ -46,11 +53,11 @@ export function interactiveSnapshot(root: Element, options: SnapshotOptions, nex
   const addControl = (node: AriaNode, level: number) => {
     const { element, role } = node;
     const { description, error } = feedbackOn(element, role);
-    const name = node.name || (valueOf(element) === undefined ? captionOf(node) : "");
+    const name = withoutGlyphs(node.name) || (valueOf(element) === undefined ? withoutGlyphs(captionOf(node)) : "");
     const states = statesOf(node);
     const href = urls && role === "link" && element.getAttribute("href");
     const key = keyFor(node, name, [
-      ...name || role !== "generic" ? [] : markupHint(element),
+      ...name ? [] : markupHint(node),
       ...states.filter((state) => SHOWN_STATES.test(state)),
       ...error || states.includes("invalid") ? ["invalid"] : [],
       ...href ? [`href=${JSON.stringify(href)}`] : [],
