@@ -22,7 +22,9 @@ const { values: flags } = parseArgs({
 const tools = Object.entries(TOOLS).filter(([name]) => name === (flags.tool ?? name));
 const jobs = JOBS.filter(({ name }) => new RegExp(flags.job, "i").test(name));
 if (!tools.length || !jobs.length) {
-  console.error(`The tools are ${Object.keys(TOOLS).join(", ")}, and the jobs ${JOBS.map(({ name }) => name).join(", ")}`);
+  console.error(
+    `The tools are ${Object.keys(TOOLS).join(", ")}, and the jobs ${JOBS.map(({ name }) => name).join(", ")}`,
+  );
   Deno.exit(2);
 }
 
@@ -72,7 +74,9 @@ for (const job of jobs) {
     if (tool instanceof Tabspec) await saveAndRun(tool, job);
   }
 }
-if (tools.some(([name]) => name === "tabspec")) console.log("\nEach spec that tabspec saved passed three times running");
+if (tools.some(([name]) => name === "tabspec")) {
+  console.log("\nEach spec that tabspec saved passed three times running");
+}
 if (!flags.tool) {
   const project = await openProject(gitea, "gitea");
   await using _server = await serve(project);

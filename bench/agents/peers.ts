@@ -51,7 +51,7 @@ export class AgentBrowser extends Tool {
   protected async investigate(): Promise<string> {
     const listed = await this.counted(() => this.command("network", "requests", "--status", "4xx"));
     const id = [...listed.matchAll(/^\[(.+?)\]/gm)].at(-1)![1]!;
-    return await this.counted(() => this.command("network", "request", id));
+    return await this.counted(() => this.command("network", "request", id, "--json"));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

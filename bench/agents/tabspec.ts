@@ -26,7 +26,9 @@ export class Tabspec extends Tool {
   protected play(steps: Step[], andLook: boolean): Promise<string> {
     const lines = steps.map((step) => this.#callOf(step))
       .map(([name, ...args]) => `await tab.${name}(${args.map((arg) => JSON.stringify(arg)).join(", ")});`);
-    return this.#exec([...lines, ...andLook ? ["return await tab.ariaSnapshot({ interactive: true });"] : []].join("\n"));
+    return this.#exec(
+      [...lines, ...andLook ? ["return await tab.ariaSnapshot({ interactive: true });"] : []].join("\n"),
+    );
   }
 
   protected investigate(): Promise<string> {

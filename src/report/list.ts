@@ -1,3 +1,4 @@
+import { observationText } from "../base/observation_text.ts";
 import { isAbsolute, join, relative } from "node:path";
 import { plural } from "../base/text.ts";
 import { fromStored } from "../base/value_codec.ts";
@@ -22,7 +23,12 @@ export function outputOf({ displays, value, notes, cacheNote }: SpecRecord): str
   const shown = [
     texts.length && firstLines(texts.join("\n"), OUTPUT_LINES),
     returned !== undefined &&
-    firstLines(`→ ${Deno.inspect(returned, { depth: 6, breakLength: 110, strAbbreviateSize: 20_000 })}`, OUTPUT_LINES),
+    firstLines(
+      `→ ${
+        observationText(returned) ?? Deno.inspect(returned, { depth: 6, breakLength: 110, strAbbreviateSize: 20_000 })
+      }`,
+      OUTPUT_LINES,
+    ),
     ...notes.map((note) => `Note: ${note}`),
     cacheNote,
   ];

@@ -14,6 +14,7 @@ import { Overlays } from "./overlays.ts";
 import { PageLink } from "./page_link.ts";
 import { RequestLog } from "./request_log.ts";
 import { Selections } from "./selections.ts";
+import { LatestSnapshots } from "./snapshot_changes.ts";
 import { Traffic } from "./traffic.ts";
 
 /** A page that takes longer than this to answer is stuck. */
@@ -62,6 +63,7 @@ export class Tab implements AsyncDisposable {
   readonly inputTurns: Turns = new Turns();
   /** There is one count of refs. */
   readonly refTurns: Turns = new Turns();
+  readonly latestSnapshots: LatestSnapshots = new LatestSnapshots();
   /** A capture may scroll or resize the page. */
   readonly captureTurns: Turns = new Turns();
   #stuckAt = -Infinity;

@@ -1,5 +1,6 @@
 /** What the tools answer, in words that an agent can act on. */
 import { join } from "node:path";
+import { observationText } from "../../base/observation_text.ts";
 import { clip, quote } from "../../base/text.ts";
 import { fromStored, type Json } from "../../base/value_codec.ts";
 import type { Display, RunRecord, SpecRecord } from "../../evidence/record.ts";
@@ -26,7 +27,7 @@ function inspect(stored: Json): string | undefined {
   const value = fromStored(stored, (type, inner) => ({ [type]: inner }));
   if (value === undefined || (typeof value === "string" && value.includes("\n"))) return value;
   const whole = { depth: 20, iterableLimit: 10_000, strAbbreviateSize: 10_000_000 };
-  return Deno.inspect(value, { ...whole, breakLength: 160, compact: true });
+  return observationText(value) ?? Deno.inspect(value, { ...whole, breakLength: 160, compact: true });
 }
 
 /** A value in one short line. */
