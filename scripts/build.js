@@ -48,6 +48,7 @@ const ENTRIES = [
   { source: "src/cmux_host/webkit/gjs/main.js", output: "webkit_engine.js", kind: "gjs" },
   { source: "src/runner/web_server/guard_entry.ts", output: "server_guard.js", kind: "cli" },
   { source: "src/runner/mod.ts", output: "runner.js", kind: "cli" },
+  { source: "src/cli/warm_call_entry.ts", output: "warm_call.js", kind: "sandbox" },
   { source: "src/cli/main.ts", output: "cli.js", kind: "cli" },
 ];
 
@@ -96,6 +97,8 @@ if (!(flags["if-stale"] && isCurrent(dist, sources))) {
     files.push(
       { name: "tabspec.schema.json", text: await configSchemaText(bundle) },
       { name: "NOTICES.txt", text: noticesFor(libraryFiles) },
+      // By which a background process knows that tabspec has changed under it.
+      { name: "build_id.js", text: `export default "${hash(files.map(({ text }) => hash(text)).join())}";\n` },
       // Last, since bin/ takes it as the sign of a whole build.
       { name: "tabspec.js", text: launcherText() },
     );

@@ -70,7 +70,7 @@ const forNode = {
 const KINDS = {
   /** Split, so that a command loads only what it uses. esbuild and sharp hold native code, and BiDi is never loaded. */
   cli: { ...forDeno, splitting: true, chunkNames: "[name]_[hash]", external: ["esbuild", "sharp", "chromium-bidi"] },
-  /** One file, for a process that may not read any other. */
+  /** One file, for a process that may not read any other, or has no time to. */
   sandbox: forDeno,
   /** One file, for a process of `tabspec test`. */
   node: forNode,

@@ -24,10 +24,23 @@ Deno.test("tabspec mcp on the headless driver", async (t) => {
 
   await t.step("it hands out the guide, and refuses an unknown argument", async () => {
     const guide = Deno.readTextFileSync(new URL("../../docs/reference/agent-instructions.md", import.meta.url));
-    assert.equal(mcp.client.getInstructions(), guide);
+    const instructions = mcp.client.getInstructions();
+    assert(guide.startsWith(instructions) && instructions.includes("run_script"));
+    const { resources } = await mcp.client.listResources();
+    const pages = new Map();
+    for (const { uri } of resources) pages.set(uri, (await mcp.client.readResource({ uri })).contents[0].text);
+    assert.equal(pages.get("tabspec://docs/agent-instructions"), guide);
+    for (const uri of instructions.match(/tabspec:[\w/-]+/g)) assert.match(pages.get(uri), /^# /);
     const { tools } = await mcp.client.listTools();
     const names = ["run_script", "list_tabs", "close_tab", "save_spec", "run_specs", "verify_run"];
     assert.deepEqual(tools.map(({ name }) => name), names);
+    for (const text of [instructions, ...tools.map(({ description }) => description)]) {
+      assert(text.length <= 2048, `Clients would cut these ${text.length} characters:\n${text}`);
+    }
+    const hinted = (hint) => tools.filter(({ annotations }) => annotations[hint]).map(({ name }) => name);
+    assert.deepEqual(hinted("title"), names);
+    assert.deepEqual(hinted("readOnlyHint"), ["list_tabs", "verify_run"]);
+    assert.deepEqual(hinted("openWorldHint"), ["run_script", "save_spec", "run_specs"]);
     assert(guide.includes(tools[0].description) && tools[0].description.includes("ariaSnapshot"));
     assert.match(await refused("run_script", { code: "1", timeout: 5 }), /timeout/);
     assert.match(await refused("run_script", { code: "1", surface: "x" }), /headless driver/);

@@ -15,7 +15,8 @@ function findDeno() {
   }
 }
 
-const cli = fileURLToPath(new URL("cli.js", import.meta.url));
+const entry = ["exec", "tabs"].includes(process.argv[2]) ? "warm_call.js" : "cli.js";
+const cli = fileURLToPath(new URL(entry, import.meta.url));
 const child = spawn(findDeno(), [..."$DENO_FLAGS".split(" "), cli, ...process.argv.slice(2)], {
   stdio: "inherit",
   // SIGKILL cannot be passed on, so the CLI watches for this process to vanish.

@@ -33,4 +33,5 @@ fi
 
 unset TABSPEC_LAUNCHER_PID
 export DENO_NO_UPDATE_CHECK=1
-exec "$deno" $DENO_FLAGS "$dist/cli.js" "$@"
+case $1 in exec | tabs) entry=warm_call.js ;; *) entry=cli.js ;; esac
+exec "$deno" $DENO_FLAGS "$dist/$entry" "$@"

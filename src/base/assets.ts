@@ -2,6 +2,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 
 /** Programs that the build makes for other places to run: the sandbox process, the page and the report. */
 export type Asset =
+  | "tabspec.js"
   | "sandbox.js"
   | "sandbox_matchers.js"
   | "suite_process.js"

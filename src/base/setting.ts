@@ -2,7 +2,7 @@
 import * as z from "zod";
 
 /** The commands that run specs or scripts. */
-export const SPEC_COMMANDS = ["run", "stabilize", "parity", "bench", "mcp", "serve"] as const;
+export const SPEC_COMMANDS = ["run", "stabilize", "parity", "bench", "exec", "mcp", "serve"] as const;
 export type SettingCommand = typeof SPEC_COMMANDS[number] | "verify" | "doctor" | "merge";
 
 export interface SettingFlag {

@@ -4,11 +4,8 @@
  * A stream may be non-blocking, as one that a Node program shares with us is. When that is full, Deno's own writes
  * throw without telling how much went out, so neither stopping nor trying again is right. The system's call does tell.
  */
-import { constants } from "node:os";
-import { getSystemErrorName } from "node:util";
 import { EnvironmentError } from "./errors.ts";
 
-const { EAGAIN, EINTR, EPIPE, ECONNRESET } = constants.errno;
 const POLLOUT = 4;
 
 function openLibc() {
@@ -35,11 +32,17 @@ export function writeFully(stream: "output" | "error", bytes: Uint8Array<ArrayBu
   for (let rest = bytes; rest.length;) {
     const written = Number(write(fd, rest, BigInt(rest.length)));
     const code = errno.getInt32();
-    if (written >= 0) rest = rest.subarray(written);
-    else if (code === EAGAIN) poll(new Int32Array([fd, POLLOUT]), 1n, -1);
-    else if (code === EPIPE || code === ECONNRESET) return false;
-    else if (code !== EINTR) {
-      throw new EnvironmentError(`Cannot write to standard ${stream}: ${getSystemErrorName(-code)}`, {
+    if (written >= 0) {
+      rest = rest.subarray(written);
+      continue;
+    }
+    // Loaded only now, since a warm `tabspec exec` would notice the time.
+    // deno-lint-ignore no-process-global
+    const name = process.getBuiltinModule("node:util").getSystemErrorName(-code);
+    if (name === "EAGAIN") poll(new Int32Array([fd, POLLOUT]), 1n, -1);
+    else if (name === "EPIPE" || name === "ECONNRESET") return false;
+    else if (name !== "EINTR") {
+      throw new EnvironmentError(`Cannot write to standard ${stream}: ${name}`, {
         next: "Check where it is redirected to, and that there is room",
       });
     }

@@ -1,6 +1,8 @@
 import { isRunning } from "../base/cleanup.ts";
+import { EXIT_INTERRUPTED } from "./exit_codes.ts";
 
-export const EXIT_INTERRUPTED = 130;
+export { EXIT_INTERRUPTED };
+
 const LAUNCHER_CHECK_MS = 500;
 /** npm and launchers pass on a signal that we get ourselves too, so one Ctrl+C may arrive twice. */
 const ECHO_MS = 1000;

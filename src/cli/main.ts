@@ -1,10 +1,11 @@
 import { removeScratchFolders } from "../base/cleanup.ts";
-import { DamagedRunError, explain, messageOf, TabspecError, UsageError } from "../base/errors.ts";
+import { explain, messageOf, TabspecError, UsageError } from "../base/errors.ts";
 import { suggest } from "../base/suggest.ts";
 import { VERSION } from "../base/version.ts";
 import { outputTo, say } from "../report/terminal.ts";
+import { KEEPER_ARGUMENT } from "../service/shell/address.ts";
 import { COMMANDS } from "./commands.ts";
-import { EXIT_ENVIRONMENT, EXIT_NOT_WELL, EXIT_USAGE } from "./exit_codes.ts";
+import { EXIT_ENVIRONMENT, exitCodeOf } from "./exit_codes.ts";
 import { HelpRequest } from "./flags.ts";
 
 function overview(): string {
@@ -27,6 +28,7 @@ async function dispatch([name, ...args]: string[]): Promise<number> {
   if (name === "help" && args[0]) return dispatch([args[0], "--help"]);
   if (name === "help" || name === "--help" || name === "-h") throw new HelpRequest(overview());
   if (name === undefined) throw new UsageError(`No command given\n\n${overview()}`);
+  if (name === KEEPER_ARGUMENT) return (await import("./keeper_process.ts")).main();
   if (Object.hasOwn(COMMANDS, name)) return (await COMMANDS[name]!.load()).main(args);
   const instead = /[./]/.test(name) ? `run ${name}` : undefined;
   const meant = instead ?? suggest(name, [...Object.keys(COMMANDS), "--help", "--version"]);
@@ -45,8 +47,7 @@ function exitCodeFor(error: unknown): number {
     : `${messageOf(error)}\nNext: Set TABSPEC_DEBUG=1 to see where this came from`;
   say(text);
   if (Deno.env.get("TABSPEC_DEBUG")) say(Deno.inspect(error));
-  if (error instanceof DamagedRunError) return EXIT_NOT_WELL;
-  return error instanceof UsageError ? EXIT_USAGE : EXIT_ENVIRONMENT;
+  return exitCodeOf(error);
 }
 
 // Users never see our stacks, and puppeteer takes one for every command.

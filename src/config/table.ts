@@ -414,7 +414,7 @@ export const SETTING_GROUPS = {
     }),
     updateSnapshots: setting({
       schema: z.boolean(),
-      flag: { name: "update-snapshots", commands: ["run", "parity", "mcp", "serve"] },
+      flag: { name: "update-snapshots", commands: ["run", "parity", "exec", "mcp", "serve"] },
       help: "Write the baselines that toHaveScreenshot finds missing or different",
       countsIn: EVERYWHERE,
       library: "run and openTab",
@@ -551,7 +551,11 @@ export const SETTING_GROUPS = {
     driver: setting({
       schema: z.enum(DRIVERS.map(({ name }) => name)),
       default: DEFAULT_DRIVER,
-      flag: { name: "driver", value: "<name>", commands: ["run", "stabilize", "mcp", "serve", "verify", "doctor"] },
+      flag: {
+        name: "driver",
+        value: "<name>",
+        commands: ["run", "stabilize", "exec", "mcp", "serve", "verify", "doctor"],
+      },
       help: `${DRIVERS.map(({ name }) => name === DEFAULT_DRIVER ? `${name} (default)` : name).join(" or ")}`,
       details: "The [driver](drivers.md) that runs the specs. A flag of another driver is refused",
       countsIn: EVERYWHERE,

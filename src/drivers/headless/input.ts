@@ -1,26 +1,14 @@
 import type { CDPSession } from "puppeteer-core";
 import type { Progress } from "../../base/progress.ts";
-import {
-  BUTTON_BITS,
-  type InputEvent,
-  type KeyInput,
-  MODIFIER_BITS,
-  type MouseButton,
-} from "../../page/input_events.ts";
+import { BUTTON_BITS, type InputEvent, type KeyInput, type MouseButton } from "../../page/input_events.ts";
+import { macCommandFor } from "./mac_commands.ts";
 
-/** On macOS these shortcuts belong to the menu bar, which a page never sees, so the command must come along. */
-const MAC_COMMANDS: Record<string, string> = {
-  KeyA: "selectAll",
-  KeyC: "copy",
-  KeyV: "paste",
-  KeyX: "cut",
-  KeyZ: "undo",
-};
 const NUMPAD = 3;
 const heldButtons = new WeakMap<CDPSession, number>();
 
-function sendKey(session: CDPSession, { type, key, code, keyCode, location, text, modifiers, repeat }: KeyInput) {
-  const isMacShortcut = Deno.build.os === "darwin" && type === "keyDown" && modifiers === MODIFIER_BITS.Meta;
+export function sendKey(session: CDPSession, event: KeyInput, os = Deno.build.os): Promise<unknown> {
+  const { type, key, code, keyCode, location, text, modifiers, repeat } = event;
+  const command = os === "darwin" && macCommandFor(event);
   return session.send("Input.dispatchKeyEvent", {
     type: type === "keyUp" ? type : text ? "keyDown" : "rawKeyDown",
     key,
@@ -31,7 +19,7 @@ function sendKey(session: CDPSession, { type, key, code, keyCode, location, text
     modifiers,
     autoRepeat: repeat,
     ...type === "keyDown" && { text, unmodifiedText: text },
-    ...isMacShortcut && code in MAC_COMMANDS && { commands: [MAC_COMMANDS[code]!] },
+    ...command && { commands: [command] },
   });
 }
 

@@ -9,7 +9,7 @@ export const HEADLESS_SETTINGS = {
   headed: setting({
     schema: z.boolean(),
     default: false,
-    flag: { name: "headed", commands: ["run", "stabilize", "parity", "mcp", "serve", "doctor"] },
+    flag: { name: "headed", commands: ["run", "stabilize", "parity", "exec", "mcp", "serve", "doctor"] },
     help: "Show the browser",
     details: "Needs full Chrome or Chromium, and a display",
     countsIn: ["cache", "shards"],
@@ -38,7 +38,7 @@ export const HEADLESS_SETTINGS = {
     flag: {
       name: "connect",
       value: "<url>",
-      commands: ["run", "stabilize", "parity", "mcp", "serve", "verify", "doctor"],
+      commands: ["run", "stabilize", "parity", "exec", "mcp", "serve", "verify", "doctor"],
     },
     help: "Use the running browser at this DevTools URL",
     details: "See [a remote browser](ci.md#a-remote-browser)",

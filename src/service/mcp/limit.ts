@@ -9,6 +9,7 @@ const MAX_IMAGE_CHARS = 2 * MiB;
 const SHOWN_TYPES = /^image\/(png|jpeg|webp|gif)$/;
 const MARK_CHARS = 60;
 export const MIN_OUTPUT_CHARS = 2000;
+export const DEFAULT_OUTPUT_CHARS = 30_000;
 
 function limitImages(blocks: Block[]): Block[] {
   const kept: Block[] = [];

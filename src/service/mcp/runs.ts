@@ -1,6 +1,7 @@
 /** Running specs and verifying runs, for paths that come from an agent. */
 import { dirname, join } from "node:path";
 import { UsageError } from "../../base/errors.ts";
+import { Progress } from "../../base/progress.ts";
 import { statOf } from "../../base/stat_of.ts";
 import { quote } from "../../base/text.ts";
 import { isInside, realPath } from "../../base/workspace.ts";
@@ -47,10 +48,11 @@ export class Runs {
     }
   }
 
-  async verify(run: string | undefined): Promise<Reply> {
+  async verify(run: string | undefined, signal: AbortSignal): Promise<Reply> {
     const { workspace } = this.workbench.settings;
     const stored = await readRun(await this.#folderOf(run));
-    const verification = await verifyRun(stored, workspace);
+    using waiting = new Progress(signal);
+    const verification = await waiting.race(verifyRun(stored, workspace));
     const isError = verification.problems.length > 0;
     const lines = [
       `Run: ${workspace.nameOf(stored.folder)}`,

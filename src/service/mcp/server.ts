@@ -17,21 +17,27 @@ import type { Workbench } from "../../runner/session/workbench.ts";
 import { readGuide } from "./guide.ts";
 import { limitReply } from "./limit.ts";
 import type { Reply } from "./replies.ts";
-import { Runs } from "./runs.ts";
-import { type TabLimits, Tabs } from "./tabs.ts";
-import { type CallContext, type Tool, toolsFor } from "./tools.ts";
+import { DEFAULT_TAB_LIMITS, type TabLimits, Tabs } from "./tabs.ts";
+import { type CallContext, type Tool, TOOL_WORDS, toolsFor } from "./tools.ts";
 
-export interface McpOptions extends TabLimits {
+export interface McpOptions {
+  limits: Partial<TabLimits>;
   maxOutputChars: number;
   signal: AbortSignal;
 }
 
 /** Serves until the client goes or `signal` aborts. Then it ends all calls and closes all tabs. */
-export async function serveMcp(workbench: Workbench, { maxOutputChars, signal, ...limits }: McpOptions): Promise<void> {
+export async function serveMcp(workbench: Workbench, { maxOutputChars, signal, limits }: McpOptions): Promise<void> {
   const redactor = redactorFor(workbench.settings);
   const guide = await readGuide();
-  await using tabs = new Tabs(workbench, limits);
-  const server = new McpServer({ name: "tabspec", version: VERSION }, { instructions: guide.whole });
+  await using tabs = new Tabs({ ...DEFAULT_TAB_LIMITS, ...limits }, TOOL_WORDS);
+  const server = new McpServer({ name: "tabspec", version: VERSION }, { instructions: guide.instructions });
+  for (const { name, uri, description, read } of guide.resources) {
+    const mimeType = "text/markdown";
+    server.registerResource(name, uri, { description, mimeType }, async () => ({
+      contents: [{ uri, mimeType, text: await read() }],
+    }));
+  }
 
   const answer = async (run: Tool["run"], args: unknown, context: CallContext): Promise<CallToolResult> => {
     let reply: Reply;
@@ -48,7 +54,7 @@ export async function serveMcp(workbench: Workbench, { maxOutputChars, signal, .
   };
 
   const calls = new Set<Promise<unknown>>();
-  for (const [name, { run, ...declared }] of Object.entries(toolsFor(tabs, new Runs(workbench), guide))) {
+  for (const [name, { run, ...declared }] of Object.entries(toolsFor(workbench, tabs, guide))) {
     server.registerTool(name, declared, (args, { signal, _meta, sendNotification }) => {
       const progress = (progress: number, total: number) => {
         const progressToken = _meta?.progressToken;

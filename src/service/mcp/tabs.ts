@@ -1,5 +1,5 @@
 /** An agent's tabs by name: opened on first use, closed when idle, each with the scripts that ran on it. */
-import { messageOf, UsageError } from "../../base/errors.ts";
+import { EnvironmentError, messageOf, UsageError } from "../../base/errors.ts";
 import { attemptWithin, Progress } from "../../base/progress.ts";
 import { plural, quote } from "../../base/text.ts";
 import type { Json } from "../../base/value_codec.ts";
@@ -38,6 +38,7 @@ export interface History {
 }
 
 interface NamedTab extends History {
+  workbench: Workbench;
   opening: Promise<TabSession>;
   session?: TabSession;
   surface: string | undefined;
@@ -56,7 +57,20 @@ export interface TabLimits {
   idleMs: number;
 }
 
+export const DEFAULT_TAB_LIMITS: Readonly<TabLimits> = { maxTabs: 8, idleMs: 900_000 };
+
+/** How advice names what the agent can do, as tools or as commands. */
+export interface TabWords {
+  run: string;
+  close: string;
+  save: string;
+  /** How to get a new tab under the name of one that is gone. */
+  reopen: string;
+}
+
 interface Request {
+  /** Where the tab opens, unless it is open. */
+  workbench: Workbench;
   code: string;
   params?: Record<string, unknown>;
   timeoutMs?: number;
@@ -68,8 +82,11 @@ export class Tabs implements AsyncDisposable {
   readonly #tabs = new Map<string, NamedTab>();
   readonly #closing = new AbortController();
   readonly #closings = new Set<Promise<void>>();
+  /** Why the tabs of an earlier process are gone, until the agent has been told. */
+  readonly #lost = new Map<string, string>();
 
-  constructor(readonly workbench: Workbench, readonly limits: TabLimits) {}
+  /** @param onChange Hears that a tab has opened or closed. */
+  constructor(readonly limits: TabLimits, readonly words: TabWords, readonly onChange: () => void = () => {}) {}
 
   /** A crash, or the user closing a pane, is noticed here. */
   get #open(): [string, NamedTab][] {
@@ -79,20 +96,66 @@ export class Tabs implements AsyncDisposable {
     return [...this.#tabs].filter(([, { closed }]) => !closed);
   }
 
-  #add(name: string, surface: string | undefined): NamedTab {
+  /** The workbenches of the open tabs. */
+  get inUse(): Workbench[] {
+    return this.#open.map(([, { workbench }]) => workbench);
+  }
+
+  /** Whether there is anything to save. */
+  get hasScripts(): boolean {
+    return this.#tabs.values().some(({ scripts }) => scripts.length > 0);
+  }
+
+  /** The tabs that the agent takes to be open, with the reason for each that is not. */
+  get untold(): [name: string, why: string | undefined][] {
+    const own = [...this.#tabs].filter(([, { session, closed }]) => session && !closed?.isKnown);
+    return [...this.#lost, ...own.map(([name, { closed }]): [string, string | undefined] => [name, closed?.why])];
+  }
+
+  /** The workbench of the tab, if it is open. */
+  openOn(name: string): Workbench | undefined {
+    return new Map(this.#open).get(name)?.workbench;
+  }
+
+  /** For a tab that went with an earlier process. */
+  addLost(name: string, why: string): void {
+    this.#lost.set(name, why);
+    for (const name of [...this.#lost.keys()].slice(0, -KEPT_CLOSED)) this.#lost.delete(name);
+  }
+
+  /** Says, once, that a tab has closed by itself. @throws {EnvironmentError} */
+  refuseIfLost(name: string): void {
+    if (this.openOn(name)) return;
+    const { closed } = this.#tabs.get(name) ?? {};
+    const why = closed && !closed.isKnown ? closed.why : this.#lost.get(name);
+    if (why === undefined) return;
+    if (closed) closed.isKnown = true;
+    this.#lost.delete(name);
+    throw new EnvironmentError(
+      `The script did not run: the tab ${quote(name)} is closed (${why}), and its page and variables are gone`,
+      { next: `${closed ? `${this.words.save} can still save its scripts. ` : ""}${this.words.reopen}` },
+    );
+  }
+
+  #add(name: string, workbench: Workbench, surface: string | undefined): NamedTab {
     const names = this.#open.map(([name]) => quote(name));
     if (names.length >= this.limits.maxTabs) {
       throw new UsageError(`Cannot open the tab ${quote(name)}: the limit is ${plural(names.length, "tab")}`, {
-        next: `Use one of ${names.join(", ")}, or close one with close_tab`,
+        next: `Use one of ${names.join(", ")}, or close one with ${this.words.close}`,
       });
     }
     const earlier = this.#tabs.get(name);
-    const opening = this.workbench.openTab({ surface, signal: this.#closing.signal });
-    const tab: NamedTab = { opening, surface, scripts: [], startUrl: "about:blank", busy: 0 };
+    const opening = workbench.openTab({ surface, signal: this.#closing.signal });
+    const tab: NamedTab = { workbench, opening, surface, scripts: [], startUrl: "about:blank", busy: 0 };
     opening.then((session) => {
       tab.session = session;
       tab.startUrl = session.tab.mainFrame.url;
-    }, () => earlier ? this.#tabs.set(name, earlier) : this.#tabs.delete(name));
+      this.onChange();
+    }, () => {
+      if (earlier) this.#tabs.set(name, earlier);
+      else this.#tabs.delete(name);
+      this.onChange();
+    });
     this.#tabs.delete(name);
     this.#tabs.set(name, tab);
     const closed = [...this.#tabs].filter(([, { closed }]) => closed);
@@ -100,30 +163,23 @@ export class Tabs implements AsyncDisposable {
     return tab;
   }
 
-  #take(name: string, surface: string | undefined): NamedTab {
+  #take(name: string, workbench: Workbench, surface: string | undefined): NamedTab {
     const open = new Map(this.#open).get(name);
     if (open && surface !== undefined && surface !== open.surface) {
       throw new UsageError(`Cannot attach the tab ${quote(name)} to that surface: it is open already`, {
-        next: "Use another name, or close it first with close_tab",
+        next: `Use another name, or close it first with ${this.words.close}`,
       });
     }
-    const { closed } = this.#tabs.get(name) ?? {};
-    if (!closed || closed.isKnown) return open ?? this.#add(name, surface);
-    closed.isKnown = true;
-    throw new UsageError(
-      `The script did not run: the tab ${quote(name)} is closed (${closed.why}), and its page and variables are gone`,
-      {
-        next: "save_spec can still save its scripts. The next run_script with this name opens a blank tab in its place",
-      },
-    );
+    this.refuseIfLost(name);
+    return open ?? this.#add(name, workbench, surface);
   }
 
   /** How the script ended is in its record. @throws {TabspecError} If it could not start. */
   async run(
     name: string,
-    { surface, ...request }: Request,
+    { workbench, surface, ...request }: Request,
   ): Promise<ScriptResult & { script: RanScript; folder: string }> {
-    const tab = this.#take(name, surface);
+    const tab = this.#take(name, workbench, surface);
     clearTimeout(tab.idleTimer);
     tab.busy++;
     try {
@@ -136,7 +192,7 @@ export class Tabs implements AsyncDisposable {
         onStart: ({ redactor }) => tab.redactor = redactor,
       });
       const { status, value, steps, baseUrl } = result.record;
-      if (this.workbench.settings.site && baseUrl) tab.servedAt = new URL(baseUrl).origin;
+      if (tab.workbench.settings.site && baseUrl) tab.servedAt = new URL(baseUrl).origin;
       const script: RanScript = {
         number: tab.scripts.length + 1,
         code: request.code,
@@ -173,7 +229,7 @@ export class Tabs implements AsyncDisposable {
     const look = (progress: Progress) => ariaSnapshot(page, progress, page.mainFrame.id, {});
     const seen = page.closed.aborted
       ? undefined
-      : await attemptWithin(this.workbench.settings.actionTimeout, look, signal);
+      : await attemptWithin(tab.workbench.settings.actionTimeout, look, signal);
     return { ...record, notes, error: { ...error, ariaSnapshot: seen && tab.redactor!.prose(seen) } };
   }
 
@@ -188,9 +244,12 @@ export class Tabs implements AsyncDisposable {
       tab.closed.isKnown ||= isKnown;
       return tab.closed.done;
     }
-    const done: Promise<void> = tab.opening.then((session) => this.workbench.closeTab(session), () => {})
+    const done: Promise<void> = tab.opening.then((session) => tab.workbench.closeTab(session), () => {})
       .catch((error) => say(`Cannot close a tab: ${messageOf(error)}`))
-      .finally(() => this.#closings.delete(done));
+      .finally(() => {
+        this.#closings.delete(done);
+        this.onChange();
+      });
     this.#closings.add(done);
     tab.closed = { why, isKnown, done };
     return done;
@@ -199,22 +258,38 @@ export class Tabs implements AsyncDisposable {
   #find(name: string): NamedTab {
     const tab = this.#tabs.get(name);
     if (tab) return tab;
+    if (this.#lost.has(name)) {
+      throw new EnvironmentError(`The tab ${quote(name)} is gone, with its scripts: ${this.#lost.get(name)}`, {
+        next: this.words.reopen,
+      });
+    }
     const names = [...this.#tabs.keys()].map(quote).join(", ");
     throw new UsageError(`There is no tab named ${quote(name)}`, {
-      next: names ? `The tabs are ${names}` : "run_script opens one",
+      next: names ? `The tabs are ${names}` : `${this.words.run} opens one`,
     });
   }
 
   /** Also of a tab that has been closed. @throws {UsageError} */
-  historyOf(name: string): History {
-    return this.#find(name);
+  historyOf(name: string): { history: History; workbench: Workbench } {
+    const tab = this.#find(name);
+    return { history: tab, workbench: tab.workbench };
   }
 
   /** @throws {UsageError} */
   async close(name: string): Promise<string> {
+    if (this.#lost.delete(name)) return `The tab ${quote(name)} was closed already`;
     const tab = this.#find(name);
-    await this.#close(tab, "by close_tab", true);
+    await this.#close(tab, `by ${this.words.close}`, true);
     return `Closed the tab ${quote(name)}${tab.surface ? ". Its surface stays open" : ""}`;
+  }
+
+  /** Closes all tabs, and forgets their scripts. @returns How many were open. */
+  async clear(): Promise<number> {
+    const open = this.#open;
+    this.#tabs.clear();
+    this.#lost.clear();
+    await Promise.all(open.map(([, tab]) => this.#close(tab, `by ${this.words.close}`, true)));
+    return open.length;
   }
 
   describe(): string {
@@ -228,7 +303,8 @@ export class Tabs implements AsyncDisposable {
         `${plural(tab.scripts.length, "script")}${passed.length ? ` (passed: ${passed.join(", ")})` : ""}`,
       ].filter(Boolean).join("; ");
     });
-    return lines.join("\n") || "There are no tabs. run_script opens one";
+    const lost = [...this.#lost].map(([name, why]) => `${quote(name)}: closed (${why})`);
+    return [...lost, ...lines].join("\n") || `There are no tabs. ${this.words.run} opens one`;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

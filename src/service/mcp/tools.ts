@@ -3,11 +3,13 @@
 import type { ToolAnnotations } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import { checkConfig } from "../../config/config.ts";
+import type { Workbench } from "../../runner/session/workbench.ts";
 import type { Guide } from "./guide.ts";
 import { type Reply, scriptReply } from "./replies.ts";
-import type { Runs } from "./runs.ts";
+import { Runs } from "./runs.ts";
 import { saveSpec } from "./save/save_spec.ts";
-import type { Tabs } from "./tabs.ts";
+import { DEFAULT_TAB, MAX_TAB_NAME_CHARS } from "./tab_names.ts";
+import type { Tabs, TabWords } from "./tabs.ts";
 
 export interface CallContext {
   signal: AbortSignal;
@@ -25,42 +27,52 @@ function tool<Shape extends z.ZodRawShape>(
   description: string,
   shape: Shape,
   run: (args: z.output<z.ZodObject<Shape>>, context: CallContext) => Reply | Promise<Reply>,
-  annotations: ToolAnnotations = {},
+  annotations: ToolAnnotations,
 ): Tool {
   return { description, inputSchema: z.strictObject(shape), annotations, run };
 }
 
-const READ_ONLY = { readOnlyHint: true, openWorldHint: false };
-const tab = z.string().min(1).max(64).default("main").describe("The tab's name");
+export const TOOL_WORDS: TabWords = {
+  run: "run_script",
+  close: "close_tab",
+  save: "save_spec",
+  reopen: "The next run_script with this name opens a blank tab in its place",
+};
+
+const READ_ONLY = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false };
+/** A script can do whatever a user of the site can. */
+const ACTS_ON_SITES = { readOnlyHint: false, destructiveHint: true, idempotentHint: false, openWorldHint: true };
+const tab = z.string().min(1).max(MAX_TAB_NAME_CHARS).default(DEFAULT_TAB).describe("The tab's name");
 const params = z.record(z.string(), z.unknown()).optional().describe("Values for `params`");
 const timeoutMs = z.number().int().positive().max(2 ** 31 - 1).optional();
 
-export function toolsFor(tabs: Tabs, runs: Runs, guide: Guide): Record<string, Tool> {
+export function toolsFor(workbench: Workbench, tabs: Tabs, guide: Guide): Record<string, Tool> {
+  const runs = new Runs(workbench);
   return {
     run_script: tool(guide.section("Scripts"), {
       code: z.string().describe("TypeScript or JavaScript"),
       tab,
       params,
-      timeoutMs: timeoutMs.describe(`By default ${tabs.workbench.settings.timeout}`),
+      timeoutMs: timeoutMs.describe(`By default ${workbench.settings.timeout}`),
       surface: z.string().min(1).optional()
         .describe("On cmux only: the UUID of an existing browser surface for a new tab to attach to. It is left open"),
     }, async ({ tab, ...request }, { signal }) => {
-      const result = await tabs.run(tab, { ...request, signal });
+      const result = await tabs.run(tab, { ...request, workbench, signal });
       return scriptReply(tab, result, result.folder);
-    }),
+    }, { title: "Run a script on a tab", ...ACTS_ON_SITES }),
 
     list_tabs: tool(
       "Lists the tabs, each with its URL and the numbers of the scripts that passed on it.",
       {},
       () => ({ blocks: [tabs.describe()] }),
-      READ_ONLY,
+      { title: "List tabs", ...READ_ONLY },
     ),
 
     close_tab: tool(
       "Closes a tab, and aborts any script on it. Its scripts can be saved until its name is used again.",
       { tab },
       async ({ tab }) => ({ blocks: [await tabs.close(tab)] }),
-      { idempotentHint: true, openWorldHint: false },
+      { title: "Close a tab", readOnlyHint: false, destructiveHint: true, idempotentHint: true, openWorldHint: false },
     ),
 
     save_spec: tool(guide.section("Saving"), {
@@ -68,11 +80,15 @@ export function toolsFor(tabs: Tabs, runs: Runs, guide: Guide): Record<string, T
       tab,
       scripts: z.array(z.number().int()).min(1).optional().describe("The scripts to keep. By default, all that passed"),
       overwrite: z.boolean().optional().describe("Replace the file if it exists"),
+      as: z.enum(["script", "module"]).optional().describe("A script, by default, or a module with a Playwright test"),
+      verify: z.boolean().optional().describe(
+        "False to save without the run that proves it, which repeats every action",
+      ),
     }, async ({ tab, ...request }, { signal }) => {
-      const reply = await saveSpec(tabs.workbench, tabs.historyOf(tab), { ...request, signal });
+      const reply = await saveSpec(workbench, tabs.historyOf(tab).history, { ...request, signal });
       if (!reply.isError) runs.latest = reply.folder;
       return reply;
-    }),
+    }, { title: "Save a tab's scripts as a spec", ...ACTS_ON_SITES }),
 
     run_specs: tool("Runs spec files, each in a clean tab. Gives counts, what failed and why, and the run's folder.", {
       paths: z.array(z.string().min(1)).optional().describe(
@@ -97,13 +113,13 @@ export function toolsFor(tabs: Tabs, runs: Runs, guide: Guide): Record<string, T
           if (event.type === "specEnd") progress(++done, total);
         },
       });
-    }),
+    }, { title: "Run specs", ...ACTS_ON_SITES }),
 
     verify_run: tool(
       "Checks that a run's record is intact, and that the files it depended on have not changed since. It runs nothing.",
       { run: z.string().min(1).optional().describe("A run's folder. By default, the latest") },
-      ({ run }) => runs.verify(run),
-      READ_ONLY,
+      ({ run }, { signal }) => runs.verify(run, signal),
+      { title: "Verify a run", ...READ_ONLY },
     ),
   };
 }
