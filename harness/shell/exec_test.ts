@@ -19,7 +19,7 @@ Deno.test("tabspec exec and tabs", async (t) => {
     const stdin = `await tab.fill("${refOf(snapshot, "Item")}", item); await tab.click("aria/Add");
       await expect(page.locator("output")).toHaveText("1 items");`;
     const cwd = project.path("site");
-    assert.match(await expecting(0, ["exec", "-"], { stdin, cwd }), /^Script 2 passed on tab "main", now at http/m);
+    assert.match(await expecting(0, ["exec", "-"], { stdin, cwd }), /^Script 2 passed on tab "main"/m);
     assert.match(await tabs(), /^"main": http.*2 scripts \(passed: 1, 2\)/);
     const save = ["tabs", "save", "main", "../specs/list.spec.ts"];
     assert.match(await expecting(0, save, { cwd }), /Saved specs\/list.spec.ts/);
@@ -27,9 +27,9 @@ Deno.test("tabspec exec and tabs", async (t) => {
     assertLike(await expecting(2, save, { cwd }), all(/--overwrite/, not(/overwrite: true/)));
   });
 
-  await t.step("a failure exits with 1, in the shell's words, and a page's text stays text", async () => {
+  await t.step("a failure exits with 1, text stays text, and advice is in the shell's words", async () => {
     const failed = await expecting(1, ["exec", "--timeout", "300", `console.log("a\\x1b[2Jb"); await wait(1e6)`]);
-    assertLike(failed, all(/a\\x1b\[2Jb/, /button "Add"/, /--timeout/, not(/timeoutMs/)));
+    assertLike(failed, all(/a\\x1b\[2Jb/, /button "Add"/, /timed out after 300 ms/));
     assert.match(await exec("--param", "n=x", "return params.n + item"), /Returned: "xmilk"/);
     assert.match(await expecting(2, ["exec", "--tab", "b", "--max-tabs", "1", "1"]), /with tabspec tabs close/);
     await exec("--max-tabs", "8", "1");

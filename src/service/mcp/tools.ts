@@ -78,15 +78,13 @@ export function toolsFor(workbench: Workbench, tabs: Tabs, guide: Guide): Record
     save_spec: tool(guide.section("Saving"), {
       path: z.string().describe('In the workspace, such as "specs/checkout.spec.ts"'),
       tab,
-      scripts: z.array(z.number().int()).min(1).optional().describe("The scripts to keep. By default, all that passed"),
+      scripts: z.array(z.number().int()).min(1).optional().describe("The scripts to keep. By default, all that worked"),
       overwrite: z.boolean().optional().describe("Replace the file if it exists"),
-      as: z.enum(["script", "module"]).optional().describe("A script, by default, or a module with a Playwright test"),
-      verify: z.boolean().optional().describe(
-        "False to save without the run that proves it, which repeats every action",
-      ),
+      as: z.enum(["script", "module"]).optional().describe("A script, by default, or a Playwright test"),
+      verify: z.boolean().optional().describe("false skips the trial run, which repeats every action"),
     }, async ({ tab, ...request }, { signal }) => {
       const reply = await saveSpec(workbench, tabs.historyOf(tab).history, { ...request, signal });
-      if (!reply.isError) runs.latest = reply.folder;
+      if (!reply.isError && reply.folder) runs.latest = reply.folder;
       return reply;
     }, { title: "Save a tab's scripts as a spec", ...ACTS_ON_SITES }),
 

@@ -35,10 +35,8 @@ export function inShellWords(text: string): string {
     advice
       .replace(/\bCall (?=[a-z]+_[a-z]+\b)/g, "Run ")
       .replace(/\b(run_script|save_spec|close_tab|list_tabs|run_specs|verify_run)\b/g, (tool) => COMMANDS[tool]!)
-      .replace(/`?\bverify: false`?/g, "--no-verify")
-      .replace(/`?\boverwrite: true`?/g, "--overwrite")
-      .replace(/`?\bas: "(script|module)"`?/g, "--as $1")
-      .replace(/`(scripts|overwrite|as)`/g, "--$1")
+      .replace(/pass overwrite: true|ask to overwrite it/, "pass --overwrite")
+      .replace("`scripts`", "--scripts")
       .replace("raise timeoutMs", "raise --timeout"));
 }
 
