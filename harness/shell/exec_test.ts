@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { ask } from "../cmux_driver/proxy.ts";
 import { refOf, SITE } from "../mcp/client.ts";
 import { cli, startCli } from "../support/cli.ts";
 import { startCmuxHost } from "../support/cmux_host.ts";
@@ -28,8 +29,13 @@ Deno.test("tabspec exec and tabs", async (t) => {
   });
 
   await t.step("a failure exits with 1, text stays text, and advice is in the shell's words", async () => {
-    const failed = await expecting(1, ["exec", "--timeout", "300", `console.log("a\\x1b[2Jb"); await wait(1e6)`]);
-    assertLike(failed, all(/a\\x1b\[2Jb/, /button "Add"/, /timed out after 300 ms/));
+    const failed = await expecting(1, [
+      "exec",
+      "--timeout",
+      "300",
+      `console.log("a\\x1b[2Jb"); await new Promise(() => setInterval(() => {}, 50))`,
+    ]);
+    assertLike(failed, all(/a\\x1b\[2Jb/, /button "Add"/, /raise --timeout/));
     assert.match(await exec("--param", "n=x", "return params.n + item"), /Returned: "xmilk"/);
     assert.match(await expecting(2, ["exec", "--tab", "b", "--max-tabs", "1", "1"]), /with tabspec tabs close/);
     await exec("--max-tabs", "8", "1");
@@ -99,6 +105,12 @@ Deno.test("tabspec exec and tabs", async (t) => {
     assert.match(await exec("--tab", "pane", "return title"), /Returned: "List"/);
     assert.match(await expecting(2, ["exec", "--tab", "pane", "--driver", "headless", "1"]), /another --driver/);
     await tabs("close", "pane");
+
+    const url = "data:text/html,<title>Mine</title>";
+    const { surface_id: surface } = await ask(host.socket, "browser.open_split", { url });
+    const attached = ["--tab", "mine", "--driver", "cmux", ...host.args, "--surface", surface];
+    await exec(...attached, `await expect(page).toHaveTitle("Mine")`);
+    assert.match(await tabs("close", "mine"), /Its surface stays open/);
   });
 
   await t.step("a closed tab's run folder verifies", async () => {

@@ -52,11 +52,7 @@ export function addressFor(cwd: string): Address {
     new TextEncoder().encode(`${chosen}/${own}/${name}.sock`).length <= MAX_SOCKET_BYTES;
   const folder = `${fits ? chosen : "/tmp"}/${own}`;
   try {
-    try {
-      Deno.mkdirSync(folder, { mode: 0o700 });
-    } catch (error) {
-      if (!(error instanceof Deno.errors.AlreadyExists)) throw error;
-    }
+    Deno.mkdirSync(folder, { mode: 0o700, recursive: true });
     checkPrivate(folder);
   } catch (error) {
     throw new EnvironmentError(`Cannot keep the tabs' socket in ${folder}: ${messageOf(error)}`, {
