@@ -18,7 +18,9 @@ import { queryAll } from "./query.ts";
 
 const MAX_CANDIDATES = 3000;
 const MAX_SHOWN = 5;
-const SYNTAX_WORDS = new Set("text aria xpath pierce has visible role name css contains nth data testid".split(" "));
+const SYNTAX_WORDS = new Set(
+  "text aria xpath pierce has visible role name css contains nth data testid label placeholder alt exact".split(" "),
+);
 
 export function ownText(element: Element): string {
   const texts = [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);

@@ -13,6 +13,7 @@ import { queryAria } from "./aria_engine.ts";
 import { elementsByAriaRef } from "./aria_refs.ts";
 import { isElement, isVisible } from "./dom.ts";
 import { compileAttributes, compileRole, fillGaps, isBeyondEngine } from "./engine_gaps.ts";
+import { exactFormOf, GET_BY_FORMS, parseGetBy } from "./get_by_syntax.ts";
 import { elementByKey, elementByRef, nodeByKey } from "./nodes.ts";
 import { Refusal } from "./outcome.ts";
 import type { FilterOptions, QueryStep, SelectorPart, TextPattern } from "./protocol.ts";
@@ -56,6 +57,13 @@ Object.assign(Ivya.options, {
   testIdAttribute: TEST_ID,
 });
 
+/** A selector takes its first match, so "Save" must come before "Save as". */
+function queryExactFirst(engine: Ivya, root: Node, step: QueryStep): Element[] {
+  const find = (by: QueryStep) => engine.querySelectorAll(engine.parseSelector(compile([by])), root);
+  const [all, exact] = [find(step), exactFormOf(step)];
+  return exact && all.length > 1 ? [...new Set([...find(exact), ...all])] : all;
+}
+
 function makeEngine(): Ivya {
   const engine = Ivya.create(Ivya.options);
   engine._engines
@@ -69,6 +77,11 @@ function makeEngine(): Ivya {
       queryAll: (root, body: string) => isElement(root) && isVisible(root) === (body === "true") ? [root] : [],
     })
     .set("aria-ref", { queryAll: (_, body: string) => elementsByAriaRef(body) });
+  for (const form of GET_BY_FORMS) {
+    engine._engines.set(`own-by-${form}`, {
+      queryAll: (root, body: string) => queryExactFirst(engine, root, parseGetBy(form, JSON.parse(body))),
+    });
+  }
   fillGaps(engine);
   return engine;
 }

@@ -38,3 +38,28 @@ test("the selector offered for any element finds that element first", () => {
     assert.ok(queryAll([{ by: "selector", selector: selectorFor(element) }])[0] === element, selectorFor(element));
   }
 });
+
+test("role/ matches part of a name in any case, whole names first, and only those with [exact]", () => {
+  document.body.innerHTML = `<button id=as>Save as</button><button id=save>Save</button><a id=link href=#>Save</a>
+    <button id=odd disabled>a "b" ] >> c</button><h1 id=one>Cart</h1><h2 id=two>Cart</h2><button hidden>Save</button>`;
+  assert.deepEqual(ids('role/button[name="Save"]'), ["save", "as"]);
+  assert.deepEqual(ids("role/button[name=AVE A]"), ["as"]);
+  assert.deepEqual([ids('role/button[name="Save"][exact]'), ids('role/button[name="save"][exact]')], [["save"], []]);
+  assert.deepEqual([ids("role/button[name=/^s[a]ve .s$/i]"), ids("role/heading[level=2]")], [["as"], ["two"]]);
+  assert.deepEqual(ids('body >> role/button[name="a \\"b\\" ] >> c"][exact][disabled]'), ["odd"]);
+  assert.throws(() => ids("role/button[nam=Save]"), /no attribute "nam"/);
+  assert.throws(() => ids("role/button Save"), /cannot be read from " Save"/);
+});
+
+test("label/, placeholder/, alt/ and title/ match a part unless quoted, and testid/ the whole", () => {
+  document.body.innerHTML = `<label>Email again <input id=again placeholder="Who's there"></label>
+    <form><label>Email <input id=email data-testid=mail title="A >> B"></label></form><img id=logo alt="Our logo">`;
+  assert.deepEqual([ids("label/Email"), ids('label/"Email"'), ids('label/"email"')], [
+    ["email", "again"],
+    ["email"],
+    [],
+  ]);
+  assert.deepEqual([ids("form >> label/mail"), ids("placeholder/who's >> nth=0")], [["email"], ["again"]]);
+  assert.deepEqual([ids("alt/logo"), ids('title/"A >> B"')], [["logo"], ["email"]]);
+  assert.deepEqual([ids("testid/mail"), ids('testid/"mail"'), ids("testid/mai")], [["email"], ["email"], []]);
+});

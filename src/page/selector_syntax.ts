@@ -1,12 +1,13 @@
 /** Turns every selector form that scripts may write into the one language of the selector engine. */
+import { GET_BY_FORMS, unquote } from "./get_by_syntax.ts";
 import { Refusal } from "./outcome.ts";
 
 const REF = /^(?:@|aria-ref[=/]|ariaref\/|ref=)?e(\d+)$|^\[ref=e(\d+)\]$/;
-const PREFIXED = /^(?:p-)?(text|aria|xpath|pierce)\/(.*)$/s;
+const PREFIXED = /^(?:p-)?(text|aria|xpath|pierce|label|role|testid|placeholder|alt|title)\/(.*)$/s;
 /** Quoted strings before it are passed over whole, so that one which spells a pseudo-element stays text. */
 const PSEUDO = /^((?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\\.|[^"'\\])*?)::?-p-(text|aria|xpath)\((.*)\)$/s;
 /** Forms whose body is prose, where a lone quote or bracket means nothing. */
-const PROSE = /^\s*(?:(?:p-)?(?:text|aria)\/|text\s*=\s*[^"'/\s])/;
+const PROSE = /^\s*(?:(?:p-)?(?:text|aria)\/|(?:label|testid|placeholder|alt|title)\/\s*[^"'\s]|text\s*=\s*[^"'/\s])/;
 
 /** The index of the first `>>` or `>>>` that joins two parts, and its length. */
 function findJoint(text: string): [number, number] | undefined {
@@ -42,15 +43,11 @@ export function leadingRef(selector: string): number | undefined {
   return match ? Number(match[1] ?? match[2]) : undefined;
 }
 
-function unquote(text: string): string {
-  return /^(["']).*\1$/s.test(text) ? text.slice(1, -1).replace(/\\(.)/g, "$1") : text;
-}
-
 function compileForm(form: string, body: string): string {
   if (!body.trim()) throw new Refusal(`the selector has nothing after "${form}/"`);
   if (form === "pierce") return `css=${body}`;
   // Quoted, so that the engine does not take anything in the body for its own syntax.
-  return `own-${form}=${JSON.stringify(body)}`;
+  return `own-${GET_BY_FORMS.includes(form) ? "by-" : ""}${form}=${JSON.stringify(body)}`;
 }
 
 function compilePart(part: string): string {
