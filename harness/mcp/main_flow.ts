@@ -40,13 +40,13 @@ await tab.click("${agree}");`);
     const line of [
       `await tab.goto("/?again");`,
       `const params2 = { item: "milk", ...params };`,
-      `await tab.fill("aria/Item", item);\nawait tab.click("aria/Add");`,
-      `const item2 = "${field}";\nawait tab.locator("aria/Item").fill(item2);\nawait tab.locator("aria/Add").click();`,
-      String.raw`await tab.click("li:has-text(\"milk\") >> aria/Delete");`,
-      String.raw`assert(!await tab.isVisible("li:has-text(\"milk\") >> aria/Delete"));`,
-      `for (const id of ["aria/Red", "aria/Blue"]) await tab.locator(id).click();`,
-      `const box = await tab.waitFor("aria/Red");\nawait box.click();\nawait tab.click("aria/Add");`,
-      `await tab.click(tab.frameLocator("iframe[title='Terms']").locator("aria/Agree"));`,
+      `await tab.fill("label/Item", item);\nawait tab.click('role/button[name="Add"]');`,
+      `const item2 = "${field}";\nawait tab.locator("label/Item").fill(item2);\nawait tab.locator('role/button[name="Add"]').click();`,
+      `await tab.click('li:has-text("milk") >> role/button[name="Delete"]');`,
+      `assert(!await tab.isVisible('li:has-text("milk") >> role/button[name="Delete"]'));`,
+      `for (const id of ['role/checkbox[name="Red"]', 'role/checkbox[name="Blue"]']) await tab.locator(id).click();`,
+      `const box = await tab.waitFor('role/checkbox[name="Red"]');\nawait box.click();\nawait tab.click('role/button[name="Add"]');`,
+      `await tab.click(tab.frameLocator("title/Terms").locator('role/button[name="Agree"]'));`,
     ]
   ) assert(spec.includes(line), `No ${line} in:\n${spec}`);
   return value;

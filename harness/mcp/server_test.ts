@@ -134,13 +134,12 @@ Deno.test("tabspec mcp on the headless driver", async (t) => {
     assert.match(await refused("close_tab", { tab: "nope" }), /no tab named "nope"/);
   });
 
-  await t.step("what would not hold from a clean start is not saved", async () => {
+  await t.step("what would not hold from a clean start is reported", async () => {
     const save = (scripts) =>
-      refused("save_spec", { tab: "third", path: "specs/list.spec.ts", overwrite: true, scripts });
-    const before = project.read("specs/list.spec.ts");
+      refused("save_spec", { tab: "third", path: "specs/third.spec.ts", overwrite: true, scripts });
     await refused("run_script", { tab: "third", code: `await tab.goto("/"); throw new Error("oops")` });
     await run("third", `assert.equal(await tab.title(), "List")`);
-    assertLike(await save(), all(/^Not saved/, /script 1 \(did not pass\)/, /The draft:\nassert.equal/));
+    assertLike(await save([2]), all(/from a clean start it fails/, /done by script 1, which it leaves out/));
     await run("third", `return await tab.title()`);
     assert.match(await save([3]), /never opens a page/);
 
@@ -151,8 +150,7 @@ Deno.test("tabspec mcp on the headless driver", async (t) => {
       const [first] = elements.map(({ id }) => id);
       for (const skipped of [0, 1]) await tab.id(first + skipped + (first > 2 ? 0 : 2)).focus();`,
     );
-    assert.match(await save([4]), /could not be replaced by a selector, led to another element \(aria\/Red\)/);
-    assert.equal(project.read("specs/list.spec.ts"), before);
+    assert.match(await save([4]), /could not be replaced by a selector, led to another element \(role\/checkbox/);
   });
 
   await t.step("a signal ends everything, with a script under way", async () => {

@@ -1,11 +1,13 @@
 /** A run's use of redaction. */
 import { TabspecError } from "../base/errors.ts";
 import { Redactor } from "../evidence/redaction/redactor.ts";
-import { readSecrets } from "../evidence/redaction/secrets.ts";
+import { readSecrets, type Secrets } from "../evidence/redaction/secrets.ts";
 
 /** The values are read from the environment each time, so that no settings object holds one. */
-export function redactorFor({ secrets, redact }: { secrets: string[]; redact: boolean }): Redactor {
-  return new Redactor(readSecrets(secrets), redact);
+export function redactorFor(
+  { secrets, redact, lentSecrets }: { secrets: string[]; redact: boolean; lentSecrets?(): Secrets },
+): Redactor {
+  return new Redactor(new Map([...readSecrets(secrets), ...lentSecrets?.() ?? []]), redact);
 }
 
 /** For an error that leaves a run other than by its record. It keeps its class, which decides the exit code. */

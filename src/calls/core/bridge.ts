@@ -149,6 +149,7 @@ export class Bridge {
       ...{ dialect, member, name, receiver, progress, awaited, notes, inBranch },
       given,
       position: this.options.locate(at),
+      origin: () => this.options.locate(at.toReversed()),
       enclosing: siblings?.outer,
     }) as Json;
   }

@@ -7,6 +7,7 @@ import { record } from "./stages/record.ts";
 import { watchRefs } from "./stages/refs.ts";
 import type { Begun, Stage } from "./stages/stage.ts";
 import { keepTime } from "./stages/time.ts";
+import { trace } from "./stages/trace.ts";
 import { hideTypedText } from "./stages/typing.ts";
 
 type Run<Call> = (call: Call) => Promise<unknown>;
@@ -27,6 +28,7 @@ export const performCall: Run<Begun> = new Pipeline<Begun>((rest) => rest)
   .through(keepPace)
   .through(record)
   .through(askGates)
+  .through(trace)
   .through(hideTypedText)
   .through(checkArguments)
   .through(findPlace)

@@ -8,6 +8,8 @@ export interface RefUse {
   written: string;
   member: string;
   position: SourcePosition | undefined;
+  /** The outermost of the script's own calls that led to it. */
+  origin?: SourcePosition;
   /** Which argument held it, and under which key if that is an options object. Absent if none did. */
   argument?: { index: number; key?: "selector" };
   /** The frames to enter, outermost first, and then the element. Absent if its node had gone. */

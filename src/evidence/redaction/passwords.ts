@@ -34,7 +34,7 @@ const FIELDS: { pattern: RegExp; decode(text: string): string | undefined }[] = 
 ];
 
 /** Whether it is unlikely to be in a text by chance. */
-function isDistinctive(value: string): boolean {
+export function isDistinctive(value: string): boolean {
   if (new Set(value).size < 4) return false;
   return value.length >= 12 || (value.length >= 6 && /\p{L}/u.test(value) && /[^\p{L}\s]/u.test(value));
 }

@@ -1,7 +1,7 @@
 /** The values of `--secret`. */
 import { UsageError } from "../../base/errors.ts";
 
-const MIN_CHARS = 6;
+export const MIN_SECRET_CHARS = 6;
 
 export type Secrets = ReadonlyMap<string, string>;
 
@@ -16,9 +16,9 @@ export function readSecrets(names: readonly string[]): Secrets {
         `Set it, as in ${name}=… tabspec run, or take it out of --secret and of "secrets" in tabspec.json`,
       );
     }
-    if ([...value.trim()].length < MIN_CHARS) {
+    if ([...value.trim()].length < MIN_SECRET_CHARS) {
       throw refuse(
-        `it is shorter than ${MIN_CHARS} characters, so hiding it would damage unrelated text`,
+        `it is shorter than ${MIN_SECRET_CHARS} characters, so hiding it would damage unrelated text`,
         "Use a longer value, or pass it with --param if it may be shown",
       );
     }

@@ -29,6 +29,14 @@ export interface SpecsRequest extends Partial<Pick<RunOptions, "report" | "signa
   overrides?: Partial<Pick<Settings, "params" | "grep" | "timeout" | "retries" | "cache">>;
 }
 
+interface Draft extends Pick<RunOptions, "signal" | "onRefUse"> {
+  id: string;
+  code: string;
+  /** For this run alone, beside the declared ones. They never enter the environment. */
+  secrets: ReadonlyMap<string, string>;
+  params: Record<string, string>;
+}
+
 export class Workbench implements AsyncDisposable {
   readonly gates: Gates;
   readonly #servers = new WebServers();
@@ -115,7 +123,7 @@ export class Workbench implements AsyncDisposable {
 
   /** Runs `code` once, from a clean start, as if it were the spec file `id`. */
   async tryDraft(
-    { id, code, signal, onRefUse }: { id: string; code: string } & Pick<RunOptions, "signal" | "onRefUse">,
+    { id, code, signal, onRefUse, secrets, params }: Draft,
   ): Promise<{ record: RunRecord; folder: string }> {
     const { backend, gates, options: { speculation } } = this;
     const unfiltered = { grep: undefined, grepInvert: undefined, shard: undefined, record: undefined };
@@ -126,9 +134,11 @@ export class Workbench implements AsyncDisposable {
       repeatEach: 1,
       cache: false,
       lastFailed: false,
+      params: { ...this.settings.params, ...params },
+      lentSecrets: () => secrets,
     };
     const source = { id, load: () => Promise.resolve(new TextEncoder().encode(code)) };
-    const options = { settings, backend, gates, speculation, signal, onRefUse, ids: new Set([id]), report() {} };
+    const options = { settings, backend, gates, speculation, signal, onRefUse, report() {} };
     const record = await this.#servers.during(settings, signal, () => runSpecs([source], options));
     return { record, folder: settings.out };
   }

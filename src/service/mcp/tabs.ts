@@ -3,29 +3,27 @@ import { messageOf, UsageError } from "../../base/errors.ts";
 import { attemptWithin, Progress } from "../../base/progress.ts";
 import { plural, quote } from "../../base/text.ts";
 import type { Json } from "../../base/value_codec.ts";
+import { startTrace, type TracedCall } from "../../calls/core/call_trace.ts";
 import type { RefUse } from "../../calls/core/ref_use.ts";
 import type { SpecRecord, SpecStatus } from "../../evidence/record.ts";
 import type { Redactor } from "../../evidence/redaction/redactor.ts";
 import { describeDuration, say } from "../../report/terminal.ts";
 import type { ScriptResult } from "../../runner/session/result.ts";
-import { changesSomething } from "../../protocol/traits.ts";
 import type { TabSession } from "../../runner/session/tab_session.ts";
 import type { Workbench } from "../../runner/session/workbench.ts";
 import { ariaSnapshot } from "../../tab/observation.ts";
-import type { Joinable } from "./save/join.ts";
+import { pauseAfter } from "./save/pauses.ts";
+import type { Ran } from "./save/select.ts";
 
 /** This many closed tabs keep their scripts, so that they can still be saved. */
 const KEPT_CLOSED = 32;
 const LOST_VARIABLES = "A script had to be stopped by force, so the variables from before then are gone";
 
-export interface RanScript extends Joinable {
+export interface RanScript extends Ran {
   status: SpecStatus;
   value: Json;
   /** Where it left the tab. */
   url: string;
-  /** Whether any call that may change the page succeeded. */
-  hasActed: boolean;
-  beganByNavigating: boolean;
 }
 
 export interface History {
@@ -62,6 +60,11 @@ interface Request {
   timeoutMs?: number;
   surface?: string;
   signal: AbortSignal;
+}
+
+function notePause({ scripts, session, redactor }: NamedTab): void {
+  const last = scripts.at(-1);
+  if (last) last.pause = pauseAfter(last, session!.tab, redactor!);
 }
 
 export class Tabs implements AsyncDisposable {
@@ -130,12 +133,17 @@ export class Tabs implements AsyncDisposable {
       using waiting = new Progress(request.signal);
       const session = await waiting.race(tab.opening);
       const refs: RefUse[] = [];
+      let calls: TracedCall[] = [];
       const result = await session.run({
         ...request,
         onRefUse: (use) => refs.push(use),
-        onStart: ({ redactor }) => tab.redactor = redactor,
+        onStart(recorder) {
+          tab.redactor = recorder.redactor;
+          calls = startTrace(recorder);
+          notePause(tab);
+        },
       });
-      const { status, value, steps, baseUrl } = result.record;
+      const { status, value, error, baseUrl } = result.record;
       if (this.workbench.settings.site && baseUrl) tab.servedAt = new URL(baseUrl).origin;
       const script: RanScript = {
         number: tab.scripts.length + 1,
@@ -145,8 +153,8 @@ export class Tabs implements AsyncDisposable {
         status,
         value,
         url: this.#urlOf(tab),
-        hasActed: steps.some((step) => !step.error && changesSomething(step)),
-        beganByNavigating: steps[0]?.about === "destination",
+        calls,
+        error,
       };
       tab.scripts.push(script);
       const record = await this.#completed(tab, result, request.signal);
@@ -207,7 +215,9 @@ export class Tabs implements AsyncDisposable {
 
   /** Also of a tab that has been closed. @throws {UsageError} */
   historyOf(name: string): History {
-    return this.#find(name);
+    const tab = this.#find(name);
+    if (!tab.closed && !tab.busy) notePause(tab);
+    return tab;
   }
 
   /** @throws {UsageError} */

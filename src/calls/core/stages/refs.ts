@@ -36,7 +36,7 @@ export const watchRefs: Stage<Recorded & Placed> = (call, next) => {
       return route;
     }, progress.signal);
     const member = name.slice(name.indexOf(".") + 1);
-    onRefUse({ ref, written, member, position, argument: argumentOf(given, written), route });
+    onRefUse({ ref, written, member, position, origin: call.origin?.(), argument: argumentOf(given, written), route });
   };
   return next({});
 };

@@ -12,6 +12,8 @@ export interface Begun extends Omit<CallScope, "step" | "label"> {
   /** The arguments, as the script or a gate gave them. */
   given: unknown[];
   position: SourcePosition | undefined;
+  /** The outermost of the script's own calls that led to it. */
+  origin?(): SourcePosition | undefined;
   /** Whether a branch of a `Promise.all` made it. */
   inBranch?: true;
   /** Those of the call that this one is part of. */

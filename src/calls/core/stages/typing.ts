@@ -2,11 +2,14 @@
 import { attemptWithin } from "../../../base/progress.ts";
 import { PASSWORD_WORD } from "../../../evidence/redaction/passwords.ts";
 import { listenForPasswords } from "../../../tab/password_input.ts";
+import type { TracedCall } from "../call_trace.ts";
 import { arrange } from "./arguments.ts";
 import type { Recorded, Stage } from "./stage.ts";
 import { keyPiece, textPiece } from "./typed_piece.ts";
 
 const PROBE_MS = 1000;
+
+type Typing = Recorded & { traced?: TracedCall };
 
 /** Undefined if there is no field to ask. */
 async function isPasswordField({ trail: { tab, target }, progress }: Recorded): Promise<boolean | undefined> {
@@ -17,8 +20,8 @@ async function isPasswordField({ trail: { tab, target }, progress }: Recorded): 
   });
 }
 
-function watchForPassword(call: Recorded, step: number, text: string, isKey: boolean): void {
-  const { recorder, remotes, receiver, given, progress, trail } = call;
+function watchForPassword(call: Typing, step: number, text: string, isKey: boolean): void {
+  const { recorder, remotes, receiver, given, progress, trail, traced } = call;
   let isHidden = false;
   const hide = () => {
     isHidden = true;
@@ -26,7 +29,10 @@ function watchForPassword(call: Recorded, step: number, text: string, isKey: boo
   };
   listenForPasswords(progress, ({ value, names }, isCallsText) => {
     recorder.redactor.notePassword(value, names);
-    if (isCallsText) hide();
+    if (!isCallsText) return;
+    hide();
+    // A password that is pressed key by key is known only by what the field holds.
+    if (traced && value && (isKey || text.includes(value))) traced.password = { value, field: names.at(-1) };
   });
   trail.onFailure.push(async () => {
     if (isHidden || (isKey && [...text].length > 1)) return;
@@ -39,7 +45,7 @@ function watchForPassword(call: Recorded, step: number, text: string, isKey: boo
 }
 
 /** It comes before the check of the arguments, since a call that is refused has its text in the record too. */
-export const hideTypedText: Stage<Recorded> = (call, next) => {
+export const hideTypedText: Stage<Typing> = (call, next) => {
   const { member, given, step, recorder: { redactor: { secrets, pieces, byDefault } } } = call;
   const [first] = member.enters ? arrange(member, given).own : [];
   if (step === undefined || (typeof first !== "string" && typeof first !== "number")) return next({});
@@ -50,6 +56,6 @@ export const hideTypedText: Stage<Recorded> = (call, next) => {
       : textPiece(step, text, member.enters === "value" ? pieces.last?.given : undefined);
     if (piece) pieces.add(piece);
   }
-  if (byDefault) watchForPassword(call, step, text, isKey);
+  if (byDefault || call.traced) watchForPassword(call, step, text, isKey);
   return next({});
 };

@@ -4,9 +4,9 @@ import { namesOf } from "../../../bundle/namespaces.ts";
 import { spanOf } from "../../../bundle/parse.ts";
 import type { Edit } from "../../../bundle/rewrite.ts";
 import { type Names, SCOPE } from "./names.ts";
-import { isFunction, Tree } from "./tree.ts";
+import { isFunction, mainIn, Tree } from "./tree.ts";
 
-function argumentFor(main: Node): string {
+export function argumentFor(main: Node): string {
   const [parameter] = "params" in main && Array.isArray(main.params) ? main.params : [main];
   if (!parameter) return "";
   const keys = parameter.type === "ObjectPattern"
@@ -21,8 +21,7 @@ export function withoutExports(tree: Tree, names: Names): string {
   let call = "";
   for (const node of tree.statements) {
     const { start, end } = spanOf(node);
-    const isLone = node.type === "ExpressionStatement" && isFunction(node.expression);
-    const main = node.type === "ExportDefaultDeclaration" ? node.declaration : isLone ? node.expression : undefined;
+    const main = mainIn(node);
     if (main) {
       const own = main.type === "FunctionDeclaration" ? main.id?.name : undefined;
       const name = own ?? names.unwritten("steps");
@@ -56,6 +55,14 @@ function effectOf({ argument }: ReturnStatement, tree: Tree): string {
   return /^(Object|Array)Expression$|^TemplateLiteral$/.test(argument.type) ? `display(${text});` : `await (${text});`;
 }
 
+/** `code`, which was made from `tree`, one level further in, unless that would change a text of several lines. */
+export function indented(code: string, tree: Tree): string {
+  const hasLongText = tree.nodes.some((node) =>
+    /^(Template|String)Literal$/.test(node.type) && tree.textOf(node).includes("\n")
+  );
+  return hasLongText ? code : code.replace(/^(?=.)/gm, "  ");
+}
+
 /** The script without top-level `return`. One that may end early goes into a block, and leaves by `label`. */
 export function withoutReturns(code: string, label: string): string {
   const tree = new Tree(code);
@@ -84,10 +91,7 @@ export function withoutReturns(code: string, label: string): string {
     }
   }
   const body = tree.edited(edits).trim();
-  const hasLongText = tree.nodes.some((node) =>
-    /^(Template|String)Literal$/.test(node.type) && tree.textOf(node).includes("\n")
-  );
-  return [...hoisted, `${label}: {`, hasLongText ? body : body.replace(/^(?=.)/gm, "  "), "}"].join("\n");
+  return [...hoisted, `${label}: {`, indented(body, tree), "}"].join("\n");
 }
 
 /** Without its semicolon, a statement could run on into whatever comes to stand after it. */

@@ -14,6 +14,8 @@ export interface Joinable {
   code: string;
   params: Record<string, unknown>;
   refs: RefUse[];
+  /** Changes to `code`, such as the statements to leave out. */
+  edits?: Edit[];
 }
 
 export interface JoinOptions {
@@ -21,6 +23,8 @@ export interface JoinOptions {
   id: string;
   /** The params that every run has. */
   configured: Record<string, unknown>;
+  /** Whether the last script's `return` stays one. */
+  mayReturn: boolean;
 }
 
 /** A script's own params stay its own. A run may set them, unless the script had set the config's aside. */
@@ -57,13 +61,15 @@ export function joinScripts(scripts: Joinable[], options: JoinOptions): { code: 
   const { edits, left } = rewriteRefs(parsed);
   const names = new Names(parsed.map(({ tree }) => tree));
   const imports = new Imports(names, options.id);
-  const sections = scripts.map(({ number, params }, index) => {
-    const withSelectors = new Tree(parsed[index]!.tree.edited(edits[index]!));
+  const sections = scripts.map(({ number, params, edits: own = [] }, index) => {
+    const withSelectors = new Tree(parsed[index]!.tree.edited([...own, ...edits[index]!]));
     const tree = new Tree(withSemicolons(withoutExports(withSelectors, names)));
     names.startScript();
     const opening = paramsLine(tree, params, options, names);
     const renamed = tree.edited(declare(tree, names, imports));
-    const body = index === scripts.length - 1 ? renamed : withoutReturns(renamed, `script${number}`);
+    const body = options.mayReturn && index === scripts.length - 1
+      ? renamed
+      : withoutReturns(renamed, `script${number}`);
     return [...opening, body.trim()].join("\n");
   });
   return { code: `${[imports.lines.join("\n"), ...sections].filter(Boolean).join("\n\n")}\n`, refsLeft: left };

@@ -1,8 +1,9 @@
 /** Keeps the names of several scripts apart in one file, by numbering those that are declared again. */
 import type { Identifier, Node } from "@babel/types";
+import { namesOf } from "../../../bundle/namespaces.ts";
 import { spanOf } from "../../../bundle/parse.ts";
 import type { Edit } from "../../../bundle/rewrite.ts";
-import { runsInPage, type Tree } from "./tree.ts";
+import { isFunction, runsInPage, type Tree } from "./tree.ts";
 
 /** What every script is given anew. */
 export const SCOPE = "tab page browser assert expect wait display console read params secret tool".split(" ");
@@ -19,6 +20,23 @@ function isVariable(tree: Tree, node: Node): node is Identifier {
 
 export function variablesIn(tree: Tree): Identifier[] {
   return tree.nodes.filter((node) => isVariable(tree, node)).filter((node) => !runsInPage(tree, node));
+}
+
+function declaredIn(scope: Node): string[] {
+  if (isFunction(scope) && "params" in scope && Array.isArray(scope.params)) return scope.params.flatMap(namesOf);
+  if (scope.type === "BlockStatement") return scope.body.flatMap(namesOf);
+  if (scope.type === "CatchClause") return namesOf(scope.param ?? null);
+  const head = scope.type === "ForStatement"
+    ? scope.init
+    : /^For(In|Of)/.test(scope.type) && "left" in scope && scope.left;
+  return head && head.type === "VariableDeclaration" ? namesOf(head) : [];
+}
+
+/** The variables that belong to the top level, or to no part of the script. */
+export function outerVariablesIn(tree: Tree): Identifier[] {
+  return variablesIn(tree).filter((node) =>
+    !tree.ancestorsOf(node).some((scope) => declaredIn(scope).includes(node.name))
+  );
 }
 
 export class Names {

@@ -2,10 +2,11 @@
 import type { CallExpression, Node } from "@babel/types";
 import type { RefUse } from "../../../calls/core/ref_use.ts";
 import { leadingRef, splitSelector } from "../../../page/selector_syntax.ts";
-import { Lines } from "../../../bundle/lines.ts";
+import { namesOf } from "../../../bundle/namespaces.ts";
 import { spanOf } from "../../../bundle/parse.ts";
 import type { Edit } from "../../../bundle/rewrite.ts";
-import { isFunction, methodOf, stringOf, type Tree } from "./tree.ts";
+import { variablesIn } from "./names.ts";
+import { isFunction, literalOf, methodOf, stringOf, type Tree } from "./tree.ts";
 
 /** Calls whose arguments after the selector are text, however like a ref it looks. */
 const TAKES_TEXT = /^(fill|type|select|selectOption|uploadFile|attr|setItem|equal|to[A-Z]\w*)$/;
@@ -45,13 +46,13 @@ class RefRewriter {
   }
 
   /** `tab.id(…)` and `tab.ref(…)` take no selector, so they give way to a call that does. */
-  #renameHandleCall(call: CallExpression | undefined): void {
+  renameHandleCall(call: CallExpression | undefined): void {
     if (call?.callee.type !== "MemberExpression" || !GIVES_HANDLE.test(methodOf(call) ?? "")) return;
     this.#put(call.callee.property, this.tree.parentOf(call)?.type === "AwaitExpression" ? "waitFor" : "locator");
   }
 
-  #replace(node: Node, route: Route, uses: RefUse[]): void {
-    const quoted = route.map((selector) => JSON.stringify(selector));
+  replace(node: Node, route: Route, uses: RefUse[]): void {
+    const quoted = route.map(literalOf);
     const frames = quoted.slice(0, -1).map((frame) => `frameLocator(${frame}).`).join("");
     const call = this.#callTaking(node);
     const callee = call?.callee.type === "MemberExpression" ? call.callee : undefined;
@@ -61,19 +62,16 @@ class RefRewriter {
       this.#put(node, quoted.at(-1)!);
     } else {
       const root = callee?.object.type === "Identifier" ? callee.object.name : "tab";
-      this.#renameHandleCall(call);
+      this.renameHandleCall(call);
       this.#put(node, frames ? `${root}.${frames}locator(${quoted.at(-1)})` : quoted[0]!);
     }
     for (const use of uses) this.handled.add(use);
   }
 
   /** The expression that gave `use` its ref, if that is in the call itself. */
-  nodeOf({ position, member, argument }: RefUse, lines: Lines): Node | undefined {
-    const offset = position?.file === this.tree.script.source.name && lines.offsetOf(position.line, position.column);
-    let call = this.tree.nodes.find((node): node is CallExpression =>
-      node.type === "CallExpression" && node.callee.type === "MemberExpression" && methodOf(node) === member &&
-      node.callee.property.start === offset
-    );
+  nodeOf({ position, member, argument }: RefUse): Node | undefined {
+    let call = this.tree.callAt(position);
+    if (methodOf(call) !== member) return undefined;
     if (!argument) {
       // It is at the start of a locator's chain.
       while (call?.callee.type === "MemberExpression" && call.callee.object.type === "CallExpression") {
@@ -95,7 +93,7 @@ class RefRewriter {
     const isComputed = writtenIn(node) === undefined;
     if (isComputed && mayServeOthers && this.tree.ancestorsOf(node).some(isFunction)) return;
     const route = commonRoute(uses);
-    if (route) return this.#replace(node, route, uses);
+    if (route) return this.replace(node, route, uses);
 
     // As in `for (const id of [5, 6]) await tab.id(id).click()`.
     const items = this.#loopItemsOf(node).map((item) => {
@@ -103,8 +101,8 @@ class RefRewriter {
       return { item, own, route: commonRoute(own) };
     });
     if (!items.length || items.some(({ route }) => route?.length !== 1)) return;
-    for (const { item, own, route } of items) this.#replace(item!, route!, own);
-    this.#renameHandleCall(this.#callTaking(node));
+    for (const { item, own, route } of items) this.replace(item!, route!, own);
+    this.renameHandleCall(this.#callTaking(node));
   }
 
   #loopItemsOf(node: Node): (Node | null)[] {
@@ -124,8 +122,36 @@ class RefRewriter {
       if (!written || leadingRef(written) === undefined || this.edits.has(node) || this.#isText(node)) continue;
       const own = uses.filter((use) => use.written === written && GIVES_HANDLE.test(use.member) === isHandle);
       const route = commonRoute(own);
-      if (route) this.#replace(node, route, own);
+      if (route) this.replace(node, route, own);
     }
+  }
+
+  /** Each argument of a call such as `choose(5)`, with the uses that it would explain if it were an id. */
+  idsForHelpers(uses: RefUse[]): { helper: string; index: number; node: Node; own: RefUse[] }[] {
+    return this.tree.nodes.flatMap((call) => {
+      if (call.type !== "CallExpression" || call.callee.type !== "Identifier") return [];
+      const helper = call.callee.name;
+      return call.arguments.map((node, index) => {
+        const own = uses.filter(({ written, member }) => GIVES_HANDLE.test(member) && written === writtenIn(node));
+        return { helper, index, node, own };
+      });
+    });
+  }
+
+  /** The `tab.id(…)` calls that take a helper's parameter, if that is all that the helper does with it. */
+  handleCallsOf(helper: string, index: number): CallExpression[] {
+    const declared = this.tree.nodes.find((node) =>
+      /^(FunctionDeclaration|VariableDeclarator)$/.test(node.type) && "id" in node &&
+      namesOf(node.id ?? null)[0] === helper
+    );
+    const fn = declared?.type === "VariableDeclarator" ? declared.init : declared;
+    if (!fn || !("params" in fn) || !Array.isArray(fn.params) || !("body" in fn)) return [];
+    const parameter = fn.params[index];
+    if (parameter?.type !== "Identifier") return [];
+    const calls = variablesIn(this.tree)
+      .filter((node) => node.name === parameter.name && node !== parameter && this.tree.ancestorsOf(node).includes(fn))
+      .map((node) => this.#callTaking(node));
+    return calls.every((call) => GIVES_HANDLE.test(methodOf(call) ?? "")) ? calls as CallExpression[] : [];
   }
 
   #isText(node: Node): boolean {
@@ -135,6 +161,23 @@ class RefRewriter {
     const isOnTab = parent.callee.type === "MemberExpression" && parent.callee.object.type === "Identifier";
     return TAKES_TEXT.test(methodOf(parent) ?? "") &&
       !(isOnTab && parent.arguments.length > 1 && parent.arguments[0] === node);
+  }
+}
+
+/** A helper that is only ever given literal ids takes selectors in their place. */
+function rewriteHelpers(parts: { rewriter: RefRewriter; pending: RefUse[] }[]): void {
+  const sites = parts.flatMap(({ rewriter, pending }) =>
+    rewriter.idsForHelpers(pending).map((site) => ({ ...site, rewriter, route: commonRoute(site.own) }))
+  );
+  for (const group of Map.groupBy(sites, ({ helper, index }) => `${helper} ${index}`).values()) {
+    if (group.some(({ route }) => route?.length !== 1)) continue;
+    const { helper, index } = group[0]!;
+    const calls = parts.flatMap(({ rewriter }) =>
+      rewriter.handleCallsOf(helper, index).map((call) => ({ rewriter, call }))
+    );
+    if (!calls.length) continue;
+    for (const { rewriter, call } of calls) rewriter.renameHandleCall(call);
+    for (const { rewriter, node, route, own } of group) rewriter.replace(node, route!, own);
   }
 }
 
@@ -148,8 +191,8 @@ export function rewriteRefs(scripts: { tree: Tree; refs: RefUse[] }[]): { edits:
       if (use.route) lastRoutes.set(use.ref, use.route);
       return { ...use, route: lastRoutes.get(use.ref) };
     });
-    const [rewriter, lines] = [new RefRewriter(tree, handled), new Lines(tree.script.source.text)];
-    return { rewriter, uses, sites: Map.groupBy(uses, (use) => rewriter.nodeOf(use, lines)) };
+    const rewriter = new RefRewriter(tree, handled);
+    return { rewriter, uses, sites: Map.groupBy(uses, (use) => rewriter.nodeOf(use)) };
   });
   for (const [index, { rewriter, sites }] of parts.entries()) {
     const mayServeOthers = parts.slice(index + 1).some(({ sites }) => sites.has(undefined));
@@ -157,6 +200,7 @@ export function rewriteRefs(scripts: { tree: Tree; refs: RefUse[] }[]): { edits:
   }
   const unhandled = (from: number) => parts.slice(from).flatMap(({ uses }) => uses).filter((use) => !handled.has(use));
   const pending = parts.map((_, index) => unhandled(index));
+  rewriteHelpers(parts.map(({ rewriter, uses }) => ({ rewriter, pending: uses.filter((use) => !handled.has(use)) })));
   for (const [index, { rewriter }] of parts.entries()) rewriter.rewriteLiterals(pending[index]!);
   return { edits: parts.map(({ rewriter }) => [...rewriter.edits.values()]), left: unhandled(0) };
 }

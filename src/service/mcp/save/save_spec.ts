@@ -1,24 +1,28 @@
-/** Keeps a tab's successful scripts as a spec, if that passes from a clean start. */
+/** Keeps what worked on a tab as a spec, and runs that once from a clean start. */
 import { basename, dirname } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { messageOf, UsageError } from "../../../base/errors.ts";
 import { statOf } from "../../../base/stat_of.ts";
-import { plural, quote } from "../../../base/text.ts";
+import { quote } from "../../../base/text.ts";
 import { Workspace } from "../../../base/workspace.ts";
 import type { RefUse } from "../../../calls/core/ref_use.ts";
 import type { SpecRecord } from "../../../evidence/record.ts";
 import { SPEC_NAME } from "../../../runner/find_specs.ts";
 import type { Workbench } from "../../../runner/session/workbench.ts";
-import { failureBlocks, type Reply, valueText } from "../replies.ts";
+import { failureBlocks, type Reply } from "../replies.ts";
 import type { History, RanScript } from "../tabs.ts";
-import { joinScripts } from "./join.ts";
-import { withoutOrigin, withoutSecrets } from "./literals.ts";
+import { adviceFor, notesOn, remarksOnTrial, sourcesOf } from "./answer.ts";
+import { draftOf } from "./draft.ts";
+import { tookEffect } from "./failed.ts";
 
 export interface SaveRequest {
   path: string;
   overwrite?: boolean;
-  /** By default, all that passed. */
+  /** By default, all that passed or took effect. */
   scripts?: number[];
+  /** By default, a script. */
+  as?: "script" | "module";
+  /** Whether to run it once. By default, yes. */
+  verify?: boolean;
   signal: AbortSignal;
 }
 
@@ -40,19 +44,26 @@ function destinationOf(root: string, { path, overwrite }: SaveRequest): { id: st
   if (id.split("/").includes("node_modules")) throw refuse("it is inside node_modules", example);
   const existing = statOf(file);
   if (existing?.isDirectory) throw refuse("it is a folder", example);
-  if (existing && !overwrite) throw refuse("the file exists", "Choose another path, or pass overwrite: true");
+  if (existing && !overwrite) throw refuse("the file exists", "Choose another path, or ask to overwrite it");
   return { id, file };
 }
 
 function choose({ scripts }: History, numbers: number[] | undefined): RanScript[] {
-  const passed = scripts.filter(({ status }) => status === "passed");
-  if (!passed.length) {
-    throw new UsageError("Cannot save a spec: no script has passed on this tab", { next: "Call run_script first" });
+  const usable = scripts.filter(({ status, calls }) => status === "passed" || calls.some(tookEffect));
+  if (!usable.length) {
+    throw new UsageError("Cannot save a spec: no script has passed or taken effect on this tab", {
+      next: "Run a script on it first",
+    });
   }
-  const wrong = numbers?.find((wanted) => !passed.some(({ number }) => number === wanted));
-  if (wrong === undefined) return passed.filter(({ number }) => numbers?.includes(number) ?? true);
-  throw new UsageError(`Cannot save script ${wrong}: it is not one that passed on this tab`, {
-    next: `Choose among ${passed.map(({ number }) => number).join(", ")}`,
+  const wrong = numbers?.find((wanted) => !usable.some(({ number }) => number === wanted));
+  if (wrong === undefined && numbers?.length !== 0) {
+    return usable.filter(({ number }) => numbers?.includes(number) ?? true);
+  }
+  const problem = wrong === undefined
+    ? "a spec: the list of scripts is empty"
+    : `script ${wrong}: it is not one that passed or took effect on this tab`;
+  throw new UsageError(`Cannot save ${problem}`, {
+    next: `Choose among ${usable.map(({ number }) => number).join(", ")}`,
   });
 }
 
@@ -71,67 +82,45 @@ function doubtAbout(spec: SpecRecord, chosen: RanScript[], used: RefUse[], expec
     `the ref e${stray.ref}, which could not be replaced by a selector, led to another element (${targetOf(stray)})`;
 }
 
-function adviceFor({ scripts }: History, chosen: RanScript[]): string {
-  const omitted = scripts.filter((script) =>
-    script.number < chosen.at(-1)!.number && !chosen.includes(script) && (script.hasActed || script.status === "passed")
-  ).map(({ number, status }) => `script ${number} (${status === "passed" ? "not chosen" : "did not pass"})`);
-  return [
-    omitted.length
-      ? `It may rely on what was done by ${omitted.join(", ")}, which it leaves out.`
-      : "It may rely on the pauses between scripts, or on state that a clean tab lacks, such as a login.",
-    "Nothing was written, and the tab and its scripts are as they were.",
-    "Next: Run the mended steps on a new tab and save that, or choose other `scripts`",
-  ].join("\n");
-}
-
-function remarksOn(spec: SpecRecord, code: string, last: RanScript, { redactor }: History, refs: RefUse[]): string[] {
-  const password = redactor?.passwords.latest;
-  return [
-    refs.length > 0 &&
-    `It still has ${plural(refs.length, "use")} of refs, which it works out as it runs. They led to the same elements`,
-    !isDeepStrictEqual(spec.value, last.value) &&
-    `It returned ${valueText(spec.value)}, where script ${last.number} returned ${valueText(last.value)}`,
-    !!password && code.includes(JSON.stringify(password).slice(1, -1)) &&
-    'The file holds a typed password. Declare it with --secret, and use secret("NAME")',
-    ...spec.notes,
-  ].flatMap((remark) => remark ? `Note: ${remark}` : []);
-}
-
-/** @throws {UsageError} @throws {EnvironmentError} */
+/**
+ * @returns With the folder of the trial run, if there was one.
+ * @throws {UsageError} @throws {EnvironmentError}
+ */
 export async function saveSpec(
   workbench: Workbench,
   history: History,
   request: SaveRequest,
-): Promise<Reply & { folder: string }> {
+): Promise<Reply & { folder?: string }> {
   const { workspace, params: configured } = workbench.settings;
-  const { id } = destinationOf(workspace.root, request);
+  const { signal, as = "script", verify = true } = request;
+  const { id, file } = destinationOf(workspace.root, request);
   const chosen = choose(history, request.scripts);
-  // A surface that was attached to had a page already.
-  const opening = history.startUrl !== "about:blank" && !chosen[0]!.beganByNavigating
-    ? [{ number: 0, code: `await tab.goto(${JSON.stringify(history.startUrl)});`, params: {}, refs: [] }]
-    : [];
-  const joined = joinScripts([...opening, ...chosen], { id, configured });
-  const code = withoutSecrets(withoutOrigin(joined.code, history.servedAt), history.redactor!);
-
-  const used: RefUse[] = [];
-  const { signal } = request;
-  const { record, folder } = await workbench.tryDraft({ id, code, signal, onRefUse: (use) => used.push(use) });
+  const draft = draftOf(history, chosen, { id, configured, as });
+  const { code, asked } = draft;
   signal.throwIfAborted();
-  const spec = record.specs[0]!;
-  const shown = history.redactor!.text(code).trimEnd();
-  const fault = spec.status === "passed" ? doubtAbout(spec, chosen, used, joined.refsLeft) : "it does not pass";
-  if (fault) {
-    const headline = `Not saved: from a clean start, ${fault}.\n${adviceFor(history, chosen)}`;
-    return { isError: true, folder, blocks: [headline, ...failureBlocks(spec, folder, false), `The draft:\n${shown}`] };
-  }
-
-  // The file may have come while the draft ran.
-  const { file } = destinationOf(workspace.root, request);
   await Deno.mkdir(dirname(file), { recursive: true });
   await Deno.writeTextFile(file, code, { createNew: !request.overwrite });
-  const headline = `Saved ${id} from ${chosen.length === 1 ? "script" : "scripts"} ${
-    chosen.map(({ number }) => number).join(", ")
-  }. It passed from a clean start.`;
-  const remarks = remarksOn(spec, code, chosen.at(-1)!, history, used);
-  return { folder, blocks: [[headline, ...remarks, `Run: ${workspace.nameOf(folder)}`].join("\n"), shown] };
+
+  const saved = `Saved ${id} from ${sourcesOf(chosen)}`;
+  const notes = notesOn(draft, id);
+  const shown = history.redactor!.text(code).trimEnd();
+  if (!verify) return { blocks: [[`${saved}. It has not been run.`, ...notes].join("\n"), shown] };
+
+  const used: RefUse[] = [];
+  const valuesOf = (wanted: string) =>
+    asked.filter(({ kind }) => kind === wanted).map(({ name, value }) => [name, value] as const);
+  const { record, folder } = await workbench.tryDraft({
+    ...{ id, code, signal, secrets: new Map(valuesOf("secret")), params: Object.fromEntries(valuesOf("param")) },
+    onRefUse: (use) => used.push(use),
+  });
+  signal.throwIfAborted();
+  const spec = record.specs.find(({ status }) => status !== "passed") ?? record.specs[0]!;
+  const run = `Run: ${workspace.nameOf(folder)}`;
+  const fault = spec.status === "passed" ? doubtAbout(spec, chosen, used, draft.refsLeft) : "it fails";
+  if (fault) {
+    const lines = [`${saved}, but from a clean start ${fault}.`, ...adviceFor(history, chosen), ...notes, run];
+    return { isError: true, folder, blocks: [lines.join("\n"), ...failureBlocks(spec, folder, false), shown] };
+  }
+  const remarks = remarksOnTrial(spec, chosen.at(-1)!, used);
+  return { folder, blocks: [[`${saved}. It passed from a clean start.`, ...notes, ...remarks, run].join("\n"), shown] };
 }

@@ -1,5 +1,7 @@
 /** A parsed script, with what its rewriting needs to ask. */
-import type { Node } from "@babel/types";
+import type { CallExpression, Node } from "@babel/types";
+import type { SourcePosition } from "../../../base/errors.ts";
+import { Lines } from "../../../bundle/lines.ts";
 import { STDIN_ID } from "../../../evidence/file_evidence.ts";
 import { parseScript, type Script, spanOf, walk } from "../../../bundle/parse.ts";
 import { applyEdits, type Edit, Rewrite, type Span } from "../../../bundle/rewrite.ts";
@@ -9,6 +11,7 @@ export class Tree {
   /** Parents first. */
   readonly nodes: Node[] = [];
   readonly #parents = new Map<Node, Node>();
+  #lines: Lines | undefined;
 
   constructor(text: string) {
     this.script = parseScript({ name: STDIN_ID, text });
@@ -37,15 +40,66 @@ export class Tree {
     return this.script.source.text.slice(start, end);
   }
 
+  /** Where `position` is in the text, if it is in this script. */
+  offsetOf(position: SourcePosition | undefined): number | undefined {
+    if (position?.file !== STDIN_ID) return undefined;
+    return (this.#lines ??= new Lines(this.script.source.text)).offsetOf(position.line, position.column);
+  }
+
+  /** The top-level statement that `position` is in. */
+  statementAt(position: SourcePosition | undefined): Node | undefined {
+    const offset = this.offsetOf(position);
+    return offset === undefined ? undefined : this.statements.findLast((node) => spanOf(node).start <= offset);
+  }
+
+  /** The call of a member whose name stands at `position`. */
+  callAt(position: SourcePosition | undefined): CallExpression | undefined {
+    const offset = this.offsetOf(position);
+    return this.nodes.find((node): node is CallExpression =>
+      node.type === "CallExpression" && node.callee.type === "MemberExpression" && node.callee.property.start === offset
+    );
+  }
+
+  /** Takes out a statement, and its line if it has that to itself. */
+  removalOf(statement: Node): Edit {
+    const { text } = this.script.source;
+    const { start, end } = spanOf(statement);
+    const isFirst = /(^|\n)[ \t]*$/.test(text.slice(0, start));
+    const [after] = (isFirst ? /^[ \t]*(\/\/.*)?(\r?\n)?/ : /^[ \t]*/).exec(text.slice(end, this.script.code.end))!;
+    // Without semicolons, its neighbours could run together.
+    return { start, end: end + after.length, text: /^\s*[([`]/.test(text.slice(end + after.length)) ? ";" : "" };
+  }
+
   edited(edits: Edit[], span: Span = this.script.code): string {
     return new Rewrite(this.script.source, applyEdits(span, edits)).text;
   }
+}
+
+/** `root` and all below it, parents first. */
+export function nodesIn(root: Node): Node[] {
+  const nodes: Node[] = [];
+  walk(root, (node) => void nodes.push(node));
+  return nodes;
+}
+
+/** A string as code, in the quotes that need fewer escapes. */
+export function literalOf(text: string): string {
+  const written = JSON.stringify(text);
+  return text.includes('"') && !text.includes("'") ? `'${written.slice(1, -1).replaceAll('\\"', '"')}'` : written;
 }
 
 export function isFunction(node: Node): boolean {
   return /^(Function(Declaration|Expression)|ArrowFunctionExpression|(Object|Class|ClassPrivate)Method)$/.test(
     node.type,
   );
+}
+
+/** The function that holds a script's steps, if `statement` gives one: its default export, or one that stands alone. */
+export function mainIn(statement: Node): Node | undefined {
+  if (statement.type === "ExportDefaultDeclaration") return statement.declaration;
+  return statement.type === "ExpressionStatement" && isFunction(statement.expression)
+    ? statement.expression
+    : undefined;
 }
 
 /** `click`, for `tab.click(…)`. */
