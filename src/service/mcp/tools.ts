@@ -66,11 +66,13 @@ export function toolsFor(tabs: Tabs, runs: Runs, guide: Guide): Record<string, T
     save_spec: tool(guide.section("Saving"), {
       path: z.string().describe('In the workspace, such as "specs/checkout.spec.ts"'),
       tab,
-      scripts: z.array(z.number().int()).min(1).optional().describe("The scripts to keep. By default, all that passed"),
+      scripts: z.array(z.number().int()).min(1).optional().describe("The scripts to keep. By default, all that worked"),
       overwrite: z.boolean().optional().describe("Replace the file if it exists"),
+      as: z.enum(["script", "module"]).optional().describe("A script, by default, or a Playwright test"),
+      verify: z.boolean().optional().describe("false skips the trial run, which repeats every action"),
     }, async ({ tab, ...request }, { signal }) => {
       const reply = await saveSpec(tabs.workbench, tabs.historyOf(tab), { ...request, signal });
-      if (!reply.isError) runs.latest = reply.folder;
+      if (!reply.isError && reply.folder) runs.latest = reply.folder;
       return reply;
     }),
 
