@@ -39,7 +39,9 @@ export function withoutLooks(code: string): string {
     const removal = tree.removalOf(statement);
     // A script that was nothing else takes its empty line with it.
     const isAlone = code.endsWith("\n\n", removal.start) && code[removal.end] === "\n";
-    return { ...removal, end: removal.end + Number(isAlone) };
+    const isAtEnd = code[removal.end] === "\n" && code[removal.end - 1] !== "\n";
+    const start = isAtEnd ? code.slice(0, removal.start).replace(/ +$/, "").length : removal.start;
+    return { ...removal, start, end: removal.end + Number(isAlone) };
   });
   return `${tree.edited(removals).trim()}\n`;
 }

@@ -14,6 +14,7 @@ const CASES = {
   'await tab.frameLocator("#f").locator("#a").value();':
     'await page.locator("#f").contentFrame().locator("#a").inputValue();',
   'const a = tab.locator("#a"); await a.attr("x");': 'const a = page.locator("#a"); await a.getAttribute("x");',
+  'f(await tab.text("#a"));': 'f((await page.locator("#a").innerText()).trim());',
   // These have no plain equivalent.
   'const a = page.locator("#a"); await a.html();': 'const a = tab.locator("#a"); await a.html();',
   'await tab.click("#a", { count: 3 });': 'await tab.click("#a", { count: 3 });',

@@ -37,7 +37,9 @@ export function pauseAfter(script: { url: string; calls: TracedCall[] }, tab: Ta
   const hasMoved = now && now !== "/" && now !== before && !now.includes("__redacted");
   const url = hasMoved ? patternOf(now) : undefined;
 
-  const last = script.calls.findLastIndex(({ effect }) => effect === "acts");
+  const last = script.calls.findLastIndex(({ effect, outcome, member }) =>
+    effect === "acts" && (outcome !== "failed" || member.startsWith("evaluate"))
+  );
   const action = script.calls[last];
   // A script that went on to wait or to check has said itself when it is done.
   const isSettled = script.calls.slice(last + 1).some(({ effect, outcome }) =>

@@ -111,6 +111,12 @@ export class PlaywrightCalls {
       if (from && !args.length) return [this.#head(link, `${start}waitFor({ state: "attached" }`, from)];
       return (from ? hasState : method === "waitFor") ? [this.#head(link, `${start}waitFor(`, from)] : undefined;
     }
+    const awaiting = this.tree.parentOf(call);
+    if (method === "text" && awaiting?.type === "AwaitExpression" && !args.length) {
+      const { start: before, end } = spanOf(awaiting);
+      const brackets = [{ start: before, end: before, text: "(" }, { start: end, end, text: ").trim()" }];
+      return [this.#head(link, `${start}innerText(`, from), ...brackets];
+    }
     const [name, arity = 0] = ON_ELEMENT.get(method) ?? [];
     const isNumber = arity > 0 && args[0]?.type === "NumericLiteral";
     return name && !isNumber && this.#fits(args, arity) ? [this.#head(link, `${start}${name}(`, from)] : undefined;

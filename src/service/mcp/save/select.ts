@@ -101,14 +101,15 @@ export function select(all: Ran[], chosen: Ran[]): Selection {
   keepNeeded(plans);
 
   const parts = plans.map(partsOf);
-  const withWaits = plans.flatMap(({ script: { number, calls }, isChosen }, index) => {
+  const withWaits = plans.flatMap(({ script: { number, calls }, isChosen, effects, replay }, index) => {
     if (!isChosen || !calls.some(({ effect }) => effect === "acts")) return parts[index]!;
     // The pause lasts through the scripts that only looked.
     const end = all.findIndex((later) => later.number > number && later.calls.some(tookEffect));
     const pauses = all.slice(0, end < 0 ? undefined : end).filter((each) => each.number >= number);
     const next = parts.slice(index + 1).flat().flatMap(({ calls }) => calls).find((call) => !isLook(call));
     const url = pauses.findLast(({ pause }) => pause?.url)?.pause?.url;
-    const code = waitsFor({ ...pauses[0]!.pause, url }, next);
+    // A response can be waited for only straight after its action, and a statement inside `try` goes on past that.
+    const code = waitsFor({ ...(replay || !effects.length) && pauses[0]!.pause, url }, next);
     return [...parts[index]!, ...code ? [{ number, code, params: {}, refs: [], calls: [] }] : []];
   });
   const numbersOf = (test: (plan: Plan) => boolean) => plans.filter(test).map(({ script }) => script.number);
