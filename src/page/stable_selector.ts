@@ -34,7 +34,7 @@ function isShort(text: string): boolean {
 /** The ways to ask for `text`, the most lasting first: without a count such as that of "Issues 2", in part, whole. */
 function wordings(text: string): { text: string; exact: boolean }[] {
   const words = text.split(ICONS).map(normalizeSpace).reduce((a, b) => b.length > a.length ? b : a);
-  const uncounted = words.replace(/^\d+ (?=\p{L})|(?<=\p{L}) \(?\d+\)?$/u, "");
+  const uncounted = words.replace(/^\d+ (?=\p{L})|(?<=\p{L}) [(#]?\d+\)?$/u, "");
   const parts = [...new Set([uncounted, words])].map((part) => part.slice(0, MAX_TEXT_CHARS).trim()).filter(Boolean);
   return [...parts.map((text) => ({ text, exact: false })), ...isShort(text) ? [{ text, exact: true }] : []];
 }

@@ -20,6 +20,8 @@ export interface TracedCall extends StepTraits {
   password?: { value: string; field: string | undefined };
   /** For an action, the tab's latest request before it. Those after that may be its doing. */
   requestBefore?: Exchange;
+  /** For an action, where it left its tab. */
+  urlAfter?: string;
 }
 
 const traces = new WeakMap<Recorder, TracedCall[]>();

@@ -47,6 +47,7 @@ export const trace: Stage<Recorded, { traced?: TracedCall }> = async (call, next
   } finally {
     if (traced.outcome === "failed" && progress.isInputSent) traced.outcome = "inputSent";
     if (traced.outcome !== "failed" && changesSomething(traced)) traced.code = codeOf(call, member);
+    if (effect === "acts") traced.urlAfter = trail.tab?.driver.frames()[0]?.url;
     const last = trail.target?.steps.at(-1);
     if (last?.by === "selector") traced.found = { selector: last.selector, matches: progress.matches };
   }

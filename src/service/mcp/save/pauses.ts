@@ -4,7 +4,7 @@ import type { Redactor } from "../../../evidence/redaction/redactor.ts";
 import type { Exchange } from "../../../tab/driver.ts";
 import type { Tab } from "../../../tab/tab.ts";
 
-/** Patterns, as `waitForResponse` and `waitForUrl` take them. */
+/** Patterns in code, as `waitForResponse` and `waitForUrl` take them. */
 export interface Pause {
   /** A request of the last action that changed something on the server. */
   write?: string;
@@ -18,9 +18,28 @@ export interface Pause {
 const WAITS_FOR_NOTHING =
   /^(count|isVisible|isHidden|all\w+|\$\$?|\$\$eval|evaluate\w*|text|innerText|textContent|html)$/;
 
-/** Another run has another port, and other ids. */
-function patternOf(path: string): string {
-  return path.replace(/(?<=\/)[^/]*\d[^/]*/g, (part) => /^v\d+$/.test(part) ? part : "*");
+/**
+ * Code that matches `path` in another run, which has another port and other ids.
+ *
+ * @param unlike An address that it must not match.
+ * @example Usage
+ * ```ts
+ * import assert from "node:assert/strict";
+ * assert.equal(patternOf("/api/v1/notes"), '"/api/v1/notes"');
+ * const url = (path: string) => `http://127.0.0.1:80${path}`;
+ * const matches = (code: string, path: string) => new RegExp(code.slice(1, -1)).test(url(path));
+ * assert(matches(patternOf("/issues/3"), "/issues/41") && !matches(patternOf("/issues/3"), "/issues/new"));
+ * assert(matches(patternOf("/", "/login"), "/?a") && !matches(patternOf("/", "/login"), "/login/"));
+ * ```
+ */
+export function patternOf(path: string, unlike = ""): string {
+  const parts = path.split("/");
+  const isId = (part: string) => /\d/.test(part) && !/^v\d+$/.test(part);
+  if (!parts.some(isId) && !unlike.includes(path) && !path.includes("*")) return JSON.stringify(path);
+  const source = parts.map((part) =>
+    /^\d+$/.test(part) ? "\\d+" : isId(part) ? "[^/]*\\d[^/]*" : part.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")
+  ).join("\\/");
+  return `/${path === "/" ? "\\/\\/[^/]+" : ""}${source}($|[?#])/`;
 }
 
 function placeOf(address: string): string | undefined {
@@ -33,10 +52,6 @@ function placeOf(address: string): string | undefined {
 /** To be asked when the script after `script` is about to begin, or when it is saved as the last. */
 export function pauseAfter(script: { url: string; calls: TracedCall[] }, tab: Tab, redactor: Redactor): Pause {
   const here = tab.driver.frames()[0]?.url ?? "about:blank";
-  const [before, now] = [placeOf(script.url), placeOf(redactor.text(here))];
-  const hasMoved = now && now !== "/" && now !== before && !now.includes("__redacted");
-  const url = hasMoved ? patternOf(now) : undefined;
-
   const last = script.calls.findLastIndex(({ effect, outcome, member }) =>
     effect === "acts" && (outcome !== "failed" || member.startsWith("evaluate"))
   );
@@ -45,6 +60,8 @@ export function pauseAfter(script: { url: string; calls: TracedCall[] }, tab: Ta
   const isSettled = script.calls.slice(last + 1).some(({ effect, outcome }) =>
     outcome === "done" && (effect === "waits" || effect === "asserts")
   );
+  const [before, now] = [placeOf((!isSettled && action?.urlAfter) || script.url), placeOf(here)];
+  const url = now && now !== before && redactor.text(now) === now ? patternOf(now, before) : undefined;
   if (action?.outcome !== "done" || isSettled || action.member.startsWith("evaluate")) return { url };
   const { all } = tab.traffic;
   const start = all.lastIndexOf(action.requestBefore!) + 1;
@@ -67,7 +84,7 @@ export function waitsFor({ write, read, url }: Pause, next: TracedCall | undefin
   const isHasty = next?.effect !== "asserts" && WAITS_FOR_NOTHING.test(next?.member ?? "");
   const response = url ? undefined : write ?? (isHasty ? read : undefined);
   return [
-    response && `await tab.waitForResponse(${JSON.stringify(response)});`,
-    url && `await tab.waitForUrl(${JSON.stringify(url)});`,
+    response && `await tab.waitForResponse(${response});`,
+    url && `await tab.waitForUrl(${url});`,
   ].filter(Boolean).join("\n");
 }
