@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { cli } from "../support/cli.ts";
-import { all, assertLike, not } from "../support/expect.ts";
+import { all, assertLike, eventually, not } from "../support/expect.ts";
 import { createProject } from "../support/project.ts";
 import { startServer } from "../support/server.ts";
 import { refOf, startMcp } from "./client.ts";
@@ -8,9 +8,10 @@ import { refOf, startMcp } from "./client.ts";
 const PASSWORD = "hunter2-Zebra";
 const html = (text) => new Response(`<!doctype html>${text}`, { headers: { "content-type": "text/html" } });
 
-/** Its ids differ at each load, and it signs in some time after the click. */
+/** Its ids differ at each load, and it signs in only once `hold.until` has come. */
 function startApp() {
   const notes = [];
+  const hold = { until: undefined };
   const id = () => `f${crypto.randomUUID()}`;
   const server = startServer({
     "/": () =>
@@ -18,13 +19,14 @@ function startApp() {
         <button id="${id()}">Sign in</button> <button>Sign in with a key</button>
         <script>
           document.querySelector("button").onclick = async () => {
-            await new Promise((resolve) => setTimeout(resolve, 150));
             const { ok } = await fetch("/session", { method: "POST", body: document.querySelector("[type=password]").value });
             if (ok) location = "/board";
           };
         </script>`),
-    "/session": async (request) =>
-      new Response("", { status: [PASSWORD, "ada"].includes(await request.text()) ? 200 : 403 }),
+    "/session": async (request) => {
+      await hold.until;
+      return new Response("", { status: [PASSWORD, "ada"].includes(await request.text()) ? 200 : 403 });
+    },
     "/board": () =>
       html(`<title>Board</title> <a href="#">Notes ${notes.length + 1}</a>
         <input placeholder="New note"> <button data-testid="add" onclick="add()">Add</button>
@@ -38,7 +40,7 @@ function startApp() {
         </script>`),
     "/notes": async (request) => (notes.push(await request.text()), new Response("")),
   });
-  return Object.assign(server, { notes });
+  return Object.assign(server, { notes, hold });
 }
 
 function assertHas(spec, lines) {
@@ -77,6 +79,7 @@ Deno.test("saving keeps the work", async (t) => {
     `await tab.click("${link}"); await tab.fill("${field}", shout(who)); ` +
       `for (const each of ["${add}", "#gone"]) await tab.click(each, { timeout: each === "#gone" ? 50 : 30000 }); await tab.reload()`,
   );
+  await eventually(() => assert.equal(app.notes.length, 1), 60_000);
   await run("main", `const choose = (id) => tab.id(id).click();`);
   await run("main", `await choose(${await idOf("Close", 1)});`);
   await run("main", `await expect(page.locator("#log")).toHaveText("inner"); await tab.extract("text");`);
@@ -134,8 +137,12 @@ Deno.test("saving keeps the work", async (t) => {
   });
 
   await t.step("elements without a role go by their text or title", async () => {
-    const page = await run("tools", `await tab.goto("/board"); return await tab.observe()`);
-    const ids = [...page.matchAll(/id: (\d+), role: "(?!link|textbox|button)/g)].map(([, id]) => id);
+    const page = await run(
+      "tools",
+      `await tab.goto("/board");
+      return (await tab.observe()).elements.filter(({ name }) => /Pen|Eraser/.test(name)).map(({ id }) => id).join()`,
+    );
+    const ids = /Returned: "(.*)"/.exec(page)[1].split(",");
     assert.equal(ids.length, 2, page);
     await run("tools", ids.map((id) => `await tab.id(${id}).click();`).join("\n"));
     await run("tools", `assert.equal(await tab.text("#log"), "pen eraser")`);
@@ -150,9 +157,12 @@ Deno.test("saving keeps the work", async (t) => {
       "slow",
       `await tab.goto("/"); await tab.fill("label/User", "ada"); await tab.fill("label/Password", "ada")`,
     );
+    const answer = Promise.withResolvers();
+    app.hold.until = answer.promise;
     await run("slow", `await tab.click("text/Sign in")`);
-    while (!/"slow": \S+\/board/.test(await ok("list_tabs")));
-    await run("slow", `assert.equal(new URL(tab.url()).pathname, "/board")`);
+    answer.resolve();
+    await eventually(async () => assert.match(await ok("list_tabs"), /"slow": \S+\/board/), 60_000);
+    await run("slow", `assert.match(tab.url(), /board/)`);
     const reply = await ok("save_spec", { tab: "slow", path: "slow.spec.ts" });
     assertHas(reply, [
       `"label/User", "ada"`,
