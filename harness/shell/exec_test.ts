@@ -26,6 +26,8 @@ Deno.test("tabspec exec and tabs", async (t) => {
     assert.match(await expecting(0, save, { cwd }), /Saved specs\/list.spec.ts/);
     assert.match(project.read("specs/list.spec.ts"), /"1 items"/);
     assertLike(await expecting(2, save, { cwd }), all(/--overwrite/, not(/overwrite: true/)));
+    assert.match(await tabs("save", "main", "module.spec.ts", "--as", "module", "--no-verify"), /has not been run/);
+    assert.match(project.read("module.spec.ts"), /^test\(/m);
   });
 
   await t.step("a failure exits with 1, text stays text, and advice is in the shell's words", async () => {
