@@ -57,6 +57,7 @@ export type * from "./pictures.d.ts";
 export type * from "./scope.d.ts";
 export type * from "./script/document.d.ts";
 export type * from "./script/elements.d.ts";
+export type * from "./script/surroundings.d.ts";
 export type * from "./script/tab.d.ts";
 export type * from "./script/traffic.d.ts";
 export type * from "./values.d.ts";

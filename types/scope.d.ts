@@ -1,8 +1,9 @@
 /** The names that every spec can use. */
 import type { Assert } from "./assert.d.ts";
+import type { Truthy } from "./evaluation.d.ts";
 import type { Expect } from "./expect/expect.d.ts";
 import type { ScriptBrowser, ScriptPage, Tab } from "./script/tab.d.ts";
-import type { ParsedJson } from "./values.d.ts";
+import type { ParsedJson, TimeOptions } from "./values.d.ts";
 
 /** Reads a file, by its path from the workspace. */
 export interface Read {
@@ -29,6 +30,8 @@ export interface Scope {
   assert: Assert;
   expect: Expect;
   wait(ms: number): Promise<void>;
+  /** Calls `fn`, in the script, until it gives a truthy value. */
+  wait<Result>(fn: () => Result, options?: TimeOptions & { interval?: number }): Promise<Truthy<Result>>;
   display(...values: unknown[]): void;
   console: typeof console;
   read: Read;

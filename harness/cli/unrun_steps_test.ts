@@ -11,7 +11,7 @@ const MISTAKES = {
   lone_function: ["async ({ page }) => { assert(!page, 'it ran') }", /it ran/],
   uncalled: ["console.log(1); async function main() { assert(false) }", /main\(\) is never called/],
   node_test: ["import test from 'node:test'; test('x', () => assert(false))", /Cannot register a test/],
-  deno_test: ["Deno.test('x', () => assert(false))", /Cannot register a test/],
+  deno_test: ["await tab.title(); Deno.test('x', () => assert(false))", /Cannot register a test/],
   floating: ["(async () => { await new Promise((go) => setTimeout(go, 50)); assert(false, 'it ran') })()", /it ran/],
   timer: ["setTimeout(async () => { await tab.title(); assert(false, 'it ran') }, 10)", /it ran|never awaited/],
   exit_code: ["process.exitCode = 1", /exit code/],

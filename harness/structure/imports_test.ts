@@ -33,10 +33,13 @@ const PARTS = {
   "suite_process": ["sandbox/child", "sandbox/child/playwright", "suite_process/reporting"],
   "calls/core": ["page", "tab", "browser", "evidence", "network"],
   "calls/expect": ["page", "tab", "evidence", "calls/core"],
-  "calls/script": ["page", "tab", "calls/core", "calls/expect"],
   "calls/playwright": ["page", "tab", "browser", "evidence", "network", "calls/core", "calls/expect"],
-  "calls": ["calls/core", "calls/expect", "calls/script", "calls/playwright"],
   "drivers/headless/devices.ts": [],
+  "calls/script": [
+    ...["page", "tab", "browser", "drivers/headless/devices.ts"],
+    ...["calls/core", "calls/expect", "calls/playwright"],
+  ],
+  "calls": ["calls/core", "calls/expect", "calls/script", "calls/playwright"],
   "spec": [
     ...["tab", "browser", "evidence", "network", "drivers/headless/devices.ts"],
     ...["config", "bundle", "sandbox", "calls/core", "calls"],

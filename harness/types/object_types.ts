@@ -10,6 +10,9 @@ export const TYPES: Record<"script" | "playwright", Record<string, string[]>> = 
     download: ["T.ScriptDownload"],
     route: ["T.ScriptRoute"],
     browser: ["T.ScriptBrowser"],
+    value: ["T.ValueHandle"],
+    context: ["T.ScriptContext"],
+    request: ["T.ScriptRequests"],
   },
   playwright: {
     page: ["T.Page"],

@@ -65,6 +65,7 @@ export async function evaluate({ code }: Bundle): Promise<unknown> {
   let main: ((scope: object) => unknown) | undefined;
   await (0, eval)(`(async function (__tabspec) { "use strict";\n${code}\n})\n//# sourceURL=bundle.js`)({
     register: (given: typeof main) => main = given,
+    watch: (_: string, fn: unknown) => fn,
     builtin: (name: string) => name === "tabspec" ? { marker: "ours" } : require(name),
   });
   assert(main, "The code did not register a function");

@@ -1,5 +1,6 @@
 import type { ExportDefaultDeclaration, Identifier, ImportDeclaration, Node, StringLiteral } from "@babel/types";
 import { errorAt } from "./bundle_error.ts";
+import { watchFloatingCalls } from "./floating_calls.ts";
 import { offerOf } from "./kept_variables.ts";
 import { isTypeOnly, lowerNamespace } from "./namespaces.ts";
 import { placeVariables } from "./own_place.ts";
@@ -35,7 +36,7 @@ export interface WrappedScript {
  */
 export function wrapScript(script: Script, url: URL, keepsVariables = false): WrappedScript {
   const { source, program, code } = script;
-  const parts: Parts = { edits: [], imports: [], reexports: [] };
+  const parts: Parts = { edits: watchFloatingCalls(program), imports: [], reexports: [] };
   for (const statement of program.body) takeApart(statement, script, parts);
   const offerFor = (isModule: boolean) => keepsVariables ? offerOf(program, isModule) : { imports: [], statement: "" };
   if (!parts.main && !offerFor(false).statement && !program.body.some(doesSomething)) {

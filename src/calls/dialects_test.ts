@@ -13,7 +13,7 @@ const namesWhere = (test) =>
 Deno.test("the calls that enter text say so, since that is what hides a password", () => {
   assert.equal(
     namesWhere(({ enters }) => enters),
-    "fill keyboard.down keyboard.insertText keyboard.press keyboard.sendCharacter keyboard.type keyboard.up press pressSequentially type",
+    "fill keyDown keyUp keyboard.down keyboard.insertText keyboard.press keyboard.sendCharacter keyboard.type keyboard.up press pressSequentially type",
   );
 });
 
@@ -23,7 +23,7 @@ Deno.test("a step that 0.1.0 stored counts in a digest as the same call does now
   const differing = namesWhere((step) =>
     topicOf({ call: step.call }) !== (isCounted(step.about) ? step.about : undefined)
   );
-  assert.equal(differing, "ariaSnapshotJSON deleteCookie pdf setCookie");
+  assert.equal(differing, "ariaSnapshotJSON deleteCookie pdf setCookie setCookies");
 });
 
 Deno.test("every matcher asserts, and nothing else does", () => {

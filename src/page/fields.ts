@@ -53,7 +53,7 @@ export function announceChange(element: Element): void {
 }
 
 function wrongKind(element: Element, wanted: string, fits: (inner: Element) => boolean, next?: string): Refusal {
-  const inside = descendants(element).filter(fits).slice(0, 5).map(describeWithSelector);
+  const inside = descendants(element).filter(fits).slice(0, 5).map((each) => describeWithSelector(each));
   next ??= inside.length ? "Use the selector of a control inside it" : "Call tab.observe() to find the control";
   return new Refusal(`${preview(element)} is not ${wanted}`, next, inside);
 }
@@ -294,7 +294,7 @@ export function setFiles(target: Element, uploads: Upload[], isLenient = false):
       input,
       "a file input",
       isFileInput,
-      'Use the input itself, even if it is hidden: "input[type=file]"',
+      'Use the input itself, even if it is hidden: "input[type=file]". If a click makes it, wait for "filechooser"',
     );
   }
   if (!isLenient) requireEnabled(input);

@@ -19,7 +19,7 @@ import { queryAll } from "./query.ts";
 const MAX_CANDIDATES = 3000;
 const MAX_SHOWN = 5;
 const SYNTAX_WORDS = new Set(
-  "text aria xpath pierce has visible role name css contains nth data testid label placeholder alt exact".split(" "),
+  "text aria xpath pierce has visible role name css contains nth data testid exact".split(" "),
 );
 
 export function ownText(element: Element): string {
@@ -52,9 +52,13 @@ export function matchesOf(selector: string): Element[] {
   }
 }
 
+function singleQuoted(text: string): string {
+  return `'${text.replace(/['\\]/g, "\\$&")}'`;
+}
+
 export function attributeSelector(element: Element, name: string, tag = ""): string | undefined {
   const value = element.getAttribute(name);
-  return value ? `${tag}[${name}='${value.replace(/['\\]/g, "\\$&")}']` : undefined;
+  return value ? `${tag}[${name}=${singleQuoted(value)}]` : undefined;
 }
 
 /** @param isUsable Whether the path may start from this id. */
@@ -64,15 +68,22 @@ export function selectorByPlace(element: Element, isUsable = (_id: string) => tr
   return index > 0 ? `${path} >> nth=${index}` : path;
 }
 
-/** A selector that has been seen to take `element` as its first match. */
-export function selectorFor(element: Element): string {
+/**
+ * A selector that has been seen to take `element` as its first match.
+ *
+ * @param isPlain It is for Playwright's dialect, which lacks our own forms.
+ */
+export function selectorFor(element: Element, isPlain = false): string {
   const [id, name, text] = [element.getAttribute("id"), nameOf(element), ownText(element)];
   const candidates = [
     id && `#${CSS.escape(id)}`,
     attributeSelector(element, "data-testid"),
-    name && name.length <= 60 && `aria/${name}`,
-    name && name.length <= 60 && `aria/${name}[role=${roleOf(element)}]`,
-    text && text.length <= 60 && `text/${text}`,
+    ...!name || name.length > 60
+      ? []
+      : isPlain
+      ? [`role=${roleOf(element)}[name=${singleQuoted(name)}]`]
+      : [`aria/${name}`, `aria/${name}[role=${roleOf(element)}]`],
+    text && text.length <= 60 && (isPlain ? `text=${singleQuoted(text)}` : `text/${text}`),
     attributeSelector(element, "name", element.localName),
     element.classList[0] && `${element.localName}.${CSS.escape(element.classList[0])}`,
   ];
@@ -83,11 +94,11 @@ export function selectorFor(element: Element): string {
   return selectorByPlace(element);
 }
 
-export function describeWithSelector(element: Element): string {
+export function describeWithSelector(element: Element, query?: Query): string {
   const label = shorten(nameOf(element, true) || normalizeSpace(element.textContent ?? ""), 60);
   const states = [!isVisible(element) && "hidden", isDisabled(element) && "disabled"].filter(Boolean).join(", ");
   const what = [roleOf(element) ?? element.localName, label && JSON.stringify(label), states && `(${states})`];
-  return `${what.filter(Boolean).join(" ")}: ${JSON.stringify(selectorFor(element))}`;
+  return `${what.filter(Boolean).join(" ")}: ${JSON.stringify(selectorFor(element, query?.isLenient))}`;
 }
 
 function wordsOf(text: string): string[] {
@@ -96,7 +107,7 @@ function wordsOf(text: string): string[] {
 
 function wantedWords(steps: QueryStep[]): string[] {
   const texts = steps.map((step) => {
-    if (step.by === "selector") return step.selector;
+    if (step.by === "selector") return step.selector.replace(/\b(label|placeholder|alt|title)\//g, "");
     if (step.by === "role") return `${step.role} ${step.options.name ?? ""}`;
     if (step.by === "filter") return `${step.options.hasText ?? ""}`;
     return "text" in step ? `${step.text}` : "";
@@ -126,7 +137,8 @@ function nearestTo(steps: QueryStep[]): Element[] {
   return withAriaCaches(() =>
     descendants(document.body ?? document)
       .filter((element) =>
-        isInteractive(element) || element.hasAttribute("id") || element.classList.length || ownText(element)
+        isInteractive(element) || element.matches("[id], [data-testid], [alt], [title]") || element.classList.length ||
+        ownText(element)
       )
       .slice(0, MAX_CANDIDATES)
       .filter(isVisible)
@@ -157,13 +169,14 @@ export function howToReveal(element: Element): string {
 
 /** A closer look at a query that did not lead anywhere. */
 export function diagnose(query: Query): { reason?: string; nearest: string[]; next?: string } {
+  const describe = (element: Element) => describeWithSelector(element, query);
   const matches = queryAll(query.steps);
   if (matches.length) {
     const others = isVisible(matches[0]!) ? [] : matches.filter(isVisible).slice(0, MAX_SHOWN);
     const next = others.length ? "The first match is hidden. Use the selector of a visible one" : undefined;
-    return { nearest: others.map(describeWithSelector), next };
+    return { nearest: others.map(describe), next };
   }
-  const nearest = nearestTo(query.steps).map(describeWithSelector);
+  const nearest = nearestTo(query.steps).map(describe);
   const hidden = queryAll(query.steps, true).find((element) => !isVisible(element));
   if (hidden) {
     return {

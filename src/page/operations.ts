@@ -171,6 +171,11 @@ export const operations = {
     const element = find.one(query);
     drop(element, await aim(element, { purpose: "hover", position }), files, data);
   },
+  styles(find: Resolver, query: Query, names: string[]) {
+    const style = getComputedStyle(find.one(query));
+    const dashed = (name: string) => name.startsWith("--") ? name : name.replace(/[A-Z]/g, "-$&").toLowerCase();
+    return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(dashed(name))]));
+  },
   selectText: (find: Resolver, query: Query, force?: boolean) => selectText(find.one(query), force),
   async requireState(find: Resolver, query: Query, state: "stable" | "enabled" | "disabled" | "editable") {
     const element = find.one(query);

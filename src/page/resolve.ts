@@ -30,7 +30,7 @@ export class Resolver {
       throw new Refusal(
         `it is ambiguous: ${elements.length} elements match (strict mode violation)`,
         "Narrow it with { exact: true }, filter() or first(), or use one of the selectors above",
-        elements.slice(0, 5).map(describeWithSelector),
+        elements.slice(0, 5).map((element) => describeWithSelector(element, query)),
       );
     }
     return this.found = elements[0];

@@ -107,12 +107,12 @@ export class Traffic {
     }
   }
 
-  /** Waits until at most `allowed` requests have been in flight for half a second. */
-  async waitUntilIdle(progress: Progress, allowed: number): Promise<void> {
+  /** Waits until at most `allowed` requests have been in flight for `idleMs`. */
+  async waitUntilIdle(progress: Progress, allowed: number, idleMs = IDLE_MS): Promise<void> {
     const isIdle = () => this.#busy.length <= allowed;
     while (true) {
       await progress.until(this.#changes, isIdle);
-      const end = performance.now() + IDLE_MS;
+      const end = performance.now() + idleMs;
       while (isIdle() && performance.now() < end) await progress.sleep(end - performance.now(), this.#changes.next());
       if (isIdle()) return;
     }

@@ -188,7 +188,9 @@ export interface BrowserType {
 
 /** The running test's share of the browser. What it opens starts from the test's options, and lasts until it is closed. */
 export interface Browser
-  extends ScriptBrowser, Omit<Emitting<{ disconnected: Browser; context: BrowserContext }>, "waitForEvent"> {
+  extends
+    Omit<ScriptBrowser, "newPage">,
+    Omit<Emitting<{ disconnected: Browser; context: BrowserContext }>, "waitForEvent"> {
   newContext(options?: ContextOptions): Promise<BrowserContext>;
   /** In a context of its own. */
   newPage(options?: ContextOptions): Promise<Page>;

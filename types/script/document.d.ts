@@ -3,9 +3,12 @@ import type { Boxed, PageFunction, Truthy } from "../evaluation.d.ts";
 import type { Predicate } from "../events.d.ts";
 import type { Finding } from "../finding.d.ts";
 import type { KeyOptions } from "../input.d.ts";
+import type { EvaluateOptions, InDocument } from "../module/handles.d.ts";
+import type { Frame } from "../module/page.d.ts";
 import type { LoadState, NavigationOptions, Pattern, Point, Selector, TimeOptions } from "../values.d.ts";
-import type { ElementCalls, Handle, ScriptLocator, Searching } from "./elements.d.ts";
+import type { ElementCalls, Handle, ScriptHandleOf, ScriptLocator, Searching } from "./elements.d.ts";
 import type { Seeing } from "./seeing.d.ts";
+import type { ScriptPage } from "./tab.d.ts";
 import type { ScriptResponse } from "./traffic.d.ts";
 
 export interface PollingOptions extends TimeOptions {
@@ -26,6 +29,15 @@ export interface DocumentCalls extends ElementCalls<[selector: Selector]>, Searc
     fn: PageFunction<Args, Result>,
     ...args: Args
   ): Promise<Awaited<Result>>;
+  /** Leaves the result in the page. */
+  evaluateHandle<Result, Arg = unknown>(
+    fn: InDocument<Arg, Result>,
+    arg?: Arg,
+    options?: EvaluateOptions,
+  ): Promise<ScriptHandleOf<Awaited<Result>>>;
+  setContent: Frame["setContent"];
+  addScriptTag(...tag: Parameters<Frame["addScriptTag"]>): Promise<Handle>;
+  addStyleTag(...tag: Parameters<Frame["addStyleTag"]>): Promise<Handle>;
 
   /** Takes a key or a chord: `Enter`, `a`, `Shift+Tab`, `ControlOrMeta+a`. */
   press(key: string, options?: KeyOptions & { selector?: Selector }): Promise<void>;
@@ -44,7 +56,7 @@ export interface DocumentCalls extends ElementCalls<[selector: Selector]>, Searc
 
   waitForFrame(url: Pattern | Predicate<ScriptFrame>, options?: TimeOptions): Promise<ScriptFrame>;
   /** Waits for visible text. */
-  waitForText(text: Pattern, options?: TimeOptions & { selector?: Selector }): Promise<void>;
+  waitForText(text: Pattern, options?: TimeOptions & { selector?: Selector; exact?: boolean }): Promise<void>;
   /** Gives the URL. A string is a part of it, or with `*` a glob. */
   waitForUrl(url: Pattern | Predicate<string>, options?: NavigationOptions): Promise<string>;
   waitForURL: this["waitForUrl"];
@@ -63,6 +75,12 @@ export interface BoxedWaiting {
     options?: PollingOptions | null,
     ...args: Args
   ): Promise<Boxed<Truthy<Result>>>;
+  /** In Playwright's order. */
+  waitForFunction<Result, Arg>(
+    fn: InDocument<Arg, Result>,
+    arg: Arg,
+    options?: PollingOptions,
+  ): Promise<Boxed<Truthy<Result>>>;
 }
 
 /** `waitForFunction` as `tab` has it. */
@@ -73,10 +91,17 @@ export interface PlainWaiting {
     options?: PollingOptions | null,
     ...args: Args
   ): Promise<Truthy<Result>>;
+  /** In Playwright's order. */
+  waitForFunction<Result, Arg>(
+    fn: InDocument<Arg, Result>,
+    arg: Arg,
+    options?: PollingOptions,
+  ): Promise<Truthy<Result>>;
 }
 
 export interface ScriptFrame extends DocumentCalls, Finding<ScriptLocator>, BoxedWaiting {
   name(): string;
+  page(): ScriptPage;
   isDetached(): boolean;
   childFrames(): ScriptFrame[];
   parentFrame(): ScriptFrame | null;

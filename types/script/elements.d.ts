@@ -1,10 +1,23 @@
 /** Handles and locators in the script form. */
 import type { ElementFunction } from "../evaluation.d.ts";
 import type { Finding, Narrowing } from "../finding.d.ts";
-import type { AimOptions, Choice, ClickOptions, DoubleClickOptions, HoverOptions, KeyOptions } from "../input.d.ts";
+import type { Choice, HoverOptions, KeyOptions } from "../input.d.ts";
+import type { Acting, ElementHandle, FilePayload, ForceOptions } from "../module/elements.d.ts";
+import type { EvaluateOptions, OnSubject } from "../module/handles.d.ts";
 import type { Screenshot, ScreenshotOptions } from "../pictures.d.ts";
-import type { Box, Bytes, ElementState, OneOrMany, Selector, TimeOptions, Typed } from "../values.d.ts";
+import type {
+  Box,
+  Bytes,
+  ElementState,
+  OneOrMany,
+  ParsedJson,
+  Point,
+  Selector,
+  TimeOptions,
+  Typed,
+} from "../values.d.ts";
 import type { ScriptFrame } from "./document.d.ts";
+import type { ScriptPage } from "./tab.d.ts";
 
 export interface StateOptions extends TimeOptions {
   visible?: boolean;
@@ -24,16 +37,18 @@ export interface SnapshotOptions extends TimeOptions {
   boxes?: boolean;
 }
 
+type AsInPlaywright =
+  | ("click" | "dblclick" | "hover" | "check" | "uncheck" | "setChecked" | "dispatchEvent")
+  | ("isVisible" | "isHidden");
+
 /** Calls about one element. `At` is the selector that a tab or frame takes first, and a handle or locator does not. */
-export interface ElementCalls<At extends unknown[]> {
-  /** Waits until the element is visible, enabled, still and not covered, then clicks it. */
-  click(...args: [...At, options?: ClickOptions]): Promise<void>;
-  dblclick(...args: [...At, options?: DoubleClickOptions]): Promise<void>;
-  hover(...args: [...At, options?: HoverOptions]): Promise<void>;
+export interface ElementCalls<At extends unknown[]> extends Pick<Acting<At>, AsInPlaywright> {
+  tap(...args: [...At, options?: HoverOptions]): Promise<void>;
+  selectText(...args: [...At, options?: ForceOptions]): Promise<void>;
+  /** Draws a box around the element, for `duration` milliseconds or until `hideHighlight()`. */
+  highlight(...args: [...At, options?: TimeOptions & { duration?: number }]): Promise<void>;
   focus(...args: [...At, options?: TimeOptions]): Promise<void>;
   blur(...args: [...At, options?: TimeOptions]): Promise<void>;
-  check(...args: [...At, options?: AimOptions]): Promise<void>;
-  uncheck(...args: [...At, options?: AimOptions]): Promise<void>;
   /** Replaces the content of a field or rich editor. */
   fill(...args: [...At, value: Typed, options?: TimeOptions]): Promise<void>;
   clear(...args: [...At, options?: TimeOptions]): Promise<void>;
@@ -44,7 +59,7 @@ export interface ElementCalls<At extends unknown[]> {
   select(...args: [...At, ...values: OneOrMany<Choice>[]]): Promise<string[]>;
   selectOption: this["select"];
   /** Gives workspace files to a file input or its label. */
-  uploadFile(...args: [...At, ...paths: OneOrMany<string>[]]): Promise<void>;
+  uploadFile(...args: [...At, ...paths: OneOrMany<string | FilePayload>[]]): Promise<void>;
   setInputFiles: this["uploadFile"];
   scrollIntoView(...args: [...At, options?: TimeOptions]): Promise<void>;
   scrollIntoViewIfNeeded: this["scrollIntoView"];
@@ -63,13 +78,12 @@ export interface ElementCalls<At extends unknown[]> {
   isEnabled(...args: [...At, options?: TimeOptions]): Promise<boolean>;
   isDisabled(...args: [...At, options?: TimeOptions]): Promise<boolean>;
   isEditable(...args: [...At, options?: TimeOptions]): Promise<boolean>;
-  /** Answers at once. */
-  isVisible(...args: At): Promise<boolean>;
-  /** Answers at once. */
-  isHidden(...args: At): Promise<boolean>;
   /** How many elements match now. */
   count(...args: At): Promise<number>;
   boundingBox(...args: [...At, options?: TimeOptions]): Promise<Box | null>;
+  box: this["boundingBox"];
+  /** Computed values, by default of a few common properties. */
+  styles(...args: [...At, names?: readonly string[], options?: TimeOptions]): Promise<Record<string, string>>;
   /** Gives a handle once the element exists, or for a locator once it is visible. */
   waitFor(...args: [...At, options?: PresenceOptions]): Promise<Handle>;
   waitFor(...args: [...At, options: StateOptions]): Promise<Handle | null>;
@@ -109,26 +123,58 @@ export interface Displaying {
   screenshot(options?: ScreenshotOptions): Promise<Screenshot>;
 }
 
-interface OwnCalls extends ElementCalls<[]>, Searching {
+export type ScriptHandleOf<Value> = [Value] extends [Node] ? Handle : ValueHandle<Value>;
+
+interface Holding<Own> {
+  /** Leaves the result in the page. */
+  evaluateHandle<Result, Arg = unknown, Subject = Own>(
+    fn: OnSubject<Subject, Arg, Result>,
+    arg?: Arg,
+    options?: EvaluateOptions,
+  ): Promise<ScriptHandleOf<Awaited<Result>>>;
+}
+
+interface Held<Value> {
+  jsonValue(): Promise<Value>;
+  getProperty(name: string): Promise<ValueHandle>;
+  getProperties(): Promise<Map<string, ValueHandle>>;
+  dispose(): Promise<void>;
+}
+
+/** A value that stays in its page. */
+export interface ValueHandle<Value = ParsedJson> extends Held<Value>, Holding<Value> {
+  evaluate<Result, Arg = unknown>(
+    fn: OnSubject<Value, Arg, Result>,
+    arg?: Arg,
+    options?: EvaluateOptions,
+  ): Promise<Awaited<Result>>;
+  asElement(): Handle | null;
+  toString(): string;
+}
+
+interface OwnCalls extends ElementCalls<[]>, Searching, Holding<HTMLElement> {
   /** Runs `fn` in the page, on the element. */
   evaluate<Result, Args extends unknown[] = unknown[], Subject extends Element = HTMLElement>(
     fn: ElementFunction<Subject, Args, Result>,
     ...args: Args
   ): Promise<Awaited<Result>>;
   press(key: string, options?: KeyOptions): Promise<void>;
-  dragTo(target: Selector, options?: TimeOptions): Promise<void>;
+  dragTo(target: Selector, options?: ForceOptions & { sourcePosition?: Point; targetPosition?: Point }): Promise<void>;
   ariaSnapshot(options?: SnapshotOptions): Promise<string>;
 }
 
 /** One element. It stays bound to its node, and is stale once that has left the page. */
-export interface Handle extends OwnCalls, Finding<ScriptLocator>, Picturing {
+export interface Handle extends OwnCalls, Finding<ScriptLocator>, Picturing, Held<ParsedJson> {
   /** The document in this `<iframe>`. */
   contentFrame(): Promise<ScriptFrame>;
-  dispose(): Promise<void>;
+  ownerFrame(): Promise<ScriptFrame>;
+  asElement(): Handle;
+  isIntersectingViewport(): Promise<boolean>;
+  waitForElementState: ElementHandle["waitForElementState"];
 }
 
 /** A promise of a handle that can also be used at once, as in `await tab.ref("e5").click()`. */
-export interface PendingHandle extends Promise<Handle>, Omit<Handle, keyof Finding<never>> {}
+export interface PendingHandle extends Promise<Handle>, Omit<Handle, keyof Finding<never> | "asElement"> {}
 
 interface LocatorCalls<Self> extends OwnCalls, Finding<Self>, Narrowing<Self> {
   /** Gives a locator whose calls have this many milliseconds. */
@@ -141,6 +187,11 @@ interface LocatorCalls<Self> extends OwnCalls, Finding<Self>, Narrowing<Self> {
   waitHandle(options?: PresenceOptions): Promise<Handle>;
   waitHandle(options: StateOptions): Promise<Handle | null>;
   elementHandle: this["waitHandle"];
+  elementHandles(): Promise<Handle[]>;
+  wait: this["waitFor"];
+  /** Scrolls the element to that position. */
+  scroll(options?: TimeOptions & { scrollTop?: number; scrollLeft?: number }): Promise<void>;
+  page(): ScriptPage;
   /** Runs `fn` in the page, on the list of matches. */
   evaluateAll<Result, Args extends unknown[] = unknown[], Subject extends Element = HTMLElement>(
     fn: ElementFunction<Subject[], Args, Result>,

@@ -25,6 +25,9 @@ export default async (scope) => {
   list("T.ScriptLocator", page.locator("a"));
   list("T.TabLocator", tab.locator("a"));
   list("T.Handle", await page.$("a"));
+  list("T.ValueHandle", await page.evaluateHandle("window"));
+  list("T.ScriptContext", page.context());
+  list("T.ScriptRequests", page.request);
   list("T.Boxed<1>", await page.waitForFunction("1"));
   list("T.Screenshot", await tab.screenshot({ silent: true }));
   const observation = await tab.observe();
@@ -37,6 +40,8 @@ export default async (scope) => {
   tab.on("dialog", (dialog) => list("T.Dialog", dialog));
   await tab.click("button");
   list("T.AnsweredDialog", await tab.waitForDialog());
+  await tab.evaluate(() => Object.assign(document.createElement("input"), { type: "file" }).click());
+  list("T.ScriptFileChooser", await tab.waitForFileChooser());
   await tab.click("a");
   list("T.ScriptDownload", await tab.waitForDownload());
 };

@@ -41,3 +41,7 @@ export const waitUntil = z.union([
 export function several<Item extends z.ZodType>(item: Item) {
   return z.array(z.unknown()).transform((given) => given.flat()).pipe(z.array(item));
 }
+
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  return Object.getPrototypeOf(value ?? "") === Object.prototype;
+}

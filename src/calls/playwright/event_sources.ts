@@ -126,24 +126,25 @@ const handFrame = (tab: Tab, remotes: Remotes, id: string) => remotes.handFrame(
 const handWorker = (tab: Tab, remotes: Remotes, id: string) =>
   handOwn("worker", { id, tab: remotes.browser.tabs.indexOf(tab) });
 
-const filechooser: EventSource = (tab, remotes, emit) => {
+/** Counts one more or one less who wants the tab's file choosers kept from opening. */
+export function holdFileChoosers(tab: Tab, change: 1 | -1): void {
   const control = controlOf(tab.driver);
-  const count = (change: number) => {
-    chooserListeners.set(tab, (chooserListeners.get(tab) ?? 0) + change);
-    control.holdFileChoosers(chooserListeners.get(tab)! > 0);
-  };
-  const stop = tab.driver.events.on("fileChooser", ({ input, isMultiple }) =>
-    emit({
-      async hand() {
-        const element = await attemptWithin(
-          CHOOSER_PATIENCE_MS,
-          (progress) => handPageElement(remotes, progress, tab, input, "the file chooser's input"),
-        );
-        return handOwn("chooser", { id: numberOf(input), element, isMultiple, page: remotes.handTab(tab, "page") });
-      },
-    }));
-  count(1);
-  return () => (stop(), count(-1));
+  chooserListeners.set(tab, (chooserListeners.get(tab) ?? 0) + change);
+  control.holdFileChoosers(chooserListeners.get(tab)! > 0);
+}
+
+export async function handChooser(remotes: Remotes, tab: Tab, { input, isMultiple }: DriverEvents["fileChooser"]) {
+  const element = await attemptWithin(
+    CHOOSER_PATIENCE_MS,
+    (progress) => handPageElement(remotes, progress, tab, input, "the file chooser's input"),
+  );
+  return handOwn("chooser", { id: numberOf(input), element, isMultiple, page: remotes.handTab(tab, "page") });
+}
+
+const filechooser: EventSource = (tab, remotes, emit) => {
+  holdFileChoosers(tab, 1);
+  const stop = tab.driver.events.on("fileChooser", (opened) => emit({ hand: () => handChooser(remotes, tab, opened) }));
+  return () => (stop(), holdFileChoosers(tab, -1));
 };
 
 export const EVENTS = {

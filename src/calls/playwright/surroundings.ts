@@ -28,12 +28,17 @@ export async function emulate({ context, tab, progress }: OnTabOrContext, given:
   if (!tab) Object.assign(context.emulation, Object.fromEntries(changes));
 }
 
-const initScript = z.union(
+export const initScript = z.union(
   [code, z.strictObject({ path: z.string() }), z.strictObject({ content: z.string() })],
   "expected a function, a string, { path } or { content }",
 );
 
-async function sourceOf(scope: OnTabOrContext, script: z.output<typeof initScript>, arg: unknown, exposes?: boolean) {
+export async function sourceOf(
+  scope: OnTabOrContext,
+  script: z.output<typeof initScript>,
+  arg: unknown,
+  exposes?: boolean,
+) {
   if (script instanceof ScriptFunction) {
     const args = await toPageArguments(scope as OnTab, [arg], exposes ? await exposer(scope) : () => undefined);
     const decoding = `${EVALUATE_GLOBAL}.decodeArguments(${JSON.stringify(encodeArguments(args))})`;

@@ -16,7 +16,7 @@ import { oneOrMore } from "./adapt.ts";
 export const filePayload = z.strictObject({ name: z.string(), mimeType: z.string(), buffer: z.instanceof(Uint8Array) });
 const files = oneOrMore(z.union([z.string(), filePayload], "expected a path or { name, mimeType, buffer }"));
 
-async function uploadsOf(scope: OnTab, given: z.output<typeof files>): Promise<Upload[]> {
+export async function uploadsOf(scope: OnTab, given: z.output<typeof files>): Promise<Upload[]> {
   const uploads = [];
   for (const file of given) {
     if (typeof file === "string") uploads.push(...await readUploads(scope, [file]));

@@ -6,15 +6,27 @@ import { drag as dragBetween } from "../../tab/drag.ts";
 import { isChord } from "../../tab/keyboard.ts";
 import { extract } from "../../tab/observation.ts";
 import { ScriptFunction } from "../../tab/page_function.ts";
+import type { TargetStep } from "../../tab/target.ts";
 import { matchesUrl } from "../../tab/url_match.ts";
 import { type Calls, onTab } from "../core/call.ts";
-import { matcher, milliseconds, onlyTime, options, pattern, point, selector, waitUntil } from "../core/parameters.ts";
+import {
+  flag,
+  matcher,
+  milliseconds,
+  onlyTime,
+  options,
+  pattern,
+  point,
+  selector,
+  waitUntil,
+} from "../core/parameters.ts";
 import { within } from "../core/places.ts";
 import type { Handed } from "../core/remotes.ts";
 import type { OnTab } from "../core/scope.ts";
 import * as shared from "../core/shared/documents.ts";
 import { evaluatingInDocument, findElement } from "../core/shared/evaluation.ts";
 import { responseOf } from "../core/shared/navigation.ts";
+import { BORROWED } from "./borrowed.ts";
 import { FRAME_FINDERS } from "./frames.ts";
 
 const press = onTab({
@@ -61,6 +73,13 @@ const waitForUrl = onTab({
   },
 });
 
+async function waitForWholeText(scope: OnTab, text: string | RegExp, inside?: z.output<typeof selector>) {
+  if (typeof text !== "string") throw new TabspecError("exact is for a string", { next: "Put ^ and $ in the RegExp" });
+  const from = inside === undefined ? scope.target : within(scope, inside);
+  const steps: TargetStep[] = [{ by: "text", text, exact: true }, { by: "filter", options: { visible: true } }];
+  await findElement({ ...scope, target: { ...from, steps: [...from.steps, ...steps], strict: false } });
+}
+
 async function handleByRef(scope: OnTab, ref: string): Promise<Handed> {
   const element = await findElement({ ...scope, target: within(scope, ref) });
   return scope.remotes.handElement(scope.tab, element, `ref(${JSON.stringify(ref)})`);
@@ -68,6 +87,7 @@ async function handleByRef(scope: OnTab, ref: string): Promise<Handed> {
 
 export const ON_DOCUMENT: Calls<OnTab> = {
   ...shared.ON_DOCUMENT,
+  ...BORROWED.document,
   ...FRAME_FINDERS,
   press,
   drag,
@@ -111,10 +131,11 @@ export const ON_DOCUMENT: Calls<OnTab> = {
   waitForText: onTab({
     effect: "waits",
     verb: "wait for the text",
-    parameters: { text: pattern, options: options({ selector: selector.optional() }) },
+    parameters: { text: pattern, options: options({ selector: selector.optional(), exact: flag }) },
     async run(scope, { text, options }) {
       const { tab: { elements }, progress, frameId } = scope;
       if (text === "") throw new TabspecError("the text is empty, so any page would have it");
+      if (options.exact) return waitForWholeText(scope, text, options.selector);
       if (options.selector === undefined) return elements.inFrame(progress, frameId, "hasText", text);
       const target = within(scope, options.selector);
       await elements.retryAt(progress, target, (at) => elements.once(progress, at.frameId, "hasText", text, at.query));

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { TabspecError } from "../../base/errors.ts";
 import { type Call, type Calls, onSpec } from "../core/call.ts";
 import { READERS, readFile } from "../core/files.ts";
+import { milliseconds, options, scriptFunction } from "../core/parameters.ts";
 import type { CallScope } from "../core/scope.ts";
 import { pause } from "../core/shared/documents.ts";
 
@@ -22,6 +23,18 @@ function reading(convert: (bytes: Uint8Array, path: string) => unknown): Call<Ca
 
 export const GLOBALS: Calls<CallScope> = {
   wait: pause,
+  "wait.until": onSpec({
+    effect: "waits",
+    about: "retrying",
+    name: "wait",
+    enclosesCalls: true,
+    verb: "wait for",
+    parameters: { fn: scriptFunction, options: options({ interval: milliseconds.default(100) }) },
+    async run({ progress }, { fn, options }) {
+      progress.obstacle = { reason: "it still gives a falsy value" };
+      while (!await progress.race(fn.invoke())) await progress.sleep(options.interval);
+    },
+  }),
   ...Object.fromEntries(Object.entries(READERS).map(([name, convert]) => [name, reading(convert)])),
   [`${TOOL}*`]: onSpec({
     effect: "sets",
@@ -47,6 +60,12 @@ export const ON_BROWSER: Calls<CallScope> = {
     effect: "reads",
     verb: "list pages",
     run: ({ browser, remotes }) => browser.openTabs.map((tab) => remotes.handTab(tab, "page")),
+  }),
+  newPage: onSpec({
+    effect: "sets",
+    isLong: true,
+    verb: "open a page",
+    run: async ({ browser, progress, remotes }) => remotes.handTab(await browser.own.newTab(progress), "page"),
   }),
   version: onSpec({
     effect: "reads",

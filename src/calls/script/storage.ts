@@ -6,10 +6,11 @@ import { unsupported } from "../../tab/capabilities.ts";
 import type { Cookie } from "../../tab/driver.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { type Calls, onTab } from "../core/call.ts";
-import { several, text } from "../core/parameters.ts";
+import { isPlainObject, several, text } from "../core/parameters.ts";
 import type { OnTab } from "../core/scope.ts";
 import { cookie, cookiesFor } from "../core/shared/cookies.ts";
 import { resolveUrl } from "../core/urls.ts";
+import { browserState, savingState, setStorageState } from "../playwright/storage_state.ts";
 
 const cookieKey = z.preprocess(
   (given) => typeof given === "string" ? { name: given } : given,
@@ -77,14 +78,56 @@ function storageCalls(area: StorageArea): Calls<OnTab> {
   };
 }
 
-export const STORAGE_CALLS: Calls<OnTab> = {
-  ...storageCalls("localStorage"),
-  ...storageCalls("sessionStorage"),
+const AREA_CALLS = { ...storageCalls("localStorage"), ...storageCalls("sessionStorage") };
+const area = z.enum(["local", "session"]);
+const saving = savingState(browserState);
+
+function inArea(scope: OnTab, kind: z.output<typeof area>, member: StorageCall, args = {}): unknown {
+  return AREA_CALLS[`${kind}Storage.${member}`]!.run(scope, args);
+}
+
+/** oh-my-pi's names for web storage, and for the whole state. */
+const STATE_CALLS: Calls<OnTab> = {
+  storage: onTab({
+    effect: "reads",
+    verb: "read the storage",
+    parameters: { kind: area, which: z.strictObject({ key: text.optional() }).prefault({}) },
+    run: (scope, { kind, which }) => inArea(scope, kind, which.key === undefined ? "all" : "getItem", which),
+  }),
+  setStorage: onTab({
+    effect: "sets",
+    verb: "set the storage",
+    parameters: { kind: area, entries: z.record(z.string(), z.json()) },
+    rearrange: (args) => typeof args[1] === "string" ? [args[0], { [args[1]]: args[2] }, ...args.slice(3)] : args,
+    async run(scope, { kind, entries }) {
+      for (const [key, value] of Object.entries(entries)) {
+        await inArea(scope, kind, "setItem", { key, value: typeof value === "string" ? value : JSON.stringify(value) });
+      }
+    },
+  }),
+  clearStorage: onTab({
+    effect: "sets",
+    verb: "clear the storage",
+    parameters: { kind: area },
+    run: (scope, { kind }) => inArea(scope, kind, "clear"),
+  }),
+  saveState: onTab({
+    effect: "sets",
+    isLong: true,
+    verb: "save the state to",
+    parameters: { path: z.string() },
+    run: async (scope, { path }) => (await saving.run(scope, { options: { path } }), path),
+  }),
+  loadState: setStorageState,
+};
+
+const COOKIE_CALLS = {
   cookies: onTab({
     effect: "reads",
     about: "cookies",
     verb: "read cookies",
     parameters: { "...urls": several(z.string()) },
+    rearrange: (args) => args.map((arg) => isPlainObject(arg) && `${Object.keys(arg)}` === "urls" ? arg.urls : arg),
     run: (scope, { urls }) =>
       cookiesFor(scope, urls.length ? urls.map((url) => siteUrl(scope, url)) : [siteUrl(scope)]),
   }),
@@ -120,6 +163,17 @@ export const STORAGE_CALLS: Calls<OnTab> = {
   clearCookies: onTab({
     effect: "sets",
     verb: "clear cookies",
-    run: ({ context, progress }) => context.driver.deleteCookies(progress, "all"),
+    parameters: { only: z.strictObject({ names: z.array(z.string()) }).optional() },
+    async run({ context: { driver }, progress }, { only }) {
+      const chosen = only && (await driver.cookies(progress, "all")).filter(({ name }) => only.names.includes(name));
+      await driver.deleteCookies(progress, chosen ?? "all");
+    },
   }),
+} satisfies Calls<OnTab>;
+
+export const STORAGE_CALLS: Calls<OnTab> = {
+  ...AREA_CALLS,
+  ...STATE_CALLS,
+  ...COOKIE_CALLS,
+  setCookies: COOKIE_CALLS.setCookie,
 };

@@ -1,14 +1,28 @@
 /** A script's calls about a tab as a whole. */
+import * as z from "zod";
 import { TabspecError } from "../../base/errors.ts";
+import { evaluate } from "../../tab/evaluation.ts";
 import { type Call, type Calls, onTab } from "../core/call.ts";
-import { onlyTime } from "../core/parameters.ts";
+import { milliseconds, options } from "../core/parameters.ts";
 import type { OnTab } from "../core/scope.ts";
 import { DEVICES } from "../core/shared/devices.ts";
 import { waitingForFunction } from "../core/shared/documents.ts";
 import { navigating, responseOf } from "../core/shared/navigation.ts";
-import { handlerOrAnswer, routing } from "../core/shared/routes.ts";
 import { screenshot } from "../core/shared/screenshots.ts";
+import { BORROWED } from "./borrowed.ts";
+import { EMULATION_CALLS } from "./emulation.ts";
+import { INIT_SCRIPT_CALLS } from "./init_scripts.ts";
+import { INPUT_CALLS } from "./input.ts";
+import { ROUTE_CALLS } from "./routes.ts";
 import { displayedScreenshot } from "./screenshot.ts";
+import { TIMEOUT_CALLS } from "./timeouts.ts";
+
+/** Routers hear of a change that they did not make by `popstate`. */
+const PUSH_STATE = `(url) => {
+  history.pushState(history.state, "", url);
+  dispatchEvent(new PopStateEvent("popstate", { state: history.state }));
+  return location.href;
+}`;
 
 function withShortNames(calls: ReturnType<typeof navigating>): Record<string, Call<OnTab>> {
   return { ...calls, back: calls.goBack, forward: calls.goForward };
@@ -16,14 +30,37 @@ function withShortNames(calls: ReturnType<typeof navigating>): Record<string, Ca
 
 const ON_BOTH: Calls<OnTab> = {
   ...DEVICES,
-  ...routing(handlerOrAnswer),
+  ...BORROWED.tab,
+  ...EMULATION_CALLS,
+  ...INIT_SCRIPT_CALLS,
+  ...INPUT_CALLS,
+  ...ROUTE_CALLS,
+  ...TIMEOUT_CALLS,
+  pushState: onTab({
+    effect: "acts",
+    verb: "push the state",
+    parameters: { url: z.string() },
+    async run({ tab, progress, frameId }, { url }) {
+      const reached = await evaluate(tab, progress, { frameId, code: PUSH_STATE, args: [url] });
+      await tab.driver.refresh(progress);
+      return reached;
+    },
+  }),
   setViewport: DEVICES.setViewportSize,
   "keyboard.sendCharacter": DEVICES["keyboard.insertText"],
   waitForNetworkIdle: onTab({
     effect: "waits",
     verb: "wait for the network",
-    parameters: { options: onlyTime },
-    run: ({ tab, progress, frameId }) => tab.navigation.waitForState(progress, frameId, "networkidle0"),
+    parameters: {
+      options: options({ idleTime: milliseconds.optional(), concurrency: z.number().int().nonnegative().optional() }),
+    },
+    run({ tab, progress, frameId }, { options: { idleTime, concurrency } }) {
+      if ((idleTime ?? concurrency) === undefined) {
+        return tab.navigation.waitForState(progress, frameId, "networkidle0");
+      }
+      progress.obstacle = { reason: "requests are still being made" };
+      return tab.traffic.waitUntilIdle(progress, concurrency ?? 0, idleTime);
+    },
   }),
   readyInfo: onTab({
     effect: "reads",

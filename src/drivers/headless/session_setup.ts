@@ -87,11 +87,12 @@ export class SessionSetup {
         userAgentMetadata: userAgent ? clientHintsOf(userAgent) : undefined,
       }),
       hasMedia && session.send("Emulation.setEmulatedMedia", { media: media ?? "", features }),
-      hasTouch && session.send("Emulation.setTouchEmulationEnabled", { enabled: true }),
+      hasTouch !== undefined && session.send("Emulation.setTouchEmulationEnabled", { enabled: hasTouch }),
       geolocation !== undefined &&
       session.send("Emulation.setGeolocationOverride", geolocation ? { accuracy: 0, ...geolocation } : {}),
-      javaScriptEnabled === false && session.send("Emulation.setScriptExecutionDisabled", { value: true }),
-      rest.bypassCSP && session.send("Page.setBypassCSP", { enabled: true }),
+      javaScriptEnabled !== undefined &&
+      session.send("Emulation.setScriptExecutionDisabled", { value: !javaScriptEnabled }),
+      rest.bypassCSP !== undefined && session.send("Page.setBypassCSP", { enabled: rest.bypassCSP }),
       rest.ignoreHTTPSErrors && session.send("Security.setIgnoreCertificateErrors", { ignore: true }),
       rest.hasBinding && session.send("Runtime.addBinding", { name: CALL_BINDING }),
       ...this.emulateNetworkIn(session),

@@ -9,12 +9,13 @@ import type { LoadedFile, PlannedSpec } from "./job.ts";
 import type { ModulePool } from "./module_pool.ts";
 
 const IMPORTS_TEST = /\bimport\s*(\{[^}]*)?\btest\b/;
+const DENO_TEST = /\bDeno\s*\.\s*test(\.\w+)?\s*\(/;
 const HEAD = /^(?:\s+|```.*\n|\/\/.*\n|\/\*[^]*?\*\/|import\b[^"']*["'][^"'\n]*["'];?)*/;
 
 /** Whether it is worth loading the file without a tab to find out. Most scripts are spared that. */
 function mayDeclareTests(text: string): boolean {
-  return /\b(import|require)\b/.test(text) &&
-    /test|describe|\(\s*\{[^{}]*\}[\s\w,]*\)\s*=>|["'`],\s*(async\s*)?\(/i.test(text);
+  return DENO_TEST.test(text) || /\b(import|require)\b/.test(text) &&
+      /test|describe|\(\s*\{[^{}]*\}[\s\w,]*\)\s*=>|["'`],\s*(async\s*)?\(/i.test(text);
 }
 
 /** Waits only until the imports have arrived, so that a script's early work can still begin. */
@@ -22,8 +23,9 @@ function importsTestFirst(source: SpecSource): Promise<boolean> {
   return new Promise((resolve) => {
     source.load((soFar) => {
       const rest = soFar.replace(HEAD, "");
-      const mayGoOn = "import".startsWith(rest) || /^(import\b|\/|`)/.test(rest);
-      if (IMPORTS_TEST.test(soFar) || !mayGoOn) resolve(IMPORTS_TEST.test(soFar));
+      const mayGoOn = ["import", "Deno.test"].some((word) => word.startsWith(rest)) || /^(import\b|\/|`)/.test(rest);
+      const declares = IMPORTS_TEST.test(soFar) || rest.startsWith("Deno.test");
+      if (declares || !mayGoOn) resolve(declares);
     }).then(() => resolve(false), () => resolve(false));
   });
 }
@@ -48,7 +50,9 @@ export async function discover(source: SpecSource, pool: ModulePool): Promise<Pl
   const whole: PlannedSpec = { id: source.id, source, repeat: 1 };
   if (source.id === STDIN_ID && !await importsTestFirst(source)) return [whole];
   const loaded = whole.loaded = await loadFile(source, pool, mayDeclareTests);
-  if (!loaded || !loaded.bundle.code.includes('builtin("tabspec")')) return [whole];
+  if (!loaded || !(loaded.bundle.code.includes('builtin("tabspec")') || DENO_TEST.test(loaded.bundle.code))) {
+    return [whole];
+  }
 
   const process = pool.take(loaded.bundle);
   const loading = await process.loading;

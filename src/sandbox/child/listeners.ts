@@ -44,6 +44,8 @@ export class Listeners {
   readonly #byEvent = new Map<string, Map<Listener, boolean>>();
   /** Makes what the host tells into what listeners get. */
   shape: ((event: string, value: unknown) => unknown) | undefined;
+  /** Events that are emitted here, in place of what the host tells. */
+  readonly muted: Set<string> = new Set();
   /** The calls of listeners that have not ended. */
   readonly running: Set<{ event: string; ended: Promise<unknown>; ignoresErrors?: boolean }> = new Set();
 
@@ -75,11 +77,7 @@ export class Listeners {
   add(event: string, listener: Listener, once: boolean, isFirst = false): void {
     if (this.known !== "any" && !this.known.includes(event)) {
       throw new TypeError(
-        `Cannot listen for "${event}": there is no such event\nNext: Use ${
-          event === "filechooser" && this.owner.kind === "tab"
-            ? "setInputFiles() on the file input, even if it is hidden"
-            : `one of ${this.known.join(", ")}`
-        }`,
+        `Cannot listen for "${event}": there is no such event\nNext: Use one of ${this.known.join(", ")}`,
       );
     }
     if (typeof listener !== "function") {

@@ -58,7 +58,7 @@ export class ScriptObjects {
     if (message.type !== "event") return;
     const { owner, dialect, event, id } = message;
     const [listeners, value] = [this.listenersOf(owner, dialect), this.host.decode(message.value)];
-    if (id === undefined) return void listeners.emit(event, value);
+    if (id === undefined) return void (listeners.muted.has(event) || listeners.emit(event, value));
     const { tab, context } = this.states.get(owner.id as number)!;
     const more = this.dialects[dialect]!.dialogMembers?.(this, tab);
     listeners.askAbout(value as never, id, this.listenersOf({ kind: "context", id: context }, dialect), more);
@@ -217,6 +217,7 @@ export class ScriptObjects {
   }
 
   #request(facts: RequestFacts, dialect: DialectName): object {
-    return closedObject("request", requestMembers(facts), this.dialects[dialect]!.instead);
+    const failure = () => facts.failure === undefined ? null : { errorText: facts.failure };
+    return closedObject("request", { ...requestMembers(facts), failure }, this.dialects[dialect]!.instead);
   }
 }

@@ -2,6 +2,7 @@
 import type { HostMessage } from "../../protocol/messages.ts";
 import { ASSERTS } from "./assertions.ts";
 import { fetchLibraryFor } from "./expect/library.ts";
+import { watchFloatingCall } from "./floating_calls.ts";
 import type { Host } from "./host.ts";
 import { nodeBuiltin } from "./node_builtins.ts";
 import { nameBundle } from "./stack.ts";
@@ -22,7 +23,8 @@ const evaluateGlobally = eval;
 export function refuseTestRunner(): never {
   throw new Error(
     "Cannot register a test with this runner, or in a file that uses tab or page at its top level\n" +
-      'Next: Import { test } from "tabspec" and take { page } in each test, or write the steps at the top level',
+      'Next: In a spec file, use Deno.test or { test } from "tabspec", and use the tab only inside tests. ' +
+      "Or write the steps at the top level",
   );
 }
 
@@ -44,6 +46,7 @@ export async function evaluateBundle(code: string, host: Host, ours: object): Pr
       register: (found: Main) => main = found,
       builtin,
       keep: offerVariables,
+      watch: watchFloatingCall,
     },
   );
   return main!;

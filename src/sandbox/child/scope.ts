@@ -3,7 +3,7 @@ import type { Source } from "../../protocol/messages.ts";
 import { GLOBAL } from "../../protocol/objects.ts";
 import { ASSERTS } from "./assertions.ts";
 import { makeExpect } from "./expect/mod.ts";
-import type { Host } from "./host.ts";
+import { type Host, standIn } from "./host.ts";
 import { display } from "./output.ts";
 
 function secretNamed(name: unknown, secrets: Map<string, string>): string {
@@ -21,6 +21,13 @@ function secretNamed(name: unknown, secrets: Map<string, string>): string {
   );
 }
 
+/** The host keeps the time and asks for each try. The value stays here, since it may be anything. */
+function waitUntil(host: Host, predicate: () => unknown, options: unknown[]): Promise<unknown> {
+  let value: unknown;
+  const attempt = standIn(predicate, async () => value = await predicate());
+  return host.call(GLOBAL, "wait.until", [attempt, ...options], () => value, { name: "wait", encloses: attempt });
+}
+
 /** Those that need no tab. */
 export function commonScope(host: Host, { params, secrets }: Omit<Source, "code">): Record<string, unknown> {
   const global = (member: string) => (...args: unknown[]) => host.call(GLOBAL, member, args);
@@ -28,7 +35,10 @@ export function commonScope(host: Host, { params, secrets }: Omit<Source, "code"
   return {
     assert,
     expect: makeExpect(host),
-    wait: global("wait"),
+    wait: (...args: unknown[]) =>
+      typeof args[0] === "function"
+        ? waitUntil(host, args[0] as () => unknown, args.slice(1))
+        : global("wait")(...args),
     display,
     console: Object.assign(console, { assert }),
     read: Object.assign(global("read"), { json: global("read.json"), bytes: global("read.bytes") }),

@@ -1,7 +1,7 @@
 /** Playwright's dialect in the script's process. */
 import { type Receiver, type ReceiverOf, rootOf } from "../../../protocol/objects.ts";
 import type { Members, ObjectDialect, ScriptObjects } from "../objects.ts";
-import { apiMembers } from "./api_requests.ts";
+import { apiMembers } from "../api_requests.ts";
 import { dialect } from "./emitters.ts";
 import { INSTEAD } from "./instead.ts";
 import { descriptionOf, sourceOf } from "./locators.ts";

@@ -6,6 +6,7 @@ import { findUnfinished } from "../expect/unfinished.ts";
 import { sendFailure } from "../failure.ts";
 import { evaluateBundle, type Program } from "../program.ts";
 import { nextTurn } from "../turn.ts";
+import { makeDenoTest } from "./deno_api.ts";
 import { lacking } from "./library.ts";
 import { newFileSuite, Player, testsByTitle, testsOrdered } from "./player.ts";
 import { describeTests, type Test } from "./suite.ts";
@@ -60,6 +61,7 @@ export class Module implements Program {
       }),
     ));
     this.#offerTab(Object.assign(globalThis, scope));
+    Object.defineProperty(Deno, "test", { value: makeDenoTest(registry, test) });
     registry.suite = this.#root;
     await (await evaluateBundle(this.order.code, host, ours))(this.#offerTab({ ...scope }));
     await nextTurn();

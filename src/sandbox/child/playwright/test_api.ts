@@ -35,16 +35,16 @@ function layerOf(fixtures: Fixtures, site: Error): Layer {
   return { fixtures, location: { file, line, column } };
 }
 
-function misuse(what: string, reason: string, next?: string): TypeError {
+export function misuse(what: string, reason: string, next?: string): TypeError {
   return new TypeError(`Cannot call ${what}: ${reason}${next ? `\nNext: ${next}` : ""}`);
 }
 
-function checkKeys(what: string, given: object, known: string[]): void {
+export function checkKeys(what: string, given: object, known: string[]): void {
   const foreign = Object.keys(given).find((key) => !known.includes(key));
   if (foreign) throw misuse(what, `it has no option "${foreign}"`, `It takes ${known.join(", ")}`);
 }
 
-function checkTime(what: string, ms: unknown): number {
+export function checkTime(what: string, ms: unknown): number {
   if (typeof ms === "number" && ms >= 0) return ms;
   throw misuse(what, `${Deno.inspect(ms)} is not a number of milliseconds`);
 }

@@ -1,41 +1,13 @@
 /** The members of a script's objects that do more than forward a call. */
 import type { GivenTab } from "../../../protocol/messages.ts";
-import type { ReceiverOf } from "../../../protocol/objects.ts";
+import { type Receiver, type ReceiverOf, rootOf } from "../../../protocol/objects.ts";
+import { apiMembers } from "../api_requests.ts";
 import type { Members, Method, ObjectDialect, ScriptObjects } from "../objects.ts";
+import { INSTEAD } from "./instead.ts";
+import { interceptionSetter } from "./interception.ts";
+import { OWN_OBJECTS } from "./own_objects.ts";
 
-const INSTEAD: Record<string, string> = {
-  navigate: "goto(url)",
-  open: "goto(url)",
-  visit: "goto(url)",
-  setDefaultTimeout: "--action-timeout, or { timeout } on a call",
-  setDefaultNavigationTimeout: "--timeout, or { timeout } on a call",
-  setRequestInterception: "route(url, handler)",
-  routeFromHAR: "--replay <dir>",
-  sleep: "wait(ms), which is a global",
-  getText: "text(selector)",
-  getValue: "value(selector)",
-  getTitle: "title()",
-  getUrl: "url()",
-  getProperty: "evaluate((element) => element.property)",
-  snapshot: "ariaSnapshot()",
-  find: "waitFor(selector)",
-  querySelector: "$(selector)",
-  querySelectorAll: "$$(selector)",
-  $x: '$$("xpath/…")',
-  waitForXPath: 'waitFor("xpath/…")',
-  waitForElement: "waitFor(selector)",
-  waitForRequest: "waitForResponse(url), then its request()",
-  evaluateHandle: "$(selector) for an element, or evaluate() for data",
-  tap: "click(selector)",
-  submit: 'click() on the submit button, or press("Enter")',
-  upload: "uploadFile(selector, path)",
-  waitForFileChooser: "uploadFile(selector, path) on the file input",
-  newPage: "the spec's own tab. A window that the page opens comes from tab.waitForPopup()",
-  newContext: "the test's own page. For another user, write another test with its own storageState",
-  waitForTarget: "tab.waitForPopup()",
-  context: "tab.cookies(), tab.setCookie() and tab.waitForPopup()",
-  setContent: 'goto("data:text/html,…"), or a file with --site',
-};
+const dialect = "script";
 
 /** A promise of a handle that can also be used at once, as in `tab.ref("e5").click()`. */
 function eagerHandle(objects: ScriptObjects, receiver: ReceiverOf<"tab" | "page">, member: string): Method {
@@ -49,20 +21,59 @@ function eagerHandle(objects: ScriptObjects, receiver: ReceiverOf<"tab" | "page"
   };
 }
 
+function pageOf(objects: ScriptObjects, tab: number): Members {
+  return objects.tab({ kind: "page", tab, dialect });
+}
+
+function inPage(objects: ScriptObjects, receiver: Receiver): Members {
+  return { page: () => pageOf(objects, (rootOf(receiver) as ReceiverOf<"page" | "frame" | "handle">).tab) };
+}
+
 function tabMembers(objects: ScriptObjects, receiver: ReceiverOf<"tab" | "page">): Members {
+  const state = () => objects.states.get(receiver.tab)!;
+  const listeners = objects.listenersOf({ kind: "tab", id: receiver.tab }, dialect);
+  // Nobody awaits these. Calls begin in order, and a failure floats and so fails the script.
+  const setter = (member: string): Method => (...args) =>
+    void (async () => await objects.call(receiver, member, args))();
   return {
-    viewport: () => ({ ...objects.states.get(receiver.tab)!.viewport }),
+    viewport: () => ({ ...state().viewport }),
+    viewportSize: () => ({ width: state().viewport.width, height: state().viewport.height }),
     id: eagerHandle(objects, receiver, "id"),
     ref: eagerHandle(objects, receiver, "ref"),
+    context: () => objects.single({ kind: "context", context: state().context, dialect }),
+    browser: () => objects.single({ kind: "browser", dialect }),
+    removeAllListeners: (event?: string) => (listeners.removeAll(event), objects.tab(receiver)),
+    setDefaultTimeout: setter("setDefaultTimeout"),
+    setDefaultNavigationTimeout: setter("setDefaultNavigationTimeout"),
+    setRequestInterception: interceptionSetter(objects, receiver),
   };
 }
 
 export const SCRIPT: ObjectDialect = {
   members: {
-    tab: tabMembers,
-    page: tabMembers,
-    locator: (objects, receiver) => ({ setTimeout: (timeout: number) => objects.locator({ ...receiver, timeout }) }),
+    tab: (objects, receiver) => ({ ...tabMembers(objects, receiver), page: pageOf(objects, receiver.tab) }),
+    page: (objects, receiver) => ({
+      ...tabMembers(objects, receiver),
+      request: objects.single({ kind: "request", context: objects.states.get(receiver.tab)!.context, dialect }),
+    }),
+    context: (objects, receiver) => ({
+      pages: () =>
+        [...objects.states.values()].filter(({ context, isClosed }) => context === receiver.context && !isClosed)
+          .map(({ tab }) => pageOf(objects, tab)),
+    }),
+    request: apiMembers,
+    frame: inPage,
+    locator: (objects, receiver) => ({
+      ...inPage(objects, receiver),
+      setTimeout: (timeout: number) => objects.locator({ ...receiver, timeout }),
+    }),
+    handle: () => ({
+      asElement() {
+        return this;
+      },
+    }),
   },
+  build: { own: (objects, { sort, facts }) => OWN_OBJECTS[sort]!(objects, facts as never) },
   dialogs: { staysOpen: false, isForecast: false },
   instead: INSTEAD,
 };

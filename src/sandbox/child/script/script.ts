@@ -4,6 +4,7 @@ import { send } from "../channel.ts";
 import { expectState, resetExpectState } from "../expect/state.ts";
 import { findUnfinished } from "../expect/unfinished.ts";
 import { sendFailure } from "../failure.ts";
+import { findFloatingCall, forgetFloatingCalls } from "../floating_calls.ts";
 import { Host } from "../host.ts";
 import { disown, isLeftover, runAs } from "../leftovers.ts";
 import { ScriptObjects } from "../objects.ts";
@@ -50,6 +51,7 @@ export class Script implements Program {
     resetExpectState();
     forgetTexts();
     forgetCalls();
+    forgetFloatingCalls();
     const run = () => this.#run(order);
     (order.isOneOfMany ? runAs(order, run) : run()).catch((error) => this.#running === order && this.onUncaught(error));
   }
@@ -68,10 +70,12 @@ export class Script implements Program {
       await nextTurn();
       if (this.#running !== order) return;
       const abandoned = findAbandonedCall(subject);
-      if (abandoned) throw abandoned;
+      if (abandoned) throw findFloatingCall(subject, true) ?? abandoned;
       if (!(timers = timersDrained())) break;
     }
-    const unchecked = findUnfinishedCall(subject) ?? findLostFailure() ?? findUnfinished(expectState().unfinished);
+    const unfinished = findUnfinishedCall(subject);
+    const unchecked = findFloatingCall(subject, !!unfinished) ?? unfinished ?? findLostFailure() ??
+      findUnfinished(expectState().unfinished);
     if (unchecked) throw unchecked;
     if (Deno.exitCode) throw new Error(`The script set its exit code to ${Deno.exitCode}`);
     if (expectState().softErrors.length) return this.#fail(expectState().failure());

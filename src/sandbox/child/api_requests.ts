@@ -1,6 +1,6 @@
 /** The members of an `APIRequestContext` that do more than forward a call. */
-import type { Receiver } from "../../../protocol/objects.ts";
-import type { Members, Method, ScriptObjects } from "../objects.ts";
+import type { Receiver } from "../../protocol/objects.ts";
+import type { Members, Method, ScriptObjects } from "./objects.ts";
 
 /** The oldest Node that runs a suite has no `blob.bytes()`. */
 async function bytesOf(blob: Blob): Promise<Uint8Array> {
