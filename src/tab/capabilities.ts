@@ -103,7 +103,8 @@ export const CMUX_LIMITS = {
     instead: "Use the headless driver for such specs",
   },
   fullControl: {
-    name: "more pages or contexts, exposed functions, WebSocket routes, workers, file choosers, permissions and PDFs",
+    name:
+      "more pages or contexts, exposed functions, WebSocket routes, workers, file choosers, permissions, touch, the clipboard and PDFs",
     where: "always",
     reason: "it has no methods for them",
     instead: "Use the headless driver for such specs",
