@@ -37,7 +37,7 @@ Deno.test("Deno.test declares tests in each of its forms, with steps and hooks",
   for (const title of ["steps", "object", "named"]) assertPassed(test(title));
   assert.deepEqual([test("option").status, test("member").status], ["skipped", "skipped"]);
   assertFailed(test("failing step"), /it ran\n\(In the step "bad"/);
-  assert.equal(test("failing step").error.line, 21);
+  assert.equal(test("failing step").error.line, 20);
   assert.deepEqual(test("failing step").displays.map(({ text }) => text), ["went on false"]);
   assertFailed(test("forgotten"), /t\.step\(\) was never awaited/);
   assertFailed(run.spec("refused"), /"permissions" can only be "inherit"/);
@@ -55,7 +55,7 @@ const FLOATING = {
   bare: `${MAIN}\nmain();`,
   caught: `${MAIN}\nmain().catch(console.error);`,
   guarded: `${MAIN}\nif (import.meta.main) { void main(); }`,
-  bundled: `import "../helper.ts"; const main = async () => { await tab.title(); };\nmain();`,
+  bundled: `import "../helper.ts";\nconst main = async () => { await tab.title(); };  main();`,
   without_calls: "async function main() { await new Promise(() => {}); }\nmain();",
 };
 

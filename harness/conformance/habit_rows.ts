@@ -70,8 +70,9 @@ export const PUPPETEER: Row[] = [
   ["await page.locator('#pane').scroll({ scrollTop: 30 }); return page.evaluate('pane.scrollTop')", 30],
   ["await page.locator('#note').wait(); return failure(page.locator('#none').setTimeout(50).wait())", /no element/],
   [
-    `await page.click("#save"); await page.waitForNetworkIdle({ idleTime: 50 });
-    return page.evaluate(() => performance.getEntriesByType("resource").some(({ name }) => name.endsWith("api")))`,
+    `let isAnswered = false; page.on("response", (got) => isAnswered ||= got.url().endsWith("slow"));
+    await page.evaluate("void fetch('slow').then((got) => got.text())"); await page.waitForRequest("slow");
+    await page.waitForNetworkIdle({ idleTime: 20 }); return isAnswered`,
     true,
   ],
   ["return page.browser() === browser && tab.page === page", true],

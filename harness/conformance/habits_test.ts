@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { describeLimit } from "../../src/tab/capabilities.ts";
 import { assertLike, assertPassed } from "../support/expect.ts";
-import { echo, json, text } from "../support/routes.ts";
+import { echo, json, slow, text } from "../support/routes.ts";
 import { OH_MY_PI, PLAYWRIGHT, PUPPETEER, type Row } from "./habit_rows.ts";
 import { conformance, fixture } from "./suite.ts";
 
@@ -9,6 +9,7 @@ const page = fixture("habits.html");
 const challenge = text("no", { status: 401, headers: { "www-authenticate": "Basic" } });
 const routes = {
   api: echo,
+  slow: slow(text("late"), 100),
   headers: (request) => json(Object.fromEntries(request.headers))(),
   private: (request) => request.headers.get("authorization") === `Basic ${btoa("u:p")}` ? text("yes")() : challenge(),
 };

@@ -5,6 +5,7 @@ import { DOWNLOAD_BODY, RESPONSE_BODY, saveAs } from "../core/shared/bodies.ts";
 import { ON_ROUTE } from "../core/shared/routes.ts";
 import { EXPECT_CALLS } from "../expect/mod.ts";
 import { BORROWED } from "./borrowed.ts";
+import { CHOOSER_ANSWERS } from "./choosers.ts";
 import { ON_DOCUMENT } from "./documents.ts";
 import { watching } from "./early_watch.ts";
 import { BY_SELECTOR, ON_HANDLE, ON_LOCATOR } from "./elements.ts";
@@ -36,7 +37,7 @@ export const SCRIPT: Dialect = {
     page: watching({ ...ON_ANY_TAB, ...ON_PAGE }),
     frame: watching({ ...BY_SELECTOR, ...ON_DOCUMENT, ...SEEING, ...EXPECT_CALLS.frame }),
     locator: watching({ ...ON_LOCATOR, ...EXPECT_CALLS.element }),
-    handle: watching({ ...ON_HANDLE, ...EXPECT_CALLS.element }),
+    handle: watching({ ...ON_HANDLE, ...CHOOSER_ANSWERS, ...EXPECT_CALLS.element }),
     value: BORROWED.value,
     context: { ...BORROWED.context, ...ROUTE_CALLS, addInitScript },
     request: BORROWED.request,

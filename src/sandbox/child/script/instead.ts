@@ -30,7 +30,7 @@ const ADVICE: Record<string, string> = {
   "expect(tab).toHaveScreenshot(name)": "diffScreenshot",
   "screenshot(), or tabspec report, which shows each step":
     "recordStart recordStop recordRestart recording record screencast video traceStart traceStop tracing",
-  "the run folder, which has each spec's requests as a HAR file": "harStart harStop",
+  "--record <dir>, which writes a HAR file for each spec": "harStart harStop",
   "evaluate(() => performance.getEntries().map((entry) => entry.toJSON()))": "metrics vitals profileStart profileStop",
   'addScriptTag({ path: "node_modules/axe-core/axe.min.js" }), then evaluate(() => axe.run())': "a11y",
   "ariaSnapshot() for what React has rendered, or evaluate()":
