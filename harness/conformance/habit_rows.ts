@@ -53,6 +53,17 @@ export const PLAYWRIGHT: Row[] = [
     ["a.txt=A"],
     FULL,
   ],
+  [
+    `await page.context().grantPermissions(["geolocation"]); await page.setGeolocation({ latitude: 5, longitude: 6 });
+    return page.evaluate(() => new Promise((go) => navigator.geolocation.getCurrentPosition((it) => go(it.coords.latitude))))`,
+    5,
+    FULL,
+  ],
+  [
+    `await page.context().route("**/api", (route) => route.fulfill({ body: "shared" })); const got = ${API};
+    await page.context().unroute(); return [got, page.context().pages()[0] === page]`,
+    ["shared", true],
+  ],
   ["await page.exposeFunction('twice', (n) => n * 2); return page.evaluate('twice(4)')", 8, FULL],
   [`await page.emulateMedia({ colorScheme: "dark" }); return ${DARK}`, true, "emulation"],
   [`await page.setExtraHTTPHeaders({ "x-a": "1" }); return (${SENT})["x-a"]`, "1", "emulation"],
@@ -99,7 +110,7 @@ export const PUPPETEER: Row[] = [
     /./,
   ],
   [
-    `const [chooser] = await Promise.all([page.waitForFileChooser(), page.click("#pick")]);
+    `const opened = page.waitForFileChooser(); await page.click("#pick"); const chooser = await opened;
     assert(chooser.isMultiple()); await chooser.accept(["a.txt", "b.txt"]); ${PICKED}`,
     ["a.txt=A", "b.txt=B"],
     FULL,
@@ -198,7 +209,7 @@ export const OH_MY_PI: Row[] = [
     true,
   ],
   [
-    `await tab.evaluate("localStorage.kept = 1"); await tab.saveState("state.json"); await tab.clearStorage("local");
+    `await tab.setStorage("local", "kept", "1"); await tab.saveState("state.json"); await tab.setStorage("local", "kept", "2");
     await tab.loadState("state.json"); await tab.reload(); return tab.storage("local", { key: "kept" })`,
     "1",
     FULL,

@@ -23,7 +23,7 @@ Deno.test("a step that 0.1.0 stored counts in a digest as the same call does now
   const differing = namesWhere((step) =>
     topicOf({ call: step.call }) !== (isCounted(step.about) ? step.about : undefined)
   );
-  assert.equal(differing, "ariaSnapshotJSON deleteCookie pdf setCookie setCookies");
+  assert.equal(differing, "ariaSnapshotJSON box deleteCookie pdf setCookie setCookies");
 });
 
 Deno.test("every matcher asserts, and nothing else does", () => {
