@@ -160,6 +160,11 @@ export const OH_MY_PI: Row[] = [
     return clicks()`,
     ["as", "save", "save", "save", "logo"],
   ],
+  [
+    `await tab.evaluate(() => void document.body.append(Object.assign(document.createElement("iframe"), { src: "inner" })));
+    return (await tab.frame(here + "inner")).text("p")`,
+    "Inside",
+  ],
   ["return tab.attr('placeholder/you@', 'id')", "email"],
   ["const { x, y } = await tab.box('#as'); await tab.clickAt(x + 3, y + 3); return clicks()", ["as"]],
   [

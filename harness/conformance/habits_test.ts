@@ -9,6 +9,7 @@ const page = fixture("habits.html");
 const challenge = text("no", { status: 401, headers: { "www-authenticate": "Basic" } });
 const routes = {
   api: echo,
+  inner: "<p>Inside</p>",
   slow: slow(text("late"), 100),
   headers: (request) => json(Object.fromEntries(request.headers))(),
   private: (request) => request.headers.get("authorization") === `Basic ${btoa("u:p")}` ? text("yes")() : challenge(),

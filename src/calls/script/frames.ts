@@ -29,6 +29,11 @@ export const FRAME_FINDERS: Calls<OnTab> = {
     effect: "reads",
     verb: "find the frame",
     parameters: { which: z.union([selector, frameKeys], "expected a selector or { name, url }"), options: onlyTime },
+    // No selector starts as a URL or a path does.
+    rearrange: ([which, ...rest]) => [
+      typeof which === "string" && /^(https?:\/|\/\w)/.test(which) ? { url: which } : which,
+      ...rest,
+    ],
     async run(scope, { which }) {
       const { tab, progress, remotes } = scope;
       if (typeof which === "object" && !("receiver" in which)) {
