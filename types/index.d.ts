@@ -61,4 +61,5 @@ export type * from "./script/history.d.ts";
 export type * from "./script/seeing.d.ts";
 export type * from "./script/tab.d.ts";
 export type * from "./script/traffic.d.ts";
+export type * from "./script/surroundings.d.ts";
 export type * from "./values.d.ts";
