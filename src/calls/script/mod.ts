@@ -19,11 +19,14 @@ import { STORAGE_CALLS } from "./storage.ts";
 import { ON_PAGE, ON_TAB } from "./tab.ts";
 import { presetTimeout } from "./timeouts.ts";
 
+// A page's `request` is Playwright's HTTP client.
+const { request, ...SHARED_HISTORY } = HISTORY_CALLS;
+
 const ON_ANY_TAB = {
   ...BY_SELECTOR,
   ...ON_DOCUMENT,
   ...SEEING,
-  ...HISTORY_CALLS,
+  ...SHARED_HISTORY,
   ...EVENT_CALLS,
   ...STORAGE_CALLS,
   ...EXPECT_CALLS.tab,
@@ -33,7 +36,7 @@ export const SCRIPT: Dialect = {
   members: {
     global: { ...GLOBALS, ...EXPECT_CALLS.global },
     browser: ON_BROWSER,
-    tab: watching({ ...ON_ANY_TAB, ...ON_TAB }),
+    tab: watching({ ...ON_ANY_TAB, ...ON_TAB, request: request! }),
     page: watching({ ...ON_ANY_TAB, ...ON_PAGE }),
     frame: watching({ ...BY_SELECTOR, ...ON_DOCUMENT, ...SEEING, ...EXPECT_CALLS.frame }),
     locator: watching({ ...ON_LOCATOR, ...EXPECT_CALLS.element }),
