@@ -74,7 +74,7 @@ type TabArrivals<Popup> = Omit<TabEvents<Popup>, "dialog"> & { dialog: AnsweredD
 interface TabCalls<Popup, Reached>
   extends
     DocumentCalls,
-    History,
+    Omit<History, "request">,
     ScriptRouting,
     Emulating,
     InitScripts,
@@ -159,7 +159,8 @@ interface TabCalls<Popup, Reached>
 }
 
 /** A browser tab. A selector takes its first match. */
-export interface Tab extends TabCalls<Tab, void>, Finding<TabLocator>, PlainWaiting, Displaying {
+export interface Tab
+  extends TabCalls<Tab, void>, Finding<TabLocator>, PlainWaiting, Displaying, Pick<History, "request"> {
   /** The same tab in puppeteer's words. */
   readonly page: ScriptPage;
 }
