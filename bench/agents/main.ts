@@ -35,7 +35,7 @@ async function saveAndRun(tool: Tabspec, job: Job): Promise<void> {
   await Deno.remove(`${folder}/${path}`).catch(() => {});
   const answer = await tool.command("tabs", "save", "job", path);
   const source = await Deno.readTextFile(`${folder}/${path}`);
-  if (flags.answers) console.error(answer, source);
+  if (flags.answers) console.error(answer);
   const password = job.rounds.flat().filter((step) => step.kind === "fill")[1]!.text;
   const secrets = [...source.matchAll(/secret\("(\w+)"\)/g)].map(([, name]) => name!);
   if (source.includes(password)) throw new Error(`${path} has the password in it`);
@@ -50,15 +50,19 @@ async function timeWarmCalls(project: Project): Promise<string> {
   await using theirs = new AgentBrowser(project);
   await ours.command("exec", 'await tab.goto("/")');
   await theirs.command("open", project.baseUrl);
-  const calls = [() => ours.command("exec", "return await tab.title()"), () => theirs.command("get", "title")];
+  const calls = [
+    () => ours.command("exec", "return await tab.title()"),
+    () => theirs.command("get", "title"),
+    () => theirs.commandThroughNode("get", "title"),
+  ];
   const times = calls.map((): number[] => []);
   for (let i = 0; i < WARM_CALLS * calls.length; i++) {
     const start = performance.now();
     await calls[i % calls.length]!();
     times[i % calls.length]!.push(performance.now() - start);
   }
-  const [own, other] = times.map((all) => all.sort((a, b) => a - b)[all.length >> 1]!.toFixed(0));
-  return `\nA warm call, median of ${WARM_CALLS}: tabspec ${own} ms, agent-browser ${other} ms`;
+  const [own, native, launched] = times.map((all) => all.sort((a, b) => a - b)[all.length >> 1]!.toFixed(0));
+  return `\nA warm call, median of ${WARM_CALLS}: tabspec ${own} ms, agent-browser ${native} ms, or ${launched} ms through Node`;
 }
 
 await installPeers();

@@ -16,6 +16,7 @@ const FOLDER = join(tmpdir(), "bench-agents");
 /** Its npm launcher would add Node's start to each call. */
 const AGENT_BROWSER = join(FOLDER, `node_modules/agent-browser/bin/agent-browser-${process.platform}-${process.arch}`);
 const { path: BROWSER } = await findBrowser({ headed: false });
+const AGENT_BROWSER_ENV = { AGENT_BROWSER_EXECUTABLE_PATH: BROWSER, AGENT_BROWSER_SESSION: `bench-${Deno.pid}` };
 
 export async function installPeers(): Promise<void> {
   if (existsSync(AGENT_BROWSER)) return;
@@ -31,8 +32,12 @@ export class AgentBrowser extends Tool {
   }
 
   command(...args: string[]): Promise<string> {
-    const env = { AGENT_BROWSER_EXECUTABLE_PATH: BROWSER, AGENT_BROWSER_SESSION: `bench-${Deno.pid}` };
-    return inShell(FOLDER, [AGENT_BROWSER, ...args], env);
+    return inShell(FOLDER, [AGENT_BROWSER, ...args], AGENT_BROWSER_ENV);
+  }
+
+  /** As a project that depends on it has it. */
+  commandThroughNode(...args: string[]): Promise<string> {
+    return inShell(FOLDER, ["node", "node_modules/agent-browser/bin/agent-browser.js", ...args], AGENT_BROWSER_ENV);
   }
 
   #wordsOf(step: Step): string[] {

@@ -22,10 +22,11 @@ npx tabspec tabs close --all
 \`\`\`
 
 - Start: relative URLs need a site in \`tabspec.json\`, or \`--base-url <url>\` on a tab's first call. \`--tab <name>\` uses another tab. \`node_modules/.bin/tabspec\` starts much faster than \`npx\`.
-- Look: \`tab.ariaSnapshot()\` gives the page with refs such as \`e5\`. \`tab.screenshot()\` prints a picture's path. \`tab.evaluate(fn)\` runs in the page.
-- Select: a ref, \`aria/Name\`, \`text/Words\`, CSS, or Playwright's \`page.getByRole(…)\`.
+- Look: \`tab.ariaSnapshot()\` gives the page with refs such as \`e5\`; \`{ interactive: true }\` only its controls, and \`{ diff: true }\` what has changed. \`tab.screenshot()\` prints a picture's path. \`tab.evaluate(fn)\` runs in the page.
+- Select: a ref, \`role/button[name="Save"]\`, \`label/Email\`, \`text/Words\`, CSS, or Playwright's \`page.getByRole(…)\`.
 - Act: \`tab.click\`, \`fill\`, \`check\`, \`select\`, \`press\`. They wait for their element, so do not sleep.
 - Passwords: pass \`--secret NAME\` on a tab's first call, and write \`secret("NAME")\` for that environment variable.
+- Each result tells of page errors, failed requests and dialogs. \`tab.console()\` and \`tab.requests()\` have the rest.
 - A failure exits with 1, and shows its cause and the page. What the script did until then stays done.
 - Save: end with an \`expect\` of the outcome. \`tabs save\` runs the spec once, which repeats every action; \`--no-verify\` does not. \`npx tabspec run\` runs saved specs.
 

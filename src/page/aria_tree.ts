@@ -36,6 +36,7 @@ export interface AriaNode {
   children: (AriaNode | string)[];
 }
 
+const MOST_ALIKE = 8;
 const VALUELESS_INPUTS = new Set(["checkbox", "radio", "button", "submit", "reset", "image", "file"]);
 
 export function valueOf(element: Element): string | undefined {
@@ -96,6 +97,18 @@ interface Surroundings {
 }
 
 export function buildAriaTree(root: Element, { textHolders, errors }: TreeOptions = {}): (AriaNode | string)[] {
+  const alike = new Map<string, AriaNode[]>();
+
+  /** A chart or a calendar may have hundreds of clickable cells that say nothing. The first few stand for them all. */
+  function isOneTooMany(node: AriaNode): boolean {
+    if (!node.isClickable || node.role !== "generic" || node.name || node.children.length) return false;
+    const kind = `${node.element.localName}.${node.element.classList[0]}`;
+    const all = alike.get(kind) ?? alike.set(kind, []).get(kind)!;
+    if (all.push(node) <= MOST_ALIKE) return false;
+    all[MOST_ALIKE - 1]!.name = `and ${all.length - MOST_ALIKE} more like it`;
+    return true;
+  }
+
   function visit(element: Element, into: (AriaNode | string)[], { inText, inMessage, control }: Surroundings): void {
     if (isUnrendered(element) || element.getAttribute("aria-hidden") === "true") return;
     const style = getComputedStyle(element);
@@ -128,7 +141,8 @@ export function buildAriaTree(root: Element, { textHolders, errors }: TreeOption
     const isClickable = !!sign && isOneTarget(element, sign, children);
     if (isNode || isClickable) {
       const facts = { interactive: isControl || isClickable, isClickable, isError };
-      into.push({ element, role: role ?? "generic", name: nameOf(element), ...facts, children: tidy(children) });
+      const node = { element, role: role ?? "generic", name: nameOf(element), ...facts, children: tidy(children) };
+      if (!isOneTooMany(node)) into.push(node);
     } else if (sign) children.forEach((child) => into.push(child));
     into.push(gap);
   }

@@ -28,3 +28,9 @@ test("a snapshot is YAML with refs, and shows no password", () => {
     "- text: Gift",
   ]);
 });
+
+test("a few of many clickable cells that say nothing stand for the rest", () => {
+  document.body.innerHTML = '<i class="day" style="display: block; height: 4px; cursor: pointer"></i>'.repeat(30);
+  const lines = snapshot(document.body, {}, 200).lines.map(({ text }) => text);
+  assert.deepEqual([lines.length, lines.at(-1)], [8, '- generic "and 22 more like it" [ref=e207]']);
+});
