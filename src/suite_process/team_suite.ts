@@ -54,29 +54,11 @@ export class TeamSuite {
     this.loader.options.tsconfig ??= tsconfig && resolve(configDir, tsconfig);
     this.loader.options.external = build?.external;
     const config = this.config = unwatched(() => fullConfig(this.given, this.opening));
-    const {
-      workers,
-      maxFailures,
-      globalTimeout,
-      forbidOnly,
-      failOnFlakyTests,
-      preserveOutput,
-      updateSnapshots,
-      shard,
-      reporter,
-    } = config;
+    const { workers, maxFailures, globalTimeout, forbidOnly, failOnFlakyTests, shard, reporter } = config;
     return {
-      ...{
-        workers,
-        maxFailures,
-        globalTimeout,
-        forbidOnly,
-        failOnFlakyTests,
-        preserveOutput,
-        updateSnapshots,
-        shard,
-        refusals,
-      },
+      ...{ workers, maxFailures, globalTimeout, forbidOnly, failOnFlakyTests, shard, refusals },
+      preserveOutput: config.preserveOutput,
+      updateSnapshots: config.updateSnapshots,
       // The options of a team's own reporter may hold anything.
       reporter: reporter.map(([name, options]) => [name, /^(html|blob)$/.test(name) ? options : undefined]),
       projects: config.projects.map((project) => this.#factsOf(project)),
