@@ -40,6 +40,7 @@ const ENTRIES = [
   { source: "src/service/live/styles/live.css", output: "live_style.js", kind: "style" },
   { source: "src/service/tools/app/client_entry.ts", output: "tool_client.js", kind: "app" },
   { source: "src/service/tools/app/form_entry.ts", output: "tool_form.js", kind: "app" },
+  { source: "src/service/tools/app/shell_entry.ts", output: "tool_shell.js", kind: "app" },
   { source: "src/service/tools/app/form.css", output: "tool_style.js", kind: "style" },
   { source: "src/sandbox/child/main.ts", output: "sandbox.js", kind: "sandbox" },
   { source: "src/sandbox/child/expect/library_entry.ts", output: "sandbox_matchers.js", kind: "matchers" },

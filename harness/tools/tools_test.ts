@@ -2,13 +2,8 @@ import assert from "node:assert/strict";
 import { startService } from "../service/server.ts";
 import { createProject } from "../support/project.ts";
 import { apiSteps, AS_PAGE, mount } from "./api_steps.ts";
+import { HELPERS } from "./viewer.ts";
 import { FILES, HOSTILE, OWN_PAGE, SECRET } from "./workspace.ts";
-
-const HELPERS = `
-  const shown = (selector, text, within = tab) => within.waitForFunction(
-    (selector, text) => [...document.querySelectorAll(selector)].some((one) => one.textContent.includes(text)),
-    {}, selector, text);
-  const toolFrame = () => tab.waitForFrame((frame) => frame.url().includes(params.id + "/page"));`;
 
 Deno.test("mounted tools and the live page", async (t) => {
   using project = createProject(FILES);

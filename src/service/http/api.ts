@@ -58,7 +58,7 @@ export function mountRuns(app: Hono, service: Service, runs: RunService): void {
       const folder = await runs.folderOf(idOf(context));
       const bytes = folder && await blobReader(folder)(`sha256:${hex}`).catch(() => undefined);
       if (bytes) return inertResponse(new Uint8Array(bytes));
-      throw new HttpError(404, "There is no such blob", 'Old run folders are removed. "keepRuns" says how many stay');
+      throw new HttpError(404, "There is no such blob", "Take a digest from this run's record");
     },
   });
 

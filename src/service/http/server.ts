@@ -1,8 +1,6 @@
 /** Puts the service together, and takes it apart. */
 import { Emitter } from "../../base/emitter.ts";
-import { EnvironmentError, messageOf } from "../../base/errors.ts";
 import { MiB } from "../../base/limits.ts";
-import { attemptWithin } from "../../base/progress.ts";
 import { Redactor } from "../../evidence/redaction/redactor.ts";
 import { readSecrets } from "../../evidence/redaction/secrets.ts";
 import type { Workbench } from "../../runner/session/workbench.ts";
@@ -15,13 +13,13 @@ import { TurnReceiver } from "../threads/receive_turn.ts";
 import { ThreadService } from "../threads/thread_service.ts";
 import { createApp, unauthorized } from "./app.ts";
 import { bearerOf, isSameCredential, TOKEN_VARIABLE } from "./credentials.ts";
+import { listen } from "./listen.ts";
 import type { Caller, Change } from "./service.ts";
 
 /** They are much smaller than a run folder, so this many times more are kept. */
 const KEPT_PER_RUN_FOLDER = 10;
 /** A shorter token may be a word, and hiding that would damage other text. */
 const MIN_HIDDEN_TOKEN_CHARS = 16;
-const LAST_ANSWERS_MS = 500;
 
 export interface ServerOptions {
   port: number;
@@ -29,32 +27,6 @@ export interface ServerOptions {
   maxQueue: number;
   maxTabs: number;
   tabIdleMs: number;
-}
-
-function listen(port: number, handle: (request: Request) => Promise<Response>): AsyncDisposable & { origin: string } {
-  const cutting = new AbortController();
-  const answering = new Set<Promise<unknown>>();
-  try {
-    const options = { hostname: "127.0.0.1", port, signal: cutting.signal, onListen() {} };
-    const server = Deno.serve(options, (request, { completed }) => {
-      const answered: Promise<unknown> = completed.catch(() => {}).then(() => answering.delete(answered));
-      answering.add(answered);
-      return handle(request);
-    });
-    return {
-      origin: `http://127.0.0.1:${server.addr.port}`,
-      async [Symbol.asyncDispose]() {
-        // A graceful shutdown would wait for as long as any client likes.
-        await attemptWithin(LAST_ANSWERS_MS, () => Promise.all(answering));
-        cutting.abort();
-      },
-    };
-  } catch (error) {
-    const cause = error instanceof Deno.errors.AddrInUse ? "it is in use" : messageOf(error);
-    throw new EnvironmentError(`Cannot listen on port ${port}: ${cause}`, {
-      next: "Choose another --port, or leave it out to get a free one",
-    });
-  }
 }
 
 /** @throws {EnvironmentError} */
@@ -75,7 +47,7 @@ export async function startServer(
   const changes = new Emitter<{ change: Change }>();
   const shared = { settings, stateFolder, changes, redactor: new Redactor(secrets), stopping: stop.signal };
   const retention = { count: settings.keepRuns * KEPT_PER_RUN_FOLDER, bytes: settings.runsLimit * MiB };
-  const store = await RunStore.open(stateFolder, retention);
+  const store = await RunStore.open(stateFolder, retention, settings.workspace);
   const startEarlyReads = () => workbench.startEarlyReads();
   const threads = await ThreadService.open({ ...shared, retention, startEarlyReads }, (id) => store.read(id));
   const tabs = owned.use(new NamedTabs(workbench, options));

@@ -17,6 +17,8 @@ export interface RunSummary {
   id: string;
   /** `running` also while it waits for a worker. */
   status: RunStatus;
+  /** Only while it waits for a worker, or for its tab. */
+  queued?: true;
   /** As the command line's. Null while it runs. */
   exitCode: number | null;
   /** Its path in the workspace. Absent for a run of `code`. */
@@ -60,7 +62,7 @@ export interface Runs {
   cancel(id: string, owner?: string): Promise<RunView>;
   /** Newest first. */
   list(owner?: string): Promise<RunSummary[]>;
-  /** The run folder that has its blobs, unless it never began. @throws {HttpError} 404 */
+  /** The folder that has its blobs, unless it never began. @throws {HttpError} 404 */
   folderOf(id: string, owner?: string): Promise<string | undefined>;
   /** @returns Its name in the workspace. @throws {HttpError} 400 unless it is one spec file that may be run. */
   checkSpec(path: string): Promise<string>;

@@ -17,7 +17,7 @@ export class RunQueue {
   }
 
   /** Takes a place until it is disposed of. @throws {HttpError} 429 */
-  enter(lane?: object): Disposable & { turn: Promise<void> } {
+  enter(lane?: object): Disposable & { turn: Promise<void>; mustWait: boolean } {
     if (!this.#canBegin(lane) && this.#waiting.size >= this.maxWaiting) {
       const next = "Try again when a run has ended, or cancel one";
       throw new HttpError(429, `Cannot take the run: the queue is full at ${this.maxWaiting}`, next, {
@@ -30,6 +30,7 @@ export class RunQueue {
     this.#advance();
     return {
       turn: promise,
+      mustWait: this.#waiting.has(place),
       [Symbol.dispose]: () => {
         this.#waiting.delete(place);
         this.#working.delete(place);

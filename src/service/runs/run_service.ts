@@ -63,13 +63,14 @@ export class RunService implements Runs, AsyncDisposable {
     using held = new DisposableStack();
     if (thread) threads.checkRoom(thread);
     const named = tab === undefined ? undefined : held.use(tabs.reserve(tab, thread)).tab;
-    const { turn } = held.use(queue.enter(named));
+    const { turn, mustWait } = held.use(queue.enter(named));
     const id = crypto.randomUUID();
     const facts = { spec, tab, thread, origin: call?.origin, owner, startedAt: new Date().toISOString() };
     const run = new LiveRun({ id, status: "running", exitCode: null, ...facts }, redactor, (run) => {
       store.runs.saveSoon(id, run.now);
       this.#announce(run);
     });
+    if (mustWait) run.summary.queued = true;
     this.#live.set(id, run);
     const earlyReads = spec === undefined ? call?.takeEarlyReads() : undefined;
     const saved = Promise.all([store.runs.save(id, run.now), thread && threads.addRun(thread, run.now)]);
@@ -95,6 +96,10 @@ export class RunService implements Runs, AsyncDisposable {
     try {
       using waiting = new Progress(work.signal);
       await waiting.race(turn);
+      if (summary.queued) {
+        delete summary.queued;
+        this.#announce(run);
+      }
       done = await execute(tabs, work);
       ending = endingOf(done.record);
     } catch (error) {
@@ -102,8 +107,9 @@ export class RunService implements Runs, AsyncDisposable {
     }
     if (ending.status === "interrupted" && stopping.aborted) ending = CUT_OFF;
     await work.earlyReads?.close();
-    const final = {
-      ...summary,
+    const { queued: _, ...facts } = summary;
+    const ended = {
+      ...facts,
       ...ending,
       error: ending.error && redactor.prose(ending.error),
       durationMs: Date.now() - Date.parse(summary.startedAt),
@@ -111,8 +117,7 @@ export class RunService implements Runs, AsyncDisposable {
       folder: done && settings.workspace.nameOf(done.folder),
     };
     // Whoever hears that it has ended finds it on disk, and its place free.
-    await store.keep(final, done?.record);
-    run.final = final;
+    const final = run.final = await store.keep(ended, done?.record);
     held[Symbol.dispose]();
     this.#announce(run);
     if (summary.thread) await threads.settleRun(summary.thread, final);
@@ -128,7 +133,7 @@ export class RunService implements Runs, AsyncDisposable {
   }
 
   async get(id: string, owner?: string): Promise<RunView> {
-    const { folder: _, ...run } = await this.#find(id, owner);
+    const { folder: _f, blobBytes: _b, ...run } = await this.#find(id, owner);
     return { ...run, record: run.status !== "running" && await this.parts.store.recordOf(id) || null };
   }
 
@@ -148,8 +153,7 @@ export class RunService implements Runs, AsyncDisposable {
   }
 
   async folderOf(id: string, owner?: string): Promise<string | undefined> {
-    const { folder } = await this.#find(id, owner);
-    return folder && this.parts.settings.workspace.absolute(folder);
+    return this.parts.store.folderOf(await this.#find(id, owner));
   }
 
   /** Its output from the start, and its status. A slow reader gets larger pieces, and costs nothing. */
@@ -162,6 +166,10 @@ export class RunService implements Runs, AsyncDisposable {
         return yield statusNews(first);
       }
       yield statusNews(first);
+      if (first.queued) {
+        await progress.until(live.changes, () => !live.now().queued);
+        if (!live.final) yield statusNews(live.now());
+      }
       for (let sent = 0; !live.final || sent < live.output.length;) {
         await progress.until(live.changes, () => !!live.final || sent < live.output.length);
         const text = live.output.since(sent);

@@ -20,13 +20,19 @@ export const cardSchema = z.object({
   error: z.string().optional(),
 }) satisfies z.ZodType<RunCard>;
 
-/** `folder` is its run folder, from the workspace. */
-export const storedRunSchema = cardSchema.extend({ folder: z.string().optional() });
+export const storedRunSchema = cardSchema.extend({
+  /** Its run folder, from the workspace. */
+  folder: z.string().optional(),
+  /** The size of the blobs that are kept with it. Absent while only the run folder has them. */
+  blobBytes: z.number().optional(),
+});
 
-export type StoredRun = z.infer<typeof storedRunSchema>;
+/** `queued` is not read back, since no run waits through a restart. */
+export type StoredRun = z.infer<typeof storedRunSchema> & Pick<RunSummary, "queued">;
 export type Ending = Pick<StoredRun, "status" | "exitCode" | "value" | "error">;
 
-export function summaryOf({ value: _v, output: _o, error: _e, folder: _f, ...summary }: StoredRun): RunSummary {
+export function summaryOf(run: StoredRun): RunSummary {
+  const { value: _v, output: _o, error: _e, folder: _f, blobBytes: _b, ...summary } = run;
   return summary;
 }
 

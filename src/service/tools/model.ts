@@ -1,5 +1,6 @@
 /** What the server and the pages both know of tools. It holds no code of either. */
 import type { Json } from "../../base/value_codec.ts";
+import type { SpecStatus } from "../../evidence/record.ts";
 import type { RunView } from "../http/service.ts";
 
 /** Never `allow-same-origin`. Without `allow-forms`, a form gets no `submit` event; the CSP stops it from posting. */
@@ -24,9 +25,19 @@ export interface ToolSummary extends FormModel {
   mountedAt: string;
 }
 
+export interface ToolTest {
+  title: string;
+  status: SpecStatus;
+  durationMs: number;
+  error?: string;
+}
+
 /** All that a tool's page learns of a run. */
 export interface ToolRun
-  extends Pick<RunView, "id" | "status" | "exitCode" | "value" | "output" | "error" | "startedAt" | "durationMs"> {
+  extends
+    Pick<RunView, "id" | "status" | "queued" | "exitCode" | "value" | "output" | "error" | "startedAt" | "durationMs"> {
+  /** The result of a test file, which has no value. Absent for a script, and until the run has ended. */
+  tests?: ToolTest[];
   /** The pictures that the spec displayed. */
   images: { mimeType: string; data: string }[];
 }

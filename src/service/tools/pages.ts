@@ -12,12 +12,16 @@ const SHELL_STYLE = ":root{color-scheme:light dark}iframe{position:fixed;inset:0
   "background:#fff}";
 
 /** A page may always navigate itself, whatever its policy. In this frame it has nowhere to go. */
-function shell({ title }: Tool, base: string): Response {
+function shell({ title, hasPage }: Tool, base: string): Response {
+  const frame = `title="${escapeHtml(title)}" sandbox="${SANDBOX}" referrerpolicy="no-referrer"`;
+  const policy = [`sandbox ${SANDBOX}`, `frame-src ${base}page`];
+  if (hasPage) return ownPage({ title, style: SHELL_STYLE, body: `<iframe src="page" ${frame}></iframe>`, policy });
+  const script = assetText("tool_shell.js");
   return ownPage({
     title,
     style: SHELL_STYLE,
-    body: `<iframe src="page" title="${escapeHtml(title)}" sandbox="${SANDBOX}" referrerpolicy="no-referrer"></iframe>`,
-    policy: [`sandbox ${SANDBOX}`, `frame-src ${base}page`],
+    body: `<iframe ${frame}></iframe>\n<script>${script}</script>`,
+    policy: [...policy, `script-src ${hashSource(script)}`],
   });
 }
 

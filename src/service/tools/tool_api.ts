@@ -3,7 +3,7 @@ import type { Context, Hono } from "hono";
 import * as z from "zod";
 import { type Handler, HttpError, paramsSchema, readJson, route } from "../http/answers.ts";
 import type { RunView, Service } from "../http/service.ts";
-import { ownerOf, type ToolRun } from "./model.ts";
+import { ownerOf, type ToolRun, type ToolTest } from "./model.ts";
 import type { ToolStore } from "./store.ts";
 
 export const MAX_RUN_BYTES = 64_000;
@@ -16,14 +16,25 @@ function errorOf({ error, exitCode, record }: RunView): string | undefined {
   return error?.split("\n", 1)[0];
 }
 
+function testsOf({ spec, record }: RunView, tidy: (text: string) => string): ToolTest[] | undefined {
+  const start = `${spec} > `;
+  const tests = record?.specs.filter(({ id }) => id.startsWith(start)) ?? [];
+  if (!tests.length) return undefined;
+  return tests.map(({ id, status, durationMs, error }) => (
+    { title: id.slice(start.length), status, durationMs, error: error && tidy(error.message.split("\n", 1)[0]!) }
+  ));
+}
+
 /** The record stays out: it has the spec's source, the config's params, and all that the browser sent and saw. */
 function toToolRun(run: RunView, workspaceRoot: string): ToolRun {
-  const { id, status, exitCode, value, output, startedAt, durationMs, record } = run;
+  const { id, status, queued, exitCode, value, output, startedAt, durationMs, record } = run;
   const images = (record?.specs ?? []).flatMap(({ displays }) => displays)
     .flatMap((display) => display.type === "image" ? [{ mimeType: display.mimeType, data: display.data }] : []);
   // A screenshot's caption has its whole path.
-  const [shown, error] = [output, errorOf(run)].map((text) => text?.replaceAll(`${workspaceRoot}/`, ""));
-  return { id, status, exitCode, value, output: shown!, error, startedAt, durationMs, images };
+  const tidy = (text: string) => text.replaceAll(`${workspaceRoot}/`, "");
+  const error = errorOf(run);
+  const result = { value, tests: testsOf(run, tidy), output: tidy(output), error: error && tidy(error), images };
+  return { id, status, queued, exitCode, startedAt, durationMs, ...result };
 }
 
 function preflight(methods: string): Handler {

@@ -29,10 +29,11 @@ export class Dashboard {
   #detail: Detail | undefined;
   #listening: AbortController | undefined;
 
-  constructor(readonly api: Api, readonly onRefused: () => void) {
+  constructor(readonly api: Api, readonly onRefused: () => void, onSignOut: () => void) {
     const state = withAttributes(this.#connection.element, { role: "status" });
     const title = el("h1", "", "tabspec ", dim("serve"));
-    const banner = el("header", "banner", title, state, this.#trouble.element, themeButton());
+    const signOut = button("chip", "Sign out", onSignOut);
+    const banner = el("header", "banner", title, state, this.#trouble.element, themeButton(), signOut);
     document.body.replaceChildren(banner, this.#sidebar.element, this.#main);
     this.followAddress();
   }

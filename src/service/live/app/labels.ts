@@ -21,10 +21,12 @@ export function runName({ spec, tab }: Pick<RunSummary, "spec" | "tab">): string
 export function actionButton(label: string, act: () => Promise<void>): HTMLButtonElement {
   let complaint: HTMLElement | undefined;
   const element = button("chip", label, async () => {
-    element.disabled = true;
+    if (element.ariaDisabled) return;
+    // `disabled` would drop the focus.
+    element.ariaDisabled = "true";
     complaint?.remove();
     await act().catch((error) => element.before(complaint = notice(messageOf(error))));
-    element.disabled = false;
+    element.ariaDisabled = null;
   });
   return element;
 }

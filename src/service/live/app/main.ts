@@ -4,18 +4,10 @@ import { el, withAttributes } from "../../../report/html/view/dom.ts";
 import { takeToken } from "./address.ts";
 import { Api } from "./api.ts";
 import { Dashboard } from "./dashboard.ts";
+import { withStorage } from "./tab_storage.ts";
 
 const STORAGE_KEY = "tabspec-token-1";
 let dashboard: Dashboard | undefined;
-
-/** Where a browser forbids storage, the token lasts until the page is reloaded. */
-function withStorage<T>(use: (storage: Storage) => T): T | undefined {
-  try {
-    return use(sessionStorage);
-  } catch {
-    return undefined;
-  }
-}
 
 function askForToken(complaint?: string): void {
   dashboard?.disconnect();
@@ -40,13 +32,19 @@ function askForToken(complaint?: string): void {
   input.focus();
 }
 
+function signOut(): void {
+  withStorage((storage) => storage.clear());
+  history.replaceState(null, "", location.pathname);
+  askForToken();
+}
+
 function start(token: string): void {
   const refuse = () => askForToken("The server refuses that token. One that it generates is new at each start.");
   // A header could not carry it.
   if (!/^[ -~]+$/.test(token)) return refuse();
   withStorage((storage) => storage.setItem(STORAGE_KEY, token));
   dashboard?.disconnect();
-  dashboard = new Dashboard(new Api(token), refuse);
+  dashboard = new Dashboard(new Api(token), refuse, signOut);
   dashboard.connect();
 }
 

@@ -3,12 +3,13 @@ import type { Json } from "../../../base/value_codec.ts";
 import { textBlock, valueBlock } from "../../../report/html/view/code.ts";
 import { el, withAttributes } from "../../../report/html/view/dom.ts";
 import { captioned, statusTag, tag } from "../../../report/html/view/labels.ts";
-import type { RunStatus, RunView } from "../../http/service.ts";
+import type { RunSummary, RunView } from "../../http/service.ts";
 import { following, growingText, Slot, type View } from "./updating.ts";
 
 type Result = Pick<RunView, "value" | "output" | "error">;
 
-export function runTag(status: RunStatus): HTMLElement {
+export function runTag({ status, queued }: Pick<RunSummary, "status" | "queued">): HTMLElement {
+  if (queued) return tag("Queued");
   return status === "running" ? tag("Running", "info") : statusTag(status);
 }
 

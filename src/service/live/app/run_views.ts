@@ -3,7 +3,7 @@ import { messageOf } from "../../../base/errors.ts";
 import type { RunRecord, SpecRecord } from "../../../evidence/record.ts";
 import { isFailure, type Previews, statusOf } from "../../../report/html/model.ts";
 import { notice } from "../../../report/html/view/blobs.ts";
-import { button, type Child, disclosure, el, paged } from "../../../report/html/view/dom.ts";
+import { button, type Child, disclosure, el, paged, withAttributes } from "../../../report/html/view/dom.ts";
 import { dim, duration, statusSign } from "../../../report/html/view/labels.ts";
 import { specCard } from "../../../report/html/view/spec_card.ts";
 import type { RunCard, RunSummary, RunView } from "../../http/service.ts";
@@ -11,7 +11,7 @@ import { linkTo } from "./address.ts";
 import type { Api } from "./api.ts";
 import { actionButton, runName, when } from "./labels.ts";
 import { RunResult, runTag } from "./run_result.ts";
-import { Slot, type View } from "./updating.ts";
+import { hideKeepingFocus, Slot, type View } from "./updating.ts";
 
 function whenLoaded(load: () => Promise<Child>): HTMLElement {
   const holder = el("div", "", dim("Loading…"));
@@ -39,14 +39,15 @@ function recordView(api: Api, runId: string, { specs }: RunRecord): HTMLElement 
 function runHead(api: Api, id: string, name: (run: RunSummary) => Child): View<RunSummary> {
   const line = new Slot((run: RunSummary) => {
     const times = [when(run.startedAt), run.durationMs !== undefined && duration(run.durationMs)];
-    return [runTag(run.status), name(run), el("span", "aside", times.filter(Boolean).join(" · "))];
+    return [runTag(run), name(run), el("span", "aside", times.filter(Boolean).join(" · "))];
   }, "spread");
   const cancel = actionButton("Cancel", () => api.delete("runs", id));
+  const element = withAttributes(el("header", "actions", line.element, cancel), { tabindex: "-1" });
   return {
-    element: el("header", "actions", line.element, cancel),
-    update({ id, status, exitCode, spec, tab, thread, startedAt, durationMs }) {
-      line.show({ id, status, exitCode, spec, tab, thread, startedAt, durationMs });
-      cancel.hidden = status !== "running";
+    element,
+    update({ id, status, queued, exitCode, spec, tab, thread, startedAt, durationMs }) {
+      line.show({ id, status, queued, exitCode, spec, tab, thread, startedAt, durationMs });
+      if (status !== "running") hideKeepingFocus(cancel, element);
     },
   };
 }

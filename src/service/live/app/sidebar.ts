@@ -16,7 +16,7 @@ export interface Lists {
 
 interface Line {
   id: string;
-  state: RunSummary["status"] | "idle";
+  state: RunSummary["status"] | "queued" | "idle";
   name: string;
   remark?: string;
   time?: string;
@@ -28,8 +28,9 @@ const MORE_LINES = 50;
 
 function sign(state: Line["state"]): Child {
   if (state === "idle") return el("span", "sign dim", "·");
-  if (state !== "running") return statusSign(state);
-  return withAttributes(el("span", "sign info", "●"), { role: "img", "aria-label": "Running", title: "Running" });
+  if (state !== "running" && state !== "queued") return statusSign(state);
+  const [word, tone, mark] = state === "queued" ? ["Queued", "dim", "○"] : ["Running", "info", "●"];
+  return withAttributes(el("span", `sign ${tone}`, mark), { role: "img", "aria-label": word, title: word });
 }
 
 function lineView(place: Place): View<Line> {
@@ -59,7 +60,7 @@ function section(kind: Place["kind"], title: string) {
     draw();
   });
   const draw = () => {
-    const shown = latest.filter((line, i) => i < limit || line.isCurrent || line.state === "running");
+    const shown = latest.filter((line, i) => i < limit || line.isCurrent || ["running", "queued"].includes(line.state));
     list.update(shown);
     count.textContent = `${latest.length || ""}`;
     none.hidden = latest.length > 0;
@@ -99,7 +100,7 @@ export class Sidebar {
       const remark = run.owner
         ? `by ${toolNames.get(run.owner) ?? "a removed tool"}`
         : run.thread && `in ${run.thread}`;
-      return { id: run.id, name: runName(run), state: run.status, remark, time: run.startedAt };
+      return { id: run.id, name: runName(run), state: run.queued ? "queued" : run.status, remark, time: run.startedAt };
     };
     this.#threads.show(threads.map(threadLine), current);
     this.#tools.show(tools.map(toolLine), current);

@@ -31,6 +31,12 @@ export function following(box: HTMLElement, change: () => void): void {
   if (wasAtEnd) box.scrollTop = box.scrollHeight;
 }
 
+/** Hides a control. If it has the focus, that goes to `heir`, and not back to the top of the page. */
+export function hideKeepingFocus(control: HTMLElement, heir: HTMLElement): void {
+  if (document.activeElement === control && document.hasFocus()) heir.focus({ preventScroll: true });
+  control.hidden = true;
+}
+
 /** Text that mostly grows at its end. */
 export function growingText(element: HTMLElement): View<string> {
   let shown = "";
