@@ -18,5 +18,5 @@ export function openInBrowser(url: string, onFailure: (cause: string) => void): 
   const opener = spawn(program, [url], { detached: true, stdio: "ignore" });
   opener.once("error", () => onFailure(`${quote(program)} cannot be started`));
   opener.once("exit", (code, signal) => code === 0 || onFailure(`${quote(program)} ended with ${code ?? signal}`));
-  opener.unref();
+  opener.once("spawn", () => opener.unref());
 }

@@ -4,3 +4,4 @@ import { fragmentFor, noteShownRun, onShownRun, shownRun } from "./shown_run.ts"
 const frame = document.querySelector("iframe")!;
 onShownRun(frame, noteShownRun);
 frame.src = `page${fragmentFor(shownRun())}`;
+addEventListener("hashchange", () => location.reload());
