@@ -9,7 +9,7 @@ export type Asset =
   | "server_guard.js"
   | "webkit_engine.js"
   | `${"report" | "live"}_${"app" | "style"}.js`
-  | `tool_${"client" | "form" | "style"}.js`
+  | `tool_${"client" | "form" | "shell" | "style"}.js`
   | "page_agent.js"
   | "page_clock.js"
   | "page_databases.js"
