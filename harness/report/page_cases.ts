@@ -110,12 +110,13 @@ const CASES = {
       await shown("specs/buys");
       await tab.press("Enter");
       await tab.press("Tab");
+      await tab.press("Tab");
       const step = await focused();
       await tab.press("Escape");
       return { found: [found.length, found[0]], kept, none, rows, step, back: await focused() };`,
     value: {
       found: [11, "many/1119"],
-      kept: ["MANY 119", ["All 11", "Failed 0", "Flaky 0", "Passed 11", "Skipped 0", "Cached 0"]],
+      kept: ["MANY 119", ["All 11", "Failed 0", "Flaky 0", "Passed 11", "Skipped 0", /^Page errors/, "Cached 0"]],
       none: "No spec matches.",
       rows: 100,
       step: /tab\.goto/,

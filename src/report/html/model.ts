@@ -9,9 +9,17 @@ export const DATA_FOLDER = "tabspec-data";
 /** The page's one Trusted Types policy. */
 export const SCRIPT_POLICY = "chunks";
 
+export interface TextPreview {
+  kind: "text";
+  text: string;
+  isCut: boolean;
+  /** The data file that has all of a text that is cut. */
+  whole?: string;
+}
+
 /** What can be shown of a blob. */
 export type Preview =
-  | { kind: "text"; text: string; isCut: boolean }
+  | TextPreview
   | { kind: "image"; url: string }
   | { kind: "binary"; hex: string; isCut: boolean }
   | { kind: "unavailable"; reason: string };
@@ -65,6 +73,9 @@ export interface SpecSummary {
   durationMs: number;
   /** The first line of each error, and how the sides differ. */
   remarks: string[];
+  /** The other words of its errors, for search. */
+  words?: string;
+  pageErrors?: number;
   /** Its place in `ReportIndex.chunks`. */
   chunk: number;
 }

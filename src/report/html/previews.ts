@@ -4,11 +4,12 @@ import { asText, decodeText } from "../../base/text.ts";
 import { blobsOf } from "../../evidence/blobs.ts";
 import { attemptsOf, type SpecRecord } from "../../evidence/record.ts";
 import { blobPath } from "../../evidence/run_folder.ts";
-import type { Preview, Previews } from "./model.ts";
-import { prettyJson } from "../pretty_json.ts";
+import type { Preview, Previews, TextPreview } from "./model.ts";
 import { transcriptOf } from "./transcript.ts";
 
 const BODY_CHARS = 16 * 1024;
+/** Where nothing can be loaded later, JSON comes whole up to this size. */
+const JSON_CHARS = 1024 * 1024;
 const SOURCE_CHARS = 256 * 1024;
 const SPEC_CHARS = 4 * 1024 * 1024;
 const HEX_BYTES = 64;
@@ -26,7 +27,10 @@ const IMAGES: Record<string, RegExp> = {
 /** Stores a picture where the page can load it. @returns Its URL. */
 export type PublishImage = (bytes: Uint8Array, extension: string) => Promise<string>;
 
-function textPreview(text: string, limit: number): Preview {
+/** Stores a text that the page loads on demand. @returns Its name. */
+export type PublishText = (text: string) => Promise<string>;
+
+function textPreview(text: string, limit: number): TextPreview {
   // A slice would keep the whole body in memory.
   return { kind: "text", text: structuredClone(text.slice(0, limit)), isCut: text.length > limit };
 }
@@ -36,7 +40,7 @@ export class Previewer {
   readonly damaged = new Set<string>();
   readonly #known = new Map<string, Preview>();
 
-  constructor(readonly folder: string, readonly publish: PublishImage) {}
+  constructor(readonly folder: string, readonly publish: PublishImage, readonly publishText?: PublishText) {}
 
   async previewsOf(spec: SpecRecord): Promise<Previews> {
     const failureShots = [spec, ...spec.attempts ?? []].map(({ error }) => error?.screenshot);
@@ -63,12 +67,18 @@ export class Previewer {
       return { kind: "unavailable", reason: `Blob ${digest.slice(7, 19)} ${state}.` };
     }
     if (kind === "source") return textPreview(decodeText(bytes), SOURCE_CHARS);
-    if (kind === "frames") return textPreview(transcriptOf(decodeText(bytes)), BODY_CHARS);
+    if (kind === "frames") return this.#body(transcriptOf(decodeText(bytes)));
     const hex = bytes.subarray(0, HEX_BYTES).toHex();
     const extension = Object.keys(IMAGES).find((name) => IMAGES[name]!.test(hex));
     if (extension) return { kind: "image", url: await this.publish(bytes, extension) };
     const text = asText(bytes);
     if (text === undefined) return { kind: "binary", hex, isCut: bytes.length > HEX_BYTES };
-    return textPreview(prettyJson(text), BODY_CHARS);
+    return this.#body(text);
+  }
+
+  async #body(text: string): Promise<Preview> {
+    if (!this.publishText) return textPreview(text, /^\s*[[{]/.test(text) ? JSON_CHARS : BODY_CHARS);
+    const start = textPreview(text, BODY_CHARS);
+    return start.isCut ? { ...start, whole: await this.publishText(text) } : start;
   }
 }

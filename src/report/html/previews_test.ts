@@ -28,8 +28,9 @@ Deno.test("a body is a picture only by its first bytes, and SVG stays text", asy
   assert.deepEqual(await previewOf([0, 0xff]), { kind: "binary", hex: "00ff", isCut: false });
 });
 
-Deno.test("JSON on one line is spread with its numbers as written, and a long body is cut", async () => {
-  assert.equal((await previewOf('{"a":1.50}')).text, '{\n  "a": 1.50\n}');
+Deno.test("JSON stays whole and as it was written, and another long body is cut", async () => {
+  const json = `{"a":1.50,"2":"${"b".repeat(20_000)}"}`;
+  assert.deepEqual(await previewOf(json), { kind: "text", text: json, isCut: false });
   assert.equal((await previewOf("{not JSON}")).text, "{not JSON}");
   const { text, isCut } = await previewOf("a".repeat(20_000));
   assert.deepEqual([text.length, isCut], [16_384, true]);

@@ -18,6 +18,7 @@ import type { Subject } from "./subject.ts";
 /** Small enough to load at once, and large enough that a CI artifact has few files. */
 const CHUNK_CHARS = 512 * 1024;
 const REMARK_CHARS = 240;
+const SEARCH_CHARS = 8000;
 
 export interface WrittenReport {
   /** The path of `index.html`. */
@@ -31,6 +32,9 @@ function summarize({ id, records, difference }: Chunk["specs"][number], chunk: n
   const differs = difference !== undefined && difference.verdict !== "same";
   const goes = present.flatMap((record) => record.flaky ? record.attempts ?? [] : [record]);
   const errors = goes.flatMap(({ error }) => error ? [clip(error.message.split("\n", 1)[0]!, REMARK_CHARS)] : []);
+  const messages = goes.flatMap(({ error }) => error ? [error.message] : []);
+  // Search goes word by word, so each is needed once.
+  const words = [...new Set(messages.join(" ").split(/\s+/))].join(" ").slice(0, SEARCH_CHARS);
   return {
     id,
     statuses: records.map((record) => record && statusOf(record)),
@@ -39,6 +43,8 @@ function summarize({ id, records, difference }: Chunk["specs"][number], chunk: n
     cached: present.some(({ cached }) => cached),
     durationMs: present.at(-1)!.durationMs,
     remarks: [...differs ? [difference.summary] : [], ...new Set(errors)],
+    words: words || undefined,
+    pageErrors: Math.max(...present.map(({ pageErrors }) => pageErrors.length)) || undefined,
     chunk,
   };
 }
@@ -52,8 +58,8 @@ function rank({ statuses, differs }: SpecSummary): number {
 }
 
 /** A page on disk may not fetch, but may load a script. As a literal, the data would lose a key `__proto__`. */
-function chunkScript(chunk: Chunk): Uint8Array {
-  return new TextEncoder().encode(`${CHUNK_CALLBACK}(${JSON.stringify(JSON.stringify(chunk))})\n`);
+function dataScript(text: string): Uint8Array {
+  return new TextEncoder().encode(`${CHUNK_CALLBACK}(${JSON.stringify(text)})\n`);
 }
 
 /** @throws {UsageError} If `out` holds something that the report would replace. @throws {EnvironmentError} */
@@ -61,7 +67,8 @@ export async function writeReport(subject: Subject, out: string): Promise<Writte
   const folder = await ReportFolder.create(out);
   const publish = async (bytes: Uint8Array, extension: string) =>
     `${DATA_FOLDER}/${await folder.put(bytes, extension)}`;
-  const previewers = subject.runs.map((run) => new Previewer(run.folder, publish));
+  const publishText = (text: string) => folder.put(dataScript(text), "js");
+  const previewers = subject.runs.map((run) => new Previewer(run.folder, publish, publishText));
   const byId = subject.runs.map(({ record }) => new Map(record.specs.map((spec) => [spec.id, spec])));
   const ids = [...new Set(byId.flatMap((specs) => [...specs.keys()]))].sort();
 
@@ -83,7 +90,7 @@ export async function writeReport(subject: Subject, out: string): Promise<Writte
     specs.push(summarize(entry, chunks.length));
     chars += JSON.stringify(entry).length;
     if (chars < CHUNK_CHARS && id !== ids.at(-1)) continue;
-    chunks.push(await folder.put(chunkScript(chunk), "js"));
+    chunks.push(await folder.put(dataScript(JSON.stringify(chunk)), "js"));
     [chunk, chars] = [emptyChunk(), 0];
   }
 

@@ -20,13 +20,23 @@ export function verdictOf({ kind, specs, runs }: ReportIndex): [string, Tone] {
   return [`${specs.length - skipped} passed${skipped ? `, ${skipped} skipped` : ""}`, "good"];
 }
 
+const THEME_KEY = "tabspec-theme";
+
+/** Also puts back the theme that was chosen last. */
 export function themeButton(): HTMLElement {
   const root = document.documentElement;
+  try {
+    const kept = localStorage.getItem(THEME_KEY);
+    if (kept === "light" || kept === "dark") root.dataset.theme = kept;
+  } catch { /* A sandboxed frame has no storage. */ }
   const toggle = button("chip theme", "◐", () => {
     const isDark = root.dataset.theme
       ? root.dataset.theme === "dark"
       : matchMedia("(prefers-color-scheme: dark)").matches;
     root.dataset.theme = isDark ? "light" : "dark";
+    try {
+      localStorage.setItem(THEME_KEY, root.dataset.theme);
+    } catch { /* Then it lasts until the page is left. */ }
   });
   return withAttributes(toggle, { "aria-label": "Switch between light and dark", title: "Light or dark" });
 }

@@ -18,9 +18,9 @@ const rules: UrlPolicy = { createScriptURL: (name) => `${DATA_FOLDER}/${encodeUR
 const policy = trustedTypes?.createPolicy(SCRIPT_POLICY, rules) ?? rules;
 
 const delivered = new WeakMap<Element, string>();
-Object.assign(globalThis, { [CHUNK_CALLBACK]: (json: string) => delivered.set(document.currentScript!, json) });
+Object.assign(globalThis, { [CHUNK_CALLBACK]: (text: string) => delivered.set(document.currentScript!, text) });
 
-async function loadChunk(name: string): Promise<Chunk> {
+export async function loadDataFile(name: string): Promise<string> {
   const script = document.createElement("script");
   script.src = policy.createScriptURL(name);
   await new Promise((resolve) => {
@@ -28,8 +28,8 @@ async function loadChunk(name: string): Promise<Chunk> {
     document.head.append(script);
   });
   script.remove();
-  const json = delivered.get(script);
-  if (json !== undefined) return JSON.parse(json);
+  const text = delivered.get(script);
+  if (text !== undefined) return text;
   throw new Error(
     `${DATA_FOLDER}/${name} is missing or damaged. Keep that folder beside index.html, and unpack an archive before ` +
       "opening it. If the report was written again, reload this page.",
@@ -41,7 +41,7 @@ export function detailLoader({ chunks, runs }: ReportIndex): (spec: SpecSummary)
   let latest: { name: string; chunk: Promise<Chunk> } | undefined;
   return async ({ id, chunk }) => {
     const name = chunks[chunk]!;
-    if (latest?.name !== name) latest = { name, chunk: loadChunk(name) };
+    if (latest?.name !== name) latest = { name, chunk: loadDataFile(name).then(JSON.parse) };
     const { specs, previews } = await latest.chunk.catch((error) => {
       latest = undefined;
       throw error;

@@ -17,6 +17,7 @@ const FILTERS: Filter[] = [
     word,
     keeps: ({ statuses }) => statuses.includes(name as Status),
   })),
+  { name: "pageErrors", word: "Page errors", keeps: ({ pageErrors }) => !!pageErrors },
   { name: "cached", word: "Cached", keeps: ({ cached }) => cached },
 ];
 
@@ -35,7 +36,7 @@ export class Filters {
 
   constructor(readonly specs: SpecSummary[], onChange: () => void) {
     this.#texts = new Map(
-      specs.map((spec) => [spec, [spec.id, ...spec.tags, ...spec.remarks].join("\n").toLowerCase()]),
+      specs.map((spec) => [spec, [spec.id, ...spec.tags, ...spec.remarks, spec.words].join("\n").toLowerCase()]),
     );
     this.#chips = FILTERS.filter(({ keeps }) => specs.some(keeps)).map((filter) => {
       const count = el("span", "count");

@@ -21,6 +21,7 @@ const IN_LIST = new Map([
 export function listenForKeys({ search, list, move, toList }: KeyTargets): void {
   const actionFor = ({ key, target }: KeyboardEvent): (() => void) | undefined => {
     if (target === search) return key === "ArrowDown" || key === "Enter" ? () => move(0) : undefined;
+    if (target instanceof HTMLInputElement && target.type === "search") return undefined;
     if (key === "Escape") return toList;
     if (key === "/") {
       return () => {

@@ -1,16 +1,18 @@
 /** The report's page: a list of specs beside the card of one. On a narrow screen it shows one or the other. */
 import { INDEX_ELEMENT, type ReportIndex, type SpecSummary } from "../model.ts";
 import { notice } from "../view/blobs.ts";
+import { setDataLoader } from "../view/data_files.ts";
 import { button, el, withAttributes } from "../view/dom.ts";
 import { specCard } from "../view/spec_card.ts";
 import { readAddress, writeAddress } from "./address.ts";
 import { banner, verdictOf } from "./banner.ts";
-import { detailLoader } from "./chunks.ts";
+import { detailLoader, loadDataFile } from "./chunks.ts";
 import { Filters } from "./filters.ts";
 import { listenForKeys } from "./keyboard.ts";
 import { SpecList } from "./spec_list.ts";
 
 const index: ReportIndex = JSON.parse(document.getElementById(INDEX_ELEMENT)!.textContent!);
+setDataLoader(loadDataFile);
 const loadDetail = detailLoader(index);
 const list = new SpecList(open);
 const filters = new Filters(index.specs, () => {

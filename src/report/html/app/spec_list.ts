@@ -1,4 +1,5 @@
 /** The list of specs. It is one stop for the Tab key, and grows as it is scrolled. */
+import { plural } from "../../../base/text.ts";
 import { isFailure, type SpecSummary } from "../model.ts";
 import { el, withAttributes } from "../view/dom.ts";
 import { dim, duration, statusSign } from "../view/labels.ts";
@@ -88,6 +89,7 @@ export class SpecList {
       el("span", "name", dim(place), name, tags && dim(` ${tags}`)),
       el("span", "aside", spec.cached ? "cached" : duration(spec.durationMs)),
       spec.remarks.length > 0 && el("span", `remark ${tone}`, spec.remarks.join(" · ")),
+      !!spec.pageErrors && el("span", "page-errors warn", `⚠ ${plural(spec.pageErrors, "page error")}`),
     );
     row.href = addressOf({ spec: spec.id });
     row.tabIndex = -1;

@@ -4,6 +4,7 @@ import type { Preview, Previews } from "../model.ts";
 import { textBlock } from "./code.ts";
 import { button, type Child, el, withAttributes } from "./dom.ts";
 import { byteSize } from "./labels.ts";
+import { textBody } from "./text_body.ts";
 
 const LEFT_OUT: Preview = { kind: "unavailable", reason: "No preview: this spec has too many. See the run folder." };
 
@@ -37,10 +38,9 @@ export function blobView(previews: Previews, digest: string, description: string
   const preview = previewOf(previews, digest);
   if (preview.kind === "unavailable") return notice(preview.reason);
   if (preview.kind === "image") return thumbnail(preview.url, description);
-  const text = preview.kind === "text" ? preview.text : preview.hex.replace(/..(?!$)/g, "$& ");
-  const remark = preview.kind === "binary" ? "Not text, so shown in hex. " : "";
+  if (preview.kind === "text") return textBody(preview, digest);
   const rest = preview.isCut ? `This is the start of blobs/${digest.slice("sha256:".length)} in the run folder.` : "";
-  return [text ? textBlock(text) : el("p", "dim", "Empty"), (remark || rest) && el("p", "dim small", remark, rest)];
+  return [textBlock(preview.hex.replace(/..(?!$)/g, "$& ")), el("p", "dim small", "Not text, so shown in hex. ", rest)];
 }
 
 const LOSSES = {

@@ -11,7 +11,7 @@ import { comparisonLine, comparisonView, plainScreenshots } from "./visual.ts";
 const LINE_CHARS = 200;
 const EVENTS_AT_ONCE = 25;
 const ANSWERERS = { route: "route", replay: "replay", allowHosts: "blocked host" };
-const LEVEL_TONES = new Map<string, Tone>([["error", "bad"], ["assert", "bad"], ["warn", "warn"], ["warning", "warn"]]);
+export const LEVEL_TONES = new Map<string, Tone>([["error", "bad"], ["assert", "bad"], ["warn", "warn"], ["warning", "warn"]]);
 
 /** Rendered when it comes into a page of its list. */
 export type PageEvent = () => Child;
@@ -27,6 +27,14 @@ function message(kind: string, tone: Tone, text: string, whole = text): HTMLElem
   return event(kind, tone, el("span", "text", line), line === whole ? undefined : () => textBlock(whole));
 }
 
+export function pageErrorEvent({ message: text, stack }: SpecRecord["pageErrors"][number]): HTMLElement {
+  return message("page error", "bad", text, stack?.includes(text) ? stack : [text, stack].filter(Boolean).join("\n"));
+}
+
+export function consoleEvent({ level, text }: SpecRecord["console"][number]): HTMLElement {
+  return message(level, LEVEL_TONES.get(level) ?? "plain", text);
+}
+
 function shortUrl(url: string, { baseUrl }: SpecRecord): string {
   const origin = /^https?:\/\/[^/]+/.exec(baseUrl ?? "")?.[0];
   return clip(origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url, LINE_CHARS);
@@ -37,7 +45,7 @@ function headerList(title: string, headers: Record<string, string>): Child {
   return rows.length > 0 && disclosure("fold", [title, dim(`${rows.length}`)], () => facts(rows));
 }
 
-function responseEvent(response: ResponseRecord, { spec, previews }: Side): HTMLElement {
+export function responseEvent(response: ResponseRecord, { spec, previews }: Side): HTMLElement {
   const { method, url, status, statusText, type, body, requestBody, answeredBy } = response;
   const tone = status === 0 || status >= 400 ? "bad" : status >= 300 ? "plain" : "good";
   const line = [
@@ -61,7 +69,7 @@ function responseEvent(response: ResponseRecord, { spec, previews }: Side): HTML
   ]);
 }
 
-function socketEvent(socket: SocketRecord, { previews }: Side): HTMLElement {
+export function socketEvent(socket: SocketRecord, { previews }: Side): HTMLElement {
   const { url, protocol, answeredBy, sent, received, frames, cut, error, closed } = socket;
   const line = [
     el("span", "text", clip(url, LINE_CHARS)),
@@ -93,11 +101,7 @@ export function eventsByStep(side: Side): Map<number | undefined, PageEvent[]> {
       found.get(step)!.push(() => render(item));
     }
   };
-  add(
-    spec.pageErrors,
-    ({ message: text, stack }) =>
-      message("page error", "bad", text, stack?.includes(text) ? stack : [text, stack].filter(Boolean).join("\n")),
-  );
+  add(spec.pageErrors, pageErrorEvent);
   add(
     spec.comparisons ?? [],
     (each) => event("baseline", "plain", comparisonLine(each, spec), () => comparisonView(each, previews)),
@@ -122,7 +126,7 @@ export function eventsByStep(side: Side): Map<number | undefined, PageEvent[]> {
     ]));
   add(spec.responses, (response) => responseEvent(response, side));
   add(spec.sockets ?? [], (socket) => socketEvent(socket, side));
-  add(spec.console, ({ level, text }) => message(level, LEVEL_TONES.get(level) ?? "plain", text));
+  add(spec.console, consoleEvent);
   return found;
 }
 

@@ -1,13 +1,13 @@
 /** All that is known of one spec, from one run or from two. */
 import { clip, plural } from "../../../base/text.ts";
 import { type Change, type Difference, type Side, type SpecDetail, statusOf } from "../model.ts";
+import { activity } from "./activity.ts";
 import { patchBlock } from "./code.ts";
 import { columns } from "./columns.ts";
 import { type Child, disclosure, el, paged, withAttributes } from "./dom.ts";
 import { eventList, eventsByStep } from "./events.ts";
 import { captioned, dim, duration, statusTag, tag } from "./labels.ts";
 import * as parts from "./sections.ts";
-import { timeline } from "./timeline.ts";
 import { picturePair, plainScreenshots } from "./visual.ts";
 
 function section(title: string, content: Child): Child {
@@ -84,13 +84,14 @@ function attemptsSection(side: Side): Child {
 function whatHappened(sides: Side[], difference?: Difference): Child {
   const events = sides.map(eventsByStep);
   const each = (render: (side: Side) => Child) => columns(sides, render);
+  const happened = activity(sides, events, difference?.step);
   return [
     section("Error", each(parts.errorSection)),
     section("Visual differences", each(parts.visualSection)),
     section("Earlier attempts", each(attemptsSection)),
     section("Annotations", each(parts.annotationsSection)),
     section("Notes", each(parts.notesSection)),
-    section("Steps", timeline(sides, events, difference?.step)),
+    happened && withAttributes(el("section", "", happened), { "aria-label": "Steps" }),
     section("Outside any step", columns(sides, (_, i) => eventList(events[i]!.get(undefined)))),
     section("Screenshots that differ", screenshotPairs(sides)),
     section("Output", each(parts.outputSection)),

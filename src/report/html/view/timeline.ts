@@ -72,18 +72,19 @@ function grouped(view: HTMLElement, { within = [] }: StepRecord, before: StepRec
   }, view);
 }
 
-/** @param events For each side. @param parting The first step at which the sides differ. */
-export function timeline(sides: Side[], events: Map<number | undefined, PageEvent[]>[], parting?: number): Child {
+/** @param events For each side. @param parting The first step at which the sides differ. @param sought A step to mark. */
+export function timeline(sides: Side[], events: Map<number | undefined, PageEvent[]>[], parting?: number, sought?: number): Child {
   const length = Math.max(...sides.map(({ spec }) => spec.steps.length));
   const row = (index: number) => {
     const cells = columns(sides, (side, i) => {
       const step = side.spec.steps[index];
       return step && grouped(stepView(step, side, events[i]!.get(step.index)), step, side.spec.steps[index - 1]);
     });
-    if (index !== parting) return el("div", "row", cells);
-    return el("div", "row parting", el("div", "flag", "First difference"), cells);
+    const className = index === sought ? "row sought" : "row";
+    if (index !== parting) return el("div", className, cells);
+    return el("div", `${className} parting`, el("div", "flag", "First difference"), cells);
   };
   const failed = Math.max(...sides.map(({ spec }) => spec.steps.findLastIndex(({ error }) => error !== undefined)));
-  const rows = paged([...Array(length).keys()], STEPS_AT_ONCE, row, parting ?? failed);
+  const rows = paged([...Array(length).keys()], STEPS_AT_ONCE, row, sought ?? parting ?? failed);
   return length > 0 && el("div", "timeline", rows);
 }
