@@ -28,6 +28,9 @@ const display = z.discriminatedUnion("type", [
   z.object({ type: z.literal("image"), data: z.string(), mimeType: z.string() }),
 ]);
 
+/** A page state: its index in the spec's `states.pack`, or why it was not taken. Read it with `readState`. */
+const stateRef = z.union([z.object({ state: count }), z.object({ leftOut: z.string() })]);
+
 const specError = z.object({
   name: z.string(),
   /** The whole explanation: the cause, what was tried, the nearest elements and the next step. */
@@ -42,6 +45,7 @@ const specError = z.object({
   url: z.string().optional(),
   ariaSnapshot: z.string().optional(),
   screenshot: digest.optional(),
+  state: stateRef.optional(),
 });
 
 const stepValue = json.refine(
@@ -66,6 +70,8 @@ const step = z.object({
   inBranch: z.literal(true).optional(),
   /** How many elements the selector matched. */
   matches: count.optional(),
+  /** The page around an action or a failed assertion, under `trace`. */
+  snapshots: z.object({ before: stateRef, after: stateRef }).optional(),
   file: z.string().optional(),
   line: count.optional(),
   startMs: z.number(),
@@ -214,6 +220,10 @@ const attempt = z.object({
   sockets: z.array(socket).optional(),
   screenshots: z.array(screenshot),
   comparisons: z.array(comparison).optional(),
+  /** The blobs of its page states. states/format.ts describes them. */
+  states: z.object({ pack: content, texts: z.array(content) }).optional(),
+  /** Small JPEGs of the page, oldest first. */
+  film: z.array(picture.extend({ atMs: z.number() })).optional(),
   console: z.array(z.object({ ...anchor, level: z.string(), text: z.string() })),
   pageErrors: z.array(z.object({ ...anchor, message: z.string(), stack: z.string().optional() })),
   dialogs: z.array(z.object({
@@ -302,6 +312,7 @@ export type SpecRecord = z.infer<typeof specRecordSchema>;
 export type SpecStatus = z.infer<typeof status>;
 export type SpecErrorRecord = z.infer<typeof specError>;
 export type StepRecord = z.infer<typeof step>;
+export type StateRef = z.infer<typeof stateRef>;
 export type ResponseRecord = z.infer<typeof response>;
 export type SocketRecord = z.infer<typeof socket>;
 export type BodyRecord = z.infer<typeof body>;
