@@ -34,6 +34,7 @@ const ENTRIES = [
   { source: "src/cmux_host/page/frame_entry.ts", output: "host_frame.js", kind: "page" },
   { source: "src/cmux_host/page/result_entry.ts", output: "host_result.js", kind: "page" },
   { source: "src/cmux_host/page/wait_entry.ts", output: "host_wait.js", kind: "page" },
+  { source: "src/page/picker_entry.ts", output: "page_picker.js", kind: "page" },
   { source: "src/report/html/app/main.ts", output: "report_app.js", kind: "app" },
   { source: "src/report/html/styles/report.css", output: "report_style.js", kind: "style" },
   { source: "src/service/live/app/main.ts", output: "live_app.js", kind: "app" },

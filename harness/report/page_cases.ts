@@ -4,7 +4,7 @@ import { all, not } from "../support/expect.ts";
 import { decodeImage } from "../support/png.ts";
 import { HOSTILE } from "./recorded.ts";
 
-const HELPERS = `
+export const HELPERS = `
   const shown = (id) => tab.waitForFunction((id) => document.querySelector("h2")?.textContent.includes(id), {}, id);
   const open = async (report, id) => {
     await tab.goto(params.root + "/" + report + "/index.html" + (id ? "#spec=" + encodeURIComponent(id) : ""));
@@ -22,7 +22,7 @@ const HELPERS = `
 const holding = (text) => (actual) => assert(actual.includes(text), `${actual} lacks ${text}`);
 
 /** No page error, and no console line, which is where a breach of the policy shows. */
-const isQuiet = (spec) => assert.deepEqual([spec.pageErrors, spec.console], [[], []]);
+export const isQuiet = (spec) => assert.deepEqual([spec.pageErrors, spec.console], [[], []]);
 
 const CASES = {
   "a spec shows each event under its step, and all else that was recorded": {

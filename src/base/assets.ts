@@ -15,6 +15,7 @@ export type Asset =
   | "page_databases.js"
   | "page_sockets.js"
   | "page_fixed.js"
+  | "page_picker.js"
   | "page_seed.js"
   | "page_gate.js"
   | "page_uncached.js"

@@ -6,8 +6,9 @@ export const INDEX_ELEMENT = "report-index";
 export const CHUNK_CALLBACK = "tabspecChunk";
 /** Beside `index.html`. */
 export const DATA_FOLDER = "tabspec-data";
-/** The page's one Trusted Types policy. */
+/** The page's Trusted Types policies: for the URL of a data file, and for the empty page that a state is built in. */
 export const SCRIPT_POLICY = "chunks";
+export const FRAME_POLICY = "states";
 
 export interface TextPreview {
   kind: "text";
@@ -33,6 +34,8 @@ export interface Side {
   name: string;
   spec: SpecRecord;
   previews: Previews;
+  /** Shows the page at a step, where that can be done. */
+  showPage?(step: number): void;
 }
 
 export interface Change {
@@ -87,12 +90,19 @@ export interface ReportIndex {
   /** File names within `DATA_FOLDER`. */
   chunks: string[];
   damagedBlobs: number;
+  /** The data file with the code that names a picked element, if any spec has page states. */
+  picker?: string;
 }
 
 /** The details of some specs, which share previews because they share a site. Both lists go by run. */
 export interface Chunk {
   specs: { id: string; records: (SpecRecord | null)[]; difference?: Difference }[];
   previews: Previews[];
+}
+
+/** The data file that has, in base64, a blob that page states need. */
+export function blobFileName(digest: string): string {
+  return `${digest.slice(-32)}.js`;
 }
 
 export function statusOf({ status, flaky }: SpecRecord): Status {

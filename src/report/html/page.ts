@@ -1,7 +1,7 @@
 /** `index.html`. Nothing recorded goes into its markup, only into one block of JSON. */
 import { createHash } from "node:crypto";
 import { assetStyle, assetText } from "../../base/assets.ts";
-import { INDEX_ELEMENT, type ReportIndex, SCRIPT_POLICY } from "./model.ts";
+import { FRAME_POLICY, INDEX_ELEMENT, type ReportIndex, SCRIPT_POLICY } from "./model.ts";
 
 /** By this we know a page that we may replace. */
 export const PAGE_START = '<!doctype html>\n<html lang="en" data-generator="tabspec report">';
@@ -16,13 +16,14 @@ export async function reportPage(index: ReportIndex): Promise<string> {
     "default-src 'none'",
     // Only our script runs, and the chunks that it loads.
     `script-src ${hashSource(script)} 'strict-dynamic'`,
-    `style-src ${hashSource(style)}`,
+    // A state's frame inherits this policy, and has the recorded page's styles and fonts.
+    ...index.picker ? ["style-src 'unsafe-inline' data:", "font-src data:"] : [`style-src ${hashSource(style)}`],
     // Browsers disagree on whether 'self' covers a page on disk.
     "img-src 'self' file: data:",
     "base-uri 'none'",
     "form-action 'none'",
     "require-trusted-types-for 'script'",
-    `trusted-types ${SCRIPT_POLICY}`,
+    `trusted-types ${SCRIPT_POLICY} ${FRAME_POLICY}`,
   ];
   return `${PAGE_START}
 <meta charset="utf-8">

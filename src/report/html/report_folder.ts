@@ -47,7 +47,11 @@ export class ReportFolder {
 
   /** @returns The file's name within the data folder. */
   async put(bytes: Uint8Array, extension: string): Promise<string> {
-    const name = `${identify(bytes).digest.slice(-32)}.${extension}`;
+    return await this.putAs(`${identify(bytes).digest.slice(-32)}.${extension}`, bytes);
+  }
+
+  /** @param name One that only these bytes can have. */
+  async putAs(name: string, bytes: Uint8Array): Promise<string> {
     if (!this.#names.has(name)) {
       this.#names.add(name);
       await this.#write(join(DATA_FOLDER, name), bytes);

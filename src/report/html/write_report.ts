@@ -1,18 +1,11 @@
 /** Writes the HTML report: a page with the list of specs, and their details in scripts that it loads on demand. */
 import { clip } from "../../base/text.ts";
 import { compareSides } from "./differences.ts";
-import {
-  type Chunk,
-  CHUNK_CALLBACK,
-  DATA_FOLDER,
-  isFailure,
-  type ReportIndex,
-  type SpecSummary,
-  statusOf,
-} from "./model.ts";
+import { type Chunk, DATA_FOLDER, isFailure, type ReportIndex, type SpecSummary, statusOf } from "./model.ts";
 import { reportPage } from "./page.ts";
 import { Previewer } from "./previews.ts";
 import { ReportFolder } from "./report_folder.ts";
+import { dataScript, StateFiles } from "./state_files.ts";
 import type { Subject } from "./subject.ts";
 
 /** Small enough to load at once, and large enough that a CI artifact has few files. */
@@ -57,11 +50,6 @@ function rank({ statuses, differs }: SpecSummary): number {
   return statuses.includes("interrupted") ? 4 : statuses.includes("passed") ? 5 : 6;
 }
 
-/** A page on disk may not fetch, but may load a script. As a literal, the data would lose a key `__proto__`. */
-function dataScript(text: string): Uint8Array {
-  return new TextEncoder().encode(`${CHUNK_CALLBACK}(${JSON.stringify(text)})\n`);
-}
-
 /** @throws {UsageError} If `out` holds something that the report would replace. @throws {EnvironmentError} */
 export async function writeReport(subject: Subject, out: string): Promise<WrittenReport> {
   const folder = await ReportFolder.create(out);
@@ -69,6 +57,7 @@ export async function writeReport(subject: Subject, out: string): Promise<Writte
     `${DATA_FOLDER}/${await folder.put(bytes, extension)}`;
   const publishText = (text: string) => folder.put(dataScript(text), "js");
   const previewers = subject.runs.map((run) => new Previewer(run.folder, publish, publishText));
+  const stateFiles = new StateFiles(folder);
   const byId = subject.runs.map(({ record }) => new Map(record.specs.map((spec) => [spec.id, spec])));
   const ids = [...new Set(byId.flatMap((specs) => [...specs.keys()]))].sort();
 
@@ -80,6 +69,7 @@ export async function writeReport(subject: Subject, out: string): Promise<Writte
     const records = byId.map((specs) => specs.get(id) ?? null);
     const entry = { id, records, difference: records.length > 1 ? await compareSides(subject, records) : undefined };
     for (const [side, record] of records.entries()) {
+      if (record) await stateFiles.add(subject.runs[side]!.folder, record);
       const shared = chunk.previews[side]!;
       for (const [digest, preview] of Object.entries(record ? await previewers[side]!.previewsOf(record) : {})) {
         if (!shared[digest] && preview.kind === "text") chars += preview.text.length;
@@ -99,6 +89,7 @@ export async function writeReport(subject: Subject, out: string): Promise<Writte
     runs: subject.runs.map(({ name, record: { specs: _, ...run } }) => ({ ...run, name })),
     specs: specs.sort((a, b) => rank(a) - rank(b)),
     chunks,
+    picker: stateFiles.picker,
     damagedBlobs: previewers.reduce((sum, { damaged }) => sum + damaged.size, 0),
   };
   return {

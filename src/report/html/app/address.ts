@@ -2,6 +2,7 @@
 
 export interface View {
   spec?: string;
+  step?: string;
   q?: string;
   status?: string;
 }

@@ -17,10 +17,10 @@ const { trustedTypes } = globalThis as { trustedTypes?: { createPolicy(name: str
 const rules: UrlPolicy = { createScriptURL: (name) => `${DATA_FOLDER}/${encodeURIComponent(name)}` };
 const policy = trustedTypes?.createPolicy(SCRIPT_POLICY, rules) ?? rules;
 
-const delivered = new WeakMap<Element, string>();
-Object.assign(globalThis, { [CHUNK_CALLBACK]: (text: string) => delivered.set(document.currentScript!, text) });
+const delivered = new WeakMap<Element, unknown>();
+Object.assign(globalThis, { [CHUNK_CALLBACK]: (content: unknown) => delivered.set(document.currentScript!, content) });
 
-export async function loadDataFile(name: string): Promise<string> {
+export async function loadDataFile<Content = string>(name: string): Promise<Content> {
   const script = document.createElement("script");
   script.src = policy.createScriptURL(name);
   await new Promise((resolve) => {
@@ -28,8 +28,7 @@ export async function loadDataFile(name: string): Promise<string> {
     document.head.append(script);
   });
   script.remove();
-  const text = delivered.get(script);
-  if (text !== undefined) return text;
+  if (delivered.has(script)) return delivered.get(script) as Content;
   throw new Error(
     `${DATA_FOLDER}/${name} is missing or damaged. Keep that folder beside index.html, and unpack an archive before ` +
       "opening it. If the report was written again, reload this page.",

@@ -1,5 +1,7 @@
 /** The report's page: a list of specs beside the card of one. On a narrow screen it shows one or the other. */
-import { INDEX_ELEMENT, type ReportIndex, type SpecSummary } from "../model.ts";
+import { INDEX_ELEMENT, type ReportIndex, type Side, type SpecSummary } from "../model.ts";
+import { type MovableViewer, pageViewer } from "../states/page_viewer.ts";
+import type { Namer } from "../states/picker.ts";
 import { notice } from "../view/blobs.ts";
 import { setDataLoader } from "../view/data_files.ts";
 import { button, el, withAttributes } from "../view/dom.ts";
@@ -23,6 +25,10 @@ const filters = new Filters(index.specs, () => {
 const detail = el("div", "detail");
 const main = withAttributes(el("main", "", button("chip back", "← All specs", toList), detail), { tabindex: "-1" });
 let selected: SpecSummary | undefined;
+/** The open card's viewer, and the step that the reader moved it to. */
+let viewer: MovableViewer | undefined;
+let step: string | undefined;
+let namer: Promise<Namer> | undefined;
 
 function setOpen(isOpen: boolean): void {
   document.body.classList.toggle("open", isOpen);
@@ -30,19 +36,37 @@ function setOpen(isOpen: boolean): void {
 
 function remember(how: "pushState" | "replaceState"): void {
   const spec = document.body.classList.contains("open") ? selected?.id : undefined;
-  writeAddress({ spec, q: filters.search.value, status: filters.status }, how);
+  writeAddress({ spec, step: spec && step, q: filters.search.value, status: filters.status }, how);
 }
 
 async function showCard(spec: SpecSummary): Promise<void> {
-  const card = await loadDetail(spec).then(specCard)
+  let first: MovableViewer | undefined;
+  const viewerOf = (side: Side) => {
+    const loadNamer = () => namer ??= loadDataFile<Namer>(index.picker!);
+    // The address follows one viewer: not that of a second run, or of an earlier attempt.
+    if (first) return pageViewer(side, { loadNamer });
+    return first = pageViewer(side, { loadNamer, step: step ? Number(step) : undefined, onMove });
+  };
+  const card = await loadDetail(spec).then((loaded) => specCard(loaded, viewerOf))
     .catch((error: Error) => notice(`Cannot show ${spec.id}: ${error.message}`));
   if (spec !== selected) return;
   detail.replaceChildren(card);
   main.scrollTop = 0;
+  viewer = first;
+  if (step) viewer?.element.scrollIntoView();
 }
 
-function select(spec: SpecSummary | undefined): void {
+function onMove(to: number): void {
+  step = `${to}`;
+  setOpen(true);
+  remember("replaceState");
+}
+
+/** @param toStep The step that the address names. */
+function select(spec: SpecSummary | undefined, toStep?: string): void {
   list.select(spec);
+  if (spec !== selected) [viewer, step] = [undefined, toStep];
+  else if (toStep && toStep !== step) viewer?.show(Number(toStep) || 0);
   if (!spec) detail.replaceChildren(...index.specs.length ? [] : [notice("No spec fell to this shard.")]);
   else if (spec !== selected) showCard(spec);
   selected = spec;
@@ -75,22 +99,22 @@ function move(by: number): void {
 }
 
 function followAddress(): void {
-  const { spec: id, q = "", status = "" } = readAddress();
+  const { spec: id, step: toStep, q = "", status = "" } = readAddress();
   filters.search.value = q;
   filters.status = status;
   const named = index.specs.find((spec) => spec.id === id);
   setOpen(id !== undefined);
   list.show(filters.apply());
   const kept = selected && list.specs.includes(selected) ? selected : list.specs[0];
-  select(id === undefined ? kept : named);
+  select(id === undefined ? kept : named, toStep);
   if (id !== undefined && !named) detail.replaceChildren(notice(`This report has no spec ${id}`));
 }
 
-const keys = [["/", "search"], ["j k", "next, previous"], ["Esc", "list"]].map(([key, does]) =>
+const keys = [["/", "search"], ["j k", "next, previous"], ["← →", "step"], ["Esc", "list"]].map(([key, does]) =>
   el("span", "", el("kbd", "", key), ` ${does}`)
 );
 document.title = `${verdictOf(index)[0]} · tabspec`;
 document.body.append(banner(index), el("div", "sidebar", filters.element, list.element, el("p", "keys", keys)), main);
-listenForKeys({ search: filters.search, list: list.element, move, toList });
+listenForKeys({ search: filters.search, list: list.element, move, toList, stepper: () => viewer?.move });
 addEventListener("popstate", followAddress);
 followAddress();

@@ -11,7 +11,10 @@ import { comparisonLine, comparisonView, plainScreenshots } from "./visual.ts";
 const LINE_CHARS = 200;
 const EVENTS_AT_ONCE = 25;
 const ANSWERERS = { route: "route", replay: "replay", allowHosts: "blocked host" };
-export const LEVEL_TONES = new Map<string, Tone>([["error", "bad"], ["assert", "bad"], ["warn", "warn"], ["warning", "warn"]]);
+export const LEVEL_TONES = new Map<string, Tone>([["error", "bad"], ["assert", "bad"], ["warn", "warn"], [
+  "warning",
+  "warn",
+]]);
 
 /** Rendered when it comes into a page of its list. */
 export type PageEvent = () => Child;

@@ -10,6 +10,14 @@ import { captioned, dim, duration, statusTag, tag } from "./labels.ts";
 import * as parts from "./sections.ts";
 import { picturePair, plainScreenshots } from "./visual.ts";
 
+/** Shows the page at each step. It needs more than every page that has cards allows, so the page supplies it. */
+export interface PageViewer {
+  element: HTMLElement;
+  show(step: number): void;
+}
+
+export type ViewerOf = (side: Side) => PageViewer | undefined;
+
 function section(title: string, content: Child): Child {
   return !!content && withAttributes(el("section", "", el("h3", "", title), content), { "aria-label": title });
 }
@@ -67,7 +75,7 @@ function screenshotPairs([left, right]: Side[]): Child {
     ));
 }
 
-function attemptsSection(side: Side): Child {
+function attemptsSection(side: Side, viewerOf?: ViewerOf): Child {
   const attempts = side.spec.attempts ?? [];
   return attempts.length > 0 && attempts.map((spec, i) => {
     const cause = spec.error && dim(clip(spec.error.message.split("\n", 1)[0]!, 200));
@@ -77,18 +85,21 @@ function attemptsSection(side: Side): Child {
       cause,
       el("span", "aside", duration(spec.durationMs)),
     ];
-    return disclosure("fold attempt", line, () => whatHappened([{ ...side, spec }]));
+    return disclosure("fold attempt", line, () => whatHappened([{ ...side, spec }], viewerOf));
   });
 }
 
-function whatHappened(sides: Side[], difference?: Difference): Child {
+function whatHappened(given: Side[], viewerOf?: ViewerOf, difference?: Difference): Child {
+  const viewers = given.map((side) => viewerOf?.(side));
+  const sides = given.map((side, i) => ({ ...side, showPage: viewers[i]?.show }));
   const events = sides.map(eventsByStep);
   const each = (render: (side: Side) => Child) => columns(sides, render);
   const happened = activity(sides, events, difference?.step);
   return [
     section("Error", each(parts.errorSection)),
     section("Visual differences", each(parts.visualSection)),
-    section("Earlier attempts", each(attemptsSection)),
+    section("Page", columns(sides, (_, i) => viewers[i]?.element)),
+    section("Earlier attempts", each((side) => attemptsSection(side, viewerOf))),
     section("Annotations", each(parts.annotationsSection)),
     section("Notes", each(parts.notesSection)),
     happened && withAttributes(el("section", "", happened), { "aria-label": "Steps" }),
@@ -98,7 +109,7 @@ function whatHappened(sides: Side[], difference?: Difference): Child {
   ];
 }
 
-export function specCard({ id, sides, difference }: SpecDetail): HTMLElement {
+export function specCard({ id, sides, difference }: SpecDetail, viewerOf?: ViewerOf): HTMLElement {
   const hasOneSource = sides.every(({ spec }) => spec.source?.digest === sides[0]!.spec.source?.digest);
   const verdict = difference && tag(difference.summary, difference.verdict === "same" ? "good" : "warn");
   return el(
@@ -107,7 +118,7 @@ export function specCard({ id, sides, difference }: SpecDetail): HTMLElement {
     el("header", "", withAttributes(el("h2", "", id), { tabindex: "-1" }), verdict),
     el("div", "sides", columns(sides, overview)),
     section("Differences", difference && changesSection(difference, sides)),
-    whatHappened(sides, difference),
+    whatHappened(sides, viewerOf, difference),
     section("Source", columns(hasOneSource ? sides.slice(0, 1) : sides, parts.sourceSection)),
     section("Reads", columns(sides, parts.readsSection)),
     section("Digests", columns(sides, (side, i) => parts.evidenceSection(side, sides[1 - i]))),

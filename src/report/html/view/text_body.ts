@@ -37,7 +37,8 @@ export function textBody({ text, isCut, whole }: TextPreview, digest: string): H
   const holder = el("div", "body", el("p", "dim", "Loading…"));
   loadData(whole).then(
     (all) => holder.replaceChildren(el("div", "stack", wholeText(all, digest))),
-    (error: Error) => holder.replaceChildren(el("div", "stack", el("p", "notice", error.message), textBlock(text), rest)),
+    (error: Error) =>
+      holder.replaceChildren(el("div", "stack", el("p", "notice", error.message), textBlock(text), rest)),
   );
   return holder;
 }

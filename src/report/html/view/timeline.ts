@@ -7,7 +7,7 @@ import type { Side } from "../model.ts";
 import { blobView } from "./blobs.ts";
 import { inlineValue, textBlock, valueBlock } from "./code.ts";
 import { columns } from "./columns.ts";
-import { type Child, disclosure, el, paged } from "./dom.ts";
+import { button, type Child, disclosure, el, paged } from "./dom.ts";
 import { eventList, type PageEvent } from "./events.ts";
 import { captioned, dim, duration, facts, tag } from "./labels.ts";
 import { blobDigest, isUndefined, responseStatus } from "./values.ts";
@@ -23,7 +23,7 @@ function timeBar({ startMs, durationMs }: StepRecord, totalMs: number): HTMLElem
   return el("span", "time-bar", bar);
 }
 
-function stepDetails(step: StepRecord, { previews }: Side): Child {
+export function stepDetails(step: StepRecord, { previews }: Side): Child {
   const whole = (value: Json) => {
     const digest = blobDigest(value);
     return digest ? blobView(previews, digest, "Value") : valueBlock(value);
@@ -41,8 +41,15 @@ function stepDetails(step: StepRecord, { previews }: Side): Child {
   ];
 }
 
+export function callText({ call, on, args }: StepRecord): Child {
+  return [
+    [el("b", "", call), "(", args.slice(0, 8).map((arg, i) => [i > 0 && ", ", inlineValue(arg, 90)])],
+    [args.length > 8 && ", …", ")", on && dim(` on ${clip(on, 60)}`)],
+  ];
+}
+
 function stepView(step: StepRecord, side: Side, events?: PageEvent[]): HTMLElement {
-  const { index, call, on, args, result, error, matches = 0 } = step;
+  const { index, result, error, matches = 0 } = step;
   // A screenshot speaks for itself, below.
   const hasResult = error === undefined && result !== null && !isUndefined(result) && topicOf(step) !== "picture";
   const line = [
@@ -50,8 +57,7 @@ function stepView(step: StepRecord, side: Side, events?: PageEvent[]): HTMLEleme
     el(
       "span",
       "text",
-      [el("b", "", call), "(", args.slice(0, 8).map((arg, i) => [i > 0 && ", ", inlineValue(arg, 90)])],
-      [args.length > 8 && ", …", ")", on && dim(` on ${clip(on, 60)}`)],
+      callText(step),
       hasResult && el("span", "result", " →\u00a0", inlineValue(responseStatus(result) ?? result, 70)),
       error !== undefined && el("span", "step-error bad", clip(error.split("\n", 1)[0]!, 200)),
     ),
@@ -60,7 +66,11 @@ function stepView(step: StepRecord, side: Side, events?: PageEvent[]): HTMLEleme
     el("span", "aside time", duration(step.durationMs)),
   ];
   const className = error === undefined ? "step" : "step failed";
-  return el("div", className, disclosure("call", line, () => stepDetails(step, side)), eventList(events));
+  const inside = () => [
+    side.showPage && el("div", "chips", button("chip", "Show the page", () => side.showPage!(index))),
+    stepDetails(step, side),
+  ];
+  return el("div", className, disclosure("call", line, inside), eventList(events));
 }
 
 /** Indents a step below its `test.step` titles. Those that it shares with the step before are not repeated. */
@@ -73,7 +83,12 @@ function grouped(view: HTMLElement, { within = [] }: StepRecord, before: StepRec
 }
 
 /** @param events For each side. @param parting The first step at which the sides differ. @param sought A step to mark. */
-export function timeline(sides: Side[], events: Map<number | undefined, PageEvent[]>[], parting?: number, sought?: number): Child {
+export function timeline(
+  sides: Side[],
+  events: Map<number | undefined, PageEvent[]>[],
+  parting?: number,
+  sought?: number,
+): Child {
   const length = Math.max(...sides.map(({ spec }) => spec.steps.length));
   const row = (index: number) => {
     const cells = columns(sides, (side, i) => {

@@ -1,0 +1,23 @@
+/** Runs specs, writes their report, and has other specs read it from disk. */
+import { pathToFileURL } from "node:url";
+import { batch } from "../support/batch.ts";
+import { cli, runSpecs } from "../support/cli.ts";
+import { assertExit } from "../support/expect.ts";
+import { createProject } from "../support/project.ts";
+import { HELPERS } from "./page_cases.ts";
+import { PATIENCE } from "./recorded.ts";
+
+/** The report is named `report`. @param edit May change the run folder first. */
+export async function readReport(t, { files, flags = [], edit, cases }) {
+  const readers = batch(
+    Object.fromEntries(Object.entries(cases).map(([name, one]) => [name, { ...one, spec: HELPERS + one.spec }])),
+  );
+  using viewer = createProject(readers.files);
+  {
+    using project = createProject(files);
+    assertExit(await cli(project, ["run", "--site", "site", "--out", "run", ...flags, ...PATIENCE]), 1);
+    edit?.(project.path("run"));
+    assertExit(await cli(project, ["report", "run", "--out", viewer.path("report")]), 0);
+  }
+  await readers.report(t, await runSpecs(viewer, ["--param", `root=${pathToFileURL(viewer.root)}`, ...PATIENCE]));
+}
