@@ -22,6 +22,7 @@ const ENTRIES = [
   { source: "src/page/clock_entry.ts", output: "page_clock.js", kind: "page" },
   { source: "src/page/sockets_entry.ts", output: "page_sockets.js", kind: "page" },
   { source: "src/page/fixed_entry.ts", output: "page_fixed.js", kind: "page" },
+  { source: "src/page/state_entry.ts", output: "page_state.js", kind: "page" },
   { source: "src/page/extract_entry.ts", output: "page_extract.js", kind: "page" },
   { source: "src/page/evaluate_entry.ts", output: "page_evaluate.js", kind: "page" },
   { source: "src/page/cmux/hook_entry.ts", output: "page_cmux_hook.js", kind: "page" },

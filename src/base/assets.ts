@@ -20,6 +20,7 @@ export type Asset =
   | "page_uncached.js"
   | "page_source_watch.js"
   | "page_extract.js"
+  | "page_state.js"
   | "page_evaluate.js"
   | `page_cmux_${"hook" | "watch" | "hold" | "courier" | "tools"}.js`
   | `host_${"console" | "dom" | "frame" | "result" | "wait"}.js`;

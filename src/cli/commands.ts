@@ -19,6 +19,7 @@ export const COMMANDS: Record<string, CommandRow> = {
   parity: { summary: "Run specs on both drivers, and compare", load: () => import("./parity_command.ts") },
   bench: { summary: "Time the backends, or your specs on them", load: () => import("./bench_command.ts") },
   report: { summary: "Write a run's HTML report", load: () => import("./report_command.ts") },
+  show: { summary: "Print the page before and after a step of a run", load: () => import("./show_command.ts") },
   merge: { summary: "Join the runs of all shards into one", load: () => import("./merge_command.ts") },
   init: { summary: "Write a config, a first spec and a CI workflow", load: () => import("./init_command.ts") },
   serve: { summary: "Serve runs, threads and tools over HTTP", load: () => import("./serve_command.ts") },

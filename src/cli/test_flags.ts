@@ -69,7 +69,7 @@ export const PLAYWRIGHT_FLAGS = {
   },
   "ignore-snapshots": { help: "Pass over every comparison with a baseline" },
   "headed": { help: "Show the browser" },
-  "trace": { value: "<mode>", help: "Accepted. The run folder has every test's steps, whatever the mode" },
+  "trace": { value: "<mode>", help: "When to keep page states and a film strip, in place of use.trace" },
   "reporter": {
     value: "<names>",
     help: "list, line, dot, github, junit, json, html, blob, null, or a module. Commas part several",

@@ -145,6 +145,15 @@ export const SETTING_GROUPS = {
       countsIn: ["shards"],
       library: "run",
     }),
+    trace: setting({
+      schema: z.enum(["on", "off", "retain-on-failure", "on-first-retry"]),
+      flag: { name: "trace", value: "<mode>", commands: ["run"] },
+      help: "Keep the page at every step: on, off, retain-on-failure or on-first-retry",
+      details: "See [Page states](trace.md)",
+      defaultText: "off",
+      countsIn: ["cache"],
+      library: "run",
+    }),
     repeatEach: setting({
       schema: z.number().int().min(1).max(10_000),
       flag: { name: "repeat-each", value: "<n>", commands: ["run"] },

@@ -5,11 +5,12 @@ import { clip } from "../base/text.ts";
 import type { Json } from "../base/value_codec.ts";
 import type { Picture } from "../tab/capture.ts";
 import type { Driver, Exchange } from "../tab/driver.ts";
+import type { TakenState } from "../tab/page_state.ts";
 import { digestSpec } from "./digests.ts";
 import { ExchangeLog } from "./exchange_log.ts";
 import { type Found, toFileRecord } from "./file_evidence.ts";
 import type { BodyRecord, ComparisonRecord, FileRecord, FileUse, ResponseRecord, SpecRecord } from "./record.ts";
-import { fileOf } from "./record.ts";
+import { fileOf, type StateRef } from "./record.ts";
 import { hideInSource } from "./redaction/literals.ts";
 import { redactRecord } from "./redaction/redact_record.ts";
 import { Redactor } from "./redaction/redactor.ts";
@@ -17,9 +18,12 @@ import { RequestTiming } from "./request_timing.ts";
 import type { RunFolder } from "./run_folder.ts";
 import { SocketLog } from "./socket_log.ts";
 import type { Outcome } from "./speculation/early_reads.ts";
+import { StateLog } from "./states/state_log.ts";
 import { type BegunStep, type OpenStep, StepLog } from "./step_log.ts";
 
 export type { OpenStep };
+
+type MaybeState = TakenState | { leftOut: string };
 
 const UNFINISHED: BodyRecord = { missing: "incomplete", reason: "the spec ended first" };
 
@@ -47,6 +51,7 @@ export class Recorder {
   readonly #sockets: SocketLog;
   /** The texts that went into password fields, by step. */
   readonly #typed = new Map<number, string>();
+  #states = new StateLog();
   #source: Uint8Array | undefined;
   #screenshotCount = 0;
   /** What the digests will be over, until then. */
@@ -87,6 +92,10 @@ export class Recorder {
 
   get isClosed(): boolean {
     return this.#steps.isClosed;
+  }
+
+  get elapsedMs(): number {
+    return this.#steps.elapsedMs;
   }
 
   get #anchor(): { step?: number } {
@@ -194,6 +203,26 @@ export class Recorder {
     const file = await this.folder.namePicture(content.digest, name);
     this.#add(this.record.screenshots, "screenshots", { ...details, ...content, width, height, file });
     return join(this.folder.path, file);
+  }
+
+  noteSnapshots(index: number, before: MaybeState, after: MaybeState): void {
+    const step = this.record.steps[index];
+    if (step && !this.isClosed) step.snapshots = { before: this.#states.add(before), after: this.#states.add(after) };
+  }
+
+  dropSnapshots(): void {
+    for (const step of this.record.steps) delete step.snapshots;
+    this.#states = new StateLog();
+  }
+
+  noteFailureState(state: MaybeState): StateRef {
+    return this.#states.add(state, true);
+  }
+
+  noteFilmFrame(jpeg: Uint8Array, facts: { atMs: number; width: number; height: number }): void {
+    const content = this.folder.put(jpeg);
+    const film = this.record.film ??= [];
+    if (film.at(-1)?.digest !== content.digest) film.push({ ...content, ...facts });
   }
 
   noteComparison(
@@ -307,6 +336,9 @@ export class Recorder {
     const sockets = this.#sockets.close((bytes) => this.#put(bytes));
     if (sockets) record.sockets = sockets;
     redactRecord(record, redactor, this.#typed);
+    const states = this.#states.close(redactor, (bytes) => this.folder.put(bytes));
+    if (states) record.states = states;
+    this.#states = new StateLog();
     for (const step of record.steps) {
       Object.assign(step, { args: step.args.map((arg) => this.#inline(arg)), result: this.#inline(step.result) });
     }

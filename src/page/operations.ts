@@ -36,6 +36,7 @@ import { interactiveSnapshot } from "./interactive_snapshot.ts";
 import { refBoxes } from "./ref_boxes.ts";
 import { snapshot, type SnapshotOptions } from "./snapshot.ts";
 import { stableSelectors } from "./stable_selector.ts";
+import { documentState } from "./state.ts";
 import { conceal, freeze, type Freezing, loadingFonts, rewind, unfreeze } from "./freezing.ts";
 import { type StorageArea, type StorageCall, useStorage } from "./storage.ts";
 import { shownText } from "./text_engine.ts";
@@ -237,6 +238,7 @@ export const operations = {
   refBoxes: (find: Resolver, nextRef: number) => refBoxes(rootOf(find, undefined), nextRef),
   snapshot: (find: Resolver, query: Query | undefined, options: SnapshotOptions, nextRef: number) =>
     (options.interactive ? interactiveSnapshot : snapshot)(rootOf(find, query), options, nextRef),
+  state: (_: Resolver, known?: string, query?: Query) => documentState(known, query),
   outline(find: Resolver, query: Query | undefined, options: OutlineOptions) {
     if (!query && !document.body && document.readyState === "loading") throw new NotYet("the document has no body yet");
     return outlineOf(rootOf(find, query), options);

@@ -10,10 +10,13 @@ export interface PasswordField {
 /** A "show password" button turns the field into a text field, and its content is a password still. */
 const known = new WeakSet<Element>();
 
+export function holdsPassword(element: Element | undefined): element is HTMLInputElement {
+  return element instanceof HTMLInputElement &&
+    (element.type === "password" || /\b(current|new)-password\b/.test(element.autocomplete) || known.has(element));
+}
+
 export function passwordIn(element: Element | undefined): PasswordField | undefined {
-  if (!(element instanceof HTMLInputElement)) return undefined;
-  const isPassword = element.type === "password" || /\b(current|new)-password\b/.test(element.autocomplete);
-  if (!isPassword && !known.has(element)) return undefined;
+  if (!holdsPassword(element)) return undefined;
   known.add(element);
   const label = element.getAttribute("aria-label") ?? element.labels?.[0]?.textContent?.trim();
   return { value: element.value, names: [element.name, element.id, label ?? ""].filter(Boolean) };

@@ -3,6 +3,7 @@
 /** Globals under which the built page programs are installed. */
 export const AGENT_GLOBAL = "__tabspecAgent";
 export const EVALUATE_GLOBAL = "__tabspecEvaluate";
+export const STATE_GLOBAL = "__tabspecState";
 export const EXTRACT_GLOBAL = "__tabspecExtract";
 
 /** The DOM event by which our world hands an element to the page's world. */

@@ -37,17 +37,17 @@ export function boxMark(element: Element): string {
   return `box=${[x, y, width, height].map(Math.round)}`;
 }
 
-/** The tree under `root`, in the YAML form that Playwright's snapshots have. */
-export function snapshot(root: Element, options: SnapshotOptions, nextRef: number): Snapshot {
+/** The tree under `root`, in the YAML form that Playwright's snapshots have. Without `nextRef`, it has no refs. */
+export function snapshot(root: Element, options: SnapshotOptions, nextRef: number | undefined): Snapshot {
   const { depth = Infinity, boxes, compact, urls = !compact } = options;
-  const counter = new RefCounter(nextRef);
+  const counter = new RefCounter(nextRef ?? 0);
   const lines: Snapshot["lines"] = [];
 
   const keyFor = (node: AriaNode) => {
     const { element, role, name } = node;
     const marks = statesOf(node).filter((state) => SHOWN_STATES.test(state));
     if (getAriaLevel(element)) marks.push(`level=${getAriaLevel(element)}`);
-    marks.push(`ref=e${counter.refOf(element)}`);
+    if (nextRef !== undefined) marks.push(`ref=e${counter.refOf(element)}`);
     if (boxes) marks.push(boxMark(element));
     return yamlKey([role, ...name ? [JSON.stringify(name)] : [], ...marks.map((mark) => `[${mark}]`)].join(" "));
   };

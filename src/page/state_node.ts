@@ -17,3 +17,9 @@ export interface StateNode {
   publicId?: string;
   systemId?: string;
 }
+
+export interface Serialized {
+  node: StateNode;
+  /** What each element was written as. */
+  elements: Map<Element, StateNode>;
+}

@@ -66,6 +66,8 @@ export const scriptMessageSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("image"), data: z.string(), mimeType: z.string() }),
   z.object({ type: z.literal("passed"), value: stored }),
   z.object({ type: z.literal("failed"), error: failure }),
+  /** It has failed, and goes on for now. */
+  z.object({ type: z.literal("failing") }),
   z.object({ type: z.literal("stopped") }),
   // The rest are a module's.
   z.object({ type: z.literal("loaded"), tests: z.array(declaredTest), usesTest: z.boolean() }),

@@ -1,4 +1,5 @@
 /** What `tabspec test` and its Node processes say to each other, beside a module's messages. They have the user's rights. */
+import type { TraceModes } from "./tracing.ts";
 import type { Supplies } from "./expect.ts";
 import type { DeclaredTest, ScriptFailure, Source } from "./messages.ts";
 import type { PlannedTest, RunStatus, SuiteEvent, TestEnd, TestError } from "./suite_events.ts";
@@ -123,6 +124,7 @@ export interface ListedTest extends Omit<PlannedTest, "id" | "repeatEachIndex"> 
   declared: DeclaredTest;
   /** Tests with one key can share a worker. */
   workerKey: string;
+  traceModes?: TraceModes;
   browser: BrowserChoice;
   /** It was asked for, and is not only there because another project depends on it. */
   isWanted: boolean;

@@ -5,6 +5,7 @@ import { decodeText } from "../base/text.ts";
 import type { Bundle } from "../bundle/mod.ts";
 import type { SpecScope } from "../calls/core/scope.ts";
 import type { Tools } from "../calls/core/tools.ts";
+import { Tracer } from "../calls/core/tracer.ts";
 import { contextOf } from "../config/context.ts";
 import { redactorFor } from "../config/redaction.ts";
 import type { Settings } from "../config/settings.ts";
@@ -16,6 +17,7 @@ import type { EarlyReads } from "../evidence/speculation/early_reads.ts";
 import type { SpeculationSettings } from "../evidence/speculation/host.ts";
 import type { Recordings } from "../network/har/recordings.ts";
 import type { Pace } from "../network/spec_network.ts";
+import { planTrace } from "../protocol/tracing.ts";
 import { bundleFor, noteFiles } from "../spec/bundle_for.ts";
 import type { ScriptOutcome } from "../spec/execution.ts";
 import { FreshVenue } from "../spec/fresh_venue.ts";
@@ -117,6 +119,8 @@ export async function runSpec(
     const version = spec.suite && (await services.backend.version()).replace(/^.*\//, "");
     return await joinModule(turn.process, recorder) ?? { bundle, order: testOrder(spec, turn, settings, version) };
   };
+  const { trace = "off" } = settings;
+  const tracer = new Tracer(recorder, planTrace(spec.traceModes ?? { states: trace, film: [trace] }, turn.retry));
   const opensEarly = !spec.failure && earlyReads.host.authorizeLaunch().ok;
   const venue = new FreshVenue({
     ...services,
@@ -126,7 +130,7 @@ export async function runSpec(
     opensEarly,
   });
   try {
-    const lived = await liveSpec({ ...services, recorder, earlyReads, load }, venue);
+    const lived = await liveSpec({ ...services, recorder, earlyReads, load, tracer }, venue);
     if (lived.obstacle instanceof EnvironmentError || lived.obstacle instanceof UsageError) throw lived.obstacle;
     return { ...lived, coverage: venue.coverage };
   } finally {

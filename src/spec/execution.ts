@@ -9,7 +9,7 @@ import type { SpecErrorRecord, SpecStatus } from "../evidence/record.ts";
 import type { Bundle } from "../bundle/mod.ts";
 import type { CodeEvidence, ScriptFailure, ScriptMessage, ScriptOrder, TestOrder } from "../protocol/messages.ts";
 import { scriptErrorRecord, toFailure, withUndecided } from "./error_record.ts";
-import { settle } from "./last_evidence.ts";
+import { type Evidence, settle, takeEvidence } from "./last_evidence.ts";
 import type { ScriptLink } from "./script_link.ts";
 
 /** How long calls that were cut off get to explain themselves. */
@@ -28,6 +28,8 @@ export interface ScriptOutcome {
   status: SpecStatus;
   value?: Json;
   error?: SpecErrorRecord;
+  /** The page at its first failure, if it went on after that. */
+  evidence?: Promise<Evidence>;
   /** The titles of tests whose beforeAll hook has failed. */
   cannotRun?: string[];
   /** What failed was no part of the test, so another go at the test would not undo it. */
@@ -78,6 +80,7 @@ class Execution {
   /** As the process last said. */
   #hooksLeftMs: number | null | undefined;
   #isOver = false;
+  #evidence: Promise<Evidence> | undefined;
   /** Past the limit, the process keeps the rest until it ends. */
   #textsHeard = 0;
 
@@ -109,6 +112,13 @@ class Execution {
     this.#end({ status: "passed", value });
   }
 
+  /** Hooks, or the rest of a test after a soft assertion, may change the page. They wait until it has been seen. */
+  #seeFailure(): void {
+    const { browser, tracer } = this.run.link.bridge.spec;
+    if (!tracer || this.#evidence) return;
+    tracer.looks.add(this.#evidence = takeEvidence(browser.lastUsed ?? browser.firstTab, this.run.signal, tracer));
+  }
+
   #onMessage(message: ScriptMessage): void {
     const { recorder } = this.run.link.bridge.spec;
     if (["passed", "failed", "skipped"].includes(message.type)) this.#done.resolve();
@@ -117,6 +127,8 @@ class Execution {
         return void this.#pass(message.value);
       case "failed":
         return this.#end({ status: "failed", failure: message.error });
+      case "failing":
+        return this.#seeFailure();
       case "lastTexts":
         this.#textsHeard = 0;
         return message.texts.forEach((text) => recorder.displayText(text));
@@ -190,6 +202,8 @@ class Execution {
     const { link, signal, order } = this.run;
     link.allowCalls();
     this.#hooksLeftMs = undefined;
+    this.#seeFailure();
+    await this.#evidence;
     const isDone = (ms: number) => attemptWithin(ms, () => this.#done.promise.then(() => true), signal);
     // A team's hooks have all their time. A process that has not begun them by then is in a loop.
     if (!await isDone(LAST_HOOKS_MS) && (order as TestOrder).suite && this.#hooksLeftMs) {
@@ -250,6 +264,7 @@ class Execution {
       {
         status,
         error: withUndecided(scriptErrorRecord(failure, bundle, workspace), undecided),
+        evidence: this.#evidence,
         ...this.#cannotRun && { cannotRun: this.#cannotRun },
         ...this.#cannotRetry && { cannotRetry: true },
       }

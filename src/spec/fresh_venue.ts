@@ -2,10 +2,11 @@
 import { explain, type TabspecError } from "../base/errors.ts";
 import type { SpecScope } from "../calls/core/scope.ts";
 import { MeanwhileWatcher } from "../evidence/meanwhile/watcher.ts";
+import type { SpecErrorRecord } from "../evidence/record.ts";
 import type { ScriptProcess } from "../sandbox/process.ts";
 import type { Coverage } from "../tab/driver.ts";
 import type { ScriptOutcome } from "./execution.ts";
-import { addEvidence, drain, settle } from "./last_evidence.ts";
+import { addEvidence, drain, settle, takeEvidence } from "./last_evidence.ts";
 import type { Venue } from "./life.ts";
 import { type BrowserRequest, type OpenBrowser, openBrowser } from "./open_browser.ts";
 import { ScriptLink, startSandbox } from "./script_link.ts";
@@ -73,13 +74,15 @@ export class FreshVenue implements Venue, AsyncDisposable {
   async leave(outcome: ScriptOutcome): Promise<void> {
     if (!this.#link) return;
     const { status, error, keepsOpen } = outcome;
-    const { browser, recorder, network } = this.#link.bridge.spec;
+    const { browser, recorder, network, tracer } = this.#link.bridge.spec;
     const { signal } = this.options;
     const ending = keepsOpen ? browser.own : browser;
     const tab = browser.lastUsed ?? browser.firstTab;
     const loading = tab.closed.aborted ? undefined : tab.loading.take().now;
+    const noteFailure = async (error: SpecErrorRecord) =>
+      addEvidence(await (outcome.evidence ?? takeEvidence(tab, signal, tracer)), error, recorder);
     await Promise.all([
-      error && addEvidence(tab, error, recorder, signal),
+      Promise.resolve(error && noteFailure(error)).then(() => tracer?.finish(tab, !!error)),
       // One that passed has settled already, while its routes could still answer.
       Promise.resolve(status === "passed" || settle(browser, signal)).then(() => drain(ending, recorder)),
     ]);

@@ -7,7 +7,7 @@ import type { Recorder } from "../evidence/recorder.ts";
 import type { SandboxProcess } from "../sandbox/process.ts";
 import type { Tab } from "../tab/tab.ts";
 import type { ScriptOutcome } from "./execution.ts";
-import { addEvidence } from "./last_evidence.ts";
+import { addEvidence, takeEvidence } from "./last_evidence.ts";
 import type { Venue } from "./life.ts";
 import { liveRecorder, watchFor } from "./live_recorder.ts";
 import { type BrowserRequest, type OpenBrowser, openBrowser } from "./open_browser.ts";
@@ -126,7 +126,7 @@ export class KeptVenue implements AsyncDisposable {
     if (this.#isStuck && error) error.message += `\n${STUCK_PAGE}`;
     if (this.#wasReplaced) this.#recorder.note(REPLACED_PAGE);
     this.#wasReplaced = false;
-    if (error) await addEvidence(tab, error, this.#recorder, signal);
+    if (error) await addEvidence(await takeEvidence(tab, signal), error, this.#recorder);
     // A request that is still under way stays so: the next script may want it.
     await attemptWithin(LAST_BODIES_MS, () => this.#recorder.bodiesArrived());
     this.#meanwhile.isBetweenScripts = true;

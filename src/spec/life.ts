@@ -16,7 +16,7 @@ import { execute, type ScriptOutcome } from "./execution.ts";
 import type { OpenBrowser } from "./open_browser.ts";
 import type { ScriptLink } from "./script_link.ts";
 
-export interface Spec extends Pick<SpecScope, "recorder" | "earlyReads" | "gates" | "tools" | "onRefUse"> {
+export interface Spec extends Pick<SpecScope, "recorder" | "earlyReads" | "gates" | "tools" | "onRefUse" | "tracer"> {
   settings: Settings;
   signal: AbortSignal;
   /** Gets its code ready, and notes its files in the record. An outcome says how it ends without running. */
@@ -64,10 +64,13 @@ function failedToStart(thrown: unknown): ScriptOutcome {
   return { status: "failed", error: errorRecord(failure, error.position ? [error.position] : [], source) };
 }
 
-function scopeOf({ settings, recorder, earlyReads, gates, tools, onRefUse }: Spec, opened: OpenBrowser): SpecScope {
+function scopeOf(
+  { settings, recorder, earlyReads, gates, tools, onRefUse, tracer }: Spec,
+  opened: OpenBrowser,
+): SpecScope {
   const { workspace, approvals, screenshotDir, snapshotDir, updateSnapshots, screenshotTolerance = {} } = settings;
   return {
-    ...{ ...opened, recorder, earlyReads, gates, tools, onRefUse, workspace, approvals, screenshotDir },
+    ...{ ...opened, recorder, earlyReads, gates, tools, onRefUse, tracer, workspace, approvals, screenshotDir },
     baselines: {
       folder: snapshotDir,
       update: !!updateSnapshots,
@@ -99,7 +102,7 @@ export async function liveSpec(spec: Spec, venue: Venue): Promise<Lived> {
     signal.aborted ? { status: "interrupted" } : failedToStart(obstacle = error)
   );
   await venue.leave(ended);
-  const { cannotRun, cannotRetry, keepsOpen: _, ...outcome } = ended;
+  const { cannotRun, cannotRetry, keepsOpen: _, evidence: _evidence, ...outcome } = ended;
   recorder.record.reads.push(...await earlyReads.close());
   return { record: await recorder.close(outcome), cannotRun, cannotRetry, obstacle };
 }

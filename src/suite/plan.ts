@@ -57,6 +57,7 @@ function specsOf(
           test,
           repeat: i + 1,
           listed,
+          traceModes: listed.traceModes,
           suite: { project: projectIndex, file, testId },
         };
       })).flat();

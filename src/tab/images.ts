@@ -4,6 +4,7 @@ import { quote } from "../base/text.ts";
 import type { Box } from "../page/protocol.ts";
 
 const DISPLAY_SIDE = 1024;
+const THUMBNAIL_SIDE = 400;
 const DISPLAY_BYTES = 150 * 1024;
 
 export interface Picture {
@@ -125,4 +126,12 @@ export async function paintOver(png: Uint8Array, boxes: Box[], color: string): P
     }
   }
   return await encodePixels(pixels);
+}
+
+/** A frame of a film strip. */
+export async function thumbnail(png: Uint8Array): Promise<{ jpeg: Uint8Array; width: number; height: number }> {
+  const { data, info: { width, height } } = await (await loadSharp())(png)
+    .resize(THUMBNAIL_SIDE, THUMBNAIL_SIDE, { fit: "inside", withoutEnlargement: true })
+    .jpeg({ quality: 60 }).toBuffer({ resolveWithObject: true });
+  return { jpeg: data, width, height };
 }

@@ -13,6 +13,8 @@ export interface ClickOptions {
 
 /** A mouse that remembers where it is and which buttons are down, and turns calls into events. */
 export class Mouse {
+  /** Where a button last went down. It is a new object each time. */
+  pressedAt: Point | undefined;
   #at: Point = { x: 0, y: 0 };
   #buttons = 0;
 
@@ -32,6 +34,7 @@ export class Mouse {
   }
 
   down(button: MouseButton = "left", clickCount = 1): InputEvent {
+    this.pressedAt = { ...this.#at };
     this.#buttons |= BUTTON_BITS[button];
     return { type: "mouseDown", button, clickCount, ...this.#state };
   }

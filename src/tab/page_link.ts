@@ -13,6 +13,7 @@ import {
   type Evaluation,
   type EvaluationOptions,
   EXTRACT_GLOBAL,
+  STATE_GLOBAL,
 } from "../page/protocol.ts";
 import type { Driver, PageScript } from "./driver.ts";
 
@@ -24,6 +25,7 @@ interface Program {
 
 const AGENT: Program = { global: AGENT_GLOBAL, asset: "page_agent.js", world: "agent" };
 const EXTRACT: Program = { global: EXTRACT_GLOBAL, asset: "page_extract.js", world: "agent" };
+const STATE: Program = { global: STATE_GLOBAL, asset: "page_state.js", world: "agent" };
 const EVALUATE: Program = { global: EVALUATE_GLOBAL, asset: "page_evaluate.js", world: "page" };
 
 /** What a call gives when its program is not there. Real answers are JSON. */
@@ -90,6 +92,11 @@ export class PageLink {
 
   async extract(progress: Progress, frameId: string, format: "markdown" | "text"): Promise<string> {
     return JSON.parse(await this.#run(progress, EXTRACT, frameId, `("${format}")`));
+  }
+
+  /** Gives the agent what its operation `state` needs. */
+  async installStates(progress: Progress, frameId: string): Promise<void> {
+    await this.#driver.evaluate(progress, { frameId, world: STATE.world, expression: installer(STATE) });
   }
 
   contentFrame(progress: Progress, frameId: string, key: string): Promise<string | undefined> {

@@ -6,6 +6,7 @@ import { findPlace } from "./stages/place.ts";
 import { record } from "./stages/record.ts";
 import { watchRefs } from "./stages/refs.ts";
 import type { Begun, Stage } from "./stages/stage.ts";
+import { takeStates } from "./stages/states.ts";
 import { keepTime } from "./stages/time.ts";
 import { trace } from "./stages/trace.ts";
 import { hideTypedText } from "./stages/typing.ts";
@@ -32,6 +33,7 @@ export const performCall: Run<Begun> = new Pipeline<Begun>((rest) => rest)
   .through(hideTypedText)
   .through(checkArguments)
   .through(findPlace)
+  .through(takeStates)
   .through(watchRefs)
   .through(keepTime)
   // A dialect's table puts each call under a kind of receiver whose place has all that the call needs.

@@ -16,6 +16,7 @@ import type { Place, Places } from "./places.ts";
 import type { RefUse } from "./ref_use.ts";
 import type { HeldRoute, Remotes } from "./remotes.ts";
 import type { Tools } from "./tools.ts";
+import type { Tracer } from "./tracer.ts";
 
 /** What the calls of one spec are given. */
 export interface SpecScope {
@@ -29,6 +30,8 @@ export interface SpecScope {
   approvals: Readonly<Record<string, Policy>>;
   earlyReads: EarlyReads;
   tools?: Tools;
+  /** Absent on a tab that stays open, whose user wants the page as it is now. */
+  tracer?: Tracer;
   /** While it is set, each use of a ref costs a round trip more. */
   onRefUse?(use: RefUse): void;
   screenshotDir: string | undefined;

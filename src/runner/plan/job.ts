@@ -3,6 +3,7 @@ import type { SpecErrorRecord, SpecRecord } from "../../evidence/record.ts";
 import type { Bundle } from "../../bundle/mod.ts";
 import type { DeclaredTest } from "../../protocol/messages.ts";
 import type { SuiteTurn } from "../../protocol/suite_turn.ts";
+import type { TraceModes } from "../../protocol/tracing.ts";
 import type { SpecSource } from "../find_specs.ts";
 
 export interface LoadedFile {
@@ -23,6 +24,8 @@ export interface PlannedSpec {
   repeat: number;
   /** For a test of a team's suite. */
   suite?: SuiteTurn;
+  /** What its own options ask for, in place of the setting `trace`. */
+  traceModes?: TraceModes;
 }
 
 /** Specs that run in order in one process, and so go to one worker and one shard. */

@@ -13,6 +13,7 @@ import {
 } from "../../sandbox/child/playwright/suite.ts";
 import { locationOf } from "../loading/stacks.ts";
 import { browserChoiceIn, LACKING_OPTIONS, poolFor } from "../options.ts";
+import { traceModesIn } from "../trace_modes.ts";
 import type { TeamSuite } from "../team_suite.ts";
 
 type Refuse = (site: Error, reason: string) => void;
@@ -77,6 +78,7 @@ export function describeFile(
       declared: declared[i]!,
       workerKey: workerKeyOf(pool),
       browser: browserChoiceIn(pool),
+      traceModes: traceModesIn(pool, (reason) => warn(test.site, reason)),
       isWanted: false,
     };
   });

@@ -47,6 +47,7 @@ export function report({ message, soft, state }: Assertion, site: Error, thrown:
   Object.assign(error, { matcherResult: (cause as { matcherResult?: unknown }).matcherResult });
   if ((!soft && !isWritten) || state.isOver) throw asVerdict(error);
   state.softErrors.push(error);
+  state.onSoftError?.();
 }
 
 /** For a mistake in the use of `expect`. */

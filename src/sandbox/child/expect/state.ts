@@ -9,6 +9,7 @@ export class ExpectState {
   readonly comparisons: Promise<unknown>[] = [];
   /** Once it is, nobody would read a soft error, so that is thrown like any other. */
   isOver = false;
+  onSoftError: (() => void) | undefined;
 
   /**
    * What the spec fails with, now that it is over: all its failures, at the place of the first.

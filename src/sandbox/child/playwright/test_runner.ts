@@ -44,7 +44,7 @@ export class TestRunner {
 
   /** @param next The test that this process will run next, if this one passes. @param onGoingOn Hears that it will. */
   async run(running: RunningTest, next: Test | undefined, onGoingOn: () => void): Promise<void> {
-    resetExpectState();
+    resetExpectState().onSoftError = () => send({ type: "failing" });
     forgetCalls();
     const { test } = running;
     const suites = suitesOf(test);
@@ -180,6 +180,7 @@ export class TestRunner {
       work().then(resolve, reject);
     }).catch((error) => error instanceof Skip || running.errors.includes(error) || running.errors.push(error));
     this.#interruption = undefined;
+    if (running.errors.length && running.expectedStatus !== "failed") send({ type: "failing" });
   }
 }
 

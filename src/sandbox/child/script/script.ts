@@ -48,7 +48,7 @@ export class Script implements Program {
 
   start(order: Order): void {
     this.#running = order;
-    resetExpectState();
+    resetExpectState().onSoftError = () => send({ type: "failing" });
     forgetTexts();
     forgetCalls();
     forgetFloatingCalls();

@@ -1,0 +1,135 @@
+/** Page states and the film strip, through the commands. */
+import assert from "node:assert/strict";
+import { gunzipSync } from "node:zlib";
+import { readStoredState } from "../../src/evidence/states/read_stored.ts";
+import { selectTargets } from "../conformance/targets.ts";
+import { IMPORT, suiteProject } from "../suite/project.ts";
+import { cli, runSpecs } from "../support/cli.ts";
+import { assertExit, assertPassed } from "../support/expect.ts";
+import { decodeImage } from "../support/png.ts";
+import { createProject, specFiles } from "../support/project.ts";
+import { html } from "../support/routes.ts";
+import { readRunFolder, stepOf } from "../support/run_folder.ts";
+import { startServer } from "../support/server.ts";
+
+const SECRET = "tok-93hf82hd71";
+const ROUTES = {
+  "/form": html(`<style>${"h1 { color: red }".repeat(400)}</style><h1>Form</h1>
+    <input id=name aria-label=Name><input id=pw type=password aria-label=Password><canvas width=9 height=9></canvas>
+    <button id=go onclick="this.textContent = 'Sent'; this.title = pw.value">Send</button>
+    <div id=host></div><iframe src=/inner></iframe><div id=list style="height: 20px; overflow: auto"><p style="height: 99px"></div>
+    <script>
+      host.attachShadow({ mode: "open" }).innerHTML = "<b>Shadowed</b>";
+      document.querySelector("canvas").getContext("2d").fillRect(0, 0, 5, 5);
+      list.scrollTop = 30;
+      window.changes = 0;
+      new MutationObserver((all) => changes += all.length).observe(document, { subtree: true, childList: true });
+    </script>`),
+  "/inner": html("<h2>Framed</h2>"),
+  "/later": html("<body style='background: blue'><h1>Later</h1>"),
+  "/huge": html(`<button>Big</button><div hidden>${"<i></i>".repeat(50_000)}</div>`),
+};
+
+const FAILING = `
+  test.afterEach(({ page }) => page.goto("/later"));
+  test("hard", async ({ page }) => { await page.goto("/inner"); expect(1).toBe(2); });
+  test("soft", async ({ page }) => {
+    await page.goto("/inner");
+    await expect.soft(page.locator("h2")).toHaveText("Other", { timeout: 200 });
+    await page.goto("/later");
+  });
+  test("passes", ({ page }) => page.goto("/inner"));`;
+
+function nodesOf(node) {
+  return [node, ...(node.childNodes ?? []).flatMap(nodesOf)];
+}
+
+async function assertSeenAtFailure(folder, spec) {
+  assert.match(spec.error.url, /\/inner$/);
+  assert.match(spec.error.ariaSnapshot, /Framed/);
+  assert.match((await readStoredState(folder, spec, spec.error.state)).ariaSnapshot, /Framed/);
+  const { default: sharp } = await import("sharp");
+  const { dominant } = await sharp(readRunFolder(folder).blob({ digest: spec.error.screenshot })).stats();
+  assert(dominant.r > 200, "The picture is of the later, blue page");
+}
+
+for (const target of selectTargets()) {
+  Deno.test(`states hold the page around each action, and change nothing: ${target.name}`, async () => {
+    await using server = startServer(ROUTES);
+    using project = createProject(specFiles({
+      form: `await tab.goto("/form");
+        await tab.fill("#name", secret("TOKEN"));
+        await tab.fill("#pw", "hunter2-horse");
+        await tab.click("#go");
+        return [await tab.evaluate(() => changes), await tab.ariaSnapshot("#go")];`,
+      huge: `await tab.goto("/huge");`,
+      soft: `import { expect } from "tabspec";
+        await tab.goto("/inner"); expect.soft(1).toBe(2); await tab.goto("/later");`,
+    }));
+    await using host = await target.setUp?.(project);
+    const args = [...target.args, ...host?.args ?? [], "--base-url", server.origin, "--secret", "TOKEN"];
+    const options = { env: { TOKEN: SECRET } };
+    const plain = (await runSpecs(project, [...args, "specs/form.spec.ts"], options)).spec("form");
+    assert.deepEqual([plain.states, plain.film], [undefined, undefined]);
+    const run = await runSpecs(project, [...args, "--trace", "on"], options);
+    const spec = run.spec("form");
+    assertPassed(spec, plain.value);
+    assert.deepEqual(spec.digests, plain.digests);
+
+    const click = stepOf(spec, "tab.click");
+    const before = await readStoredState(project.out, spec, click.snapshots.before);
+    const nodes = nodesOf(before.document.node);
+    const byId = (id) => nodes.find(({ attributes }) => attributes?.id === id);
+    assert.equal(before.document.target, byId("go").id);
+    assert(before.point.x > 0 && before.point.y > 0);
+    assert.match(byId("name").attributes.value, /TOKEN/);
+    assert.equal(byId("list").attributes.rr_scrollTop, 30);
+    assert.equal(byId("host").childNodes[0].isShadow, true);
+    assert.match(nodes.find(({ tagName }) => tagName === "canvas").attributes.rr_dataURL, /^data:image\/png/);
+    assert.match(nodes.find(({ tagName }) => tagName === "style").attributes._cssText, /color: red/);
+    assert.match(JSON.stringify(Object.values(before.document.frames)), /Framed/);
+
+    const pack = gunzipSync(run.blob(spec.states.pack)).toString();
+    assert.doesNotMatch(pack, new RegExp(`${SECRET}|hunter2`));
+    assert.deepEqual([pack.split('"textContent":"Shadowed"').length - 1, spec.states.texts.length], [1, 1]);
+    assert.equal((await decodeImage(run.blob(spec.film.at(-1)))).width, 400);
+    assert.match(run.spec("huge").steps[0].snapshots.after.leftOut, /has 5000\d elements/);
+    await assertSeenAtFailure(project.out, run.spec("soft"));
+    if (target.name !== "headless") return;
+
+    const show = (...more) => cli(project, ["show", project.out, ...more]);
+    assert.match((await show("--spec", "form")).stdout, /^\* 3 tab\.click\("#go"\)/m);
+    assert.match((await show("--spec", "form", "--step", "3")).stdout, /Before: .*"Send".*Framed.*After: .*"Sent"/s);
+    assertExit(await show("--spec", "form", "--step", "99"), 2);
+    assert.match((await show()).stderr, /Cannot choose a spec: the run has 3/);
+    Deno.writeTextFileSync(`${project.out}/blobs/${spec.states.pack.digest.slice("sha256:".length)}`, "edited");
+    assert.match((await cli(project, ["verify", project.out], options)).output, /page states/);
+    assert.match((await show("--spec", "form", "--step", "3")).stderr, /is damaged/);
+  });
+}
+
+Deno.test("a failure keeps its own page when the test goes on, and only failures keep their steps' states", async () => {
+  await using server = startServer(ROUTES);
+  using project = createProject(specFiles({ a: `import { expect, test } from "tabspec"; ${FAILING}` }));
+  const run = await runSpecs(project, ["--base-url", server.origin, "--trace", "retain-on-failure"]);
+  const [hard, soft, passes] = ["hard", "soft", "passes"].map((title) => run.spec(`specs/a.spec.ts > ${title}`));
+  for (const spec of [hard, soft]) await assertSeenAtFailure(project.out, spec);
+  assert(soft.steps.find(({ effect }) => effect === "asserts").snapshots.after.state >= 0);
+  assert.deepEqual([passes.states, passes.film, passes.steps[0].snapshots], [undefined, undefined, undefined]);
+});
+
+Deno.test("a suite's trace and video decide what each attempt keeps", async () => {
+  await using server = startServer(ROUTES);
+  using project = suiteProject({
+    "playwright.config.ts": `export default {
+      retries: 1, use: { baseURL: "${server.origin}", trace: "on-first-retry", video: { mode: "on" } } }`,
+    "a.spec.ts": `${IMPORT} ${FAILING}`,
+  });
+  assertExit(await cli(project, ["test", "--out", project.out, "-g", "soft|passes"]), 1);
+  const { specs } = readRunFolder(project.out).record;
+  const [soft, passes] = ["soft", "passes"].map((title) => specs.find(({ id }) => id.endsWith(title)));
+  const attempts = [soft.attempts[0], soft, passes];
+  assert.deepEqual(attempts.map(({ steps }) => steps.some(({ snapshots }) => snapshots)), [false, true, false]);
+  assert(attempts.every(({ film }) => film.length));
+  for (const attempt of attempts.slice(0, 2)) await assertSeenAtFailure(project.out, attempt);
+});

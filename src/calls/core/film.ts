@@ -1,0 +1,45 @@
+/** Takes a spec's film strip, beside its calls and without holding any up. */
+import { attemptWithin } from "../../base/progress.ts";
+import type { Recorder } from "../../evidence/recorder.ts";
+import { prepareForImages, thumbnail } from "../../tab/images.ts";
+import type { Tab } from "../../tab/tab.ts";
+
+const PATIENCE_MS = 2000;
+const MIN_GAP_MS = 250;
+/** The gap grows with a spec's age, so that a long one has a few hundred frames. */
+const GAP_OF_AGE = 0.01;
+
+export class Film {
+  readonly #frames: { png: Uint8Array; atMs: number }[] = [];
+  #shooting: Promise<unknown> | undefined;
+  #nextAtMs = 0;
+
+  constructor(readonly recorder: Recorder) {
+    prepareForImages();
+  }
+
+  async #shoot(tab: Tab): Promise<void> {
+    const png = await attemptWithin(
+      PATIENCE_MS,
+      (progress) => tab.captureTurns.take(progress, () => tab.driver.screenshot(progress)),
+      tab.closed,
+    );
+    const atMs = this.recorder.elapsedMs;
+    this.#nextAtMs = atMs + Math.max(MIN_GAP_MS, atMs * GAP_OF_AGE);
+    if (png) this.#frames.push({ png, atMs });
+  }
+
+  /** The page may have changed. */
+  notice(tab: Tab): void {
+    if (this.#shooting || this.recorder.elapsedMs < this.#nextAtMs) return;
+    this.#shooting = this.#shoot(tab).finally(() => this.#shooting = undefined);
+  }
+
+  /** Ends with the page as it is now, and puts the frames into the record. */
+  async keep(tab: Tab): Promise<void> {
+    await this.#shooting;
+    if (!tab.closed.aborted) await this.#shoot(tab);
+    const small = this.#frames.map(({ png, atMs }) => thumbnail(png).then((frame) => [{ ...frame, atMs }], () => []));
+    for (const { jpeg, ...facts } of (await Promise.all(small)).flat()) this.recorder.noteFilmFrame(jpeg, facts);
+  }
+}

@@ -1,0 +1,63 @@
+/** Writes a document down with rrweb-snapshot, and changes nothing in it. Installed only when a state is asked for. */
+import { genId, type Mirror, snapshot, stringifyStylesheet } from "rrweb-snapshot";
+import type { Serialized, StateNode } from "./state_node.ts";
+
+const ELEMENT = 2;
+/** No page has it, so a page's own `rr-block` and `rr-mask` hide nothing. */
+const NO_CLASS = "tabspec-no-such-class";
+const MAX_CANVAS_PIXELS = 4096 * 4096;
+
+/** A node keeps its id, so that a part which has not changed is written the same. */
+const ids = new WeakMap<object, number>();
+
+function pictureOf(canvas: HTMLCanvasElement): string | undefined {
+  try {
+    return canvas.width * canvas.height <= MAX_CANVAS_PIXELS ? canvas.toDataURL() : undefined;
+  } catch {
+    // Another origin has drawn on it.
+    return undefined;
+  }
+}
+
+/** rrweb leaves the markup's value and tick on a field that has been emptied since. */
+function correctField(field: HTMLInputElement, attributes: NonNullable<StateNode["attributes"]>): void {
+  if (!field.checked) delete attributes.checked;
+  if (!field.value && "value" in attributes) attributes.value = "";
+}
+
+/** Adopted sheets have no element, so they get one. */
+function adoptedStyles(root: Document | ShadowRoot): StateNode[] {
+  const sheets = [...root.adoptedStyleSheets ?? []].filter(({ disabled }) => !disabled);
+  if (!sheets.length) return [];
+  const owner = root instanceof ShadowRoot ? root : ids;
+  if (!ids.has(owner)) ids.set(owner, genId());
+  const attributes = { _cssText: sheets.map((sheet) => stringifyStylesheet(sheet) ?? "").join("\n") };
+  const style = { type: ELEMENT, id: ids.get(owner)!, tagName: "style", attributes, childNodes: [] };
+  return [root instanceof ShadowRoot ? { ...style, isShadow: true } : style];
+}
+
+export default function serialize(isPassword: (element: Element) => boolean): Serialized {
+  const elements = new Map<Element, StateNode>();
+  // rrweb's own mirror would keep every node alive that the page ever had.
+  const mirror = {
+    hasNode: (node: Node) => ids.has(node),
+    getId: (node: Node) => ids.get(node) ?? -1,
+    add(node: Node, written: StateNode) {
+      ids.set(node, written.id);
+      if (written.type === ELEMENT && written.id > 0) elements.set(node as Element, written);
+    },
+  };
+  const node: StateNode = snapshot(document, {
+    mirror: mirror as unknown as Mirror,
+    ...{ blockClass: NO_CLASS, maskTextClass: NO_CLASS, slimDOM: { script: true, comment: true } },
+  });
+  for (const [element, { attributes = {}, childNodes = [] }] of elements) {
+    if (element instanceof HTMLInputElement) correctField(element, attributes);
+    if (attributes.value && isPassword(element)) attributes.value = "••••••••";
+    const picture = element instanceof HTMLCanvasElement && pictureOf(element);
+    if (picture) attributes.rr_dataURL = picture;
+    if (element.shadowRoot) childNodes.push(...adoptedStyles(element.shadowRoot));
+    if (element === document.documentElement) childNodes.push(...adoptedStyles(document));
+  }
+  return { node, elements };
+}

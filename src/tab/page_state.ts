@@ -1,0 +1,62 @@
+/** A page's state, put together from its frames. It hands out no refs, and scrolls nothing. */
+import { TabspecError } from "../base/errors.ts";
+import type { Progress } from "../base/progress.ts";
+import type { Point } from "../page/protocol.ts";
+import type { DocumentContent, DocumentState } from "../page/state.ts";
+import type { Located } from "./elements.ts";
+import type { Tab } from "./tab.ts";
+import type { Target } from "./target.ts";
+
+export interface TakenDocument extends Pick<DocumentState, "url" | "scroll" | "target"> {
+  /** The same object for as long as the document does not change. */
+  content: DocumentContent;
+  frames: { id: number; key: string; document: TakenDocument }[];
+}
+
+export interface TakenState {
+  document: TakenDocument;
+  viewport: { width: number; height: number };
+  point?: Point;
+}
+
+/** By frame. */
+const latestContents = new WeakMap<Tab, Map<string, DocumentContent>>();
+
+async function takeDocument(tab: Tab, progress: Progress, frameId: string, at?: Located): Promise<TakenDocument> {
+  const latest = latestContents.get(tab) ?? latestContents.set(tab, new Map()).get(tab)!;
+  const known = latest.get(frameId);
+  const query = at?.frameId === frameId ? at.query : undefined;
+  const ask = () => tab.elements.once(progress, frameId, "state", known?.version, query);
+  let answer = await ask();
+  while (!answer) answer = await tab.link.installStates(progress, frameId).then(ask);
+  if ("leftOut" in answer) throw new TabspecError(answer.leftOut);
+  const { content = known!, frames: owners, ...rest } = answer;
+  latest.set(frameId, content);
+  const frames = await Promise.all(owners.map(async (owner) => {
+    try {
+      const inner = await tab.elements.frameIn(progress, { frameId, key: owner.key });
+      return inner ? [{ ...owner, document: await takeDocument(tab, progress, inner, at) }] : [];
+    } catch {
+      // It is empty, changing, too large or out of the driver's reach, which is no reason to lose the rest.
+      progress.signal.throwIfAborted();
+      return [];
+    }
+  }));
+  return { ...rest, content, frames: frames.flat() };
+}
+
+export function takeState(tab: Tab, progress: Progress, target?: Target): Promise<TakenState> {
+  return tab.elements.retry(progress, async () => {
+    const at = target && await tab.elements.locate(progress, target).catch(() => undefined);
+    const { width, height } = tab.driver.viewport();
+    return { document: await takeDocument(tab, progress, tab.mainFrame.id, at), viewport: { width, height } };
+  });
+}
+
+export function ariaLinesOf({ content, frames }: TakenDocument, base = 0): string[] {
+  return content.lines.flatMap(({ level, text, frame }) => {
+    const document = frame && frames.find(({ key }) => key === frame)?.document;
+    const inner = document ? ariaLinesOf(document, base + level + 1) : [];
+    return [`${"  ".repeat(base + level)}${text}${inner.length ? ":" : ""}`, ...inner];
+  });
+}
