@@ -68,6 +68,15 @@ export function casesFor(browser: string, baseUrl: string): Record<string, Case>
         peer("Bare protocol", "floor.js"),
       ],
     },
+    trace: {
+      title: "40 form specs, with page states",
+      files: forms,
+      contenders: [
+        { ...playwright("module", 40, "on"), output: "test-results" },
+        { ...tabspec("tracing off", 40, "module", "--out", "plain"), output: "plain" },
+        { ...tabspec("tracing on", 40, "module", "--trace", "on", "--out", "traced"), output: "traced" },
+      ],
+    },
     cold: {
       title: "One form spec",
       files: { ...scriptFiles("script", FORM, 1), ...moduleFile("single", FORM, 1) },

@@ -15,15 +15,16 @@ const COMMAND = {
 } as const;
 
 function table(results: Result[]): string {
-  const rows = results.map(({ name, workers, seconds, peakMiB }) => [
+  const rows = results.map(({ name, workers, seconds, peakMiB, outputBytes }) => [
     name,
     workers ?? "default",
     `${median(seconds).toFixed(2)} s`,
     `${Math.min(...seconds).toFixed(2)} to ${Math.max(...seconds).toFixed(2)}`,
     `${(median(results[0]!.seconds) / median(seconds)).toPrecision(3)} ×`,
     `${Math.round(peakMiB)} MiB`,
+    ...outputBytes === undefined ? [] : [`${Math.round(outputBytes / 1024)} KiB`],
   ]);
-  const head = ["", "Workers", "Median", "Range", "Speed", "Peak memory"];
+  const head = ["", "Workers", "Median", "Range", "Speed", "Peak memory", ...results[0]?.outputBytes ? ["Folder"] : []];
   return [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
 }
 

@@ -8,6 +8,8 @@ export interface Contender {
   choices?: number[];
   /** What its output must say, so that a run which did less is never timed. */
   says?: RegExp;
+  /** The folder that it writes, if its size is to be reported. */
+  output?: string;
 }
 
 export interface Result {
@@ -15,6 +17,14 @@ export interface Result {
   workers?: number;
   seconds: number[];
   peakMiB: number;
+  outputBytes?: number;
+}
+
+function bytesIn(path: string): number {
+  const { isDirectory, size } = Deno.statSync(path);
+  return isDirectory
+    ? [...Deno.readDirSync(path)].reduce((sum, { name }) => sum + bytesIn(`${path}/${name}`), 0)
+    : size;
 }
 
 async function runOnce(cwd: string, { name, command, says }: Contender, workers?: number, isWeighed = false) {
@@ -52,7 +62,8 @@ export async function measure(cwd: string, contenders: Contender[], rounds: numb
   for (const contender of contenders) {
     const workers = await bestWorkers(cwd, contender);
     const { peakMiB } = await runOnce(cwd, contender, workers, true);
-    results.push({ name: contender.name, workers, seconds: [], peakMiB });
+    const outputBytes = contender.output ? bytesIn(`${cwd}/${contender.output}`) : undefined;
+    results.push({ name: contender.name, workers, seconds: [], peakMiB, outputBytes });
   }
   for (let round = 0; round < rounds; round++) {
     for (const [i, result] of results.entries()) {

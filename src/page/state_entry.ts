@@ -36,6 +36,22 @@ function adoptedStyles(root: Document | ShadowRoot): StateNode[] {
   return [root instanceof ShadowRoot ? { ...style, isShadow: true } : style];
 }
 
+/** rrweb would put a frame into the page to get at untouched built-ins. If it cannot, it uses those that are here. */
+function withoutNewFrames<T>(work: () => T): T {
+  const own = Object.getOwnPropertyDescriptor(document, "createElement");
+  const value = (name: string) => {
+    if (name === "iframe") throw new Error("The page must stay as it is");
+    return Document.prototype.createElement.call(document, name);
+  };
+  Object.defineProperty(document, "createElement", { value, configurable: true });
+  try {
+    return work();
+  } finally {
+    if (own) Object.defineProperty(document, "createElement", own);
+    else Reflect.deleteProperty(document, "createElement");
+  }
+}
+
 export default function serialize(isPassword: (element: Element) => boolean): Serialized {
   const elements = new Map<Element, StateNode>();
   // rrweb's own mirror would keep every node alive that the page ever had.
@@ -47,10 +63,11 @@ export default function serialize(isPassword: (element: Element) => boolean): Se
       if (written.type === ELEMENT && written.id > 0) elements.set(node as Element, written);
     },
   };
-  const node: StateNode = snapshot(document, {
+  const options = {
     mirror: mirror as unknown as Mirror,
     ...{ blockClass: NO_CLASS, maskTextClass: NO_CLASS, slimDOM: { script: true, comment: true } },
-  });
+  };
+  const node: StateNode = withoutNewFrames(() => snapshot(document, options));
   for (const [element, { attributes = {}, childNodes = [] }] of elements) {
     if (element instanceof HTMLInputElement) correctField(element, attributes);
     if (attributes.value && isPassword(element)) attributes.value = "••••••••";

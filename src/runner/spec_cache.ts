@@ -140,15 +140,15 @@ export class SpecCache {
     if (!veto) await this.browserVersion;
     const shared = units.length > 1 ? this.#whyShared(bundle) : undefined;
     const groups = (shared ? [units.flat()] : units).map((ids) =>
-      veto ? vetoed(ids, veto) : this.#group(ids, bundle, shared ?? "they are a serial group")
+      veto ? vetoed(ids, veto) : this.#group(ids, bundle, shared ?? "they are a serial group", job)
     );
     return await JobReuse.open(groups, () => this.servers.asker.forget());
   }
 
   /** Specs that share state are reused all together or not at all, and each one's key holds the digests of the one before. */
-  #group(ids: string[], bundle: Bundle, bond: string): Group {
+  #group(ids: string[], bundle: Bundle, bond: string, job: Job): Group {
     const { backend, settings } = this;
-    const queries = this.#queriesFor(ids, bundle);
+    const queries = this.#queriesFor(ids, bundle, job);
     const write = (path: string, bytes: Uint8Array) => writeFile(checkWritable(settings.workspace, path), bytes);
     let previous: SpecRecord | undefined;
     let isBroken = false;
@@ -182,7 +182,7 @@ export class SpecCache {
     };
   }
 
-  async #queriesFor(ids: string[], bundle: Bundle): Promise<QueryMaker> {
+  async #queriesFor(ids: string[], bundle: Bundle, job: Job): Promise<QueryMaker> {
     const { settings, backend: { name: driver } } = this;
     const { workspace, replay, params } = settings;
     const secrets = await (this.#secretsKey ??= this.#cache.secretsKey(readSecrets(settings.secrets)));
@@ -200,11 +200,12 @@ export class SpecCache {
       const variables = this.variablesOf && await this.#variablesKey(JSON.stringify([...this.variablesOf(id)]));
       const hasOwn = this.recordings.includes(join(replay ?? "", fileNameFor(id)));
       const recordings = replay && !hasOwn ? this.recordings.map((path) => workspace.nameOf(path)) : undefined;
+      const trace = job.find((spec) => spec.id === id)?.traceModes;
       return {
         id,
         bundle,
         context,
-        environment: { ...shared, browser, recordings, variables, after: previous?.digests },
+        environment: { ...shared, browser, recordings, variables, trace, after: previous?.digests },
       };
     };
   }
