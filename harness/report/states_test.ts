@@ -80,7 +80,8 @@ const cases = {
     },
     async check(spec, run) {
       const { at } = await decodeImage(run.blob(spec.screenshots[0]));
-      assert.deepEqual([at(50, 50), at(150, 50), at(250, 50)], ["lime", "lime", "blue"]);
+      // The page is shown at about three quarters of its size.
+      assert.deepEqual([at(40, 40), at(115, 40), at(190, 40)], ["lime", "lime", "blue"]);
       assert.deepEqual(spec.responses.filter(({ url }) => !/^(file|data):/.test(url)), []);
       isQuiet(spec);
     },

@@ -81,7 +81,9 @@ export function pageViewer(side: Side, { loadNamer, step, onMove }: ViewerOption
   function showStep(): void {
     const current = steps[at];
     const words = current ? [el("span", "dim", `${current.index} `), callText(current)] : "At the failure";
-    title.replaceChildren(el("span", current && current.error === undefined ? "" : "bad", words));
+    const hasFailed = !current || current.error !== undefined;
+    title.replaceChildren(el("span", hasFailed ? "bad" : "", words));
+    beside.classList.toggle("failed", hasFailed);
     beside.replaceChildren(stepPanel(side, current));
     strip.mark(current);
   }

@@ -59,7 +59,8 @@ class Builder {
       this.#setAttribute(element, name, value === true ? "" : `${value}`);
     }
     if (element.localName === "iframe") sandboxed(element);
-    if (Object.hasOwn(PICTURE_ATTRIBUTES, tagName)) this.#picture(element, attributes);
+    if (tagName === "canvas") this.#paint(element as HTMLElement, attributes);
+    else if (Object.hasOwn(PICTURE_ATTRIBUTES, tagName)) this.#picture(element, attributes);
     if (node.isShadowHost) {
       try {
         element.attachShadow({ mode: "open" });
@@ -115,6 +116,13 @@ class Builder {
       this.loading.push(this.resources.url(`${url}`, this.base).then((data) => element.setAttribute(name, data)));
     }
   }
+
+  /** Where no script runs a canvas draws nothing, but CSS can put a picture in its place. */
+  #paint(canvas: HTMLElement, { rr_dataURL: drawn, width, height }: NonNullable<StateNode["attributes"]>): void {
+    const blank = `<svg xmlns="${SVG}" width="${Number(width ?? 300)}" height="${Number(height ?? 150)}"/>`;
+    const url = `${drawn}`.startsWith("data:") ? drawn : `data:image/svg+xml,${encodeURIComponent(blank)}`;
+    canvas.style.content = `url(${JSON.stringify(url)})`;
+  }
 }
 
 /** rrweb writes names in lower case, and SVG minds. */
@@ -127,16 +135,6 @@ const SVG_NAMES = new Map(
 
 function svgName(name: string): string {
   return SVG_NAMES.get(name) ?? name;
-}
-
-/** Where no script runs, a canvas is an empty inline box. So it is given its size, and its picture as a background. */
-function paint(canvas: HTMLCanvasElement, picture: string): void {
-  const { style, width, height } = canvas;
-  if (getComputedStyle(canvas).display === "inline") style.display = "inline-block";
-  if (`${canvas.computedStyleMap?.().get("width")}` === "auto") style.width = "fit-content";
-  Object.assign(style, { contain: "size", containIntrinsicSize: `${width}px ${height}px` });
-  if (!picture.startsWith("data:")) return;
-  Object.assign(style, { backgroundImage: `url(${JSON.stringify(picture)})`, backgroundSize: "100% 100%" });
 }
 
 /** What a page has besides its markup. */
@@ -170,8 +168,7 @@ export async function rebuild(frame: HTMLIFrameElement, state: StateDocument, re
   await Promise.all(builder.loading);
 
   const result: Rebuilt = { documents: [page] };
-  for (const [{ id, attributes }, element] of builder.built) {
-    if (element.localName === "canvas") paint(element as HTMLCanvasElement, `${attributes?.rr_dataURL}`);
+  for (const [{ id }, element] of builder.built) {
     if (id === state.target) result.target = element;
     if (!state.frames[id] || !/^i?frame$/.test(element.localName)) continue;
     const inner = await rebuild(element as HTMLIFrameElement, state.frames[id], resources);

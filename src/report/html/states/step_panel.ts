@@ -17,7 +17,7 @@ function sourceLines({ spec: { source, files }, previews }: Side, { file, line }
   const isInSpec = files.some(({ use, path }) => use === "spec" && path === file);
   if (preview?.kind !== "text" || line === undefined || !isInSpec) return undefined;
   const first = Math.max(1, line - LINES_AROUND);
-  const lines = preview.text.split(/\r?\n/).slice(first - 1, line + LINES_AROUND).map((text, i) =>
+  const lines = preview.text.trimEnd().split(/\r?\n/).slice(first - 1, line + LINES_AROUND).map((text, i) =>
     `${first + i === line ? ">" : " "} ${`${first + i}`.padStart(`${line + LINES_AROUND}`.length)} | ${text}`
   );
   return lines.length > 0 && codeFrameBlock(lines.join("\n"));
