@@ -3,9 +3,12 @@ import { TabspecError } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
 import type { Point } from "../page/protocol.ts";
 import type { DocumentContent, DocumentState } from "../page/state.ts";
+import type { StateNode } from "../page/state_node.ts";
 import type { Located } from "./elements.ts";
 import type { Tab } from "./tab.ts";
 import type { Target } from "./target.ts";
+
+export type { Point, StateNode };
 
 export interface TakenDocument extends Pick<DocumentState, "url" | "scroll" | "target"> {
   /** The same object for as long as the document does not change. */

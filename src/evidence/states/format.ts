@@ -1,7 +1,6 @@
 /** How page states are stored, and what a reader gets. docs/reference/trace.md describes it for users. */
 import type { Content } from "../../base/digest.ts";
-import type { Point } from "../../page/protocol.ts";
-import type { StateNode } from "../../page/state_node.ts";
+import type { Point, StateNode } from "../../tab/page_state.ts";
 
 export type { StateNode };
 
