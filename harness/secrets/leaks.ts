@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 
 const PIECE = 10;
 
@@ -22,11 +23,21 @@ function piecesOf(value) {
   );
 }
 
+/** Page states are stored gzipped. */
+function textOf(file) {
+  const bytes = Deno.readFileSync(file);
+  try {
+    return gunzipSync(bytes).toString();
+  } catch {
+    return new TextDecoder().decode(bytes);
+  }
+}
+
 /** Scans `output` and every byte below `folders`. */
 export function assertNoLeak(values, output, folders) {
   const files = folders.flatMap((folder) => [...filesIn(folder)]);
   assert(files.length > 0, "Nothing was written");
-  const places = [["the output", output], ...files.map((file) => [file, Deno.readTextFileSync(file)])];
+  const places = [["the output", output], ...files.map((file) => [file, textOf(file)])];
   for (const piece of values.flatMap(piecesOf)) {
     for (const [place, text] of places) {
       const at = text.indexOf(piece);
