@@ -133,3 +133,19 @@ Deno.test("a suite's trace and video decide what each attempt keeps", async () =
   assert(attempts.every(({ film }) => film.length));
   for (const attempt of attempts.slice(0, 2)) await assertSeenAtFailure(project.out, attempt);
 });
+
+Deno.test("the cache reuses a result only under the same mode, and it and merge keep the states", async () => {
+  const visit = `await tab.goto("/a.html");`;
+  using project = createProject({ ...specFiles({ a: visit, b: visit }), "site/a.html": "<h1>Kept</h1>" });
+  const run = (...more) => runSpecs(project, ["--site", "site", "--cache", ...more]);
+  await run();
+  assert.equal((await run("--trace", "on")).spec("a").cached, false);
+  for (const part of [1, 2]) {
+    const args = ["--site", "site", "--cache", "--trace", "on", "--shard", `${part}/2`, "--out", `parts/${part}`];
+    assertExit(await cli(project, ["run", ...args]), 0);
+  }
+  assertExit(await cli(project, ["merge", "parts", "--out", "merged"]), 0);
+  assert.equal(readRunFolder(project.path("merged")).spec("b").cached, true);
+  assert.match((await cli(project, ["show", "merged", "--spec", "b.spec", "--step", "0"])).stdout, /After: .*Kept/s);
+  assertExit(await cli(project, ["verify", "merged"]), 0);
+});

@@ -8,6 +8,8 @@ type Content = { digest: string; size: number };
 type Picture = Content & { width: number; height: number };
 /** The step during which something began. */
 type Anchor = { step?: number };
+/** A page state: its index in the spec's `states.pack`, or why it was not taken. */
+type StateRef = { state: number } | { leftOut: string };
 type Coverage = "full" | "site" | "page" | "urls";
 type UsedFile = { path: string; digest?: string; size?: number; missing?: true; folder?: true };
 
@@ -27,6 +29,7 @@ export interface SpecErrorRecord {
   url?: string;
   ariaSnapshot?: string;
   screenshot?: string;
+  state?: StateRef;
 }
 
 type HappeningKind = "pageError" | "consoleError" | "request" | "dialog" | "popup" | "download";
@@ -63,6 +66,8 @@ export interface StepRecord {
   on?: string;
   args: Json[];
   result: Json;
+  /** The page around an action or a failed assertion, under `trace`. */
+  snapshots?: { before: StateRef; after: StateRef };
   error?: string;
   within?: string[];
   inBranch?: true;
@@ -157,6 +162,8 @@ export interface SpecRecord {
   sockets?: SocketRecord[];
   screenshots: (Anchor & Picture & { file?: string; saved?: string; onFailure?: true })[];
   comparisons?: ComparisonRecord[];
+  states?: { pack: Content; texts: Content[] };
+  film?: (Picture & { atMs: number })[];
   console: (Anchor & { level: string; text: string })[];
   pageErrors: (Anchor & { message: string; stack?: string })[];
   dialogs: (Anchor & { type: string; message: string; accepted: boolean; promptText?: string })[];
