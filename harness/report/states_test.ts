@@ -30,6 +30,7 @@ await tab.click("button");
 await tab.title();
 await tab.fill("input", "Grace");
 throw new Error("no receipt");`,
+    wrong: `await tab.goto("/"); await expect(page.locator("button")).toHaveText("Buy", { timeout: 300 });`,
   }),
 };
 
@@ -48,6 +49,13 @@ const AT_CLICK = `
 `;
 
 const cases = {
+  "a failed spec opens at the step that failed, with the whole error beside it": {
+    spec: `
+      await open("report", "specs/wrong.spec.ts");
+      return [await tab.text(".viewer > .head"), await tab.text(".beside")];`,
+    value: [/toHaveText/, /Expected[^]*Buy/],
+  },
+
   "a step's page is shown as it was, with its target and point, and nothing in it runs or loads": {
     spec: `${AT_CLICK}
       const after = await inState((page) => page.querySelector("button").textContent);

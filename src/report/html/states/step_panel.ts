@@ -34,11 +34,14 @@ export function stepPanel(side: Side, step: StepRecord | undefined): HTMLElement
     const own = entries.filter((entry) => entry.step === step.index);
     return own.length ? eventList(own.map(({ render }) => render)) : dim("None");
   };
+  // A step keeps only the cause. The spec's error has the call log too.
+  const endedSpec = !!error && step.file === error.file && step.line === error.line &&
+    step === side.spec.steps.findLast((each) => each.error !== undefined && each.line === error.line);
   return el(
     "div",
     "stack",
     captioned("Source", sourceLines(side, step)),
-    stepDetails(step, side),
+    stepDetails(endedSpec ? { ...step, error: error.message } : step, side),
     captioned("Console", during(consoleEntries(side))),
     captioned("Requests", during(networkEntries(side))),
   );
