@@ -4,7 +4,7 @@ import { all, not } from "../support/expect.ts";
 import { decodeImage } from "../support/png.ts";
 import { HOSTILE } from "./recorded.ts";
 
-const HELPERS = `
+export const HELPERS = `
   const shown = (id) => tab.waitForFunction((id) => document.querySelector("h2")?.textContent.includes(id), {}, id);
   const open = async (report, id) => {
     await tab.goto(params.root + "/" + report + "/index.html" + (id ? "#spec=" + encodeURIComponent(id) : ""));
@@ -22,7 +22,7 @@ const HELPERS = `
 const holding = (text) => (actual) => assert(actual.includes(text), `${actual} lacks ${text}`);
 
 /** No page error, and no console line, which is where a breach of the policy shows. */
-const isQuiet = (spec) => assert.deepEqual([spec.pageErrors, spec.console], [[], []]);
+export const isQuiet = (spec) => assert.deepEqual([spec.pageErrors, spec.console], [[], []]);
 
 const CASES = {
   "a spec shows each event under its step, and all else that was recorded": {
@@ -110,12 +110,13 @@ const CASES = {
       await shown("specs/buys");
       await tab.press("Enter");
       await tab.press("Tab");
+      await tab.press("Tab");
       const step = await focused();
       await tab.press("Escape");
       return { found: [found.length, found[0]], kept, none, rows, step, back: await focused() };`,
     value: {
       found: [11, "many/1119"],
-      kept: ["MANY 119", ["All 11", "Failed 0", "Flaky 0", "Passed 11", "Skipped 0", "Cached 0"]],
+      kept: ["MANY 119", ["All 11", "Failed 0", "Flaky 0", "Passed 11", "Skipped 0", /^Page errors/, "Cached 0"]],
       none: "No spec matches.",
       rows: 100,
       step: /tab\.goto/,

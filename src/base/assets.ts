@@ -15,11 +15,13 @@ export type Asset =
   | "page_databases.js"
   | "page_sockets.js"
   | "page_fixed.js"
+  | "page_picker.js"
   | "page_seed.js"
   | "page_gate.js"
   | "page_uncached.js"
   | "page_source_watch.js"
   | "page_extract.js"
+  | "page_state.js"
   | "page_evaluate.js"
   | `page_cmux_${"hook" | "watch" | "hold" | "courier" | "tools"}.js`
   | `host_${"console" | "dom" | "frame" | "result" | "wait"}.js`;

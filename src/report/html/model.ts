@@ -6,12 +6,21 @@ export const INDEX_ELEMENT = "report-index";
 export const CHUNK_CALLBACK = "tabspecChunk";
 /** Beside `index.html`. */
 export const DATA_FOLDER = "tabspec-data";
-/** The page's one Trusted Types policy. */
+/** The page's Trusted Types policies: for the URL of a data file, and for the empty page that a state is built in. */
 export const SCRIPT_POLICY = "chunks";
+export const FRAME_POLICY = "states";
+
+export interface TextPreview {
+  kind: "text";
+  text: string;
+  isCut: boolean;
+  /** The data file that has all of a text that is cut. */
+  whole?: string;
+}
 
 /** What can be shown of a blob. */
 export type Preview =
-  | { kind: "text"; text: string; isCut: boolean }
+  | TextPreview
   | { kind: "image"; url: string }
   | { kind: "binary"; hex: string; isCut: boolean }
   | { kind: "unavailable"; reason: string };
@@ -25,6 +34,8 @@ export interface Side {
   name: string;
   spec: SpecRecord;
   previews: Previews;
+  /** Shows the page at a step, where that can be done. */
+  showPage?(step: number): void;
 }
 
 export interface Change {
@@ -65,6 +76,9 @@ export interface SpecSummary {
   durationMs: number;
   /** The first line of each error, and how the sides differ. */
   remarks: string[];
+  /** The other words of its errors, for search. */
+  words?: string;
+  pageErrors?: number;
   /** Its place in `ReportIndex.chunks`. */
   chunk: number;
 }
@@ -76,12 +90,19 @@ export interface ReportIndex {
   /** File names within `DATA_FOLDER`. */
   chunks: string[];
   damagedBlobs: number;
+  /** The data file with the code that names a picked element, if any spec has page states. */
+  picker?: string;
 }
 
 /** The details of some specs, which share previews because they share a site. Both lists go by run. */
 export interface Chunk {
   specs: { id: string; records: (SpecRecord | null)[]; difference?: Difference }[];
   previews: Previews[];
+}
+
+/** The data file that has, in base64, a blob that page states need. */
+export function blobFileName(digest: string): string {
+  return `${digest.slice(-32)}.js`;
 }
 
 export function statusOf({ status, flaky }: SpecRecord): Status {

@@ -17,10 +17,10 @@ const { trustedTypes } = globalThis as { trustedTypes?: { createPolicy(name: str
 const rules: UrlPolicy = { createScriptURL: (name) => `${DATA_FOLDER}/${encodeURIComponent(name)}` };
 const policy = trustedTypes?.createPolicy(SCRIPT_POLICY, rules) ?? rules;
 
-const delivered = new WeakMap<Element, string>();
-Object.assign(globalThis, { [CHUNK_CALLBACK]: (json: string) => delivered.set(document.currentScript!, json) });
+const delivered = new WeakMap<Element, unknown>();
+Object.assign(globalThis, { [CHUNK_CALLBACK]: (content: unknown) => delivered.set(document.currentScript!, content) });
 
-async function loadChunk(name: string): Promise<Chunk> {
+export async function loadDataFile<Content = string>(name: string): Promise<Content> {
   const script = document.createElement("script");
   script.src = policy.createScriptURL(name);
   await new Promise((resolve) => {
@@ -28,8 +28,7 @@ async function loadChunk(name: string): Promise<Chunk> {
     document.head.append(script);
   });
   script.remove();
-  const json = delivered.get(script);
-  if (json !== undefined) return JSON.parse(json);
+  if (delivered.has(script)) return delivered.get(script) as Content;
   throw new Error(
     `${DATA_FOLDER}/${name} is missing or damaged. Keep that folder beside index.html, and unpack an archive before ` +
       "opening it. If the report was written again, reload this page.",
@@ -41,7 +40,7 @@ export function detailLoader({ chunks, runs }: ReportIndex): (spec: SpecSummary)
   let latest: { name: string; chunk: Promise<Chunk> } | undefined;
   return async ({ id, chunk }) => {
     const name = chunks[chunk]!;
-    if (latest?.name !== name) latest = { name, chunk: loadChunk(name) };
+    if (latest?.name !== name) latest = { name, chunk: loadDataFile(name).then(JSON.parse) };
     const { specs, previews } = await latest.chunk.catch((error) => {
       latest = undefined;
       throw error;
