@@ -5,14 +5,14 @@ import { prepareForImages, thumbnail } from "../../tab/images.ts";
 import type { Tab } from "../../tab/tab.ts";
 
 const PATIENCE_MS = 2000;
-const MIN_GAP_MS = 250;
+const MIN_GAP_MS = 500;
 /** The gap grows with a spec's age, so that a long one has a few hundred frames. */
 const GAP_OF_AGE = 0.01;
 
 export class Film {
   readonly #frames: { png: Uint8Array; atMs: number }[] = [];
   #shooting: Promise<unknown> | undefined;
-  #nextAtMs = 0;
+  #nextAtMs: number | undefined;
 
   constructor(readonly recorder: Recorder) {
     prepareForImages();
@@ -31,6 +31,8 @@ export class Film {
 
   /** The page may have changed. */
   notice(tab: Tab): void {
+    // A picture costs as much as several actions, so a brief spec has only its last.
+    this.#nextAtMs ??= this.recorder.elapsedMs + MIN_GAP_MS;
     if (this.#shooting || this.recorder.elapsedMs < this.#nextAtMs) return;
     this.#shooting = this.#shoot(tab).finally(() => this.#shooting = undefined);
   }
