@@ -12,7 +12,7 @@ import { FILES, routes, SECRETS } from "./site.ts";
  * These stay running, take minutes, or need a second machine. Their own topics' tests run them, and here only their
  * flags are read.
  */
-const FLAGS_ONLY = /tabspec (bench|cmux-host|mcp|serve)\b|--connect /;
+const FLAGS_ONLY = /tabspec (bench|cmux-host|mcp|serve)\b|--connect |--open/;
 
 const SPECS = {
   "specs/todo.spec.ts": `import { test } from "tabspec";\n\n\n\ntest("opens @smoke", async ({ page }) => {

@@ -178,6 +178,8 @@ export interface RunConfig extends TabConfig {
   fullyParallel?: boolean;
   /** Run a failed spec again, at most this often. One that then passes is flaky. */
   retries?: number;
+  /** Keep the page at every step: on, off, retain-on-failure or on-first-retry. Default: off. */
+  trace?: "on" | "off" | "retain-on-failure" | "on-first-retry";
   /** Run each spec this many times. */
   repeatEach?: number;
   /** Start no more specs after this many have failed. */
