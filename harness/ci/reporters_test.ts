@@ -6,7 +6,16 @@ import { jobSummary } from "../../src/report/job_summary.ts";
 import { junitXml } from "../../src/report/junit.ts";
 import { listReporter } from "../../src/report/list.ts";
 
-const EMPTY = { displays: [], screenshots: [], responses: [], console: [], pageErrors: [], dialogs: [], notes: [] };
+const EMPTY = {
+  displays: [],
+  screenshots: [],
+  responses: [],
+  console: [],
+  pageErrors: [],
+  dialogs: [],
+  downloads: [],
+  notes: [],
+};
 const spec = (id, more) => ({ ...EMPTY, id, status: "passed", durationMs: 12, value: null, ...more });
 const failed = (id, message, more) =>
   spec(id, { status: "failed", error: { name: "Error", message, file: "specs/a,b.ts", line: 4, column: 2 }, ...more });

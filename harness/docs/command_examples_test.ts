@@ -9,10 +9,10 @@ import { blocksIn, examplesIn, GUIDES } from "./pages.ts";
 import { FILES, routes, SECRETS } from "./site.ts";
 
 /**
- * These stay running, take minutes, or need a second machine. Their own topics' tests run them, and here only their
+ * These stay running, take minutes, or need a second machine or an earlier step. Their own topics' tests run them, and here only their
  * flags are read.
  */
-const FLAGS_ONLY = /tabspec (bench|cmux-host|mcp|serve)\b|--connect |--open/;
+const FLAGS_ONLY = /tabspec (bench|cmux-host|mcp|serve|show)\b|--connect |--open|--secret PASSWORD/;
 
 const SPECS = {
   "specs/todo.spec.ts": `import { test } from "tabspec";\n\n\n\ntest("opens @smoke", async ({ page }) => {
