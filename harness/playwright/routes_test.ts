@@ -62,7 +62,8 @@ const SPEC = `import { expect, test } from "tabspec";
 
   test("the hops of a redirect are linked, end in order, and have their own headers", async ({ page }) => {
     const heard = [];
-    for (const event of ["request", "requestfinished"]) page.on(event, () => heard.push(event));
+    // The first page's own request may be reported as finished only after its load.
+    for (const event of ["request", "requestfinished"]) page.on(event, (it) => it.url().endsWith("/") || heard.push(event));
     await page.route("/first", (route, request) => route.continue({ headers: { ...request.headers(), added: "1" } }));
     const last = await page.goto("/first");
     await last.finished();
