@@ -7,6 +7,7 @@ import { junitXml } from "../../src/report/junit.ts";
 import { listReporter } from "../../src/report/list.ts";
 
 const EMPTY = {
+  steps: [],
   displays: [],
   screenshots: [],
   responses: [],
