@@ -1,7 +1,8 @@
 /** Playwright's `.last-run.json` and the ids in it, so that either runner can go on from the other's run. */
 import { createHash } from "node:crypto";
-import { join, relative } from "node:path";
-import { z } from "zod";
+import { dirname, join, relative } from "node:path";
+import * as z from "zod";
+import { decodeText } from "../base/text.ts";
 import { UsageError } from "../base/errors.ts";
 import { statOf } from "../base/stat_of.ts";
 import type { ConfigFacts } from "../protocol/suite.ts";
@@ -39,7 +40,7 @@ export async function readLastFailed(suite: OpenedSuite): Promise<Set<string> | 
   const path = pathOf(suite);
   if (!statOf(path)) return undefined;
   try {
-    return new Set(lastRunSchema.parse(await new Response(await Deno.readFile(path)).json()).failedTests);
+    return new Set(lastRunSchema.parse(JSON.parse(decodeText(await Deno.readFile(path)))).failedTests);
   } catch {
     throw new UsageError(`Cannot read ${suite.options.settings.workspace.nameOf(path)}: it lists no failed tests`, {
       next: "Run once without --last-failed",
@@ -48,6 +49,7 @@ export async function readLastFailed(suite: OpenedSuite): Promise<Set<string> | 
 }
 
 export async function writeLastRun(suite: OpenedSuite, status: string, failedTests: string[]): Promise<void> {
-  await Deno.mkdir(join(pathOf(suite), ".."), { recursive: true });
-  await Deno.writeTextFile(pathOf(suite), JSON.stringify({ status, failedTests }, null, 2));
+  const path = pathOf(suite);
+  await Deno.mkdir(dirname(path), { recursive: true });
+  await Deno.writeTextFile(path, JSON.stringify({ status, failedTests }, null, 2));
 }

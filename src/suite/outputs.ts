@@ -1,9 +1,9 @@
 /** The folders that a run of a suite leaves: the tests' own output, and those of the reporters `html` and `blob`. */
 import { cp } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
+import { packageFolder } from "../base/package_folder.ts";
 import { removeQuietly } from "../base/cleanup.ts";
 import { UsageError } from "../base/errors.ts";
-import { statOf } from "../base/stat_of.ts";
 import { isInside, realPath } from "../base/workspace.ts";
 import type { OpenedSuite } from "./opened_suite.ts";
 
@@ -26,14 +26,6 @@ export async function clearFolder(
   await removeQuietly(folder);
 }
 
-function packageFolder(folder: string): string {
-  return statOf(join(folder, "package.json"))
-    ? folder
-    : dirname(folder) === folder
-    ? Deno.cwd()
-    : packageFolder(dirname(folder));
-}
-
 /** Where the reporters `html` and `blob` write, if the suite has them. @throws {UsageError} */
 export function reportFolders(
   { facts: { reporter }, opening: { configDir }, env }: OpenedSuite,
@@ -49,7 +41,11 @@ export function reportFolders(
       });
     }
     const given = options[OPTIONS[name]![0]!] as string | undefined;
-    return variable ? resolve(variable) : given ? resolve(configDir, given) : join(packageFolder(configDir), usual);
+    return variable
+      ? resolve(variable)
+      : given
+      ? resolve(configDir, given)
+      : join(packageFolder(configDir) ?? Deno.cwd(), usual);
   };
   return {
     html: folderOf("html", env.PLAYWRIGHT_HTML_OUTPUT_DIR ?? env.PLAYWRIGHT_HTML_REPORT, "playwright-report"),

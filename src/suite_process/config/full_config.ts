@@ -1,8 +1,8 @@
 /** A config with its flags and Playwright's defaults filled in: what tests, global setup and reporters see. */
-import { existsSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import process from "node:process";
+import { packageFolder } from "../../base/package_folder.ts";
 import type { Opening, SuiteServer } from "../../protocol/suite.ts";
 
 type Fields = Record<string, unknown>;
@@ -73,11 +73,6 @@ function countOf(workers: number | string): number {
   const count = `${workers}`.endsWith("%") ? availableParallelism() * parseFloat(`${workers}`) / 100 : Number(workers);
   if (count >= 0) return Math.max(1, Math.floor(count));
   throw new TypeError(`"workers" must be a number or a share such as "50%", and is ${JSON.stringify(workers)}`);
-}
-
-function packageFolder(folder: string): string | undefined {
-  if (existsSync(join(folder, "package.json"))) return folder;
-  return dirname(folder) === folder ? undefined : packageFolder(dirname(folder));
 }
 
 /** An option that is undefined leaves the earlier one as it is. */
