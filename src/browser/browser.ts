@@ -3,6 +3,7 @@ import { Emitter } from "../base/emitter.ts";
 import type { Progress } from "../base/progress.ts";
 import { ActionClock } from "../tab/arrivals.ts";
 import type { Backend, ContextOptions } from "../tab/driver.ts";
+import type { Seat } from "../tab/seat.ts";
 import type { Tab } from "../tab/tab.ts";
 import { Context } from "./context.ts";
 
@@ -22,8 +23,8 @@ export class Browser implements AsyncDisposable {
   constructor(readonly backend: Backend) {}
 
   /** @param isEmpty It has no page until one is asked for. Any other is the spec's own. @throws {EnvironmentError} */
-  newContext(progress: Progress, options: ContextOptions, isEmpty = false): Promise<Context> {
-    const opening = this.backend.open(progress, options).then((driver) => {
+  newContext(progress: Progress, options: ContextOptions, isEmpty = false, seat?: Seat): Promise<Context> {
+    const opening = (seat ?? this.backend).open(progress, options).then((driver) => {
       const context = new Context(driver, this.clock, options.baseUrl);
       this.contexts.push(context);
       Object.assign(context, { isEmpty, proxy: options.proxy });

@@ -210,6 +210,8 @@ const attempt = z.object({
   /** What the tab was like at the start. Absent if there never was one. */
   viewport: z.object({ width: count, height: count, deviceScaleFactor: z.number() }).optional(),
   isolated: z.boolean().optional(),
+  /** Under `--isolation reset`, which kind of tab it had, and why the tab of the spec before could not serve. */
+  isolation: z.object({ tab: z.enum(["reset", "fresh"]), reason: z.string().optional() }).optional(),
   /** How much of the traffic `responses` has: all, all of the served site's, or only what a page can tell. */
   coverage: z.object({ fetch: coverage, documents: coverage, subresources: coverage }).optional(),
   value: json,

@@ -92,13 +92,17 @@ async function work(
     },
   };
   const queue = new JobQueue(jobs);
-  await Promise.all(Array.from({ length: workers }, (_, worker) =>
-    queue.work(listener.isStopped, async (job) => {
-      await runJob(job, services, listener, worker).catch((error) => stop.abort(error));
+  await Promise.all(Array.from({ length: workers }, async (_, worker) => {
+    // Watching a tab is wasted on a run in which no spec follows another.
+    const seat = jobs.flat().length > workers ? services.backend.newSeat?.() : undefined;
+    await queue.work(listener.isStopped, async (job) => {
+      await runJob(job, { ...services, seat }, listener, worker).catch((error) => stop.abort(error));
       modules.keepOnly((bundle, repeat) =>
         queue.waiting.some(([next]) => next!.loaded?.bundle === bundle && next!.repeat === repeat)
       );
-    })));
+    });
+    if (seat) services.later(seat[Symbol.asyncDispose]());
+  }));
   return records;
 }
 

@@ -1,4 +1,4 @@
-/** Makes one attempt at one of a run's specs, in a context of its own. */
+/** Makes one attempt at one of a run's specs, in a context that holds nothing of any other. */
 import { EnvironmentError, TabspecError, UsageError } from "../base/errors.ts";
 import { Progress } from "../base/progress.ts";
 import { decodeText } from "../base/text.ts";
@@ -25,6 +25,7 @@ import { type Lived, liveSpec, scriptOrder, type Spec, startEarlyReads } from ".
 import type { TestProcess } from "../spec/module_process.ts";
 import type { Backend, Coverage } from "../tab/driver.ts";
 import { prepareForImages } from "../tab/images.ts";
+import type { Seat } from "../tab/seat.ts";
 import { declaredFacts, type PlannedSpec } from "./plan/job.ts";
 import type { SpecCache } from "./spec_cache.ts";
 import { testOrder, type Turn } from "./test_order.ts";
@@ -32,6 +33,8 @@ import { testOrder, type Turn } from "./test_order.ts";
 export interface SpecServices {
   settings: Settings;
   backend: Backend;
+  /** That of the worker, under `--isolation reset`. */
+  seat?: Seat;
   folder: RunFolder;
   gates: Gates;
   speculation: SpeculationSettings;
@@ -125,6 +128,7 @@ export async function runSpec(
   const venue = new FreshVenue({
     ...services,
     recorder,
+    seat: turn.retry ? undefined : services.seat,
     sandbox: turn.process?.sandbox,
     carried: turn.process?.carried,
     opensEarly,

@@ -37,6 +37,7 @@ export class FreshVenue implements Venue, AsyncDisposable {
   #opening: Promise<OpenBrowser & { sandbox: ScriptProcess }> | undefined;
   #link: ScriptLink | undefined;
   #ownContext: AsyncDisposable | undefined;
+  #keepsTab = false;
 
   constructor(readonly options: FreshOptions) {
     this.#owned = options.carried?.owned ?? new AsyncDisposableStack();
@@ -96,6 +97,7 @@ export class FreshVenue implements Venue, AsyncDisposable {
     if (status === "passed" && browser.contexts.length === 1) {
       this.coverage = await browser.own.driver.takeCoverage?.();
     }
+    this.#keepsTab = /^(passed|skipped)$/.test(outcome.status) && !browser.own.isClosed && !browser.own.pending;
     if (!keepsOpen) return;
     recorder.record.unrepeatable ??= "later tests go on with what it opened";
     if (!this.options.carried) this.#link.serveBetweenScripts();
@@ -105,6 +107,7 @@ export class FreshVenue implements Venue, AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
+    if (this.#keepsTab) this.options.seat?.keep();
     await (this.#ownContext ?? this.#owned)[Symbol.asyncDispose]();
   }
 }

@@ -14,6 +14,7 @@ import type { Recordings } from "../network/har/recordings.ts";
 import type { Ignored } from "../network/har/request_key.ts";
 import { type Pace, SpecNetwork } from "../network/spec_network.ts";
 import type { Backend, ContextOptions, Driver, ProxySettings } from "../tab/driver.ts";
+import type { Seat } from "../tab/seat.ts";
 import { initScriptsFor } from "./surroundings.ts";
 
 const OPEN_TIMEOUT_MS = 60_000;
@@ -21,6 +22,8 @@ const OPEN_TIMEOUT_MS = 60_000;
 export interface BrowserRequest extends Pick<ContextOptions, "surface" | "onPageReplaced"> {
   settings: Settings;
   backend: Backend;
+  /** Where the spec's first tab comes from, if not from a fresh context. */
+  seat?: Seat;
   /** That of the test before, if it has left something open. */
   browser?: Browser;
   recordings: Recordings | undefined;
@@ -63,7 +66,7 @@ function watchForPageErrors(driver: Driver, allowed: readonly string[], fail: (e
 }
 
 function newContext(
-  { settings, recorder, surface, onPageReplaced }: BrowserRequest,
+  { settings, recorder, surface, onPageReplaced, seat }: BrowserRequest,
   { browser, network }: Omit<OpenBrowser, "openContext">,
   progress: Progress,
   { proxy, isFirst }: { proxy?: ProxySettings; isFirst?: boolean },
@@ -76,7 +79,7 @@ function newContext(
     viewport: settings.viewport,
     initScripts: initScriptsFor(settings),
     checkFileUrl: (url) => serveFileUrl(settings.workspace, url, recorder),
-  }, !isFirst);
+  }, !isFirst, isFirst ? seat : undefined);
 }
 
 /** Every context is judged, recorded, replayed and confined alike. Whoever opens the spec's first tab records that. */
@@ -117,6 +120,7 @@ export async function openBrowser(request: BrowserRequest, owned: AsyncDisposabl
   try {
     const context = await newContext(request, opened, progress, { isFirst: true });
     if (request.recorder.isClosed) return opened;
+    if (request.seat) request.recorder.record.isolation = request.seat.latest;
     request.onOpen?.(opened);
     request.meanwhile.watch(network.scriptSource);
     await watchOver(request, opened, progress, context);

@@ -208,6 +208,7 @@ export class SuiteRun implements AsyncDisposable {
 
   async #retire(slot: WorkerSlot, { suite: { project }, listed }: SuiteSpec): Promise<void> {
     const { worker } = slot;
+    slot.leaveSeat();
     if (worker?.outcome?.hasLastingFixtures && !worker.sandbox.death) {
       // A fixture's server may wait for the pages that are connected to it.
       await this.#cleanUps.finish();
@@ -238,7 +239,8 @@ export class SuiteRun implements AsyncDisposable {
         last = job[0];
       }
       const listener = this.#listenerFor(job, services.settings);
-      await runJob(job, { ...services, modules: slot.processesFor(file) }, listener, slot.parallelIndex);
+      const ofSlot = { modules: slot.processesFor(file), seat: slot.seatIn(services.backend) };
+      await runJob(job, { ...services, ...ofSlot }, listener, slot.parallelIndex);
     });
     if (last) await this.#retire(slot, last);
   }

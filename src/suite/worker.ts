@@ -8,6 +8,8 @@ import type { RunServices } from "../runner/run_spec.ts";
 import { scriptErrorRecord } from "../spec/error_record.ts";
 import type { Carried } from "../spec/fresh_venue.ts";
 import type { Loading, TestProcess } from "../spec/module_process.ts";
+import type { Backend } from "../tab/driver.ts";
+import type { Seat } from "../tab/seat.ts";
 import type { OpenedSuite } from "./opened_suite.ts";
 import { SuiteCodeError, SuiteProcess } from "./process.ts";
 
@@ -69,6 +71,7 @@ export class WorkerSlot implements AsyncDisposable {
   worker: Worker | undefined;
   /** It must not be given another job. */
   isSpent = false;
+  #seating: { backend: Backend; seat: Seat | undefined } | undefined;
 
   constructor(
     readonly suite: OpenedSuite,
@@ -80,6 +83,17 @@ export class WorkerSlot implements AsyncDisposable {
   /** Starts its process, so that this is ready by the time that a job is. */
   prepare(): Worker {
     return this.worker ??= new Worker(this.suite, this.nextIndex(), this.parallelIndex);
+  }
+
+  seatIn(backend: Backend): Seat | undefined {
+    if (this.#seating?.backend !== backend) this.leaveSeat();
+    return (this.#seating ??= { backend, seat: backend.newSeat?.() }).seat;
+  }
+
+  /** Closes the tab that it has kept, and with it the connections to its process's servers. */
+  leaveSeat(): void {
+    if (this.#seating?.seat) this.later(this.#seating.seat[Symbol.asyncDispose]());
+    this.#seating = undefined;
   }
 
   processesFor(file: string): RunServices["modules"] {

@@ -9,6 +9,7 @@ import type { FrameInfo, Viewport } from "../protocol/objects.ts";
 import type { Feature } from "./capabilities.ts";
 import type { Answerer, ContextControl, ExchangeDetails, PageValue, Socket, TabControl } from "./control.ts";
 import type { Interceptor } from "./interception.ts";
+import type { Seat } from "./seat.ts";
 
 export type { FrameInfo, Viewport };
 
@@ -292,6 +293,8 @@ export interface Backend extends AsyncDisposable {
   version(): Promise<string>;
   /** @throws {EnvironmentError} */
   open(progress: Progress, options: ContextOptions): Promise<ContextDriver>;
+  /** Gives none if it does not reset tabs. */
+  newSeat?(): Seat | undefined;
 }
 
 /** The document was replaced before it answered. */

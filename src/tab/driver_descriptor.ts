@@ -9,6 +9,7 @@ export interface SharedSettings {
   record?: string;
   replay?: string;
   allowHosts?: readonly string[];
+  affected?: boolean;
 }
 
 export interface DoctorCheck<Settings> {

@@ -153,6 +153,8 @@ export interface SpecRecord {
   baseUrl?: string;
   viewport?: { width: number; height: number; deviceScaleFactor: number };
   isolated?: boolean;
+  /** Under `--isolation reset`, which kind of tab it had, and why the tab of the spec before could not serve. */
+  isolation?: { tab: "reset" | "fresh"; reason?: string };
   coverage?: { fetch: Coverage; documents: Coverage; subresources: Coverage };
   value: Json;
   displays: Display[];

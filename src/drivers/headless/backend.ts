@@ -1,23 +1,24 @@
 import type { CDPSession, Protocol } from "puppeteer-core";
-import type { Progress } from "../../base/progress.ts";
+import { attemptWithin, type Progress } from "../../base/progress.ts";
 import { findBrowser } from "../../install/find_browser.ts";
 import type { Backend, ContextDriver, ContextOptions, ProxySettings } from "../../tab/driver.ts";
+import type { Seat } from "../../tab/seat.ts";
 import type { ConnectOptions } from "./connect.ts";
-import { DeadTabError, HeadlessContext } from "./context.ts";
-import { type Chromium, launchChromium, type LaunchOptions } from "./launch.ts";
+import { DeadTabError, HeadlessContext, type Running } from "./context.ts";
+import { launchChromium, type LaunchOptions } from "./launch.ts";
+import { hasClipboardContent } from "./reset/blank_page.ts";
+import { Footprint } from "./reset/footprint.ts";
+import { HeadlessSeat } from "./reset/seat.ts";
 import { Sinkhole } from "./sinkhole.ts";
 
-interface Running {
-  chromium: Chromium;
-  contexts: Map<string, HeadlessContext>;
-}
+const CLIPBOARD_PATIENCE_MS = 2000;
 
 function through({ server, bypass = "" }: ProxySettings): Protocol.Target.CreateBrowserContextRequest {
   const hosts = bypass.split(",").map((host) => host.trim().replace(/^\./, "*.")).filter(Boolean);
   return { proxyServer: server, proxyBypassList: ["<-loopback>", ...hosts].join(";") };
 }
 
-/** One Chromium for all specs, with a fresh context for each. If it dies, the next spec gets another. */
+/** One Chromium for all specs, with a context for each. If it dies, the next spec gets another. */
 export class HeadlessBackend implements Backend {
   readonly name = "headless";
   readonly canIntercept = true;
@@ -25,7 +26,13 @@ export class HeadlessBackend implements Backend {
   roundTrips = 0;
   #sinkhole: Sinkhole | undefined;
   #running: Promise<Running> | undefined;
-  readonly #leftovers: PromiseLike<unknown>[] = [];
+  /** What `#running` gave, for as long as new contexts come from it. */
+  #current: Running | undefined;
+  /** All that have started, with the disposal of those that have ended. */
+  readonly #started = new Map<Running, PromiseLike<unknown> | undefined>();
+  /** A browser that had something in its clipboard from the start is using the system's, which is not ours to empty. */
+  #sharesClipboard = false;
+  readonly #seated = new WeakSet<Running>();
 
   constructor(readonly options: LaunchOptions | ConnectOptions) {}
 
@@ -41,20 +48,57 @@ export class HeadlessBackend implements Backend {
     return (await this.#start()).chromium.version;
   }
 
-  async open(progress: Progress, options: ContextOptions): Promise<ContextDriver> {
+  open(progress: Progress, options: ContextOptions): Promise<ContextDriver> {
+    return this.#open(progress, options, false);
+  }
+
+  newSeat(): Seat | undefined {
+    if ("url" in this.options || !this.options.resetsTabs) return undefined;
+    return new HeadlessSeat({
+      openFresh: (progress, options) => this.#open(progress, options, true),
+      isCurrent: ({ running }) => running === this.#current,
+      leavesBrowser: (progress, context) => this.#leavesBrowser(progress, context),
+    });
+  }
+
+  async #open(progress: Progress, options: ContextOptions, mayBeReset: boolean): Promise<HeadlessContext> {
     const proxy = options.reachableHosts
       ? (this.#sinkhole ??= new Sinkhole()).proxyExcept(options.reachableHosts)
       : options.proxy && through(options.proxy);
     for (let tries = 1;; tries++) {
-      const { chromium, contexts } = await progress.race(this.#start());
+      const running = await progress.race(this.#start());
       try {
-        return await HeadlessContext.open(progress, chromium, contexts, options, proxy);
+        const footprint = mayBeReset ? new Footprint() : undefined;
+        return await HeadlessContext.open(progress, running, options, { proxy, footprint });
       } catch (error) {
         // A browser or tab that died under us is no fault of the spec that is about to start.
-        const hasDied = chromium.connection.isClosed || error instanceof DeadTabError;
+        const hasDied = running.chromium.connection.isClosed || error instanceof DeadTabError;
         if (!hasDied || tries === 3) throw error;
       }
     }
+  }
+
+  /** To empty the clipboard would take it from under the specs that are running, so they keep this browser. */
+  async #leavesBrowser(progress: Progress, { running, firstTab }: HeadlessContext): Promise<boolean> {
+    if (this.#sharesClipboard) return false;
+    const isFirst = !this.#seated.has(running);
+    this.#seated.add(running);
+    const look = () => hasClipboardContent(firstTab.session);
+    if (!await attemptWithin(CLIPBOARD_PATIENCE_MS, look, progress.signal)) return false;
+    this.#sharesClipboard ||= isFirst;
+    if (!this.#sharesClipboard) this.#retire(running);
+    return !this.#sharesClipboard;
+  }
+
+  #retire(running: Running): void {
+    if (this.#current === running) this.#running = this.#current = undefined;
+  }
+
+  #end(running: Running): PromiseLike<unknown> {
+    this.#retire(running);
+    const ending = this.#started.get(running) ?? running.chromium[Symbol.asyncDispose]();
+    this.#started.set(running, ending);
+    return ending;
   }
 
   #start(): Promise<Running> {
@@ -67,10 +111,15 @@ export class HeadlessBackend implements Backend {
       : await launchChromium(this.options, () => this.roundTrips++);
     const { connection } = chromium;
     const contexts = new Map<string, HeadlessContext>();
+    const running: Running = this.#current = {
+      chromium,
+      contexts,
+      onContextClosed: () => running === this.#current || contexts.size || this.#end(running),
+    };
+    this.#started.set(running, undefined);
     connection.onClose(() => {
-      this.#running = undefined;
+      this.#end(running);
       for (const context of contexts.values()) context.onBrowserGone();
-      this.#leftovers.push(chromium[Symbol.asyncDispose]());
     });
     const on = <Event>(name: string, listener: (event: Event) => void) =>
       connection.on(name as never, listener as never);
@@ -98,12 +147,12 @@ export class HeadlessBackend implements Backend {
       flatten: true,
       filter: [{ type: "page" }, { type: "shared_worker" }],
     }).catch(() => {});
-    return { chromium, contexts };
+    return running;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    const running = await this.#running?.catch(() => undefined);
-    await Promise.all([running?.chromium[Symbol.asyncDispose](), ...this.#leftovers]);
+    await this.#running?.catch(() => undefined);
+    await Promise.all([...this.#started.keys()].map((running) => this.#end(running)));
     this.#sinkhole?.[Symbol.dispose]();
     this.#sinkhole = undefined;
   }

@@ -12,6 +12,7 @@ import { Downloads } from "./downloads.ts";
 import { HeadlessDriver } from "./driver.ts";
 import type { Chromium } from "./launch.ts";
 import { toPermissionTypes } from "./permissions.ts";
+import { Footprint } from "./reset/footprint.ts";
 import { SessionSetup } from "./session_setup.ts";
 
 const CLOSE_PATIENCE_MS = 3000;
@@ -19,6 +20,13 @@ const EMPTY_PAGE = { status: 200, headers: { "content-type": "text/html" }, body
 
 /** A tab's process died before anything had been done in it. */
 export class DeadTabError extends EnvironmentError {}
+
+/** A running browser, and its contexts by their ids, which is where its events find them. */
+export interface Running {
+  chromium: Chromium;
+  contexts: Map<string, HeadlessContext>;
+  onContextClosed(): void;
+}
 
 /** A share of the browser: tabs, their popups, and storage that nothing else sees. */
 export class HeadlessContext implements ContextDriver, ContextState {
@@ -34,7 +42,10 @@ export class HeadlessContext implements ContextDriver, ContextState {
   /** By origin. Each grant replaces the one before it. */
   readonly #granted = new Map<string | undefined, Set<string>>();
   readonly control: ContextControl<HeadlessDriver> = {
-    newTab: () => this.#newTab(),
+    newTab: () => {
+      this.footprint?.block("it opened another page");
+      return this.#newTab();
+    },
     newEmptyTab: async () => {
       const tab = await this.#newTab();
       tab.interceptor = () => Promise.resolve({ kind: "fulfill", by: "route", reply: EMPTY_PAGE });
@@ -63,36 +74,52 @@ export class HeadlessContext implements ContextDriver, ContextState {
   /** For the tabs that we have asked for and the browser has not announced yet. */
   readonly #awaited: PromiseWithResolvers<HeadlessDriver>[] = [];
 
+  readonly chromium: Chromium;
+  /** Its spec has ended, and its tab waits for another. */
+  #isWithdrawn = false;
+  #closing: Promise<void> | undefined;
+
   private constructor(
-    readonly chromium: Chromium,
+    readonly running: Running,
     readonly id: string,
     readonly options: ContextOptions,
-    readonly onDispose: () => void,
+    readonly footprint: Footprint | undefined,
   ) {
-    this.downloads = new Downloads(chromium, id);
+    this.chromium = running.chromium;
+    this.downloads = new Downloads(this.chromium, id);
     this.coverage = options.recordsCoverage ? new CoverageRecorder() : undefined;
+    running.contexts.set(id, this);
   }
 
-  /** @param registry Where the browser's events find their context. */
   static async open(
     progress: Progress,
-    chromium: Chromium,
-    registry: Map<string, HeadlessContext>,
+    running: Running,
     options: ContextOptions,
-    proxy?: Protocol.Target.CreateBrowserContextRequest,
+    { proxy, footprint }: { proxy?: Protocol.Target.CreateBrowserContextRequest; footprint?: Footprint },
   ): Promise<HeadlessContext> {
     // A borrowed browser outlives us, and must drop the context however we go.
-    const request = { ...proxy, disposeOnDetach: true };
-    const { browserContextId } = await progress.race(chromium.connection.send("Target.createBrowserContext", request));
-    const context = new HeadlessContext(chromium, browserContextId, options, () => registry.delete(browserContextId));
-    registry.set(browserContextId, context);
+    const creating = running.chromium.connection.send("Target.createBrowserContext", { ...proxy, disposeOnDetach: true });
+    const context = new HeadlessContext(running, (await progress.race(creating)).browserContextId, options, footprint);
     try {
       await progress.race(Promise.all([context.downloads.enable(), context.#newTab()]));
       return context;
     } catch (error) {
-      await context[Symbol.asyncDispose]();
+      await context.close();
       throw error;
     }
+  }
+
+  /** Ends it for its spec, as disposal would, but leaves the tab open. */
+  withdraw(): void {
+    this.#isWithdrawn = true;
+    for (const tab of this.#tabs) tab.onClosed("the tab was closed", false);
+  }
+
+  /** Gives its tab to the next spec, over a new session and with none of this one's state. */
+  async handOn(options: ContextOptions): Promise<HeadlessContext> {
+    const next = new HeadlessContext(this.running, this.id, options, new Footprint());
+    await Promise.all([next.downloads.enable(), next.#announcedBy(this.chromium.connection.attach(this.firstTab.targetId))]);
+    return next;
   }
 
   get firstTab(): HeadlessDriver {
@@ -103,17 +130,21 @@ export class HeadlessContext implements ContextDriver, ContextState {
     return this.#tabs.filter(({ isClosed }) => !isClosed);
   }
 
-  async #newTab(): Promise<HeadlessDriver> {
-    const announced = Promise.withResolvers<HeadlessDriver>();
-    this.#awaited.push(announced);
+  #newTab(): Promise<HeadlessDriver> {
     const { width, height } = this.options.viewport;
     const target = { url: "about:blank", browserContextId: this.id, width, height, newWindow: true };
-    const [tab] = await Promise.all([announced.promise, this.chromium.connection.send("Target.createTarget", target)]);
-    return tab;
+    return this.#announcedBy(this.chromium.connection.send("Target.createTarget", target));
+  }
+
+  async #announcedBy(command: Promise<unknown>): Promise<HeadlessDriver> {
+    const announced = Promise.withResolvers<HeadlessDriver>();
+    this.#awaited.push(announced);
+    return (await Promise.all([announced.promise, command]))[0];
   }
 
   adopt(session: CDPSession, target: Protocol.Target.TargetInfo): void {
     const { type, targetId, openerId, canAccessOpener } = target;
+    if (type === "shared_worker") this.footprint?.block("it had a shared worker");
     if (type === "shared_worker") this.coverage?.watchWorker(session, target);
     if (type === "shared_worker") return void this.#tabs[0]?.recordWorker(session, targetId);
     if (this.#tabs.some((tab) => tab.targetId === targetId)) return;
@@ -122,6 +153,8 @@ export class HeadlessContext implements ContextDriver, ContextState {
     this.coverage?.watchPage(session, targetId, canAccessOpener);
     const tab = new HeadlessDriver(this, session, targetId, opener, this.#tabs.length > 0);
     this.#tabs.push(tab);
+    this.footprint?.watch(tab);
+    if (!asked) this.footprint?.block("it opened a popup");
     if (!asked) return opener?.events.emit("popup", tab);
     // A crashed page never answers the commands that it has been sent.
     tab.events.on("closed", ({ reason }) => asked.reject(new DeadTabError(`Cannot open a tab: ${reason}`)));
@@ -145,6 +178,7 @@ export class HeadlessContext implements ContextDriver, ContextState {
 
   guardFiles(): Promise<void> {
     this.guardsFiles = true;
+    this.footprint?.block("it left the web");
     return this.#holdRequests();
   }
 
@@ -196,11 +230,20 @@ export class HeadlessContext implements ContextDriver, ContextState {
     for (const tab of this.#tabs) tab.onClosed("the browser has crashed or was closed", true);
   }
 
-  async [Symbol.asyncDispose](): Promise<void> {
+  close(): Promise<void> {
+    return this.#closing ??= this.#close();
+  }
+
+  async #close(): Promise<void> {
     if (this.coverage) await this.coverage.take();
-    this.onDispose();
+    this.running.contexts.delete(this.id);
     const closing = this.chromium.connection.send("Target.disposeBrowserContext", { browserContextId: this.id });
     await attemptWithin(CLOSE_PATIENCE_MS, () => closing);
     this.downloads.abandon();
+    this.running.onContextClosed();
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    if (!this.#isWithdrawn) await this.close();
   }
 }

@@ -12,6 +12,8 @@ export interface ContextState {
   readonly options: ContextOptions;
   readonly downloads: Downloads;
   readonly coverage: CoverageRecorder | undefined;
+  /** Kept if its tab may serve another spec. */
+  readonly footprint: { block(obstacle: string): void } | undefined;
   readonly setup: SessionSetup;
   readonly interceptor: Interceptor | undefined;
   /** Set once a `file:` page is opened, since only such a page can ask for files. */

@@ -1,6 +1,6 @@
 import type { BrowserKind } from "../../install/browser_places.ts";
 import { type BenchBackend, describeDriver } from "../../tab/driver_descriptor.ts";
-import { browserOptions, HEADLESS_SETTINGS, type HeadlessSettings, refuseLaunchFlags } from "./settings.ts";
+import { browserOptions, checkFlags, HEADLESS_SETTINGS, type HeadlessSettings } from "./settings.ts";
 
 function benchOn(name: string, kind: BrowserKind): BenchBackend<HeadlessSettings> {
   return {
@@ -14,7 +14,7 @@ export const headless = describeDriver({
   name: "headless",
   settings: HEADLESS_SETTINGS,
   capabilities: { engine: "chromium", canAttach: false },
-  checkSettings: refuseLaunchFlags,
+  checkSettings: checkFlags,
   backendOptions: browserOptions,
   createBackend: async (options) => new (await import("./backend.ts")).HeadlessBackend(options),
   doctor: {

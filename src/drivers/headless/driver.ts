@@ -76,7 +76,10 @@ export class HeadlessDriver implements Driver {
     this.#worlds = new Worlds(session, this.#frames);
     this.#network = new NetworkWatcher(this.events, targetId, () => !!this.context.interceptor);
     const admit = (progress: Progress, url: URL) => this.#admit(progress, url);
-    const attach = () => context.chromium.connection.attach(targetId);
+    const attach = () => {
+      context.footprint?.block("it had a protocol session of its own");
+      return context.chromium.connection.attach(targetId);
+    };
     this.control = new HeadlessTabControl(this.events, this.#frames, this.#worlds, this.#setup, admit, attach);
     this.control.watch(session);
 
@@ -166,6 +169,11 @@ export class HeadlessDriver implements Driver {
         ? { type: "portraitPrimary", angle: 0 }
         : { type: "landscapePrimary", angle: mobile ? 90 : 0 },
     });
+  }
+
+  /** Its own on top of its context's. */
+  get emulation(): Emulation {
+    return this.#setup.emulation;
   }
 
   /** Its own, and those of frames in other processes. */

@@ -6,6 +6,10 @@ import { macCommandFor } from "./mac_commands.ts";
 const NUMPAD = 3;
 const heldButtons = new WeakMap<CDPSession, number>();
 
+export function isHoldingButton(session: CDPSession): boolean {
+  return !!heldButtons.get(session);
+}
+
 export function sendKey(session: CDPSession, event: KeyInput, os = Deno.build.os): Promise<unknown> {
   const { type, key, code, keyCode, location, text, modifiers, repeat } = event;
   const command = os === "darwin" && macCommandFor(event);

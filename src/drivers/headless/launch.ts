@@ -19,6 +19,8 @@ const DISABLED_FEATURES = [
   "IsolateOrigins",
   "site-per-process",
   "IsolateSandboxedIframes",
+  // It parses a script again while it arrives, before it learns that the renderer has compiled those bytes.
+  "ScriptStreaming",
   // It drops input that comes soon after a navigation.
   "PaintHolding",
   "HttpsUpgrades",
@@ -81,6 +83,8 @@ export const CONFINING_FLAGS = ["--force-webrtc-ip-handling-policy", "--webrtc-i
 export interface LaunchOptions {
   /** Whether its pages may reach only some hosts, or none. */
   isConfined?: boolean;
+  /** Whether a worker keeps its tab from spec to spec. */
+  resetsTabs?: boolean;
   path?: string;
   args?: string[];
   headed: boolean;

@@ -46,6 +46,15 @@ export const HEADLESS_SETTINGS = {
     library: "run and openTab",
     mayHoldToken: () => true,
   }),
+  isolation: setting({
+    schema: z.enum(["reset", "fresh"]),
+    defaultText: "reset",
+    flag: { name: "isolation", value: "<mode>", commands: ["run", "stabilize", "parity"] },
+    help: "Between specs: reset a worker's tab and check it, or open a fresh context",
+    details: "See [Isolation](isolation.md)",
+    countsIn: ["cache"],
+    library: "run",
+  }),
   browserSandbox: setting({
     schema: z.boolean(),
     default: true,
@@ -60,8 +69,9 @@ export const HEADLESS_SETTINGS = {
 export type HeadlessSettings = DriverSettings<typeof HEADLESS_SETTINGS>;
 
 /** A borrowed browser was started by someone else. The config may hold keys for both cases, but a flag may not. */
-export function refuseLaunchFlags({ connect }: HeadlessSettings, flags: object): void {
-  const launching = Object.entries(HEADLESS_SETTINGS).find(([key]) => key !== "connect" && key in flags);
+function refuseLaunchFlags({ connect }: HeadlessSettings, flags: object): void {
+  const launching = Object.entries(HEADLESS_SETTINGS)
+    .find(([key]) => key !== "connect" && key !== "isolation" && key in flags);
   if (!connect || !launching) return;
   throw new UsageError(
     `Cannot use ${
@@ -73,10 +83,26 @@ export function refuseLaunchFlags({ connect }: HeadlessSettings, flags: object):
   );
 }
 
-export function browserOptions(
-  { browser, browserArgs, connect, headed, browserSandbox, site, replay, allowHosts }: HeadlessSettings,
-): ConnectOptions | LaunchOptions {
+/** The flag under which every spec needs a fresh context, and why. */
+function obstacleToReset({ connect, headed, affected }: HeadlessSettings): string | undefined {
+  if (connect) return "--connect: a reset is checked only in a browser that tabspec starts";
+  if (headed) return "--headed: a person may have used the window";
+  if (affected) return "--affected: code that was compiled for an earlier spec would hide what this one ran";
+}
+
+/** @throws {UsageError} */
+export function checkFlags(settings: HeadlessSettings, flags: object): void {
+  refuseLaunchFlags(settings, flags);
+  const obstacle = "isolation" in flags && settings.isolation === "reset" && obstacleToReset(settings);
+  if (obstacle) throw new UsageError(`Cannot use --isolation reset with ${obstacle}`, { next: "Leave out one of them" });
+}
+
+export function browserOptions(settings: HeadlessSettings): ConnectOptions | LaunchOptions {
+  const { browser, browserArgs, connect, headed, browserSandbox, site, replay, allowHosts, isolation } = settings;
   const confinedBy = replay ? "--replay" : allowHosts && "--allow-host";
   if (connect) return { url: connect, servesSite: !!site, confinedBy };
-  return { path: browser, headed, sandbox: browserSandbox, args: browserArgs, isConfined: !!confinedBy };
+  return {
+    ...{ path: browser, headed, sandbox: browserSandbox, args: browserArgs, isConfined: !!confinedBy },
+    resetsTabs: isolation !== "fresh" && !obstacleToReset(settings),
+  };
 }

@@ -1,0 +1,52 @@
+/** Questions for the blank page that a spec is about to begin on. */
+import type { CDPSession } from "puppeteer-core";
+
+const MEDIA = [
+  "print",
+  "(hover: hover)",
+  "(pointer: fine)",
+  "(prefers-color-scheme: dark)",
+  "(prefers-reduced-motion: reduce)",
+  "(prefers-contrast: more)",
+  "(forced-colors: active)",
+];
+
+/** All that a page can tell of its tab, by the words for it. */
+const TRAITS = {
+  "address": "location.href, origin, document.referrer",
+  "window name": "name, !!opener",
+  "history": "history.length, history.state, history.scrollRestoration",
+  "content": "document.documentElement.outerHTML",
+  "globals": "Object.getOwnPropertyNames(window).length",
+  "focus": "document.hasFocus(), document.visibilityState, navigator.userActivation.hasBeenActive",
+  "size": "innerWidth, innerHeight, outerWidth, outerHeight, screen.width, devicePixelRatio, visualViewport.scale",
+  "device": "navigator.userAgent, navigator.maxTouchPoints, navigator.onLine",
+  "locale": "navigator.languages, Intl.DateTimeFormat().resolvedOptions(), new Date(0).getTimezoneOffset()",
+  "media": `${JSON.stringify(MEDIA)}.map((query) => matchMedia(query).matches)`,
+};
+const READ_TRAITS = `({${
+  Object.entries(TRAITS).map(([name, parts]) => `"${name}": JSON.stringify([${parts}])`).join()
+}})`;
+
+export type Traits = Record<string, string>;
+
+export async function traitsOf(session: CDPSession): Promise<Traits> {
+  return (await session.send("Runtime.evaluate", { expression: READ_TRAITS, returnByValue: true })).result.value;
+}
+
+const CONTROL = 2;
+
+/** All contexts of a browser share one clipboard, and only a paste shows it without a permission. */
+export async function hasClipboardContent(session: CDPSession): Promise<boolean> {
+  const expression = `{
+    const seen = [];
+    addEventListener("paste", ({ clipboardData }) => seen.push(...clipboardData.types), { once: true });
+    seen;
+  }`;
+  const { result: { objectId } } = await session.send("Runtime.evaluate", { expression });
+  // A modifier alone neither activates the page nor makes it show focus rings.
+  const key = { key: "Control", code: "ControlLeft", windowsVirtualKeyCode: 17, modifiers: CONTROL };
+  await session.send("Input.dispatchKeyEvent", { ...key, type: "rawKeyDown", commands: ["paste"] });
+  const functionDeclaration = "function () { return this.length > 0 }";
+  return (await session.send("Runtime.callFunctionOn", { objectId, functionDeclaration })).result.value;
+}

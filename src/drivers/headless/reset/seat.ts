@@ -1,0 +1,128 @@
+/** Keeps one worker's tab, and with it a renderer that has compiled the application already. */
+import { messageOf } from "../../../base/errors.ts";
+import { MiB } from "../../../base/limits.ts";
+import { OutOfTime, Progress } from "../../../base/progress.ts";
+import type { ContextOptions } from "../../../tab/driver.ts";
+import type { Seat, Seating } from "../../../tab/seat.ts";
+import type { HeadlessContext } from "../context.ts";
+import { isHoldingButton } from "../input.ts";
+import { type Traits, traitsOf } from "./blank_page.ts";
+import { NotResetError, wipe } from "./wipe.ts";
+
+const PATIENCE_MS = 2000;
+/** Each origin may cost a navigation, and a fresh context costs about five. */
+const MAX_ORIGINS = 5;
+/** A renderer grows in ways that its heaps do not show. */
+const MAX_SPECS = 50;
+const MAX_HEAP_BYTES = 192 * MiB;
+
+export interface Contexts {
+  openFresh(progress: Progress, options: ContextOptions): Promise<HeadlessContext>;
+  /** Whether it is in the browser that new specs get. */
+  isCurrent(context: HeadlessContext): boolean;
+  /** If the clipboard holds what an earlier spec left, later contexts come from a new browser. */
+  leavesBrowser(progress: Progress, context: HeadlessContext): Promise<boolean>;
+}
+
+/** What a context is made with, and keeps. */
+function makeOf({ reachableHosts, proxy, viewport }: ContextOptions): string {
+  return JSON.stringify([reachableHosts, proxy, viewport]);
+}
+
+function obstacleIn(context: HeadlessContext): string | undefined {
+  const { firstTab: tab, footprint } = context;
+  const { httpCredentials, ignoreHTTPSErrors } = tab.emulation;
+  if (footprint!.obstacle) return footprint!.obstacle;
+  if (tab.isClosed) return "its tab was closed";
+  if (httpCredentials) return "it used HTTP authentication";
+  if (ignoreHTTPSErrors && footprint!.hasUsedHttps) return "it may have accepted a certificate";
+  if (isHoldingButton(tab.session)) return "it held a mouse button";
+  if (footprint!.hasLastingRequest(!!context.interceptor)) return "one of its requests had no answer yet";
+  if (footprint!.origins.size > MAX_ORIGINS) return `it was on more than ${MAX_ORIGINS} origins`;
+}
+
+/** @returns Why the work did not succeed. */
+async function failureOf(work: (progress: Progress) => Promise<void>): Promise<string | undefined> {
+  using progress = new Progress(undefined, PATIENCE_MS);
+  try {
+    await progress.race(work(progress));
+  } catch (error) {
+    if (error instanceof NotResetError) return error.message;
+    return error instanceof OutOfTime ? "its page did not stop" : `its reset failed: ${messageOf(error)}`;
+  }
+}
+
+export class HeadlessSeat implements Seat {
+  latest: Seating = { tab: "fresh" };
+  /** The context that a spec has. */
+  #lent: HeadlessContext | undefined;
+  #kept: { context: HeadlessContext; obstacle: Promise<string | undefined> } | undefined;
+  /** Those of the tab when it was new. */
+  #traits: Traits = {};
+  #specs = 0;
+
+  constructor(readonly contexts: Contexts) {}
+
+  async open(progress: Progress, options: ContextOptions): Promise<HeadlessContext> {
+    const reason = this.#lent && "it did not pass, or closed its context";
+    const kept = this.#kept && await this.#reopen(options);
+    this.latest = typeof kept === "object" ? { tab: "reset" } : { tab: "fresh", reason: kept ?? reason };
+    let context = typeof kept === "object" ? kept : await this.#openFresh(progress, options);
+    if (await this.contexts.leavesBrowser(progress, context)) {
+      await context[Symbol.asyncDispose]();
+      this.latest = { tab: "fresh", reason: "the clipboard had been written to" };
+      context = await this.#openFresh(progress, options);
+    }
+    this.#specs++;
+    return this.#lent = context;
+  }
+
+  async #openFresh(progress: Progress, options: ContextOptions): Promise<HeadlessContext> {
+    const context = await this.contexts.openFresh(progress, options);
+    // Without them, no later check of this tab can pass.
+    this.#traits = await progress.race(traitsOf(context.firstTab.session)).catch(() => ({}));
+    this.#specs = 0;
+    return context;
+  }
+
+  /** @returns The kept tab in a context for the next spec, or why it cannot serve. */
+  async #reopen(options: ContextOptions): Promise<HeadlessContext | string> {
+    const kept = this.#kept!;
+    let obstacle = await kept.obstacle;
+    if (makeOf(options) !== makeOf(kept.context.options)) obstacle ??= "it could reach other hosts";
+    if (!this.contexts.isCurrent(kept.context)) obstacle ??= "its browser was replaced";
+    obstacle ??= kept.context.footprint!.obstacle ?? await failureOf(async () => {
+      const { firstTab } = kept.context = await kept.context.handOn(options);
+      const traits = await traitsOf(firstTab.session);
+      const changed = Object.keys(traits).find((name) => traits[name] !== this.#traits[name]);
+      if (changed) throw new NotResetError(`its tab's ${changed} could not be restored`);
+    });
+    this.#kept = undefined;
+    if (obstacle) await kept.context.close();
+    return obstacle ?? kept.context;
+  }
+
+  keep(): void {
+    const context = this.#lent!;
+    const known = this.#specs < MAX_SPECS ? obstacleIn(context) : `its renderer had served ${MAX_SPECS} specs`;
+    context.withdraw();
+    const obstacle = Promise.resolve(known ?? failureOf((progress) => this.#reset(progress, context)));
+    // At once, so that a page which is given up does nothing more.
+    obstacle.then((found) => found ? context.close() : undefined);
+    [this.#kept, this.#lent] = [{ context, obstacle }, undefined];
+  }
+
+  async #reset(progress: Progress, { chromium: { connection }, id, firstTab, footprint }: HeadlessContext) {
+    const { session } = firstTab;
+    await wipe(progress, { connection, browserContextId: id, session, footprint: footprint! });
+    const { totalSize, embedderHeapUsedSize = 0, backingStorageSize = 0 } = await session.send("Runtime.getHeapUsage");
+    if (totalSize + embedderHeapUsedSize + backingStorageSize > MAX_HEAP_BYTES) {
+      throw new NotResetError("its renderer had grown");
+    }
+    await connection.send("Target.detachFromTarget", { sessionId: session.id() });
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#kept?.context.close();
+  }
+}

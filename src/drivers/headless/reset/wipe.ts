@@ -1,0 +1,116 @@
+/** Takes a tab from the last page of one spec to a blank page, with its context emptied, and checks each step. */
+import type { CDPSession } from "puppeteer-core";
+import { Changes } from "../../../base/emitter.ts";
+import type { Progress } from "../../../base/progress.ts";
+import type { BrowserConnection } from "../connection.ts";
+import type { Footprint } from "./footprint.ts";
+
+/** Its message says why the tab is given up. */
+export class NotResetError extends Error {}
+
+export interface UsedTab {
+  connection: BrowserConnection;
+  browserContextId: string;
+  /** The spec's own, with which its init scripts, bindings, routes and emulation end. */
+  session: CDPSession;
+  footprint: Footprint;
+}
+
+function ensure(holds: unknown, otherwise: string): void {
+  if (!holds) throw new NotResetError(otherwise);
+}
+
+/** No handler of the page runs from here on, `pagehide` included. A promise still may, so its writes are watched for. */
+function silence({ session, footprint }: UsedTab): Promise<unknown> {
+  session.removeAllListeners();
+  footprint.watchDocuments(session);
+  const onLateWork = () => footprint.block("its page was still at work");
+  session.on("DOMStorage.domStorageItemAdded", onLateWork).on("DOMStorage.domStorageItemUpdated", onLateWork);
+  session.on("Network.requestWillBeSent", ({ type }) => type === "Document" || onLateWork());
+  session.on("Target.attachedToTarget", onLateWork);
+  return Promise.all([
+    session.send("Emulation.setScriptExecutionDisabled", { value: true }),
+    // These would reach the blank page, which the next spec begins on.
+    session.send("Emulation.setTouchEmulationEnabled", { enabled: false }),
+    session.send("Runtime.disable"),
+    session.send("Page.disable"),
+    session.send("Page.enable"),
+    session.send("DOMStorage.enable"),
+  ]);
+}
+
+async function goTo(progress: Progress, session: CDPSession, url: string): Promise<void> {
+  const [changes, committed] = [new Changes(), new Set<string>()];
+  session.on("Page.frameNavigated", ({ frame }) => (committed.add(frame.loaderId), changes.notify()));
+  // As a typed URL, the same one again would be a reload.
+  const { loaderId, errorText } = await session.send("Page.navigate", { url, transitionType: "other" });
+  ensure(loaderId && !errorText, "its page could not be left");
+  await progress.until(changes, () => committed.has(loaderId!));
+}
+
+/** Rejects unless one of the tab's frames is on `origin`. */
+async function clearWebStorage(session: CDPSession, origin: string): Promise<void> {
+  await Promise.all([true, false].map(async (isLocalStorage) => {
+    const storageId = { storageKey: `${origin}/`, isLocalStorage };
+    const [, { entries }] = await Promise.all([
+      session.send("DOMStorage.clear", { storageId }),
+      session.send("DOMStorage.getDOMStorageItems", { storageId }),
+    ]);
+    ensure(!entries.length, "its web storage could not be emptied");
+  }));
+}
+
+/** `sessionStorage` can be reached only through a document, so an origin that the tab has left gets an empty one. */
+async function clearEveryWebStorage(progress: Progress, { session, footprint }: UsedTab): Promise<void> {
+  const origins = [...footprint.origins];
+  const tries = await Promise.allSettled(origins.map((origin) => clearWebStorage(session, origin)));
+  const left = origins.filter((_, i) => tries[i]!.status === "rejected");
+  if (left.length) {
+    session.on("Fetch.requestPaused", ({ requestId, resourceType }) => {
+      const empty = { requestId, responseCode: 200, responseHeaders: [{ name: "content-type", value: "text/html" }] };
+      if (resourceType === "Document") session.send("Fetch.fulfillRequest", { ...empty, body: "" }).catch(() => {});
+    });
+    await session.send("Fetch.enable", { patterns: [{ urlPattern: "http*" }] });
+  }
+  for (const origin of left) {
+    await goTo(progress, session, origin);
+    await clearWebStorage(session, origin);
+  }
+}
+
+function clearContext({ connection, browserContextId, session, footprint }: UsedTab): Promise<unknown> {
+  return Promise.all([
+    ...[...footprint.origins].map((origin) =>
+      session.send("Storage.clearDataForOrigin", { origin, storageTypes: "all" })
+    ),
+    connection.send("Storage.clearCookies", { browserContextId }),
+    connection.send("Browser.resetPermissions", { browserContextId }),
+    session.send("Network.clearBrowserCache"),
+    // This empties the renderer's own cache of responses. Compiled code is kept by its source text, and stays.
+    session.send("Network.setCacheDisabled", { cacheDisabled: true }),
+    session.send("Page.resetNavigationHistory"),
+    session.send("Runtime.evaluate", { expression: 'name = ""' }),
+  ]);
+}
+
+async function checkContext({ connection, browserContextId, session, footprint }: UsedTab): Promise<void> {
+  const [{ cookies }, ...usages] = await Promise.all([
+    connection.send("Storage.getCookies", { browserContextId }),
+    ...[...footprint.origins].map((origin) => session.send("Storage.getUsageAndQuota", { origin })),
+  ]);
+  ensure(!cookies.length, "a cookie was set after they were cleared");
+  ensure(usages.every(({ usage }) => !usage), "its storage could not be emptied");
+}
+
+/** @throws {NotResetError} */
+export async function wipe(progress: Progress, tab: UsedTab): Promise<void> {
+  const { session, footprint } = tab;
+  const origins = footprint.origins.size;
+  await Promise.all([silence(tab), clearEveryWebStorage(progress, tab)]);
+  await goTo(progress, session, "about:blank");
+  await progress.until(footprint.changes, () => !footprint.workers.size);
+  await clearContext(tab);
+  await checkContext(tab);
+  ensure(footprint.origins.size === origins, "its page was still navigating");
+  ensure(!footprint.obstacle, footprint.obstacle!);
+}
