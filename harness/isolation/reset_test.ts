@@ -26,8 +26,8 @@ async function soilAndProbe(cases, isolation, { origins }) {
     "specs/all.spec.ts": [PRELUDE, `const origins = ${JSON.stringify(origins)};`, ...first, ...tests].join("\n"),
   });
   const flags = ["--base-url", origins.home, "--workers", "1", "--isolation", isolation];
-  const { code, output, record } = await runSpecs(project, flags);
-  assert.equal(code, 0, output);
+  const { record } = await runSpecs(project, [...flags, "--timeout", "10000"]);
+  assert.deepEqual(record.specs.filter(({ error }) => error).map(({ id, error }) => [id, error.message]), []);
   return (title) => record.specs.find(({ id }) => id.endsWith(` > ${title}`));
 }
 

@@ -108,7 +108,7 @@ export const GIVEN_UP = {
     }));`],
   "client hints": [/accept-ch/, `await page.goto("/hints"); await page.goto("/app");`],
   "a popup": [/popup/, `
-    await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open("/other", "soil"))]);`],
+    await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open("/other"))]);`],
   "another page": [/another page/, `await (await context.newPage()).goto("/other");`],
   "a download": [/download/, `
     await Promise.all([page.waitForEvent("download"), page.evaluate(() => void (location = "/file"))]);`],
@@ -119,8 +119,6 @@ export const GIVEN_UP = {
     await page.goto("/app");`],
   "a request for later": [/no answer|at work/, `await page.evaluate(() => void fetchLater("/late"));`],
   "a held button": [/mouse button/, `await page.mouse.move(50, 50); await page.mouse.down(); await page.mouse.move(90, 90);`],
-  "a protocol session": [/protocol session/, `
-    await (await context.newCDPSession(page)).send("Emulation.setCPUThrottlingRate", { rate: 2 });`],
   "the clipboard": [/clipboard/, `await page.locator("#text").selectText(); await page.keyboard.press("ControlOrMeta+c");`],
 };
 

@@ -143,6 +143,10 @@ export class HeadlessDriver implements Driver {
     return this.#frames.list();
   }
 
+  get isNavigating(): boolean {
+    return !!this.#frames.main.pending;
+  }
+
   /** Replies and events share one ordered channel. */
   async refresh(progress: Progress): Promise<void> {
     await progress.race(
@@ -199,6 +203,11 @@ export class HeadlessDriver implements Driver {
 
   async addInitScript(progress: Progress, source: string): Promise<void> {
     await progress.race(this.#setup.addScript(source, this.frameSessions));
+  }
+
+  /** Takes back the init scripts and the binding that its spec has added. */
+  dropScripts(): Promise<unknown> {
+    return this.#setup.dropFrom(this.session);
   }
 
   async navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void> {

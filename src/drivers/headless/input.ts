@@ -6,6 +6,10 @@ import { macCommandFor } from "./mac_commands.ts";
 const NUMPAD = 3;
 const heldButtons = new WeakMap<CDPSession, number>();
 
+export function hasUsedMouse(session: CDPSession): boolean {
+  return heldButtons.has(session);
+}
+
 export function isHoldingButton(session: CDPSession): boolean {
   return !!heldButtons.get(session);
 }

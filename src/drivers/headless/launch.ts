@@ -72,9 +72,12 @@ const HEADLESS_FLAGS = [
   "--hide-scrollbars",
   "--mute-audio",
   "--disable-gpu",
-  // Without a real mouse, pages would be told that there is nothing to hover or point with.
-  "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
+
+/** Without a real mouse, pages would be told that there is nothing to hover or point with. */
+const WITH_MOUSE = "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
+/** On Linux the middle button pastes what was last selected, in any context, and nothing can empty that. */
+const WITHOUT_SELECTION_PASTE = "middleClickPasteAllowed=false";
 
 /** WebRTC would go round a context's proxy. The shell and the full browser each have their own name for this. */
 export const CONFINING_FLAGS = ["--force-webrtc-ip-handling-policy", "--webrtc-ip-handling-policy"]
@@ -112,7 +115,7 @@ function launchFailure(path: string, cause: string, output: string): Environment
 
 /** @throws {EnvironmentError} */
 export async function launchChromium(
-  { path, headed, sandbox, isConfined, args: added = [] }: LaunchOptions,
+  { path, headed, sandbox, isConfined, resetsTabs, args: added = [] }: LaunchOptions,
   onWrite?: () => void,
 ): Promise<Chromium> {
   const executable = (await findBrowser({ path, headed })).path;
@@ -120,7 +123,7 @@ export async function launchChromium(
   const folder = owned.adopt(makeScratchFolder("browser"), removeQuietly);
   const args = [
     ...FLAGS,
-    ...headed ? [] : HEADLESS_FLAGS,
+    ...headed ? [] : [...HEADLESS_FLAGS, `--blink-settings=${[WITH_MOUSE, ...resetsTabs ? [WITHOUT_SELECTION_PASTE] : []]}`],
     ...isConfined ? CONFINING_FLAGS : [],
     ...sandbox && Deno.uid() !== 0 ? [] : ["--no-sandbox"],
     ...added,

@@ -40,6 +40,19 @@ export class SessionSetup {
     );
   }
 
+  dropFrom(session: CDPSession): Promise<unknown> {
+    return Promise.all([
+      ...this.#allScripts.map(async ({ ids }) =>
+        session.send("Page.removeScriptToEvaluateOnNewDocument", await ids.get(session))
+      ),
+      this.emulation.hasBinding && session.send("Runtime.removeBinding", { name: CALL_BINDING }),
+    ]);
+  }
+
+  get #allScripts(): InitScript[] {
+    return [...this.shared ? this.shared.#scripts : [], ...this.#scripts];
+  }
+
   update(changes: Emulation): void {
     Object.assign(this.#emulation, changes);
   }
@@ -53,8 +66,7 @@ export class SessionSetup {
 
   /** For a session that is new. @param hasDocument Whether its first document is there already. */
   prepare(session: CDPSession, hasDocument: boolean): Promise<unknown>[] {
-    const scripts = [...this.shared ? this.shared.#scripts : [], ...this.#scripts];
-    return [...this.emulateIn(session), ...scripts.map((script) => addTo(session, script, hasDocument))];
+    return [...this.emulateIn(session), ...this.#allScripts.map((script) => addTo(session, script, hasDocument))];
   }
 
   /** What applies to workers too. */

@@ -42,7 +42,7 @@ export class Footprint {
       connection.onEnd(worker, () => (this.workers.delete(worker), this.changes.notify()));
     });
     events.on("download", () => this.block("it had a download"));
-    events.on("request", (exchange) => this.#onRequest(exchange));
+    events.on("request", (exchange) => this.#onRequest(exchange, tab));
     events.on("response", (exchange) => {
       this.#unanswered.delete(exchange);
       this.#onHeaders(exchange.response!.headers);
@@ -63,12 +63,18 @@ export class Footprint {
     });
   }
 
-  #onRequest(exchange: Exchange): void {
+  #onRequest(exchange: Exchange, tab: HeadlessDriver): void {
     const { protocol, username, password } = new URL(exchange.url);
     this.hasUsedHttps ||= protocol === "https:";
     if (username || password) this.block("it used HTTP authentication");
     this.#unanswered.add(exchange);
-    exchange.body.then((body) => "missing" in body && body.missing === "failed" && this.#unanswered.delete(exchange));
+    exchange.body.then((body) => {
+      if (!("missing" in body) || body.missing !== "failed") return;
+      // One that goes on after its page has gone is told of as aborted, too.
+      const mayGoOn = LASTING_REQUESTS.test(exchange.type) && body.reason.includes("ERR_ABORTED") &&
+        (tab.isNavigating || exchange.frameId !== tab.targetId);
+      if (!mayGoOn) this.#unanswered.delete(exchange);
+    });
   }
 
   #onHeaders(headers: Protocol.Network.Headers): void {

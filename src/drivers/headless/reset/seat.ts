@@ -25,17 +25,19 @@ export interface Contexts {
 }
 
 /** What a context is made with, and keeps. */
-function makeOf({ reachableHosts, proxy, viewport }: ContextOptions): string {
-  return JSON.stringify([reachableHosts, proxy, viewport]);
+function makeOf({ reachableHosts, proxy, viewport, initScripts }: ContextOptions): string {
+  return JSON.stringify([reachableHosts, proxy, viewport, initScripts]);
 }
 
 function obstacleIn(context: HeadlessContext): string | undefined {
   const { firstTab: tab, footprint } = context;
-  const { httpCredentials, ignoreHTTPSErrors } = tab.emulation;
+  const { httpCredentials, ignoreHTTPSErrors, hasTouch } = tab.emulation;
   if (footprint!.obstacle) return footprint!.obstacle;
   if (tab.isClosed) return "its tab was closed";
   if (httpCredentials) return "it used HTTP authentication";
   if (ignoreHTTPSErrors && footprint!.hasUsedHttps) return "it may have accepted a certificate";
+  // Switching it off again leaves pages without a mouse.
+  if (hasTouch !== undefined) return "it had a touch screen";
   if (isHoldingButton(tab.session)) return "it held a mouse button";
   if (footprint!.hasLastingRequest(!!context.interceptor)) return "one of its requests had no answer yet";
   if (footprint!.origins.size > MAX_ORIGINS) return `it was on more than ${MAX_ORIGINS} origins`;
@@ -89,7 +91,7 @@ export class HeadlessSeat implements Seat {
   async #reopen(options: ContextOptions): Promise<HeadlessContext | string> {
     const kept = this.#kept!;
     let obstacle = await kept.obstacle;
-    if (makeOf(options) !== makeOf(kept.context.options)) obstacle ??= "it could reach other hosts";
+    if (makeOf(options) !== makeOf(kept.context.options)) obstacle ??= "it had other settings, or other hosts to reach";
     if (!this.contexts.isCurrent(kept.context)) obstacle ??= "its browser was replaced";
     obstacle ??= kept.context.footprint!.obstacle ?? await failureOf(async () => {
       const { firstTab } = kept.context = await kept.context.handOn(options);
@@ -114,7 +116,7 @@ export class HeadlessSeat implements Seat {
 
   async #reset(progress: Progress, { chromium: { connection }, id, firstTab, footprint }: HeadlessContext) {
     const { session } = firstTab;
-    await wipe(progress, { connection, browserContextId: id, session, footprint: footprint! });
+    await wipe(progress, { browserContextId: id, tab: firstTab, footprint: footprint! });
     const { totalSize, embedderHeapUsedSize = 0, backingStorageSize = 0 } = await session.send("Runtime.getHeapUsage");
     if (totalSize + embedderHeapUsedSize + backingStorageSize > MAX_HEAP_BYTES) {
       throw new NotResetError("its renderer had grown");

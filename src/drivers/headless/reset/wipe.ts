@@ -2,17 +2,17 @@
 import type { CDPSession } from "puppeteer-core";
 import { Changes } from "../../../base/emitter.ts";
 import type { Progress } from "../../../base/progress.ts";
-import type { BrowserConnection } from "../connection.ts";
+import type { HeadlessDriver } from "../driver.ts";
+import { hasUsedMouse } from "../input.ts";
 import type { Footprint } from "./footprint.ts";
 
 /** Its message says why the tab is given up. */
 export class NotResetError extends Error {}
 
 export interface UsedTab {
-  connection: BrowserConnection;
   browserContextId: string;
-  /** The spec's own, with which its init scripts, bindings, routes and emulation end. */
-  session: CDPSession;
+  /** The spec's routes and emulation end with its session. */
+  tab: HeadlessDriver;
   footprint: Footprint;
 }
 
@@ -21,7 +21,8 @@ function ensure(holds: unknown, otherwise: string): void {
 }
 
 /** No handler of the page runs from here on, `pagehide` included. A promise still may, so its writes are watched for. */
-function silence({ session, footprint }: UsedTab): Promise<unknown> {
+function silence({ tab, footprint }: UsedTab): Promise<unknown> {
+  const { session } = tab;
   session.removeAllListeners();
   footprint.watchDocuments(session);
   const onLateWork = () => footprint.block("its page was still at work");
@@ -30,11 +31,8 @@ function silence({ session, footprint }: UsedTab): Promise<unknown> {
   session.on("Target.attachedToTarget", onLateWork);
   return Promise.all([
     session.send("Emulation.setScriptExecutionDisabled", { value: true }),
-    // These would reach the blank page, which the next spec begins on.
-    session.send("Emulation.setTouchEmulationEnabled", { enabled: false }),
-    session.send("Runtime.disable"),
-    session.send("Page.disable"),
-    session.send("Page.enable"),
+    // They would reach the blank page that the next spec begins on.
+    tab.dropScripts(),
     session.send("DOMStorage.enable"),
   ]);
 }
@@ -61,7 +59,7 @@ async function clearWebStorage(session: CDPSession, origin: string): Promise<voi
 }
 
 /** `sessionStorage` can be reached only through a document, so an origin that the tab has left gets an empty one. */
-async function clearEveryWebStorage(progress: Progress, { session, footprint }: UsedTab): Promise<void> {
+async function clearEveryWebStorage(progress: Progress, { tab: { session }, footprint }: UsedTab): Promise<void> {
   const origins = [...footprint.origins];
   const tries = await Promise.allSettled(origins.map((origin) => clearWebStorage(session, origin)));
   const left = origins.filter((_, i) => tries[i]!.status === "rejected");
@@ -78,39 +76,46 @@ async function clearEveryWebStorage(progress: Progress, { session, footprint }: 
   }
 }
 
-function clearContext({ connection, browserContextId, session, footprint }: UsedTab): Promise<unknown> {
-  return Promise.all([
-    ...[...footprint.origins].map((origin) =>
-      session.send("Storage.clearDataForOrigin", { origin, storageTypes: "all" })
-    ),
+/** The frame remembers the pointer from page to page. Only the end of a pointer lock makes it forget where that was. */
+async function clearPage({ session }: HeadlessDriver): Promise<void> {
+  const expressions = ['name = ""'];
+  if (hasUsedMouse(session)) {
+    await session.send("Input.dispatchMouseEvent", { type: "mouseMoved", x: -1, y: -1 });
+    expressions.push("document.documentElement.requestPointerLock().catch(() => {})", "document.exitPointerLock()");
+  }
+  // Its answer also shows that the browser has the blank page in its history, which may lag behind the renderer's.
+  await session.send("Runtime.evaluate", { expression: expressions.join(";") });
+  await session.send("Page.resetNavigationHistory");
+  const { entries } = await session.send("Page.getNavigationHistory");
+  ensure(entries.length === 1 && entries[0]!.url === "about:blank", "its history could not be emptied");
+}
+
+async function clearContext({ browserContextId, tab: { session, context }, footprint }: UsedTab): Promise<void> {
+  const [{ connection }, origins] = [context.chromium, [...footprint.origins]];
+  await Promise.all([
+    ...origins.map((origin) => session.send("Storage.clearDataForOrigin", { origin, storageTypes: "all" })),
     connection.send("Storage.clearCookies", { browserContextId }),
     connection.send("Browser.resetPermissions", { browserContextId }),
     session.send("Network.clearBrowserCache"),
     // This empties the renderer's own cache of responses. Compiled code is kept by its source text, and stays.
     session.send("Network.setCacheDisabled", { cacheDisabled: true }),
-    session.send("Page.resetNavigationHistory"),
-    session.send("Runtime.evaluate", { expression: 'name = ""' }),
   ]);
-}
-
-async function checkContext({ connection, browserContextId, session, footprint }: UsedTab): Promise<void> {
   const [{ cookies }, ...usages] = await Promise.all([
     connection.send("Storage.getCookies", { browserContextId }),
-    ...[...footprint.origins].map((origin) => session.send("Storage.getUsageAndQuota", { origin })),
+    ...origins.map((origin) => session.send("Storage.getUsageAndQuota", { origin })),
   ]);
   ensure(!cookies.length, "a cookie was set after they were cleared");
   ensure(usages.every(({ usage }) => !usage), "its storage could not be emptied");
 }
 
 /** @throws {NotResetError} */
-export async function wipe(progress: Progress, tab: UsedTab): Promise<void> {
-  const { session, footprint } = tab;
+export async function wipe(progress: Progress, used: UsedTab): Promise<void> {
+  const { tab, footprint } = used;
   const origins = footprint.origins.size;
-  await Promise.all([silence(tab), clearEveryWebStorage(progress, tab)]);
-  await goTo(progress, session, "about:blank");
+  await Promise.all([silence(used), clearEveryWebStorage(progress, used)]);
+  await goTo(progress, tab.session, "about:blank");
   await progress.until(footprint.changes, () => !footprint.workers.size);
-  await clearContext(tab);
-  await checkContext(tab);
+  await Promise.all([clearPage(tab), clearContext(used)]);
   ensure(footprint.origins.size === origins, "its page was still navigating");
   ensure(!footprint.obstacle, footprint.obstacle!);
 }
