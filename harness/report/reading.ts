@@ -7,17 +7,24 @@ import { createProject } from "../support/project.ts";
 import { HELPERS } from "./page_cases.ts";
 import { PATIENCE } from "./recorded.ts";
 
-/** The report is named `report`. @param edit May change the run folder first. */
-export async function readReport(t, { files, flags = [], edit, cases }) {
+/**
+ * The report is named `report`.
+ *
+ * @param edit May change the run folder first.
+ * @param others By name, more reports: each gives the flags that are added for its run.
+ */
+export async function readReport(t, { files, flags = [], edit, cases, others = {} }) {
   const readers = batch(
     Object.fromEntries(Object.entries(cases).map(([name, one]) => [name, { ...one, spec: HELPERS + one.spec }])),
   );
   using viewer = createProject(readers.files);
   {
     using project = createProject(files);
-    assertExit(await cli(project, ["run", "--site", "site", "--out", "run", ...flags, ...PATIENCE]), 1);
-    edit?.(project.path("run"));
-    assertExit(await cli(project, ["report", "run", "--out", viewer.path("report")]), 0);
+    for (const [name, more] of Object.entries({ report: [], ...others })) {
+      assertExit(await cli(project, ["run", "--site", "site", "--out", name, ...flags, ...more, ...PATIENCE]), 1);
+      if (name === "report") edit?.(project.path(name));
+      assertExit(await cli(project, ["report", name, "--out", viewer.path(name)]), 0);
+    }
   }
   await readers.report(t, await runSpecs(viewer, ["--param", `root=${pathToFileURL(viewer.root)}`, ...PATIENCE]));
 }

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import sharp from "sharp";
+import { startCmuxHost } from "../support/cmux_host.ts";
 import { decodeImage } from "../support/png.ts";
-import { specFiles } from "../support/project.ts";
+import { createProject, specFiles } from "../support/project.ts";
 import { readRunFolder } from "../support/run_folder.ts";
 import { isQuiet } from "./page_cases.ts";
 import { readReport } from "./reading.ts";
+import { LOOKS, READ_LOOKS, STYLED_SITE } from "./styled_site.ts";
 
 const files = {
   "site/lime.png": await sharp({ create: { width: 100, height: 100, channels: 3, background: "lime" } }).png()
@@ -23,7 +25,20 @@ const files = {
       Object.assign(document.querySelector("canvas").getContext("2d"), { fillStyle: "blue" }).fillRect(0, 0, 300, 150);
       addEventListener("click", () => console.log("paying"));
     </script>`,
+  ...STYLED_SITE,
+  "site/late.html": `<input type="password"><button disabled>Late</button><a href="#">Help</a>
+    <p><img loading="lazy" alt="" width="20" height="20" src="lime.png" style="margin-top: 30000px">
+    <script>oninput = () => setTimeout(() => document.querySelector("button").disabled = false, 1000)</script>`,
+  "specs/pages/late.ts": `const UNRELATED = "far from any step";
+
+export async function finish(tab) {
+  await tab.fill("input", "pass");
+  await tab.click("button");
+}`,
   ...specFiles({
+    styled: `await tab.goto("/styled/"); await tab.evaluate(() => document.fonts.ready.then(() => {}));
+      await tab.click("button"); throw new Error("enough");`,
+    helped: `import { finish } from "./pages/late.ts";\nawait tab.goto("/late.html"); await finish(tab);`,
     pays: `await tab.goto("/");
 await tab.fill("input", "Ada");
 await tab.click("button");
@@ -36,6 +51,7 @@ throw new Error("no receipt");`,
 
 function edit(folder) {
   const { record, spec } = readRunFolder(folder);
+  assert.doesNotMatch(JSON.stringify(spec("helped")), /UNRELATED|\\"pass\\"/);
   spec("pays").steps[4].snapshots.after = { leftOut: "the page has too many elements" };
   Deno.writeTextFileSync(`${folder}/run.json`, JSON.stringify(record));
 }
@@ -48,7 +64,34 @@ const AT_CLICK = `
   await ready();
 `;
 
+const styledIn = (report) => ({
+  spec: `${READ_LOOKS} await open("${report}", "specs/styled.spec.ts"); return await looks();`,
+  value: LOOKS,
+  check: isQuiet,
+});
+
 const cases = {
+  "a state has its fonts, images, imported and adopted styles": styledIn("report"),
+  "so has one that was recorded on cmux": styledIn("cmux"),
+
+  "a step that waited has its call log and a helper's source line, and the keyboard picks an element": {
+    spec: `
+      await tab.goto(params.root + "/report/index.html#spec=specs/helped.spec.ts&step=2");
+      await tab.waitForSelector('.viewer [aria-busy="false"]');
+      const beside = await tab.text(".beside");
+      await tab.focus("text/Pick element");
+      for (const key of ["Enter", "Tab", "Tab", "Tab", "Enter"]) await tab.press(key);
+      await tab.waitForSelector(".picked code");
+      const room = await page.$eval(".sheet iframe", (frame) => frame.contentDocument.images[0].offsetWidth);
+      return { beside, picked: (await texts(".picked code"))[0], room };`,
+    value: {
+      beside: /> 5 \| +await tab\.click\("button"\)[^]*pages\/late\.ts:5[^]*Call log[^]*disabled/,
+      picked: /Help/,
+      room: 20,
+    },
+    check: isQuiet,
+  },
+
   "a failed spec opens at the step that failed, with the whole error beside it": {
     spec: `
       await open("report", "specs/wrong.spec.ts");
@@ -131,4 +174,9 @@ const cases = {
   },
 };
 
-Deno.test("page states in the report", (t) => readReport(t, { files, flags: ["--trace", "on"], edit, cases }));
+Deno.test("page states in the report", async (t) => {
+  using place = createProject({});
+  await using host = await startCmuxHost(place.tmp, { engine: "webkit" });
+  const others = { cmux: ["--driver", "cmux", ...host.args, "specs/styled.spec.ts"] };
+  await readReport(t, { files, flags: ["--trace", "on"], edit, cases, others });
+});

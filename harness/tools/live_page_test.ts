@@ -8,7 +8,6 @@ import { startViewer } from "./viewer.ts";
 import { HOSTILE } from "./workspace.ts";
 
 const FILES = {
-  // Each server numbers its run folders in `out` from 1, so a restart writes over the earlier ones.
   "tabspec.json": { site: "site", out: "runs", timeout: 240_000, workers: 1 },
   "site/index.html": `<title>Shop</title><h1>Shop</h1>`,
   "site/stock.json": `{"kettles":4711}`,
@@ -46,9 +45,17 @@ Deno.test("the live page and a tool's form, through queues, reloads and restarts
       project.write({ [file]: { format, content } });
       Deno.removeSync(project.path(`.tabspec/service/blobs/${earlier.id}`), { recursive: true });
     });
-    for (const code of ["1", "2"]) await service.run({ code });
+    // Another server has taken a number meanwhile.
+    await service.run({ code: "3" });
+    Deno.mkdirSync(project.path("runs/4"));
+    await service.run({ code: "5" });
+    const valueIn = (n) => JSON.parse(project.read(`runs/${n}/run.json`)).specs[0].value;
     const hex = kept.record.specs[0].screenshots[0].digest.replace("sha256:", "");
-    assert.deepEqual([1, 2].map((n) => existsSync(project.path(`runs/${n}/blobs/${hex}`))), [false, false]);
+    assert.deepEqual([3, 5].map(valueIn), [3, 5]);
+    for (const n of [1, 2]) {
+      assert(existsSync(project.path(`runs/${n}/blobs/${hex}`)), "A restart wrote over an earlier run");
+      Deno.removeSync(project.path(`runs/${n}`), { recursive: true });
+    }
 
     for (const run of [kept, earlier]) {
       assert.deepEqual(await service.get(`/api/runs/${run.id}`), run);

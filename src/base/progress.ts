@@ -20,6 +20,24 @@ const GRACE_MS = 800;
 const MAX_LOG_LINES = 20;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
+/** Counts repeated lines in place of keeping each. */
+class FoldedLog {
+  readonly #times = new Map<string, number>();
+
+  add(line: string): void {
+    const times = this.#times.get(line) ?? 0;
+    if (times || this.#times.size < MAX_LOG_LINES) this.#times.set(line, times + 1);
+  }
+
+  has(line: string): boolean {
+    return this.#times.has(line);
+  }
+
+  get lines(): string[] {
+    return [...this.#times].map(([line, times]) => times > 1 ? `${line} (${times} times)` : line);
+  }
+}
+
 /** One call's deadline, abort signal and log. */
 export class Progress implements Disposable {
   obstacle: Obstacle | undefined;
@@ -37,7 +55,8 @@ export class Progress implements Disposable {
 
   readonly #controller = new AbortController();
   readonly #disposed = new AbortController();
-  readonly #log = new Map<string, number>();
+  readonly #log = new FoldedLog();
+  readonly #history = new FoldedLog();
   readonly #parent: AbortSignal | undefined;
   readonly #onParentAbort = () => this.#controller.abort(this.#parent?.reason);
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -79,13 +98,22 @@ export class Progress implements Disposable {
   }
 
   log(line: string): void {
-    const times = this.#log.get(line) ?? 0;
-    if (times || this.#log.size < MAX_LOG_LINES) this.#log.set(line, times + 1);
+    this.#log.add(line);
+    this.#history.add(line);
   }
 
   /** The log, with repeated lines folded. */
   get lines(): string[] {
-    return [...this.#log].map(([line, times]) => times > 1 ? `${line} (${times} times)` : line);
+    return this.#log.lines;
+  }
+
+  /** The log, and each obstacle that made the call wait. An error names only the last of those. */
+  get history(): string[] {
+    return this.#history.lines;
+  }
+
+  #noteWait(): void {
+    if (this.obstacle && !this.#log.has(this.obstacle.reason)) this.#history.add(this.obstacle.reason);
   }
 
   /** Settles as `work` does, or rejects as soon as this call is aborted. */
@@ -139,6 +167,7 @@ export class Progress implements Disposable {
       this.signal.throwIfAborted();
       const result = await attempt(count);
       if (result !== undefined) return result;
+      this.#noteWait();
       if (this.#overdue) this.abort(this.#overdue);
       await this.sleep(intervalMs ?? POLL_DELAYS_MS[Math.min(count, POLL_DELAYS_MS.length - 1)]!);
     }
@@ -146,7 +175,9 @@ export class Progress implements Disposable {
 
   /** Waits until `holds`, looking again at each change. */
   async until(changes: Changes, holds: () => boolean): Promise<void> {
-    while (!holds()) await this.race(changes.next());
+    if (holds()) return;
+    this.#noteWait();
+    do await this.race(changes.next()); while (!holds());
   }
 
   [Symbol.dispose](): void {

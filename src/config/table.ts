@@ -147,7 +147,7 @@ export const SETTING_GROUPS = {
     }),
     trace: setting({
       schema: z.enum(["on", "off", "retain-on-failure", "on-first-retry"]),
-      flag: { name: "trace", value: "<mode>", commands: ["run"] },
+      flag: { name: "trace", value: "<mode>", commands: ["run", "serve"] },
       help: "Keep the page at every step: on, off, retain-on-failure or on-first-retry",
       details: "See [Page states](trace.md)",
       defaultText: "off",

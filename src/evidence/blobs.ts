@@ -22,6 +22,7 @@ export function blobsOf(spec: SpecRecord): (Content & { what: string })[] {
     ...spec.downloads.flatMap(({ filename, body }) => label(`the download ${filename}`, contentOf(body))),
     ...label("a screenshot", spec.screenshots),
     ...label("the page states", spec.states ? [spec.states.pack, ...spec.states.texts] : []),
+    ...label("the page states", Object.values(spec.earlierResources ?? {})),
     ...label("the film strip", spec.film ?? []),
     ...(spec.comparisons ?? []).flatMap(({ name, expected, actual, diff }) =>
       label(`the comparison ${name}`, [expected, actual, diff].flatMap(contentOf))

@@ -72,6 +72,8 @@ const step = z.object({
   matches: count.optional(),
   /** The page around an action or a failed assertion, under `trace`. */
   snapshots: z.object({ before: stateRef, after: stateRef }).optional(),
+  /** What it waited for and tried again, under `trace`. */
+  log: z.array(z.string()).optional(),
   file: z.string().optional(),
   line: count.optional(),
   startMs: z.number(),
@@ -222,6 +224,10 @@ const attempt = z.object({
   comparisons: z.array(comparison).optional(),
   /** The blobs of its page states. states/format.ts describes them. */
   states: z.object({ pack: content, texts: z.array(content) }).optional(),
+  /** For its states on a tab that was already open: the styles, fonts and images that earlier scripts loaded, by URL. */
+  earlierResources: z.record(z.string(), content.extend({ contentType: z.string() })).optional(),
+  /** With its states: the lines around those steps that were made in other files than its own. */
+  excerpts: z.array(z.object({ file: z.string(), line: count, text: z.string() })).optional(),
   /** Small JPEGs of the page, oldest first. */
   film: z.array(picture.extend({ atMs: z.number() })).optional(),
   console: z.array(z.object({ ...anchor, level: z.string(), text: z.string() })),

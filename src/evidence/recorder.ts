@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { type Content, identify } from "../base/digest.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
-import { clip } from "../base/text.ts";
+import { clip, decodeText } from "../base/text.ts";
 import type { Json } from "../base/value_codec.ts";
 import type { Picture } from "../tab/capture.ts";
 import type { Driver, Exchange } from "../tab/driver.ts";
 import type { TakenState } from "../tab/page_state.ts";
 import { digestSpec } from "./digests.ts";
+import { excerptsOf } from "./excerpts.ts";
 import { ExchangeLog } from "./exchange_log.ts";
 import { type Found, toFileRecord } from "./file_evidence.ts";
 import type { BodyRecord, ComparisonRecord, FileRecord, FileUse, ResponseRecord, SpecRecord } from "./record.ts";
@@ -40,6 +41,8 @@ export class Recorder {
   within: string[] = [];
   /** Hears each text that is displayed, before it is redacted. */
   onText: ((text: string) => void) | undefined;
+  /** Gives the text of a file that the spec imports. */
+  sourceOf: ((file: string) => string | undefined) | undefined;
   readonly #steps = new StepLog();
   readonly #timing = new RequestTiming(this.#steps);
   readonly #arriving = new Set<Promise<unknown>>();
@@ -211,7 +214,10 @@ export class Recorder {
   }
 
   dropSnapshots(): void {
-    for (const step of this.record.steps) delete step.snapshots;
+    for (const step of this.record.steps) {
+      delete step.snapshots;
+      delete step.log;
+    }
     this.#states = new StateLog();
   }
 
@@ -342,8 +348,15 @@ export class Recorder {
     for (const step of record.steps) {
       Object.assign(step, { args: step.args.map((arg) => this.#inline(arg)), result: this.#inline(step.result) });
     }
+    const redacted = (bytes: Uint8Array, file: string) =>
+      redactor.source(hideInSource(bytes, record, this.#typed, file));
+    const excerpts = states && excerptsOf(record, (file) => {
+      const text = this.sourceOf?.(file);
+      return text && decodeText(redacted(new TextEncoder().encode(text), file));
+    });
+    if (excerpts) record.excerpts = excerpts;
     if (!this.#source) return;
-    const source = redactor.source(hideInSource(this.#source, record, this.#typed));
+    const source = redacted(this.#source, fileOf(record));
     record.source = { ...this.#put(source), ...source !== this.#source && { redacted: true } };
   }
 

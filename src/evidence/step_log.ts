@@ -16,7 +16,7 @@ export type BegunStep = Pick<StepRecord, "call" | "on" | "within" | "inBranch"> 
 
 export interface OpenStep {
   index: number;
-  end(outcome: { result?: Json; error?: string; matches?: number }): void;
+  end(outcome: { result?: Json; error?: string; matches?: number; log?: string[] }): void;
 }
 
 export class StepLog {
@@ -67,11 +67,11 @@ export class StepLog {
     if (effect === "acts") this.#actions.add(this.lastAction = index);
     return {
       index,
-      end: ({ result = null, error, matches }) => {
+      end: ({ result = null, error, matches, log }) => {
         this.#open.delete(index);
         this.#ended.push({ index, endMs: this.elapsedMs });
         const durationMs = Math.round((this.elapsedMs - startMs) * 10) / 10;
-        if (!this.isClosed) Object.assign(step, { result, error, matches, durationMs });
+        if (!this.isClosed) Object.assign(step, { result, error, matches, durationMs }, log?.length && { log });
       },
     };
   }

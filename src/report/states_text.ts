@@ -48,5 +48,7 @@ export async function describeStep(folder: string, spec: SpecRecord, step: StepR
       [`After (as step ${later?.index} found it)`, later?.snapshots?.before],
     ];
   const described = states.flatMap(([title, ref]) => ref ? [describeState(folder, spec, title, ref)] : []);
-  return [lineOf(step), ...step.error ? [indent(step.error, 2)] : [], ...await Promise.all(described)].join("\n");
+  const log = step.log ? ["  Call log:", ...step.log.map((line) => `    - ${inertLine(line)}`)] : [];
+  return [lineOf(step), ...step.error ? [indent(step.error, 2)] : [], ...log, ...await Promise.all(described)]
+    .join("\n");
 }

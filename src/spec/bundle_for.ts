@@ -25,5 +25,6 @@ export async function bundleFor(
 /** Notes a spec's own file and its imports in its record. */
 export function noteFiles(recorder: Recorder, { bytes, bundle }: { bytes: Uint8Array; bundle: Bundle }): void {
   recorder.noteSource(bytes);
+  recorder.sourceOf = (file) => bundle.sourceOf(file);
   for (const file of bundle.files.slice(1)) recorder.noteFileRecord("import", file);
 }

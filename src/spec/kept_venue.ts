@@ -112,9 +112,10 @@ export class KeptVenue implements AsyncDisposable {
     return link;
   }
 
-  async #leave({ status, error }: ScriptOutcome, signal: AbortSignal): Promise<void> {
+  async #leave({ status, error, evidence }: ScriptOutcome, signal: AbortSignal): Promise<void> {
     const { tab } = this;
-    if (this.#link) this.#link.bridge.spec.tools = undefined;
+    const tracer = this.#link?.bridge.spec.tracer;
+    if (this.#link) Object.assign(this.#link.bridge.spec, { tools: undefined, tracer: undefined });
     this.hasLostVariables = !!this.#sandbox?.death;
     if (this.hasLostVariables) await this.#endProcess();
     if (this.hasLostVariables && error) error.message += `\n${LOST_VARIABLES}`;
@@ -126,7 +127,8 @@ export class KeptVenue implements AsyncDisposable {
     if (this.#isStuck && error) error.message += `\n${STUCK_PAGE}`;
     if (this.#wasReplaced) this.#recorder.note(REPLACED_PAGE);
     this.#wasReplaced = false;
-    if (error) await addEvidence(await takeEvidence(tab, signal), error, this.#recorder);
+    if (error) await addEvidence(await (evidence ?? takeEvidence(tab, signal, tracer)), error, this.#recorder);
+    await tracer?.finish(tab, !!error);
     // A request that is still under way stays so: the next script may want it.
     await attemptWithin(LAST_BODIES_MS, () => this.#recorder.bodiesArrived());
     this.#meanwhile.isBetweenScripts = true;

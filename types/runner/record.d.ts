@@ -68,6 +68,8 @@ export interface StepRecord {
   result: Json;
   /** The page around an action or a failed assertion, under `trace`. */
   snapshots?: { before: StateRef; after: StateRef };
+  /** What it waited for and tried again, under `trace`. */
+  log?: string[];
   error?: string;
   within?: string[];
   inBranch?: true;
@@ -163,6 +165,10 @@ export interface SpecRecord {
   screenshots: (Anchor & Picture & { file?: string; saved?: string; onFailure?: true })[];
   comparisons?: ComparisonRecord[];
   states?: { pack: Content; texts: Content[] };
+  /** For its states on a tab that was already open: the styles, fonts and images that earlier scripts loaded, by URL. */
+  earlierResources?: Record<string, Content & { contentType: string }>;
+  /** With its states: the lines around those steps that were made in other files than its own. */
+  excerpts?: { file: string; line: number; text: string }[];
   film?: (Picture & { atMs: number })[];
   console: (Anchor & { level: string; text: string })[];
   pageErrors: (Anchor & { message: string; stack?: string })[];

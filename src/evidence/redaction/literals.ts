@@ -36,11 +36,11 @@ export function hideSpelling(code: string, pieces: Iterable<HiddenPiece>): strin
 }
 
 /** @returns `source` itself if nothing changes. */
-export function hideInSource(source: Uint8Array, record: SpecRecord, typed: TypedTexts): Uint8Array {
+export function hideInSource(source: Uint8Array, record: SpecRecord, typed: TypedTexts, file: string): Uint8Array {
   if (!typed.size) return source;
   const binary = toBinary(source);
   const lines = binary.split("\n");
-  for (const [line, text] of typedIn(record.file ?? record.id, record, typed)) {
+  for (const [line, text] of typedIn(file, record, typed)) {
     if (lines[line - 1]) lines[line - 1] = hideLiteral(lines[line - 1]!, utf8(text));
   }
   return lines.join("\n") === binary ? source : fromBinary(lines.join("\n"));

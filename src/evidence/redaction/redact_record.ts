@@ -67,6 +67,7 @@ function inQuotes(text: string, quoted: string, standIn: string): string {
 function hidePiece(record: SpecRecord, step: StepRecord, { given, standIn }: HiddenPiece): void {
   const at = step.args.findLastIndex((arg) => typeof arg !== "object" && `${arg}` === given);
   if (at >= 0) step.args[at] = standIn;
+  if (step.log) step.log = step.log.map((line) => inQuotes(line, given, standIn));
   if (step.error === undefined) return;
   step.error = inQuotes(step.error, given, standIn);
   if (record.error) record.error.message = inQuotes(record.error.message, given, standIn);
@@ -117,7 +118,8 @@ function redactTexts(record: SpecRecord, redactor: Redactor, typed: TypedTexts, 
     const typedText = typed.get(step.index);
     if (typedText) {
       hideTypedText(step, typedText);
-      // The error may quote the text.
+      // The log and the error may quote the text.
+      if (step.log) step.log = step.log.map((line) => quoted(line, typedText));
       if (step.error !== undefined) {
         edit(step, ["error"], (each) => quoted(each, typedText));
         edit(record.error, ["message"], (each) => quoted(each, typedText));
@@ -134,6 +136,7 @@ function redactTexts(record: SpecRecord, redactor: Redactor, typed: TypedTexts, 
     if (step.about === "observation") hideRevealed(step.result, redactor);
     edit(step, ["on"], text);
     edit(step, ["error"]);
+    if (step.log) step.log = step.log.map(prose);
     if (step.within) step.within = step.within.map(prose);
   }
   record.value = redactValue(record.value, redactor, readBack);

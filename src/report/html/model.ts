@@ -9,12 +9,15 @@ export const DATA_FOLDER = "tabspec-data";
 /** The page's Trusted Types policies: for the URL of a data file, and for the empty page that a state is built in. */
 export const SCRIPT_POLICY = "chunks";
 export const FRAME_POLICY = "states";
+/** All that a page state may do. */
+export const STATE_POLICY = "default-src 'none'; style-src 'unsafe-inline' data:; img-src data:; font-src data:; " +
+  "base-uri 'none'; form-action 'none'";
 
 export interface TextPreview {
   kind: "text";
   text: string;
   isCut: boolean;
-  /** The data file that has all of a text that is cut. */
+  /** The name by which all of a text that is cut can be loaded. */
   whole?: string;
 }
 

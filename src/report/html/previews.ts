@@ -8,8 +8,6 @@ import type { Preview, Previews, TextPreview } from "./model.ts";
 import { transcriptOf } from "./transcript.ts";
 
 const BODY_CHARS = 16 * 1024;
-/** Where nothing can be loaded later, JSON comes whole up to this size. */
-const JSON_CHARS = 1024 * 1024;
 const SOURCE_CHARS = 256 * 1024;
 const SPEC_CHARS = 4 * 1024 * 1024;
 const HEX_BYTES = 64;
@@ -27,8 +25,8 @@ const IMAGES: Record<string, RegExp> = {
 /** Stores a picture where the page can load it. @returns Its URL. */
 export type PublishImage = (bytes: Uint8Array, extension: string) => Promise<string>;
 
-/** Stores a text that the page loads on demand. @returns Its name. */
-export type PublishText = (text: string) => Promise<string>;
+/** Lets the page load a text on demand. @param digest Of the blob that is this text, if any. @returns Its name. */
+export type PublishText = (text: string, digest?: string) => Promise<string | undefined>;
 
 function textPreview(text: string, limit: number): TextPreview {
   // A slice would keep the whole body in memory.
@@ -40,7 +38,7 @@ export class Previewer {
   readonly damaged = new Set<string>();
   readonly #known = new Map<string, Preview>();
 
-  constructor(readonly folder: string, readonly publish: PublishImage, readonly publishText?: PublishText) {}
+  constructor(readonly folder: string, readonly publish: PublishImage, readonly publishText: PublishText) {}
 
   async previewsOf(spec: SpecRecord): Promise<Previews> {
     const failureShots = [spec, ...spec.attempts ?? []].map(({ error }) => error?.screenshot);
@@ -73,12 +71,11 @@ export class Previewer {
     if (extension) return { kind: "image", url: await this.publish(bytes, extension) };
     const text = asText(bytes);
     if (text === undefined) return { kind: "binary", hex, isCut: bytes.length > HEX_BYTES };
-    return this.#body(text);
+    return this.#body(text, digest);
   }
 
-  async #body(text: string): Promise<Preview> {
-    if (!this.publishText) return textPreview(text, /^\s*[[{]/.test(text) ? JSON_CHARS : BODY_CHARS);
+  async #body(text: string, digest?: string): Promise<Preview> {
     const start = textPreview(text, BODY_CHARS);
-    return start.isCut ? { ...start, whole: await this.publishText(text) } : start;
+    return start.isCut ? { ...start, whole: await this.publishText(text, digest) } : start;
   }
 }

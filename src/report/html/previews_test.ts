@@ -15,7 +15,11 @@ async function previewOf(content, stored = content) {
   const path = blobPath(folder.root, body.digest);
   Deno.mkdirSync(dirname(path), { recursive: true });
   if (stored !== null) Deno.writeFileSync(path, bytesOf(stored));
-  const previewer = new Previewer(folder.root, (_, extension) => Promise.resolve(`picture.${extension}`));
+  const previewer = new Previewer(
+    folder.root,
+    (_, extension) => Promise.resolve(`picture.${extension}`),
+    (text) => Promise.resolve(`${text.length} characters`),
+  );
   const responses = [responseRecord("http://shop.test/", { body, headers: { "content-type": "image/png" } })];
   const preview = (await previewer.previewsOf(specRecord("a.ts", { responses })))[body.digest];
   assert.equal(previewer.damaged.size, Number(preview.kind === "unavailable"));
@@ -28,12 +32,12 @@ Deno.test("a body is a picture only by its first bytes, and SVG stays text", asy
   assert.deepEqual(await previewOf([0, 0xff]), { kind: "binary", hex: "00ff", isCut: false });
 });
 
-Deno.test("JSON stays whole and as it was written, and another long body is cut", async () => {
-  const json = `{"a":1.50,"2":"${"b".repeat(20_000)}"}`;
+Deno.test("a body stays as it was written, and a long one is cut and can be loaded whole", async () => {
+  const json = `{"a":1.50,"2":"b"}`;
   assert.deepEqual(await previewOf(json), { kind: "text", text: json, isCut: false });
   assert.equal((await previewOf("{not JSON}")).text, "{not JSON}");
-  const { text, isCut } = await previewOf("a".repeat(20_000));
-  assert.deepEqual([text.length, isCut], [16_384, true]);
+  const { text, isCut, whole } = await previewOf("a".repeat(20_000));
+  assert.deepEqual([text.length, isCut, whole], [16_384, true, "20000 characters"]);
 });
 
 Deno.test("a blob that is missing or altered is not shown", async () => {

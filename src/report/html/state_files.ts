@@ -13,12 +13,12 @@ export function dataScript(text: string): Uint8Array {
   return new TextEncoder().encode(`${CHUNK_CALLBACK}(${JSON.stringify(text)})\n`);
 }
 
-/** The selector engine reads globals, and no script runs in a state's frame. So it is handed that frame's. */
-function pickerScript(): Uint8Array {
+/** A `Namer`. The selector engine reads globals, and no script runs in a state's frame. So it is handed that frame's. */
+export function namerCode(): string {
   const code = assetText("page_picker.js");
   const classes = new Set(code.match(/\b((HTML|SVG)\w*Element|Element|Node|ShadowRoot|Document)\b/g));
   const globals = ["window", "document", ...classes].join(",");
-  return new TextEncoder().encode(`${CHUNK_CALLBACK}(({${globals}})=>${code})\n`);
+  return `({${globals}})=>${code}`;
 }
 
 export class StateFiles {
@@ -29,10 +29,11 @@ export class StateFiles {
   constructor(readonly folder: ReportFolder) {}
 
   async add(runFolder: string, spec: SpecRecord): Promise<void> {
-    for (const { states, responses } of attemptsOf(spec)) {
+    for (const { states, responses, earlierResources } of attemptsOf(spec)) {
       if (!states) continue;
-      this.picker ??= await this.folder.put(pickerScript(), "js");
-      for (const { digest } of [states.pack, ...states.texts, ...Object.values(resourcesOf({ responses }))]) {
+      this.picker ??= await this.folder.put(new TextEncoder().encode(`${CHUNK_CALLBACK}(${namerCode()})\n`), "js");
+      const resources = Object.values({ ...earlierResources, ...resourcesOf({ responses }) });
+      for (const { digest } of [states.pack, ...states.texts, ...resources]) {
         if (this.#copied.has(digest)) continue;
         const bytes = await Deno.readFile(blobPath(runFolder, digest)).catch(() => undefined);
         // Its preview tells of the damage.

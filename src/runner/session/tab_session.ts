@@ -3,6 +3,7 @@ import { TabspecError } from "../../base/errors.ts";
 import { Progress } from "../../base/progress.ts";
 import { holdBundler } from "../../bundle/mod.ts";
 import type { Tools } from "../../calls/core/tools.ts";
+import { Tracer } from "../../calls/core/tracer.ts";
 import { contextOf } from "../../config/context.ts";
 import { redactError, redactorFor } from "../../config/redaction.ts";
 import type { Settings } from "../../config/settings.ts";
@@ -11,7 +12,9 @@ import type { SpecRecord } from "../../evidence/record.ts";
 import { Recorder } from "../../evidence/recorder.ts";
 import { RunFolder } from "../../evidence/run_folder.ts";
 import type { EarlyReads } from "../../evidence/speculation/early_reads.ts";
+import { resourcesOf } from "../../evidence/states/read.ts";
 import { Recordings } from "../../network/har/recordings.ts";
+import { planTrace } from "../../protocol/tracing.ts";
 import { bundleFor, noteFiles } from "../../spec/bundle_for.ts";
 import { KeptVenue } from "../../spec/kept_venue.ts";
 import { liveSpec, scriptOrder, type Spec, startEarlyReads } from "../../spec/life.ts";
@@ -22,6 +25,8 @@ import { resultOf, type ScriptResult } from "./result.ts";
 
 /** The run folder keeps the records of this many scripts, the latest. */
 const KEPT_RECORDS = 1000;
+/** A record names this many styles, fonts and images of earlier scripts, the latest. */
+const KEPT_RESOURCES = 300;
 
 export interface SessionOptions extends Pick<RunServices, "settings" | "backend" | "gates" | "speculation"> {
   /** The UUID of a cmux surface to use, and to leave open. */
@@ -53,6 +58,7 @@ export class TabSession implements AsyncDisposable {
   readonly #startedAt = new Date();
   /** Has what was read to open the tab, which is an input of every script. */
   readonly #opening: Recorder;
+  #resources: SpecRecord["earlierResources"];
   #browserVersion: string | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #count = 0;
@@ -156,10 +162,23 @@ export class TabSession implements AsyncDisposable {
       return { bundle, order: { ...scriptOrder(bundle, recorder, settings.params), isOneOfMany: true } };
     };
     const { gates } = this.options;
-    const { record } = await liveSpec({ settings, recorder, earlyReads, gates, tools, onRefUse, signal, load }, venue);
+    const { trace = "off" } = settings;
+    const plan = planTrace({ states: trace, film: [trace] }, 0);
+    const tracer = plan.states && new Tracer(recorder, plan);
+    const spec = { settings, recorder, earlyReads, gates, tools, onRefUse, signal, load, tracer };
+    const { record } = await liveSpec(spec, venue);
+    if (tracer) this.#handOnResources(record);
     if (this.#records.push(record) > KEPT_RECORDS) this.#records.shift();
     await this.folder.flush();
     return this.#resultOf(record, this.#venue.hasLostVariables);
+  }
+
+  /** A script's states show a page that an earlier one may have loaded. */
+  #handOnResources(record: SpecRecord): void {
+    if (record.states && this.#resources) record.earlierResources = this.#resources;
+    const own = resourcesOf(record);
+    const earlier = Object.entries(this.#resources ?? {}).filter(([url]) => !Object.hasOwn(own, url));
+    this.#resources = Object.fromEntries([...earlier, ...Object.entries(own)].slice(-KEPT_RESOURCES));
   }
 
   /** Aborts what is running, closes the tab unless it was attached to, and writes the run folder. */

@@ -1,5 +1,4 @@
 /** What a program that stays running keeps warm: the config, the browser and the user's web servers. */
-import { join } from "node:path";
 import { TabspecError, UsageError } from "../../base/errors.ts";
 import { MiB } from "../../base/limits.ts";
 import { ATTACHING_DRIVER, createBackend, driverNamed } from "../../drivers/backends.ts";
@@ -14,6 +13,7 @@ import { findSpecs } from "../find_specs.ts";
 import { liveSpeculation, type RunOptions, runSpecs } from "../run.ts";
 import { resolveSettings, type Settings } from "../../config/settings.ts";
 import { WebServers } from "../web_server/mod.ts";
+import { NumberedFolders } from "./numbered_folders.ts";
 import { TabSession } from "./tab_session.ts";
 
 export interface WorkbenchOptions extends Pick<RunOptions, "gates" | "speculation"> {
@@ -41,11 +41,12 @@ export class Workbench implements AsyncDisposable {
   readonly gates: Gates;
   readonly #servers = new WebServers();
   readonly #sessions = new Set<TabSession>();
-  #runs = 0;
+  readonly #folders: NumberedFolders;
   #disposal: Promise<void> | undefined;
 
   private constructor(readonly settings: Settings, readonly backend: Backend, readonly options: WorkbenchOptions) {
     this.gates = options.gates ?? new Gates();
+    this.#folders = new NumberedFolders(settings.out);
   }
 
   /** The browser starts when it is first needed. @throws {UsageError} */
@@ -56,9 +57,9 @@ export class Workbench implements AsyncDisposable {
   }
 
   /** Each run and each tab has a run folder of its own. */
-  #settingsForNext(): Settings {
-    const { out, isOutDefault, workspace } = this.settings;
-    return { ...this.settings, out: isOutDefault ? newRunFolder(workspace.root) : join(out, `${++this.#runs}`) };
+  #settingsForNext(out?: string): Settings {
+    const { isOutDefault, workspace } = this.settings;
+    return { ...this.settings, out: out ?? (isOutDefault ? newRunFolder(workspace.root) : this.#folders.next()) };
   }
 
   /** For a script that is still being written. Hand the result to the tab's `run`, or close it. */
@@ -86,7 +87,7 @@ export class Workbench implements AsyncDisposable {
       });
     }
     // Recordings are of specs.
-    const settings = { ...this.#settingsForNext(), record: undefined, ...out && { out } };
+    const settings = { ...this.#settingsForNext(out), record: undefined };
     const speculation = liveSpeculation(settings, this.options.speculation);
     await this.#servers.ensure(settings, signal);
     const session = await TabSession.open({ settings, backend, gates, speculation, surface, signal });
@@ -148,6 +149,7 @@ export class Workbench implements AsyncDisposable {
   }
 
   async #dispose(): Promise<void> {
+    using _folders = this.#folders;
     await using _backend = this.backend;
     await using _servers = this.#servers;
     await Promise.all([...this.#sessions].map((session) => this.closeTab(session)));

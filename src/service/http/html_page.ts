@@ -3,10 +3,11 @@ import { hashSource } from "../../report/html/page.ts";
 
 /** @param policy What the page may do, besides nothing. */
 export function htmlResponse(html: string, policy: string[]): Response {
+  const directives = new Set(["default-src 'none'", "base-uri 'none'", "form-action 'none'", ...policy]);
   return new Response(html, {
     headers: {
       "content-type": "text/html; charset=utf-8",
-      "content-security-policy": ["default-src 'none'", "base-uri 'none'", "form-action 'none'", ...policy].join("; "),
+      "content-security-policy": [...directives].join("; "),
       "referrer-policy": "no-referrer",
       "x-content-type-options": "nosniff",
       "x-dns-prefetch-control": "off",

@@ -2,17 +2,20 @@
 import type { Hono } from "hono";
 import { assetStyle, assetText } from "../../base/assets.ts";
 import { quote } from "../../base/text.ts";
+import { STATE_POLICY } from "../../report/html/model.ts";
 import { hashSource } from "../../report/html/page.ts";
+import { namerCode } from "../../report/html/state_files.ts";
 import { HttpError, route } from "../http/answers.ts";
-import { ownPage } from "../http/html_page.ts";
+import { htmlResponse, ownPage } from "../http/html_page.ts";
 import type { Service } from "../http/service.ts";
+import { NAMER_GLOBAL, STATE_FRAME_PATH } from "./model.ts";
 import { inlinePreviews } from "./previews.ts";
 
 export function mountLivePage(app: Hono, { runs }: Service): void {
   route(app, "/", {
     async GET({ req }) {
       const { origin } = new URL(req.url);
-      const script = assetText("live_app.js");
+      const script = `globalThis.${NAMER_GLOBAL}=${namerCode()};\n${assetText("live_app.js")}`;
       return ownPage({
         title: "tabspec",
         style: await assetStyle("live_style.js"),
@@ -20,11 +23,16 @@ export function mountLivePage(app: Hono, { runs }: Service): void {
         policy: [
           `script-src ${hashSource(script)}`,
           `connect-src ${origin}/api/`,
-          `frame-src ${origin}/tools/`,
+          `frame-src ${origin}/tools/ ${origin}${STATE_FRAME_PATH}`,
           "frame-ancestors 'none'",
         ],
       });
     },
+  });
+
+  // A state needs inline styles. With a policy of its own, the page that holds the token need not allow them.
+  route(app, STATE_FRAME_PATH, {
+    GET: () => htmlResponse("", [...STATE_POLICY.split("; "), "sandbox allow-same-origin", "frame-ancestors 'self'"]),
   });
 
   route(app, "/api/runs/:id/previews/:spec", {
@@ -32,7 +40,7 @@ export function mountLivePage(app: Hono, { runs }: Service): void {
       const [id, index] = [req.param("id")!, req.param("spec")!];
       const [{ record }, folder] = await Promise.all([runs.get(id), runs.folderOf(id)]);
       const spec = /^\d+$/.test(index) ? record?.specs[Number(index)] : undefined;
-      if (spec && folder) return Response.json(await inlinePreviews(folder, spec));
+      if (spec && folder) return Response.json(await inlinePreviews(id, folder, spec));
       throw new HttpError(404, `Cannot find spec ${quote(index)} of the run`, "Give its index in record.specs");
     },
   });

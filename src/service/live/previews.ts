@@ -8,10 +8,11 @@ import { Previewer } from "../../report/html/previews.ts";
 const PICTURE_CHARS = 24 * MiB;
 
 /** The report's previews with the pictures inside, because an `<img>` cannot send the token. */
-export async function inlinePreviews(folder: string, spec: SpecRecord): Promise<Previews> {
+export async function inlinePreviews(runId: string, folder: string, spec: SpecRecord): Promise<Previews> {
   const urlStart = (_: Uint8Array, extension: string) =>
     Promise.resolve(`data:image/${extension === "jpg" ? "jpeg" : extension};base64,`);
-  const previews = await new Previewer(folder, urlStart).previewsOf(spec);
+  const blobPath = (_: string, digest?: string) => Promise.resolve(digest && `runs/${runId}/blobs/${digest}`);
+  const previews = await new Previewer(folder, urlStart, blobPath).previewsOf(spec);
   const read = blobReader(folder);
   let chars = 0;
   // Screenshots come after the site's own pictures, and matter more.

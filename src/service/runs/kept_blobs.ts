@@ -1,4 +1,4 @@
-/** A run's pictures and bodies, kept as long as the run is. Its run folder may be removed or written over sooner. */
+/** A run's pictures and bodies, kept as long as the run is. Its run folder may be removed sooner. */
 import { join } from "node:path";
 import { removeQuietly } from "../../base/cleanup.ts";
 import { messageOf } from "../../base/errors.ts";

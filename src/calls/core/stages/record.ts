@@ -21,12 +21,13 @@ export const record: Stage<Begun, { step: number | undefined; trail: Trail }> = 
     : undefined;
   const step = call.notes.step = isStep ? own?.index ?? enclosing?.step : undefined;
   const trail: Trail = { title: `call ${name}`, onFailure: [] };
+  const tries = () => ({ matches: progress.matches, log: call.tracer?.plan.states && progress.history });
   try {
     const result = await next({ step, trail });
     if (about === "observation" || about === "snapshot" || about === "picture") trail.tab?.loading.noteLook();
     // A result that cannot be sent is a failure of the call.
     const sent = remotes.forScript(result, receiver.dialect, member.fidelity);
-    own?.end({ result: forRecord(result ?? null), matches: progress.matches });
+    own?.end({ result: forRecord(result ?? null), ...tries() });
     return sent;
   } catch (error) {
     // A dying browser fails the call a moment before it says why.
@@ -36,7 +37,7 @@ export const record: Stage<Begun, { step: number | undefined; trail: Trail }> = 
       explainFailure(title, tab?.closed.aborted ? tab.closed.reason : error, progress, tab),
       ...onFailure.map((work) => work()),
     ]);
-    own?.end({ error: failure.message, matches: progress.matches });
+    own?.end({ error: failure.message, ...tries() });
     throw failure;
   }
 };

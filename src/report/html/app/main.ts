@@ -1,7 +1,6 @@
 /** The report's page: a list of specs beside the card of one. On a narrow screen it shows one or the other. */
 import { INDEX_ELEMENT, type ReportIndex, type Side, type SpecSummary } from "../model.ts";
 import { type MovableViewer, pageViewer } from "../states/page_viewer.ts";
-import type { Namer } from "../states/picker.ts";
 import { notice } from "../view/blobs.ts";
 import { setDataLoader } from "../view/data_files.ts";
 import { button, el, withAttributes } from "../view/dom.ts";
@@ -12,10 +11,12 @@ import { detailLoader, loadDataFile } from "./chunks.ts";
 import { Filters } from "./filters.ts";
 import { listenForKeys } from "./keyboard.ts";
 import { SpecList } from "./spec_list.ts";
+import { viewerHost } from "./viewer_host.ts";
 
 const index: ReportIndex = JSON.parse(document.getElementById(INDEX_ELEMENT)!.textContent!);
 setDataLoader(loadDataFile);
 const loadDetail = detailLoader(index);
+const host = viewerHost(index);
 const list = new SpecList(open);
 const filters = new Filters(index.specs, () => {
   list.show(filters.apply());
@@ -28,7 +29,6 @@ let selected: SpecSummary | undefined;
 /** The open card's viewer, and the step that the reader moved it to. */
 let viewer: MovableViewer | undefined;
 let step: string | undefined;
-let namer: Promise<Namer> | undefined;
 
 function setOpen(isOpen: boolean): void {
   document.body.classList.toggle("open", isOpen);
@@ -42,10 +42,9 @@ function remember(how: "pushState" | "replaceState"): void {
 async function showCard(spec: SpecSummary): Promise<void> {
   let first: MovableViewer | undefined;
   const viewerOf = (side: Side) => {
-    const loadNamer = () => namer ??= loadDataFile<Namer>(index.picker!);
     // The address follows one viewer: not that of a second run, or of an earlier attempt.
-    if (first) return pageViewer(side, { loadNamer });
-    return first = pageViewer(side, { loadNamer, step: step ? Number(step) : undefined, onMove });
+    if (first) return pageViewer(side, host);
+    return first = pageViewer(side, host, { step: step ? Number(step) : undefined, onMove });
   };
   const card = await loadDetail(spec).then((loaded) => specCard(loaded, viewerOf))
     .catch((error: Error) => notice(`Cannot show ${spec.id}: ${error.message}`));

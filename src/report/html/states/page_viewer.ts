@@ -5,7 +5,8 @@ import { button, el, withAttributes } from "../view/dom.ts";
 import type { PageViewer } from "../view/spec_card.ts";
 import { callText } from "../view/timeline.ts";
 import { filmStrip } from "./film_strip.ts";
-import { type Namer, Picker } from "./picker.ts";
+import type { ViewerHost } from "./host.ts";
+import { Picker } from "./picker.ts";
 import { Screen } from "./screen.ts";
 import { stepPanel } from "./step_panel.ts";
 
@@ -15,7 +16,6 @@ type Moment = keyof typeof MOMENTS;
 export const STEP_KEYS = new Map([["ArrowLeft", -1], ["ArrowRight", 1]]);
 
 export interface ViewerOptions {
-  loadNamer(): Promise<Namer>;
   /** Where to start, in place of the failure or the first action. */
   step?: number;
   onMove?(step: number): void;
@@ -26,7 +26,11 @@ export interface MovableViewer extends PageViewer {
 }
 
 /** @returns Nothing for a spec without states. The moment of failing comes after its last step. */
-export function pageViewer(side: Side, { loadNamer, step, onMove }: ViewerOptions): MovableViewer | undefined {
+export function pageViewer(
+  side: Side,
+  host: ViewerHost,
+  { step, onMove }: ViewerOptions = {},
+): MovableViewer | undefined {
   const { steps, error, film } = side.spec;
   if (!error?.state && !film?.length && !steps.some(({ snapshots }) => snapshots)) return undefined;
   const last = error?.state ? steps.length : steps.length - 1;
@@ -36,8 +40,8 @@ export function pageViewer(side: Side, { loadNamer, step, onMove }: ViewerOption
   let at = within(Number.isInteger(step) ? step! : notable);
   let moment: Moment = "after";
 
-  const picker = new Picker(loadNamer);
-  const screen = new Screen(side, (documents) => {
+  const picker = new Picker(host.loadNamer);
+  const screen = new Screen(side, host, (documents) => {
     picker.watch(documents);
     for (const page of documents) page.addEventListener("keydown", onKey);
   });

@@ -3,36 +3,33 @@
  * the page loaded, and needs scripts for a canvas.
  */
 import type { StateDocument, StateNode } from "../../../evidence/states/format.ts";
-import { FRAME_POLICY } from "../model.ts";
+import { STATE_POLICY } from "../model.ts";
+import type { ViewerHost } from "./host.ts";
 import type { Resources } from "./resources.ts";
 
-const POLICY = "default-src 'none'; style-src 'unsafe-inline' data:; img-src data:; font-src data:; " +
-  "base-uri 'none'; form-action 'none'";
 const [SVG, XLINK] = ["http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"];
 const [ELEMENT, TEXT] = [2, 3];
-const LEFT_OUT_TAGS = /^(script|noscript|base|meta|link|source|track)$/i;
+const LEFT_OUT_TAGS = /^(script|noscript|base|meta|link|track)$/i;
 /** What runs or loads something, takes the focus, or is rrweb's own. */
 const LEFT_OUT_ATTRIBUTES =
   /^(on|rr_|_cssText$|(src|srcset|srcdoc|poster|background|data|code|codebase|ping|attributionsrc|autofocus|sandbox|allow|loading|is)$)/i;
 const PICTURE_ATTRIBUTES: Record<string, string> = { img: "src", input: "src", video: "poster", image: "href" };
 
-interface HtmlPolicy {
-  createHTML(compatMode: string): string;
+/** The markup that a state is built in. */
+export function emptyPage(compatMode: string): string {
+  const doctype = compatMode === "BackCompat" ? "" : "<!doctype html>";
+  return `${doctype}<meta http-equiv="Content-Security-Policy" content="${STATE_POLICY}">`;
 }
-
-const { trustedTypes } = globalThis as { trustedTypes?: { createPolicy(name: string, rules: HtmlPolicy): HtmlPolicy } };
-const rules: HtmlPolicy = {
-  createHTML: (compatMode) =>
-    `${
-      compatMode === "BackCompat" ? "" : "<!doctype html>"
-    }<meta http-equiv="Content-Security-Policy" content="${POLICY}">`,
-};
-const emptyPage = trustedTypes?.createPolicy(FRAME_POLICY, rules) ?? rules;
 
 /** Must come before the frame is in a document. Its origin stays ours, so that we can reach in. */
 export function sandboxed<Frame extends Element>(frame: Frame): Frame {
   frame.setAttribute("sandbox", "allow-same-origin");
   return frame;
+}
+
+function blankPicture(width: unknown, height: unknown): string {
+  const svg = `<svg xmlns="${SVG}" width="${Number(width)}" height="${Number(height)}"/>`;
+  return `data:image/svg+xml,${encodeURIComponent(svg)}`;
 }
 
 class Builder {
@@ -61,6 +58,10 @@ class Builder {
     if (element.localName === "iframe") sandboxed(element);
     if (tagName === "canvas") this.#paint(element as HTMLElement, attributes);
     else if (Object.hasOwn(PICTURE_ATTRIBUTES, tagName)) this.#picture(element, attributes);
+    if (typeof attributes.srcset === "string") {
+      const set = (choices: string) => choices && element.setAttribute("srcset", choices);
+      this.loading.push(this.resources.srcset(attributes.srcset, this.base).then(set));
+    }
     if (node.isShadowHost) {
       try {
         element.attachShadow({ mode: "open" });
@@ -109,18 +110,19 @@ class Builder {
 
   #picture(element: Element, attributes: NonNullable<StateNode["attributes"]>): void {
     const name = PICTURE_ATTRIBUTES[element.localName]!;
-    const choices = `${attributes.srcset ?? ""}`.split(/,\s+/).map((choice) => choice.trim().split(/\s/)[0]);
-    const url = [attributes.rr_dataURL, attributes[name], attributes["xlink:href"], ...choices]
+    const url = [attributes.rr_dataURL, attributes[name], attributes["xlink:href"]]
       .find((each) => each && this.resources.has(`${each}`, this.base));
     if (url) {
       this.loading.push(this.resources.url(`${url}`, this.base).then((data) => element.setAttribute(name, data)));
+    } else if (attributes.loading === "lazy" && attributes.width && attributes.height) {
+      // The page had no need of it yet, and kept its room free.
+      element.setAttribute(name, blankPicture(attributes.width, attributes.height));
     }
   }
 
   /** Where no script runs a canvas draws nothing, but CSS can put a picture in its place. */
   #paint(canvas: HTMLElement, { rr_dataURL: drawn, width, height }: NonNullable<StateNode["attributes"]>): void {
-    const blank = `<svg xmlns="${SVG}" width="${Number(width ?? 300)}" height="${Number(height ?? 150)}"/>`;
-    const url = `${drawn}`.startsWith("data:") ? drawn : `data:image/svg+xml,${encodeURIComponent(blank)}`;
+    const url = `${drawn}`.startsWith("data:") ? drawn : blankPicture(width ?? 300, height ?? 150);
     canvas.style.content = `url(${JSON.stringify(url)})`;
   }
 }
@@ -154,11 +156,16 @@ export interface Rebuilt {
 }
 
 /** @param frame A `sandboxed` one, in a document. */
-export async function rebuild(frame: HTMLIFrameElement, state: StateDocument, resources: Resources): Promise<Rebuilt> {
+export async function rebuild(
+  frame: HTMLIFrameElement,
+  state: StateDocument,
+  resources: Resources,
+  host: ViewerHost,
+): Promise<Rebuilt> {
   const page = frame.contentDocument;
   if (!page) return { documents: [] };
   page.open();
-  page.write(emptyPage.createHTML(state.node.compatMode ?? ""));
+  page.write(host.emptyPage(state.node.compatMode ?? ""));
   page.close();
   // The policy outlasts its element.
   page.documentElement.remove();
@@ -171,12 +178,14 @@ export async function rebuild(frame: HTMLIFrameElement, state: StateDocument, re
   for (const [{ id }, element] of builder.built) {
     if (id === state.target) result.target = element;
     if (!state.frames[id] || !/^i?frame$/.test(element.localName)) continue;
-    const inner = await rebuild(element as HTMLIFrameElement, state.frames[id], resources);
+    const inner = await rebuild(element as HTMLIFrameElement, state.frames[id], resources, host);
     result.documents.push(...inner.documents);
     result.target ??= inner.target;
   }
-  // Pictures decide how far a page can scroll.
+  // Pictures and fonts decide how far a page can scroll. Fonts load only once it is laid out.
   await Promise.allSettled([...page.images].map((image) => image.decode()));
+  page.documentElement?.getBoundingClientRect();
+  await page.fonts.ready;
   for (const [node, element] of builder.built) restore(element, node);
   for (const animation of page.getAnimations()) {
     if (animation.effect?.getComputedTiming().endTime !== Infinity) animation.finish();

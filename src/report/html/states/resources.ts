@@ -1,7 +1,7 @@
 /** Puts the record's styles, fonts and images in place of their URLs, so that a state needs no network. */
 import type { PageState } from "../../../evidence/states/format.ts";
-import { blobFileName, type Previews } from "../model.ts";
-import { loadData } from "../view/data_files.ts";
+import type { Previews } from "../model.ts";
+import type { ViewerHost } from "./host.ts";
 
 const NOTHING = "data:,";
 const MAX_IMPORT_DEPTH = 5;
@@ -10,17 +10,19 @@ const REFERENCE = new RegExp(
   String.raw`(@import\s*)?url\(\s*(?:${STRING}|([^"')\s]*))\s*\)|(@import\s*)(?:${STRING})`,
   "gi",
 );
+/** A URL in a `srcset`, and its width or density. */
+const CHOICE = /([^\s,](?:\S*[^\s,])?)([^,]*)/g;
 
 /** One spec's blobs, each loaded once. */
 export class Blobs {
   readonly #loaded = new Map<string, Promise<string>>();
 
-  constructor(readonly previews: Previews) {}
+  constructor(readonly previews: Previews, readonly host: ViewerHost) {}
 
   base64(digest: string): Promise<string> {
     const preview = this.previews[digest];
     if (preview?.kind === "unavailable") return Promise.reject(new Error(preview.reason));
-    if (!this.#loaded.has(digest)) this.#loaded.set(digest, loadData(blobFileName(digest)));
+    if (!this.#loaded.has(digest)) this.#loaded.set(digest, this.host.loadBlob(digest));
     return this.#loaded.get(digest)!;
   }
 
@@ -53,6 +55,12 @@ export class Resources {
     const { digest, contentType } = this.known[address]!;
     const type = /^[\w.+-]+\/[\w.+-]+/.exec(contentType)?.[0] ?? "application/octet-stream";
     return await this.blobs.base64(digest).then((data) => `data:${type};base64,${data}${hash}`, () => NOTHING);
+  }
+
+  /** Only the choices that the page loaded, so that the browser takes one of those, at the same size. */
+  async srcset(text: string, base: string): Promise<string> {
+    const loaded = [...text.matchAll(CHOICE)].filter(([, url]) => this.has(url!, base));
+    return (await Promise.all(loaded.map(async ([, url, size]) => await this.url(url!, base) + size))).join(", ");
   }
 
   async sheet(url: string, base: string, depth = 0): Promise<string> {

@@ -6,6 +6,7 @@ import type { Side } from "../model.ts";
 import { notice } from "../view/blobs.ts";
 import { textBlock } from "../view/code.ts";
 import { disclosure, el, withAttributes } from "../view/dom.ts";
+import type { ViewerHost } from "./host.ts";
 import { rebuild, sandboxed } from "./rebuild.ts";
 import { Blobs, Resources } from "./resources.ts";
 
@@ -20,8 +21,8 @@ export class Screen {
   #turn = 0;
 
   /** @param onShown Hears the documents of each state that is shown. */
-  constructor(readonly side: Side, readonly onShown: (documents: Document[]) => void) {
-    this.#blobs = new Blobs(side.previews);
+  constructor(readonly side: Side, readonly host: ViewerHost, readonly onShown: (documents: Document[]) => void) {
+    this.#blobs = new Blobs(side.previews, host);
     new ResizeObserver(() => this.#glass.style.setProperty("--room", `${this.#glass.clientWidth}`)).observe(
       this.#glass,
     );
@@ -56,9 +57,14 @@ export class Screen {
     // The last state stays in sight until this one is whole.
     const sheet = el("div", "sheet building", frame);
     Object.assign(sheet.style, { width: `${width}px`, height: `${height}px` });
+    const { frameUrl } = this.host;
+    if (frameUrl) frame.src = frameUrl;
     this.#glass.append(sheet);
+    if (frameUrl) await new Promise((resolve) => frame.addEventListener("load", resolve, { once: true }));
+    if (!frame.contentDocument) throw new Error("its frame did not load");
     const focused = document.activeElement as HTMLElement | null;
-    const { documents, target } = await rebuild(frame, stored, new Resources(resources, this.#blobs));
+    const known = new Resources({ ...this.side.spec.earlierResources, ...resources }, this.#blobs);
+    const { documents, target } = await rebuild(frame, stored, known, this.host);
     if (turn !== this.#turn) return sheet.remove();
     // A modal dialog takes the focus as it opens.
     if (document.activeElement === frame) focused?.focus({ preventScroll: true });

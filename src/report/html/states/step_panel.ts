@@ -11,15 +11,21 @@ import { stepDetails } from "../view/timeline.ts";
 
 const LINES_AROUND = 1;
 
-/** The record has only the spec's own file. */
-function sourceLines({ spec: { source, files }, previews }: Side, { file, line }: StepRecord): Child {
+/** The record has all of the spec's own file, and excerpts of the others. */
+function linesOf({ spec: { source, files, excerpts = [] }, previews }: Side, file: string | undefined) {
+  const isOwn = files.some(({ use, path }) => use === "spec" && path === file);
+  if (!isOwn) return excerpts.filter((each) => each.file === file);
   const preview = source && previewOf(previews, source.digest);
-  const isInSpec = files.some(({ use, path }) => use === "spec" && path === file);
-  if (preview?.kind !== "text" || line === undefined || !isInSpec) return undefined;
-  const first = Math.max(1, line - LINES_AROUND);
-  const lines = preview.text.trimEnd().split(/\r?\n/).slice(first - 1, line + LINES_AROUND).map((text, i) =>
-    `${first + i === line ? ">" : " "} ${`${first + i}`.padStart(`${line + LINES_AROUND}`.length)} | ${text}`
-  );
+  return preview?.kind === "text"
+    ? preview.text.trimEnd().split(/\r?\n/).map((text, i) => ({ line: i + 1, text }))
+    : [];
+}
+
+function sourceLines(side: Side, { file, line: own }: StepRecord): Child {
+  if (own === undefined) return undefined;
+  const width = `${own + LINES_AROUND}`.length;
+  const lines = linesOf(side, file).filter(({ line }) => Math.abs(line - own) <= LINES_AROUND)
+    .map(({ line, text }) => `${line === own ? ">" : " "} ${`${line}`.padStart(width)} | ${text}`);
   return lines.length > 0 && codeFrameBlock(lines.join("\n"));
 }
 
@@ -34,7 +40,7 @@ export function stepPanel(side: Side, step: StepRecord | undefined): HTMLElement
     const own = entries.filter((entry) => entry.step === step.index);
     return own.length ? eventList(own.map(({ render }) => render)) : dim("None");
   };
-  // A step keeps only the cause. The spec's error has the call log too.
+  // A step keeps only the cause. The spec's error has the nearest elements and the next step too.
   const endedSpec = !!error && step.file === error.file && step.line === error.line &&
     step === side.spec.steps.findLast((each) => each.error !== undefined && each.line === error.line);
   return el(

@@ -28,6 +28,8 @@ export function stepDetails(step: StepRecord, { previews }: Side): Child {
     const digest = blobDigest(value);
     return digest ? blobView(previews, digest, "Value") : valueBlock(value);
   };
+  // The error that ended a spec may have the log in it.
+  const log = step.log?.some((line) => !step.error?.includes(line)) && step.log.join("\n");
   return [
     facts([
       ["At", step.file && [step.file, step.line !== undefined && `:${step.line}`]],
@@ -38,6 +40,7 @@ export function stepDetails(step: StepRecord, { previews }: Side): Child {
     ]),
     captioned("Arguments", step.args.length > 0 && step.args.map(whole)),
     step.error === undefined ? captioned("Result", whole(step.result)) : captioned("Error", textBlock(step.error)),
+    captioned("Call log", log && textBlock(log)),
   ];
 }
 

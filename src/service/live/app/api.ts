@@ -21,8 +21,12 @@ export class Api {
     return send(`/api/${path}`, { ...init, cache: "no-store", headers: { authorization: `Bearer ${this.token}` } });
   }
 
+  fetch(...path: string[]): Promise<Response> {
+    return this.#send(path.map(encodeURIComponent).join("/"));
+  }
+
   async get<Answer>(...path: string[]): Promise<Answer> {
-    return await (await this.#send(path.map(encodeURIComponent).join("/"))).json();
+    return await (await this.fetch(...path)).json();
   }
 
   async delete(kind: "runs" | "tools", id: string): Promise<void> {

@@ -87,7 +87,7 @@ export class Dashboard {
       },
       changed: (change) => {
         this.#refresh[change.kind]();
-        if (this.#detail?.shows(change)) this.#detail.refresh();
+        if (this.#detail?.dependsOn(change)) this.#detail.refresh();
       },
       lost: () => this.#connection.show(["Reconnecting…", "warn"]),
       refused: this.onRefused,

@@ -1,5 +1,6 @@
 /** The live page's start: gets the token, and keeps it for this tab alone. */
 import { notice } from "../../../report/html/view/blobs.ts";
+import { setDataLoader } from "../../../report/html/view/data_files.ts";
 import { el, withAttributes } from "../../../report/html/view/dom.ts";
 import { takeToken } from "./address.ts";
 import { Api } from "./api.ts";
@@ -48,6 +49,7 @@ function start(token: string): void {
   dashboard.connect();
 }
 
+setDataLoader(async (path) => await (await dashboard!.api.fetch(...path.split("/"))).text());
 addEventListener("hashchange", () => {
   const token = takeToken();
   if (token) start(token);

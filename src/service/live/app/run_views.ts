@@ -2,6 +2,7 @@
 import { messageOf } from "../../../base/errors.ts";
 import type { RunRecord, SpecRecord } from "../../../evidence/record.ts";
 import { isFailure, type Previews, statusOf } from "../../../report/html/model.ts";
+import { pageViewer } from "../../../report/html/states/page_viewer.ts";
 import { notice } from "../../../report/html/view/blobs.ts";
 import { button, type Child, disclosure, el, paged, withAttributes } from "../../../report/html/view/dom.ts";
 import { dim, duration, statusSign } from "../../../report/html/view/labels.ts";
@@ -12,6 +13,7 @@ import type { Api } from "./api.ts";
 import { actionButton, runName, when } from "./labels.ts";
 import { RunResult, runTag } from "./run_result.ts";
 import { hideKeepingFocus, Slot, type View } from "./updating.ts";
+import { viewerHost } from "./viewer_host.ts";
 
 function whenLoaded(load: () => Promise<Child>): HTMLElement {
   const holder = el("div", "", dim("Loading…"));
@@ -23,10 +25,11 @@ function whenLoaded(load: () => Promise<Child>): HTMLElement {
 
 /** The report's card for each spec. Of several, only the first that failed starts open. */
 function recordView(api: Api, runId: string, { specs }: RunRecord): HTMLElement {
+  const host = viewerHost(api, runId);
   const card = (spec: SpecRecord) =>
     whenLoaded(async () => {
       const previews = await api.get<Previews>("runs", runId, "previews", `${specs.indexOf(spec)}`);
-      return specCard({ id: spec.id, sides: [{ name: "run", spec, previews }] });
+      return specCard({ id: spec.id, sides: [{ name: "run", spec, previews }] }, (side) => pageViewer(side, host));
     });
   const failed = specs.findIndex(({ status }) => isFailure(status));
   const fold = (spec: SpecRecord) =>
@@ -52,7 +55,7 @@ function runHead(api: Api, id: string, name: (run: RunSummary) => Child): View<R
   };
 }
 
-export function runCard(api: Api, id: string): View<RunCard> {
+export function runCard(api: Api, id: string): View<RunSummary & Partial<RunCard>> {
   const head = runHead(api, id, (run) => linkTo({ kind: "run", id }, runName(run)));
   const result = new RunResult();
   const record = disclosure("fold", "Record", () =>
@@ -64,7 +67,7 @@ export function runCard(api: Api, id: string): View<RunCard> {
     element: el("div", "run stack", head.element, result.element, record),
     update(run) {
       head.update(run);
-      result.update(run);
+      result.update({ output: "", ...run });
       record.hidden = run.status === "running";
     },
   };
