@@ -157,9 +157,12 @@ const cases = {
       const failed = [await inState((page) => page.querySelector("input").value), await tab.evaluate(() => location.hash)];
       await page.locator(".film").click({ position: { x: 1, y: 5 } });
       const first = await tab.text(".viewer > .head");
+      await ready();
       await tab.setViewport({ width: 360, height: 640 });
       const overflow = await page.$eval("main", (main) => main.scrollWidth - main.clientWidth);
-      return { picked, seen, failed, first, overflow };`,
+      await tab.click("text/Actual size");
+      const width = await page.$eval(".glass", (glass) => glass.scrollWidth);
+      return { picked, seen, failed, first, overflow, width };`,
     value: {
       picked: [
         ["label/Name", `page.locator("role=textbox[name='Name']")`],
@@ -169,6 +172,7 @@ const cases = {
       failed: ["Grace", /step=5/],
       first: /tab\.goto/,
       overflow: 0,
+      width: 1280,
     },
     check: isQuiet,
   },

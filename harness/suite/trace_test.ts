@@ -44,8 +44,8 @@ Deno.test("tabspec test --trace", async (t) => {
   await t.step("show --attempt chooses among the attempts", async () => {
     const show = (...more) => cli(project, ["show", "on", "--spec", "flaky", ...more]);
     assert.match((await show("--attempt", "1")).stdout, /: failed\n.*At the failure.*Retry 0/s);
-    assert.match((await show("--attempt", "2", "--step", "1")).stdout, /Call log:.*disabled.*After: .*Retry 1/s);
-    assert.match((await show("--step", "1")).stdout, /Retry 2/);
+    assert.match((await show("--attempt", "2", "--step", "2")).stdout, /Call log:.*disabled.*After: .*Retry 1/s);
+    assert.match((await show("--step", "2")).stdout, /Retry 2/);
     const refused = await show("--attempt", "4");
     assertExit(refused, 2);
     assert.match(refused.stderr, /no attempt "4".*from 1 to 3/s);

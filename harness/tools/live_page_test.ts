@@ -46,9 +46,9 @@ Deno.test("the live page and a tool's form, through queues, reloads and restarts
       Deno.removeSync(project.path(`.tabspec/service/blobs/${earlier.id}`), { recursive: true });
     });
     // Another server has taken a number meanwhile.
-    await service.run({ code: "3" });
+    await service.run({ code: "return 3" });
     Deno.mkdirSync(project.path("runs/4"));
-    await service.run({ code: "5" });
+    await service.run({ code: "return 5" });
     const valueIn = (n) => JSON.parse(project.read(`runs/${n}/run.json`)).specs[0].value;
     const hex = kept.record.specs[0].screenshots[0].digest.replace("sha256:", "");
     assert.deepEqual([3, 5].map(valueIn), [3, 5]);

@@ -52,16 +52,13 @@ Deno.test("page states on the live page", async (t) => {
   });
 
   await t.step("a state runs no script and makes no request, and the page around it allows no more", async () => {
-    let asked = 0;
-    const count = () => (asked++, new Response("", { status: 404 }));
     await using site = startServer({
       "/": html(`<body onload="top.ran = 1"><script>top.ran = 1</script><link rel="icon" href="data:,">
         <style>p { background: url(/gone) }</style><p>Text</p><img src="/gone" onerror="top.ran = 1">
         <iframe srcdoc="<script>top.ran = 1</script><img src=/gone><b>Inner</b>"></iframe><a href="/gone">Away</a>`),
-      "/gone": count,
     });
     const { id } = await service.run({ code: `await tab.goto("${site.origin}/"); await tab.waitForNetworkIdle();` });
-    asked = 0;
+    site.requests.length = 0;
     const seen = await show(
       `run=${id}`,
       `await tab.waitForSelector('.viewer [aria-busy="false"]');
@@ -80,7 +77,7 @@ Deno.test("page states on the live page", async (t) => {
       }, params.gone);`,
       { gone: `${site.origin}/gone` },
     );
-    assert.deepEqual([seen, asked], [["Inner", ["failed", "failed"], false, "0"], 0]);
+    assert.deepEqual([seen, site.requests], [["Inner", ["failed", "failed"], false, "0"], []]);
     const policy = (await service.call("GET", "/")).headers.get("content-security-policy");
     assert.doesNotMatch(policy, /unsafe|strict-dynamic|font-src/);
     assert.match(policy, /trusted-types 'none'/);

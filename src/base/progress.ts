@@ -113,7 +113,8 @@ export class Progress implements Disposable {
   }
 
   #noteWait(): void {
-    if (this.obstacle && !this.#log.has(this.obstacle.reason)) this.#history.add(this.obstacle.reason);
+    const reason = this.obstacle?.reason;
+    if (reason && !this.#log.has(reason)) this.#history.add(`waited: ${reason}`);
   }
 
   /** Settles as `work` does, or rejects as soon as this call is aborted. */

@@ -5,7 +5,7 @@ import { readState } from "../../../evidence/states/read.ts";
 import type { Side } from "../model.ts";
 import { notice } from "../view/blobs.ts";
 import { textBlock } from "../view/code.ts";
-import { disclosure, el, withAttributes } from "../view/dom.ts";
+import { button, disclosure, el, withAttributes } from "../view/dom.ts";
 import type { ViewerHost } from "./host.ts";
 import { rebuild, sandboxed } from "./rebuild.ts";
 import { Blobs, Resources } from "./resources.ts";
@@ -17,6 +17,11 @@ export class Screen {
   readonly #glass = el("div", "glass");
   readonly #aria = el("div");
   readonly element = el("div", "stack", el("div", "screen", this.#address, this.#glass), this.#aria);
+  /** On a narrow screen, a page that is scaled to fit cannot be read. */
+  readonly zoom: HTMLElement = withAttributes(
+    button("chip", "Actual size", () => this.zoom.ariaPressed = `${this.#glass.classList.toggle("actual")}`),
+    { "aria-pressed": "false" },
+  );
   readonly #blobs: Blobs;
   #turn = 0;
 

@@ -24,8 +24,12 @@ function linesOf({ spec: { source, files, excerpts = [] }, previews }: Side, fil
 function sourceLines(side: Side, { file, line: own }: StepRecord): Child {
   if (own === undefined) return undefined;
   const width = `${own + LINES_AROUND}`.length;
-  const lines = linesOf(side, file).filter(({ line }) => Math.abs(line - own) <= LINES_AROUND)
-    .map(({ line, text }) => `${line === own ? ">" : " "} ${`${line}`.padStart(width)} | ${text}`);
+  const near = linesOf(side, file).filter(({ line }) => Math.abs(line - own) <= LINES_AROUND);
+  // The pane is narrow.
+  const indent = Math.min(...near.map(({ text }) => text.search(/\S/)).filter((at) => at >= 0));
+  const lines = near.map(({ line, text }) =>
+    `${line === own ? ">" : " "} ${`${line}`.padStart(width)} | ${text.slice(indent)}`
+  );
   return lines.length > 0 && codeFrameBlock(lines.join("\n"));
 }
 
