@@ -58,7 +58,7 @@ export function pageViewer(
   }));
   const arrow = (sign: string, label: string, by: number) =>
     withAttributes(button("chip", sign, () => goTo(at + by)), { "aria-label": label, title: label });
-  const controls = el("div", "chips", moments.map(({ chip }) => chip), picker.toggle, screen.zoom, remark);
+  const controls = el("div", "chips", moments.map(({ chip }) => chip), screen.zoom, picker.toggle, remark);
   const element = withAttributes(
     el(
       "div",
