@@ -5,7 +5,8 @@ import { readState } from "../../../evidence/states/read.ts";
 import type { Side } from "../model.ts";
 import { notice } from "../view/blobs.ts";
 import { textBlock } from "../view/code.ts";
-import { disclosure, el, withAttributes } from "../view/dom.ts";
+import { button, disclosure, el, withAttributes } from "../view/dom.ts";
+import type { ViewerHost } from "./host.ts";
 import { rebuild, sandboxed } from "./rebuild.ts";
 import { Blobs, Resources } from "./resources.ts";
 
@@ -16,12 +17,17 @@ export class Screen {
   readonly #glass = el("div", "glass");
   readonly #aria = el("div");
   readonly element = el("div", "stack", el("div", "screen", this.#address, this.#glass), this.#aria);
+  /** On a narrow screen, a page that is scaled to fit cannot be read. */
+  readonly zoom: HTMLElement = withAttributes(
+    button("chip", "Actual size", () => this.zoom.ariaPressed = `${this.#glass.classList.toggle("actual")}`),
+    { "aria-pressed": "false" },
+  );
   readonly #blobs: Blobs;
   #turn = 0;
 
   /** @param onShown Hears the documents of each state that is shown. */
-  constructor(readonly side: Side, readonly onShown: (documents: Document[]) => void) {
-    this.#blobs = new Blobs(side.previews);
+  constructor(readonly side: Side, readonly host: ViewerHost, readonly onShown: (documents: Document[]) => void) {
+    this.#blobs = new Blobs(side.previews, host);
     new ResizeObserver(() => this.#glass.style.setProperty("--room", `${this.#glass.clientWidth}`)).observe(
       this.#glass,
     );
@@ -56,9 +62,14 @@ export class Screen {
     // The last state stays in sight until this one is whole.
     const sheet = el("div", "sheet building", frame);
     Object.assign(sheet.style, { width: `${width}px`, height: `${height}px` });
+    const { frameUrl } = this.host;
+    if (frameUrl) frame.src = frameUrl;
     this.#glass.append(sheet);
+    if (frameUrl) await new Promise((resolve) => frame.addEventListener("load", resolve, { once: true }));
+    if (!frame.contentDocument) throw new Error("its frame did not load");
     const focused = document.activeElement as HTMLElement | null;
-    const { documents, target } = await rebuild(frame, stored, new Resources(resources, this.#blobs));
+    const known = new Resources({ ...this.side.spec.earlierResources, ...resources }, this.#blobs);
+    const { documents, target } = await rebuild(frame, stored, known, this.host);
     if (turn !== this.#turn) return sheet.remove();
     // A modal dialog takes the focus as it opens.
     if (document.activeElement === frame) focused?.focus({ preventScroll: true });
