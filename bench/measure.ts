@@ -20,11 +20,11 @@ export interface Result {
   outputBytes?: number;
 }
 
-function bytesIn(path: string): number {
-  const { isDirectory, size } = Deno.statSync(path);
-  return isDirectory
-    ? [...Deno.readDirSync(path)].reduce((sum, { name }) => sum + bytesIn(`${path}/${name}`), 0)
-    : size;
+/** A file with two names counts once. */
+function bytesIn(path: string, seen = new Set<number | null>()): number {
+  const { isDirectory, size, ino } = Deno.statSync(path);
+  if (isDirectory) return [...Deno.readDirSync(path)].reduce((sum, { name }) => sum + bytesIn(`${path}/${name}`, seen), 0);
+  return seen.has(ino) ? 0 : (seen.add(ino), size);
 }
 
 async function runOnce(cwd: string, { name, command, says }: Contender, workers?: number, isWeighed = false) {

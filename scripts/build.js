@@ -16,6 +16,7 @@ const ENTRIES = [
   { source: "src/page/agent_entry.ts", output: "page_agent.js", kind: "page" },
   { source: "src/page/gate_entry.ts", output: "page_gate.js", kind: "page" },
   { source: "src/page/uncached_entry.ts", output: "page_uncached.js", kind: "page" },
+  { source: "src/page/parked_pointer_entry.ts", output: "page_parked_pointer.js", kind: "page" },
   { source: "src/page/source_watch_entry.ts", output: "page_source_watch.js", kind: "page" },
   { source: "src/page/seed_entry.ts", output: "page_seed.js", kind: "page" },
   { source: "src/page/databases_entry.ts", output: "page_databases.js", kind: "page" },

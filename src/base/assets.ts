@@ -19,6 +19,7 @@ export type Asset =
   | "page_seed.js"
   | "page_gate.js"
   | "page_uncached.js"
+  | "page_parked_pointer.js"
   | "page_source_watch.js"
   | "page_extract.js"
   | "page_state.js"

@@ -16,6 +16,8 @@ export const GIVE_EVENT = "tabspec:give";
 export const CALL_BINDING = "__tabspecCall";
 
 /** While input is guarded, our world has a {@link Guard} under this name. */
+/** The x and y, outside the viewport, at which a reset leaves the pointer. */
+export const PARKED_POINTER = -2;
 export const GUARD_GLOBAL = "__tabspecGuard";
 
 /** Says whether an event of ours, on its way along `path`, must be kept from the page. */

@@ -22,6 +22,7 @@ export interface DocumentContent {
 export interface DocumentState {
   url: string;
   scroll: Point;
+  prefersDark?: true;
   /** Absent if it is the one that the tab has. */
   content?: DocumentContent;
   frames: { id: number; key: string }[];
@@ -58,6 +59,7 @@ export function documentState(known?: string, query?: Query): DocumentState | { 
   return {
     url: location.href,
     scroll: { x: scrollX, y: scrollY },
+    prefersDark: matchMedia("(prefers-color-scheme: dark)").matches || undefined,
     content: latest.version === known ? undefined : latest,
     frames: [...elements].filter(([element]) => isFrame(element)).map(([frame, { id }]) => ({ id, key: keyOf(frame) })),
     target: id ? { id, box: target.getBoundingClientRect().toJSON() } : undefined,

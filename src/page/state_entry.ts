@@ -10,6 +10,9 @@ const MAX_CANVAS_PIXELS = 4096 * 4096;
 /** A node keeps its id, so that a part which has not changed is written the same. */
 const ids = new WeakMap<object, number>();
 
+// It is null in Chromium's isolated worlds, and rrweb would throw and catch an error for every element.
+if (!self.customElements) Object.defineProperty(self, "customElements", { value: { get() {} } });
+
 function pictureOf(canvas: HTMLCanvasElement): string | undefined {
   try {
     return canvas.width * canvas.height <= MAX_CANVAS_PIXELS ? canvas.toDataURL() : undefined;

@@ -10,7 +10,7 @@ import type { Target } from "./target.ts";
 
 export type { Point, StateNode };
 
-export interface TakenDocument extends Pick<DocumentState, "url" | "scroll" | "target"> {
+export interface TakenDocument extends Pick<DocumentState, "url" | "scroll" | "prefersDark" | "target"> {
   /** The same object for as long as the document does not change. */
   content: DocumentContent;
   frames: { id: number; key: string; document: TakenDocument }[];

@@ -66,6 +66,8 @@ export class Tab implements AsyncDisposable {
   readonly latestSnapshots: LatestSnapshots = new LatestSnapshots();
   /** A capture may scroll or resize the page. */
   readonly captureTurns: Turns = new Turns();
+  /** The latest picture of the viewport that nothing was done to, and when it was taken. */
+  latestView: { png: Uint8Array; at: number } | undefined;
   #stuckAt = -Infinity;
   readonly #closed = new AbortController();
   /** Those that have been asked for, and are still there. */

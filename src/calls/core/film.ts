@@ -9,21 +9,28 @@ const MIN_GAP_MS = 500;
 /** The gap grows with a spec's age, so that a long one has a few hundred frames. */
 const GAP_OF_AGE = 0.01;
 
+/** A picture that the spec itself has just taken serves as a frame. */
+const FRESH_MS = 100;
+
 export class Film {
   readonly #frames: { png: Uint8Array; atMs: number }[] = [];
   #shooting: Promise<unknown> | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
   #nextAtMs: number | undefined;
+  #latest: { tab: Tab; at: number } | undefined;
+  #isOver = false;
 
   constructor(readonly recorder: Recorder) {
     prepareForImages();
   }
 
   async #shoot(tab: Tab): Promise<void> {
-    const png = await attemptWithin(
-      PATIENCE_MS,
-      (progress) => tab.captureTurns.take(progress, () => tab.driver.screenshot(progress)),
-      tab.closed,
-    );
+    const png = await attemptWithin(PATIENCE_MS, (progress) =>
+      tab.captureTurns.take(progress, async () => {
+        const { latestView: view } = tab;
+        const isFresh = view && view.at > Math.max(this.#latest?.at ?? 0, performance.now() - FRESH_MS);
+        return isFresh ? view.png : await tab.driver.screenshot(progress);
+      }), tab.closed);
     const atMs = this.recorder.elapsedMs;
     this.#nextAtMs = atMs + Math.max(MIN_GAP_MS, atMs * GAP_OF_AGE);
     if (png) this.#frames.push({ png, atMs });
@@ -31,10 +38,20 @@ export class Film {
 
   /** The page may have changed. */
   notice(tab: Tab): void {
+    this.#latest = { tab, at: performance.now() };
+    if (this.#isOver || this.#timer !== undefined) return;
     // A picture costs as much as several actions, so a brief spec has only its last.
     this.#nextAtMs ??= this.recorder.elapsedMs + MIN_GAP_MS;
-    if (this.#shooting || this.recorder.elapsedMs < this.#nextAtMs) return;
-    this.#shooting = this.#shoot(tab).finally(() => this.#shooting = undefined);
+    const shoot = () => {
+      this.#timer = undefined;
+      this.#shooting ??= this.#shoot(this.#latest!.tab).finally(() => this.#shooting = undefined);
+    };
+    this.#timer = setTimeout(shoot, this.#shooting ? MIN_GAP_MS : this.#nextAtMs - this.recorder.elapsedMs);
+  }
+
+  stop(): void {
+    this.#isOver = true;
+    clearTimeout(this.#timer);
   }
 
   /** Ends with the page as it is now, and puts the frames into the record. */

@@ -59,6 +59,7 @@ export class Tracer {
   /** Waits for the states under way, and drops what the plan does not keep. */
   async finish(lastTab: Tab, hasFailed: boolean): Promise<void> {
     const isKept = (keeping: Keeping) => keeping === "always" || (!!keeping && hasFailed);
+    this.film?.stop();
     await Promise.all([this.looks.pending, isKept(this.plan.film) && this.film?.keep(lastTab)]);
     this.#ended.abort();
     if (this.plan.states && !isKept(this.plan.states)) this.recorder.dropSnapshots();

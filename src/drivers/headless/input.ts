@@ -1,13 +1,29 @@
 import type { CDPSession } from "puppeteer-core";
+import { assetText } from "../../base/assets.ts";
 import type { Progress } from "../../base/progress.ts";
 import { BUTTON_BITS, type InputEvent, type KeyInput, type MouseButton } from "../../page/input_events.ts";
+import { PARKED_POINTER } from "../../page/protocol.ts";
 import { macCommandFor } from "./mac_commands.ts";
+import { AGENT_WORLD } from "./worlds.ts";
 
 const NUMPAD = 3;
 const heldButtons = new WeakMap<CDPSession, number>();
 
-export function hasUsedMouse(session: CDPSession): boolean {
-  return heldButtons.has(session);
+/** The sessions whose tab has its pointer parked. */
+const parked = new WeakSet<CDPSession>();
+
+/** A frame remembers the pointer from page to page, and the protocol cannot make it leave. @returns Whether it is parked. */
+export async function parkPointer(session: CDPSession): Promise<boolean> {
+  if (!heldButtons.has(session)) return parked.has(session);
+  await session.send("Input.dispatchMouseEvent", { type: "mouseMoved", x: PARKED_POINTER, y: PARKED_POINTER });
+  return true;
+}
+
+/** Makes the first move in a new session look like a pointer's first: it is sent twice, and pages hear the second. */
+export function takeOverParkedPointer(session: CDPSession): Promise<unknown> {
+  parked.add(session);
+  const source = `${assetText("page_parked_pointer.js")}()`;
+  return session.send("Page.addScriptToEvaluateOnNewDocument", { source, worldName: AGENT_WORLD, runImmediately: true });
 }
 
 export function isHoldingButton(session: CDPSession): boolean {
@@ -80,6 +96,9 @@ export async function dispatchInput(
     if (event.type === "pause") {
       await progress.sleep(event.ms);
       continue;
+    }
+    if ("buttons" in event && parked.delete(session) && event.type === "mouseMove") {
+      await progress.race(send(session, event));
     }
     if ("buttons" in event) heldButtons.set(session, event.buttons);
     // A drag belongs to the system's own loop, which no key event reaches.

@@ -40,6 +40,8 @@ export interface StateDocument {
   /** For `rebuild` of rrweb-snapshot. Ids are unique within one document. */
   node: StateNode;
   scroll: Point;
+  /** Whether `prefers-color-scheme` was dark. */
+  prefersDark?: true;
   /** The document in each frame element, by that element's id. One that could not be reached is absent. */
   frames: Record<number, StateDocument>;
   /** The id of the step's element, if it is in this document. */

@@ -45,10 +45,10 @@ export class StateLog {
     return this.#nodes.indexOf(JSON.stringify({ ...own, childNodes: childNodes?.map((node) => this.#addNode(node)) }));
   }
 
-  #addDocument({ url, scroll, target, content, frames }: TakenDocument): StoredDocument {
+  #addDocument({ target, content, frames, ...rest }: TakenDocument): StoredDocument {
     if (!this.#roots.has(content)) this.#roots.set(content, this.#addNode(JSON.parse(content.json)));
     const inner = Object.fromEntries(frames.map(({ id, document }) => [id, this.#addDocument(document)]));
-    return { url, scroll, target: target?.id, node: this.#roots.get(content)!, frames: inner };
+    return { ...rest, target: target?.id, node: this.#roots.get(content)!, frames: inner };
   }
 
   /** @param overLimit Keep it even if the log is full. */

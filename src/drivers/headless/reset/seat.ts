@@ -5,7 +5,7 @@ import { OutOfTime, Progress } from "../../../base/progress.ts";
 import type { ContextOptions } from "../../../tab/driver.ts";
 import type { Seat, Seating } from "../../../tab/seat.ts";
 import type { HeadlessContext } from "../context.ts";
-import { isHoldingButton } from "../input.ts";
+import { isHoldingButton, parkPointer, takeOverParkedPointer } from "../input.ts";
 import { type Traits, traitsOf } from "./blank_page.ts";
 import { NotResetError, wipe } from "./wipe.ts";
 
@@ -62,6 +62,7 @@ export class HeadlessSeat implements Seat {
   /** Those of the tab when it was new. */
   #traits: Traits = {};
   #specs = 0;
+  #isPointerParked = false;
 
   constructor(readonly contexts: Contexts) {}
 
@@ -95,7 +96,8 @@ export class HeadlessSeat implements Seat {
     if (!this.contexts.isCurrent(kept.context)) obstacle ??= "its browser was replaced";
     obstacle ??= kept.context.footprint!.obstacle ?? await failureOf(async () => {
       const { firstTab } = kept.context = await kept.context.handOn(options);
-      const traits = await traitsOf(firstTab.session);
+      const { session } = firstTab;
+      const [traits] = await Promise.all([traitsOf(session), this.#isPointerParked && takeOverParkedPointer(session)]);
       const changed = Object.keys(traits).find((name) => traits[name] !== this.#traits[name]);
       if (changed) throw new NotResetError(`its tab's ${changed} could not be restored`);
     });
@@ -117,6 +119,7 @@ export class HeadlessSeat implements Seat {
   async #reset(progress: Progress, { chromium: { connection }, id, firstTab, footprint }: HeadlessContext) {
     const { session } = firstTab;
     await wipe(progress, { browserContextId: id, tab: firstTab, footprint: footprint! });
+    this.#isPointerParked = await parkPointer(session);
     const { totalSize, embedderHeapUsedSize = 0, backingStorageSize = 0 } = await session.send("Runtime.getHeapUsage");
     if (totalSize + embedderHeapUsedSize + backingStorageSize > MAX_HEAP_BYTES) {
       throw new NotResetError("its renderer had grown");

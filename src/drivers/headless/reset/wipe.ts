@@ -3,7 +3,6 @@ import type { CDPSession } from "puppeteer-core";
 import { Changes } from "../../../base/emitter.ts";
 import type { Progress } from "../../../base/progress.ts";
 import type { HeadlessDriver } from "../driver.ts";
-import { hasUsedMouse } from "../input.ts";
 import type { Footprint } from "./footprint.ts";
 
 /** Its message says why the tab is given up. */
@@ -76,15 +75,9 @@ async function clearEveryWebStorage(progress: Progress, { tab: { session }, foot
   }
 }
 
-/** The frame remembers the pointer from page to page. Only the end of a pointer lock makes it forget where that was. */
 async function clearPage({ session }: HeadlessDriver): Promise<void> {
-  const expressions = ['name = ""'];
-  if (hasUsedMouse(session)) {
-    await session.send("Input.dispatchMouseEvent", { type: "mouseMoved", x: -1, y: -1 });
-    expressions.push("document.documentElement.requestPointerLock().catch(() => {})", "document.exitPointerLock()");
-  }
   // Its answer also shows that the browser has the blank page in its history, which may lag behind the renderer's.
-  await session.send("Runtime.evaluate", { expression: expressions.join(";") });
+  await session.send("Runtime.evaluate", { expression: 'name = ""' });
   await session.send("Page.resetNavigationHistory");
   const { entries } = await session.send("Page.getNavigationHistory");
   ensure(entries.length === 1 && entries[0]!.url === "about:blank", "its history could not be emptied");
