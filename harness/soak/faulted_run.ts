@@ -31,6 +31,7 @@ export async function faultedRun({ project, witness, cmux, disk, timeoutMs }, ro
   const visits = witness.visits = [];
   const args = [
     ...["run", ...files.map(({ path }) => path), "--out", out, "--site", "site", "--workers", `${workers}`],
+    ...round.isolation ? ["--isolation", round.isolation] : [],
     ...["--timeout", `${timeoutMs}`, "--action-timeout", `${timeoutMs}`],
     ...cmux ? ["--driver", "cmux"] : [],
     ...usesCache ? ["--cache"] : [],

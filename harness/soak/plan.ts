@@ -35,7 +35,7 @@ function deckOf(choices, random) {
 }
 
 /** A file is a script or a module of two tests. An offline one reaches only `--site`, so it can be cached. */
-function planFile(index, random, canBeOffline) {
+function planFile(index, random, canBeOffline, target) {
   const path = `specs/f${String(index).padStart(3, "0")}.spec.ts`;
   const form = random.pick(["script", "script", "module"]);
   const isOffline = canBeOffline && random.below(3) > 0;
@@ -46,6 +46,7 @@ function planFile(index, random, canBeOffline) {
     isOffline,
     flaw: random.below(4) ? undefined : random.pick(["throws", "asserts", "denies"]),
     takesPicture: !random.below(6),
+    hasMoreContexts: target === "headless" && suffix === "a",
   }));
   return { path, form, isOffline, specs };
 }
@@ -81,8 +82,9 @@ export function* planRounds({ seed, targets, filesPerRun, steady }) {
     });
     const files = Array.from(
       { length: filesPerRun },
-      (_, index) => planFile(index, random, usesCache && !faults.some(({ from }) => from === index)),
+      (_, index) => planFile(index, random, usesCache && !faults.some(({ from }) => from === index), target),
     );
-    yield { number, target, usesCache, workers: steady ? 1 : 1 + random.below(3), files, faults };
+    const isolation = target === "headless" ? ["reset", "fresh"][Math.floor(number / targets.length) % 2] : undefined;
+    yield { number, target, isolation, usesCache, workers: steady ? 1 : 1 + random.below(3), files, faults };
   }
 }

@@ -53,9 +53,23 @@ function bodyOf({ name, isOffline, flaw, takesPicture }, form, origin) {
   ].join("\n");
 }
 
+/** It works in the third of three contexts. */
+function amongContexts(body) {
+  return `async ({ page: first, browser }) => {
+    const contexts = [await browser.newContext(), await browser.newContext()];
+    const [second, page] = [await contexts[0].newPage(), await contexts[1].newPage()];
+    await Promise.all([first.goto("/"), second.goto("/")]);
+    ${body}
+    for (const context of contexts) await context.close();
+  }`;
+}
+
 function sourceOf({ form, specs }, origin) {
   if (form === "script") return bodyOf(specs[0], form, origin);
-  const tests = specs.map((spec) => `test("${spec.name}", async ({ page }) => {\n${bodyOf(spec, form, origin)}\n});`);
+  const tests = specs.map((spec) => {
+    const body = bodyOf(spec, form, origin);
+    return `test("${spec.name}", ${spec.hasMoreContexts ? amongContexts(body) : `async ({ page }) => {\n${body}\n}`});`;
+  });
   return [`import { expect, test } from "tabspec";`, ...tests].join("\n");
 }
 

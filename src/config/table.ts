@@ -20,6 +20,7 @@ import {
 import { webServerSchema } from "./web_server.ts";
 
 export const MAX_DEFAULT_WORKERS = 8;
+export const WORKER_MIB = 512;
 
 /** Recorded at its default too. */
 const always = (value: unknown) => value;
@@ -125,7 +126,7 @@ export const SETTING_GROUPS = {
       defaultText: `cores + 1, at most ${MAX_DEFAULT_WORKERS}`,
       flag: { name: "workers", value: "<n>", commands: ["run", "stabilize", "parity", "mcp", "serve", "verify"] },
       help: "Specs at a time",
-      details: "On cmux the default is 1",
+      details: `By default no more than one for each ${WORKER_MIB} MiB of memory, and on cmux 1. With several, \`run\` begins with the specs that took longest last time, which it keeps in \`.tabspec/durations.json\``,
       countsIn: [],
       library: "run",
     }),

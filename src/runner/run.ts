@@ -13,6 +13,7 @@ import { Recordings } from "../network/har/recordings.ts";
 import { holdBundler } from "../bundle/mod.ts";
 import type { Backend } from "../tab/driver.ts";
 import { CleanUps } from "./clean_ups.ts";
+import { Durations } from "./durations.ts";
 import type { RunEvent } from "./events.ts";
 import type { SpecSource } from "./find_specs.ts";
 import { JobQueue } from "./job_queue.ts";
@@ -142,7 +143,10 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
   };
 
   report({ type: "runStart", total: planned.length, workers, driver: backend.name });
-  const records = await work(jobs, workers, services, report, stop);
+  // One worker gains nothing by another order, and a run that stops early should stop at the same spec each time.
+  const mayReorder = workers > 1 && jobs.length > workers && !settings.maxFailures;
+  const durations = mayReorder ? await Durations.read(settings.workspace.root) : undefined;
+  const records = await work(durations?.longestFirst(jobs) ?? jobs, workers, services, report, stop);
   const asked = records.size ? cache?.browserVersion ?? backend.version() : undefined;
   const browser = await asked?.catch((error) => stop.abort(error)) ?? undefined;
 
@@ -164,6 +168,7 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
     folder.finish(runRecordOf(specs, { driver: backend.name, startedAt, browser, shard })),
     cache?.prune(),
     isOfWorkspace && updateLastFailed(settings.workspace.root, declared, specs),
+    isOfWorkspace && durations?.update(specs),
     cleanUps.finish(),
   ]);
   if (!settings.isOutDefault && !isAside) await noteLatestRun(settings.workspace.root, folder.path);

@@ -73,7 +73,7 @@ export class HeadlessSeat implements Seat {
     let context = typeof kept === "object" ? kept : await this.#openFresh(progress, options);
     if (await this.contexts.leavesBrowser(progress, context)) {
       await context[Symbol.asyncDispose]();
-      this.latest = { tab: "fresh", reason: "the clipboard had been written to" };
+      this.latest = { tab: "fresh", reason: "it left something in the clipboard" };
       context = await this.#openFresh(progress, options);
     }
     this.#specs++;

@@ -59,6 +59,8 @@ export class Screen {
   async #build(state: PageState, isOwn: boolean, turn: number): Promise<void> {
     const { document: stored, viewport: { width, height }, point, resources, ariaSnapshot } = state;
     const frame = withAttributes(sandboxed(el("iframe")), { title: "The page" });
+    // A frame's color-scheme decides its document's prefers-color-scheme.
+    frame.classList.toggle("dark", !!stored.prefersDark);
     // The last state stays in sight until this one is whole.
     const sheet = el("div", "sheet building", frame);
     Object.assign(sheet.style, { width: `${width}px`, height: `${height}px` });

@@ -106,6 +106,10 @@ export function readsSection({ spec: { reads } }: Side): Child {
   return reads.length > 0 && el("div", "files", paged(reads, ROWS_AT_ONCE, line));
 }
 
+function describeTab({ tab, reason }: NonNullable<Side["spec"]["isolation"]>): string {
+  return reason ? `${tab}, because of the spec before: ${reason}` : tab;
+}
+
 export function evidenceSection({ spec }: Side, other?: Side): Child {
   const { digests, viewport, coverage, context: { params, settings } } = spec;
   const digest = (name: keyof typeof digests): [string, Child] => [
@@ -126,6 +130,7 @@ export function evidenceSection({ spec }: Side, other?: Side): Child {
         ["Base URL", spec.baseUrl],
         ["Viewport", viewport && `${viewport.width} × ${viewport.height} at scale ${viewport.deviceScaleFactor}`],
         ["Isolated", spec.isolated !== undefined && (spec.isolated ? "yes" : "no")],
+        ["Tab", spec.isolation && describeTab(spec.isolation)],
         ["Coverage", coverage && inlineValue(coverage, 200)],
         ["Params", setting(params)],
         ["Settings", setting(settings)],

@@ -1,0 +1,85 @@
+/** When a tab is kept and when it is not, through `run` and `test`. */
+import assert from "node:assert/strict";
+import { IMPORT, suiteProject } from "../suite/project.ts";
+import { cli, runSpecs } from "../support/cli.ts";
+import { assertExit } from "../support/expect.ts";
+import { createProject, specFiles } from "../support/project.ts";
+import { readRunFolder } from "../support/run_folder.ts";
+import { startServer } from "../support/server.ts";
+
+const seatings = (specs) => specs.map(({ isolation }) => isolation && (isolation.reason ?? isolation.tab));
+
+Deno.test("a spec that fails or hangs gives up its tab, and a retry has a fresh context", async () => {
+  using project = createProject({
+    "site/index.html": "<h1>Home</h1>",
+    ...specFiles({
+      a: `await tab.goto("/");`,
+      b: `await tab.goto("/"); throw new Error("meant to fail");`,
+      c: `await tab.goto("/"); await tab.evaluate(() => void setTimeout(() => { while (true); }));`,
+      d: `await tab.goto("/");`,
+      e: `await tab.goto("/");`,
+    }),
+  });
+  const { record, spec } = await runSpecs(project, ["--site", "site", "--workers", "1", "--retries", "1"]);
+  assert.deepEqual(record.specs.map(({ status }) => status), ["passed", "failed", "passed", "passed", "passed"]);
+  assert.deepEqual(seatings(spec("b").attempts), ["reset"]);
+  assert.deepEqual(seatings(record.specs), [
+    "fresh",
+    undefined,
+    "it did not pass, or closed its context",
+    "its page did not stop",
+    "reset",
+  ]);
+});
+
+Deno.test("a renderer is renewed before it has grown far", async () => {
+  const hoard = `await tab.goto("/"); await tab.evaluate(() => {
+    self.hoard = Array.from({ length: 256 }, () => new Uint8Array(2 ** 20));
+  });`;
+  using project = createProject({ "site/index.html": "", ...specFiles({ a: hoard, b: `await tab.goto("/");` }) });
+  const { record } = await runSpecs(project, ["--site", "site", "--workers", "1"]);
+  assert.deepEqual(seatings(record.specs), ["fresh", "its renderer had grown"]);
+});
+
+Deno.test("a suite's worker keeps its tab from file to file, and every test gets a changed script", async () => {
+  let version = 0;
+  await using server = startServer({
+    "/": () => new Response('<script src="/app.js"></script>', { headers: { "content-type": "text/html" } }),
+    "/app.js": () => new Response(`self.version = ${++version}`, { headers: { "cache-control": "max-age=600" } }),
+  });
+  const test = (title, more = "") =>
+    `test("${title}", async ({ page, context }) => {
+      await page.goto("${server.origin}"); console.log(await page.evaluate("version")); ${more}
+    });`;
+  using project = suiteProject({
+    "playwright.config.ts": `export default { workers: 1 }`,
+    "a.spec.ts": `${IMPORT} ${test("1")}`,
+    "b.spec.ts": `${IMPORT} ${test("2", "await context.newCDPSession(page);")} ${test("3")}`,
+  });
+  const expected = {
+    reset: ["fresh", "reset", "it had a protocol session of its own"],
+    fresh: [undefined, undefined, undefined],
+  };
+  for (const [mode, tabs] of Object.entries(expected)) {
+    version = 0;
+    assertExit(await cli(project, ["test", "--isolation", mode, "--out", mode]), 0);
+    const { specs } = readRunFolder(project.path(mode)).record;
+    assert.deepEqual(seatings(specs), tabs);
+    assert.deepEqual(specs.map(({ displays }) => displays[0].text), ["1", "2", "3"]);
+  }
+});
+
+Deno.test("--isolation reset is refused where it cannot be honoured", async () => {
+  using project = createProject(specFiles({ a: "" }));
+  const refusals = [
+    [["--headed"], /--isolation reset with --headed/],
+    [["--affected"], /--isolation reset with --affected/],
+    [["--connect", "http://127.0.0.1:1"], /--isolation reset with --connect/],
+    [["--driver", "cmux"], /--isolation with the cmux driver/],
+  ];
+  for (const [flags, message] of refusals) {
+    const result = await cli(project, ["run", "--isolation", "reset", ...flags]);
+    assertExit(result, 2);
+    assert.match(result.stderr, message);
+  }
+});
