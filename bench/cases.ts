@@ -90,18 +90,33 @@ export function casesFor(browser: string, baseUrl: string): Record<string, Case>
     cold: {
       title: "One form spec",
       files: { ...scriptFiles("script", FORM, 1), ...moduleFile("single", FORM, 1) },
-      contenders: [playwright("single", 1), tabspec("a script", 1, "script"), tabspec("a module", 1, "single"), floor(1, "form", "fresh")],
+      contenders: [
+        playwright("single", 1),
+        tabspec("a script", 1, "script"),
+        tabspec("a module", 1, "single"),
+        floor(1, "form", "fresh"),
+      ],
       roundFactor: 3,
     },
     swagger: {
       title: "20 specs on Swagger UI",
       files: moduleFile("swagger", SWAGGER, 20),
-      contenders: [playwright("swagger", 20), tabspec("one module", 20, "swagger"), tabspec("one module, fresh contexts", 20, "swagger", "--isolation", "fresh"), floor(20, "swagger", "reset"), floor(20, "swagger", "fresh")],
+      contenders: [
+        playwright("swagger", 20),
+        tabspec("one module", 20, "swagger"),
+        tabspec("one module, fresh contexts", 20, "swagger", "--isolation", "fresh"),
+        floor(20, "swagger", "reset"),
+        floor(20, "swagger", "fresh"),
+      ],
     },
     scale: {
       title: "Ten times as many",
       files: { ...forms, ...scriptFiles("many", FORM, 400) },
-      contenders: [tabspec("40 scripts", 40, "scripts"), tabspec("400 scripts", 400, "many"), ...[40, 400].map((count) => ({ ...floor(count, "form", "reset"), choices: [CORES + 1] }))],
+      contenders: [
+        tabspec("40 scripts", 40, "scripts"),
+        tabspec("400 scripts", 400, "many"),
+        ...[40, 400].map((count) => ({ ...floor(count, "form", "reset"), choices: [CORES + 1] })),
+      ],
       roundFactor: 1 / 3,
     },
     speculation: {
@@ -111,7 +126,9 @@ export function casesFor(browser: string, baseUrl: string): Record<string, Case>
         "reads/b.spec.ts": `await tab.goto("/bench/form.html");\n${
           READING_SPEC.replaceAll('read("data/', 'read("da" + "ta/')
         }`,
-        ...Object.fromEntries(Array.from({ length: READS }, (_, n) => [`data/${n}.txt`, n.toString(16).repeat(READ_MIB * 2 ** 20)])),
+        ...Object.fromEntries(
+          Array.from({ length: READS }, (_, n) => [`data/${n}.txt`, n.toString(16).repeat(READ_MIB * 2 ** 20)]),
+        ),
       },
       contenders: [
         tabspec("nothing early", 1, "reads/a.spec.ts", "--no-speculate"),

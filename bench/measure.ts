@@ -23,7 +23,9 @@ export interface Result {
 /** A file with two names counts once. */
 function bytesIn(path: string, seen = new Set<number | null>()): number {
   const { isDirectory, size, ino } = Deno.statSync(path);
-  if (isDirectory) return [...Deno.readDirSync(path)].reduce((sum, { name }) => sum + bytesIn(`${path}/${name}`, seen), 0);
+  if (isDirectory) {
+    return [...Deno.readDirSync(path)].reduce((sum, { name }) => sum + bytesIn(`${path}/${name}`, seen), 0);
+  }
   return seen.has(ino) ? 0 : (seen.add(ino), size);
 }
 

@@ -76,7 +76,8 @@ export const UNDONE = {
     await context.grantPermissions(["geolocation", "notifications"]);
     await context.setGeolocation({ latitude: 1, longitude: 2 });`,
   "keys": `await page.locator("#text").focus(); await page.keyboard.down("Shift"); await page.keyboard.down("a");`,
-  "the mouse": `await page.locator("#text").dblclick(); await page.mouse.move(200, 100); await page.mouse.wheel(0, 50);`,
+  "the mouse":
+    `await page.locator("#text").dblclick(); await page.mouse.move(200, 100); await page.mouse.wheel(0, 50);`,
   "routes": `await context.route("**/lasting.json", (route) => route.fulfill({ body: "soil" }));`,
   "init scripts and bindings": `
     await context.addInitScript(() => self.soil = 1);
@@ -88,38 +89,69 @@ export const UNDONE = {
     await page.setViewportSize({ width: 500, height: 400 });
     await context.setExtraHTTPHeaders({ "x-soil": "1" });`,
   "a whole page's picture": `await page.screenshot({ fullPage: true, omitBackground: true });`,
-  "a stored state": `await page.evaluate(fillStorage); await page.goto(origins.sibling + "/other"); await context.storageState(); await page.goto("/app");`,
+  "a stored state":
+    `await page.evaluate(fillStorage); await page.goto(origins.sibling + "/other"); await context.storageState(); await page.goto("/app");`,
   "another context": `await (await browser.newPage()).context().close();`,
 };
 
 /** After these, it gets a fresh context, for this reason. */
 export const GIVEN_UP = {
-  "a service worker": [/service worker/, `
-    await page.evaluate(() => navigator.serviceWorker.register("/sw.js").then(() => {}));`],
-  "a shared worker": [/shared worker/, `
-    await page.evaluate(() => new Promise((done) => new SharedWorker("/shared.js").port.onmessage = () => done()));`],
-  "a frame from another host": [/another host/, `
-    await (await addFrame(page, origins.foreign + "/other")).evaluate(fillStorage);`],
-  "a password in a request": [/authenticat/, `
+  "a service worker": [
+    /service worker/,
+    `
+    await page.evaluate(() => navigator.serviceWorker.register("/sw.js").then(() => {}));`,
+  ],
+  "a shared worker": [
+    /shared worker/,
+    `
+    await page.evaluate(() => new Promise((done) => new SharedWorker("/shared.js").port.onmessage = () => done()));`,
+  ],
+  "a frame from another host": [
+    /another host/,
+    `
+    await (await addFrame(page, origins.foreign + "/other")).evaluate(fillStorage);`,
+  ],
+  "a password in a request": [
+    /authenticat/,
+    `
     await page.evaluate(() => new Promise((onload) => {
       const request = Object.assign(new XMLHttpRequest(), { onload: () => onload() });
       request.open("GET", "/private", true, "user", "word");
       request.send();
-    }));`],
+    }));`,
+  ],
   "client hints": [/accept-ch/, `await page.goto("/hints"); await page.goto("/app");`],
-  "a popup": [/popup/, `
-    await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open("/other"))]);`],
+  "a popup": [
+    /popup/,
+    `
+    await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open("/other"))]);`,
+  ],
   "another page": [/another page/, `await (await context.newPage()).goto("/other");`],
-  "a download": [/download/, `
-    await Promise.all([page.waitForEvent("download"), page.evaluate(() => void (location = "/file"))]);`],
-  "a request that outlives its page": [/no answer/, `
-    await page.evaluate(() => void fetch("/late", { keepalive: true }));`],
-  "a beacon on leaving an earlier page": [/no answer/, `
+  "a download": [
+    /download/,
+    `
+    await Promise.all([page.waitForEvent("download"), page.evaluate(() => void (location = "/file"))]);`,
+  ],
+  "a request that outlives its page": [
+    /no answer/,
+    `
+    await page.evaluate(() => void fetch("/late", { keepalive: true }));`,
+  ],
+  "a beacon on leaving an earlier page": [
+    /no answer/,
+    `
     await page.evaluate(() => addEventListener("pagehide", () => navigator.sendBeacon("/late")));
-    await page.goto("/app");`],
+    await page.goto("/app");`,
+  ],
   "a request for later": [/no answer|at work/, `await page.evaluate(() => void fetchLater("/late"));`],
-  "a held button": [/mouse button/, `await page.mouse.move(50, 50); await page.mouse.down(); await page.mouse.move(90, 90);`],
-  "the clipboard": [/clipboard/, `await page.locator("#text").selectText(); await page.keyboard.press("ControlOrMeta+c");`],
+  "a held button": [
+    /mouse button/,
+    `await page.mouse.move(50, 50); await page.mouse.down(); await page.mouse.move(90, 90);`,
+  ],
+  "the clipboard": [
+    /clipboard/,
+    `await page.locator("#text").selectText(); await page.keyboard.press("ControlOrMeta+c");`,
+  ],
 };
 
 /** With these, a race decides whether the tab is given up. */

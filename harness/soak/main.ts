@@ -82,7 +82,9 @@ for (const round of planRounds({ ...flags, filesPerRun: flags["files-per-run"] }
   seen.violations.push(...violations);
   const faults = first.fired.map(({ kind, victim, station }) => `${kind} at ${victim.name}/${station}`).join(", ");
   console.log(
-    `Round ${round.number}, ${[round.target, round.isolation].join(" ").trim()} x${round.workers}: ${faults}; exit ${first.signal ?? first.code}`,
+    `Round ${round.number}, ${[round.target, round.isolation].join(" ").trim()} x${round.workers}: ${faults}; exit ${
+      first.signal ?? first.code
+    }`,
   );
   for (const violation of violations) console.log(`  VIOLATION ${violation.trim().replaceAll("\n", "\n    ")}`);
   if (flags.round !== undefined || !outcomes.length || seen.outcomes.length >= flags.specs) break;

@@ -126,7 +126,8 @@ export const SETTING_GROUPS = {
       defaultText: `cores + 1, at most ${MAX_DEFAULT_WORKERS}`,
       flag: { name: "workers", value: "<n>", commands: ["run", "stabilize", "parity", "mcp", "serve", "verify"] },
       help: "Specs at a time",
-      details: `By default no more than one for each ${WORKER_MIB} MiB of memory, and on cmux 1. With several, \`run\` begins with the specs that took longest last time, which it keeps in \`.tabspec/durations.json\``,
+      details:
+        `By default no more than one for each ${WORKER_MIB} MiB of memory, and on cmux 1. With several, \`run\` begins with the specs that took longest last time, which it keeps in \`.tabspec/durations.json\``,
       countsIn: [],
       library: "run",
     }),

@@ -71,15 +71,20 @@ function newContext(
   progress: Progress,
   { proxy, isFirst }: { proxy?: ProxySettings; isFirst?: boolean },
 ): Promise<Context> {
-  return browser.newContext(progress, {
-    ...network.contextOptions,
-    ...isFirst && { surface, onPageReplaced },
-    proxy,
-    recordsCoverage: settings.affected,
-    viewport: settings.viewport,
-    initScripts: initScriptsFor(settings),
-    checkFileUrl: (url) => serveFileUrl(settings.workspace, url, recorder),
-  }, !isFirst, isFirst ? seat : undefined);
+  return browser.newContext(
+    progress,
+    {
+      ...network.contextOptions,
+      ...isFirst && { surface, onPageReplaced },
+      proxy,
+      recordsCoverage: settings.affected,
+      viewport: settings.viewport,
+      initScripts: initScriptsFor(settings),
+      checkFileUrl: (url) => serveFileUrl(settings.workspace, url, recorder),
+    },
+    !isFirst,
+    isFirst ? seat : undefined,
+  );
 }
 
 /** Every context is judged, recorded, replayed and confined alike. Whoever opens the spec's first tab records that. */

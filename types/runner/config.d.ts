@@ -172,7 +172,7 @@ export interface RunConfig extends TabConfig {
   shard?: string;
   /** Balance the parts by the durations in this earlier run. */
   shardBy?: string;
-  /** Specs at a time. On cmux the default is 1. Default: cores + 1, at most 8. */
+  /** Specs at a time. By default no more than one for each 512 MiB of memory, and on cmux 1. With several, `run` begins with the specs that took longest last time, which it keeps in `.tabspec/durations.json`. Default: cores + 1, at most 8. */
   workers?: number;
   /** Run the tests of one file side by side. */
   fullyParallel?: boolean;
@@ -194,4 +194,6 @@ export interface RunConfig extends TabConfig {
   serverInputs?: string[];
   /** MiB for the cache. Default: `512`. */
   cacheLimit?: number;
+  /** Between specs: reset a worker's tab and check it, or open a fresh context. Default: reset. */
+  isolation?: "reset" | "fresh";
 }

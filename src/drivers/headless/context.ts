@@ -98,7 +98,10 @@ export class HeadlessContext implements ContextDriver, ContextState {
     { proxy, footprint }: { proxy?: Protocol.Target.CreateBrowserContextRequest; footprint?: Footprint },
   ): Promise<HeadlessContext> {
     // A borrowed browser outlives us, and must drop the context however we go.
-    const creating = running.chromium.connection.send("Target.createBrowserContext", { ...proxy, disposeOnDetach: true });
+    const creating = running.chromium.connection.send("Target.createBrowserContext", {
+      ...proxy,
+      disposeOnDetach: true,
+    });
     const context = new HeadlessContext(running, (await progress.race(creating)).browserContextId, options, footprint);
     try {
       await progress.race(Promise.all([context.downloads.enable(), context.#newTab()]));
@@ -118,7 +121,10 @@ export class HeadlessContext implements ContextDriver, ContextState {
   /** Gives its tab to the next spec, over a new session and with none of this one's state. */
   async handOn(options: ContextOptions): Promise<HeadlessContext> {
     const next = new HeadlessContext(this.running, this.id, options, new Footprint());
-    await Promise.all([next.downloads.enable(), next.#announcedBy(this.chromium.connection.attach(this.firstTab.targetId))]);
+    await Promise.all([
+      next.downloads.enable(),
+      next.#announcedBy(this.chromium.connection.attach(this.firstTab.targetId)),
+    ]);
     return next;
   }
 

@@ -23,7 +23,11 @@ export async function parkPointer(session: CDPSession): Promise<boolean> {
 export function takeOverParkedPointer(session: CDPSession): Promise<unknown> {
   parked.add(session);
   const source = `${assetText("page_parked_pointer.js")}()`;
-  return session.send("Page.addScriptToEvaluateOnNewDocument", { source, worldName: AGENT_WORLD, runImmediately: true });
+  return session.send("Page.addScriptToEvaluateOnNewDocument", {
+    source,
+    worldName: AGENT_WORLD,
+    runImmediately: true,
+  });
 }
 
 export function isHoldingButton(session: CDPSession): boolean {

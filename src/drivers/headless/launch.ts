@@ -123,7 +123,9 @@ export async function launchChromium(
   const folder = owned.adopt(makeScratchFolder("browser"), removeQuietly);
   const args = [
     ...FLAGS,
-    ...headed ? [] : [...HEADLESS_FLAGS, `--blink-settings=${[WITH_MOUSE, ...resetsTabs ? [WITHOUT_SELECTION_PASTE] : []]}`],
+    ...headed
+      ? []
+      : [...HEADLESS_FLAGS, `--blink-settings=${[WITH_MOUSE, ...resetsTabs ? [WITHOUT_SELECTION_PASTE] : []]}`],
     ...isConfined ? CONFINING_FLAGS : [],
     ...sandbox && Deno.uid() !== 0 ? [] : ["--no-sandbox"],
     ...added,

@@ -94,7 +94,9 @@ function obstacleToReset({ connect, headed, affected }: HeadlessSettings): strin
 export function checkFlags(settings: HeadlessSettings, flags: object): void {
   refuseLaunchFlags(settings, flags);
   const obstacle = "isolation" in flags && settings.isolation === "reset" && obstacleToReset(settings);
-  if (obstacle) throw new UsageError(`Cannot use --isolation reset with ${obstacle}`, { next: "Leave out one of them" });
+  if (obstacle) {
+    throw new UsageError(`Cannot use --isolation reset with ${obstacle}`, { next: "Leave out one of them" });
+  }
 }
 
 export function browserOptions(settings: HeadlessSettings): ConnectOptions | LaunchOptions {
