@@ -41,6 +41,18 @@ Deno.test("a renderer is renewed before it has grown far", async () => {
   assert.deepEqual(seatings(record.specs), ["fresh", "its renderer had grown"]);
 });
 
+Deno.test("neither the selection nor the pointer of one spec reaches the next", async () => {
+  using project = createProject(specFiles({
+    a: `await page.setContent("<textarea>Selected</textarea>"); await page.locator("textarea").dblclick();`,
+    b: `await page.setContent("<textarea onmousemove='this.value += event.movementX'></textarea>");
+      await page.locator("textarea").click({ button: "middle" });
+      await expect(page.locator("textarea")).toHaveValue("0");`,
+  }));
+  const result = await runSpecs(project, ["--workers", "1"]);
+  assertExit(result, 0);
+  assert.deepEqual(seatings(result.record.specs), ["fresh", "reset"]);
+});
+
 Deno.test("a suite's worker keeps its tab from file to file, and every test gets a changed script", async () => {
   let version = 0;
   await using server = startServer({

@@ -205,7 +205,7 @@ export const PROBE = `
     const states = ["geolocation", "notifications"].map((name) => navigator.permissions.query({ name }));
     return [wasActivated, loads, (await Promise.all(states)).map(({ state }) => state)];
   }, origins.sibling);
-  await page.locator("#text").click({ button: "middle" });
+  await page.locator("#text").click();
   await page.keyboard.press("a");
   await page.keyboard.press("ControlOrMeta+v");
   seen.input = [await page.evaluate(() => heard), await page.locator("#text").inputValue()];

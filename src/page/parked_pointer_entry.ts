@@ -1,12 +1,16 @@
-import { PARKED_POINTER } from "./protocol.ts";
+import { RETURN_MARK } from "./protocol.ts";
 
 /** Hides the move that brings the pointer back from where a reset has put it, which would show as a jump. */
 export default function hideReturn(): void {
-  if (self !== top) return;
+  let isReturn = false;
   const hide = (event: MouseEvent) => {
-    const from = [event.clientX - event.movementX, event.clientY - event.movementY];
-    if (event.isTrusted && from.every((each) => Math.abs(each - PARKED_POINTER) < 1)) event.stopImmediatePropagation();
+    if (!event.isTrusted) return;
+    // The mouse event follows the pointer event, and has no field for the mark.
+    if (event instanceof PointerEvent) isReturn = event.tangentialPressure === RETURN_MARK;
+    if (isReturn) event.stopImmediatePropagation();
   };
-  addEventListener("pointermove", hide, true);
-  addEventListener("mousemove", hide, true);
+  const listen = () => (["pointermove", "mousemove"] as const).forEach((type) => addEventListener(type, hide, true));
+  listen();
+  // A document that is opened anew loses its listeners.
+  new MutationObserver(listen).observe(document, { childList: true });
 }

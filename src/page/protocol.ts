@@ -16,8 +16,8 @@ export const GIVE_EVENT = "tabspec:give";
 export const CALL_BINDING = "__tabspecCall";
 
 /** While input is guarded, our world has a {@link Guard} under this name. */
-/** The x and y, outside the viewport, at which a reset leaves the pointer. */
-export const PARKED_POINTER = -2;
+/** The `tangentialPressure` of the move that brings the pointer back after a reset. */
+export const RETURN_MARK = 2 ** -20;
 export const GUARD_GLOBAL = "__tabspecGuard";
 
 /** Says whether an event of ours, on its way along `path`, must be kept from the page. */

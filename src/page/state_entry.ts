@@ -11,7 +11,7 @@ const MAX_CANVAS_PIXELS = 4096 * 4096;
 const ids = new WeakMap<object, number>();
 
 // It is null in Chromium's isolated worlds, and rrweb would throw and catch an error for every element.
-if (!self.customElements) Object.defineProperty(self, "customElements", { value: { get() {} } });
+if (!self.customElements) Object.defineProperty(self, "customElements", { value: { get: () => undefined } });
 
 function pictureOf(canvas: HTMLCanvasElement): string | undefined {
   try {

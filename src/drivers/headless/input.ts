@@ -2,7 +2,7 @@ import type { CDPSession } from "puppeteer-core";
 import { assetText } from "../../base/assets.ts";
 import type { Progress } from "../../base/progress.ts";
 import { BUTTON_BITS, type InputEvent, type KeyInput, type MouseButton } from "../../page/input_events.ts";
-import { PARKED_POINTER } from "../../page/protocol.ts";
+import { RETURN_MARK } from "../../page/protocol.ts";
 import { macCommandFor } from "./mac_commands.ts";
 import { AGENT_WORLD } from "./worlds.ts";
 
@@ -15,7 +15,7 @@ const parked = new WeakSet<CDPSession>();
 /** A frame remembers the pointer from page to page, and the protocol cannot make it leave. @returns Whether it is parked. */
 export async function parkPointer(session: CDPSession): Promise<boolean> {
   if (!heldButtons.has(session)) return parked.has(session);
-  await session.send("Input.dispatchMouseEvent", { type: "mouseMoved", x: PARKED_POINTER, y: PARKED_POINTER });
+  await session.send("Input.dispatchMouseEvent", { type: "mouseMoved", x: -1, y: -1 });
   return true;
 }
 
@@ -102,7 +102,9 @@ export async function dispatchInput(
       continue;
     }
     if ("buttons" in event && parked.delete(session) && event.type === "mouseMove") {
-      await progress.race(send(session, event));
+      const { x, y, modifiers } = event;
+      const move = { type: "mouseMoved", x, y, modifiers, tangentialPressure: RETURN_MARK } as const;
+      await progress.race(session.send("Input.dispatchMouseEvent", move));
     }
     if ("buttons" in event) heldButtons.set(session, event.buttons);
     // A drag belongs to the system's own loop, which no key event reaches.
