@@ -15,6 +15,8 @@ const MAX_ORIGINS = 5;
 /** A renderer grows in ways that its heaps do not show. */
 const MAX_SPECS = 50;
 const MAX_HEAP_BYTES = 192 * MiB;
+/** Each SVG image is a document, and dead ones slow every later load until they are collected. */
+const MAX_DOCUMENTS = 150;
 
 export interface Contexts {
   openFresh(progress: Progress, options: ContextOptions): Promise<HeadlessContext>;
@@ -120,6 +122,7 @@ export class HeadlessSeat implements Seat {
     const { session } = firstTab;
     await wipe(progress, { browserContextId: id, tab: firstTab, footprint: footprint! });
     this.#isPointerParked = await parkPointer(session);
+    if ((await session.send("Memory.getDOMCounters")).documents > MAX_DOCUMENTS) await firstTab.control.collectGarbage();
     const { totalSize, embedderHeapUsedSize = 0, backingStorageSize = 0 } = await session.send("Runtime.getHeapUsage");
     if (totalSize + embedderHeapUsedSize + backingStorageSize > MAX_HEAP_BYTES) {
       throw new NotResetError("its renderer had grown");
