@@ -2,7 +2,7 @@ import * as z from "zod";
 import { EnvironmentError, messageOf, UsageError } from "../../base/errors.ts";
 import { attemptWithin, Progress } from "../../base/progress.ts";
 import type { Backend, ContextDriver, ContextOptions } from "../../tab/driver.ts";
-import { CmuxContext } from "./context.ts";
+import { CmuxContext, type Profile } from "./context.ts";
 import { probe, probeBorrowed, type Traits } from "./probe.ts";
 import { type CmuxClient, CmuxError, connectCmux, LostReplyError, type Meter } from "./socket/mod.ts";
 import { anyResult, Surface } from "./surface.ts";
@@ -19,6 +19,9 @@ function asEnvironmentError(action: string, error: unknown): Error {
   });
 }
 
+/** Opens a context in `profile`, by one way of driving cmux. It releases the profile, also if it fails. */
+export type OpenContext = (progress: Progress, profile: Profile, options: ContextOptions) => Promise<ContextDriver>;
+
 /** The user's cmux. We add surfaces and profiles to it, take them away again, and touch nothing else unless asked. */
 export class CmuxBackend implements Backend {
   readonly name = "cmux";
@@ -31,7 +34,11 @@ export class CmuxBackend implements Backend {
   readonly #contexts = new Set<Promise<ContextDriver>>();
   readonly #tidying = new Set<Promise<unknown>>();
 
-  constructor(readonly socket: string | undefined, readonly meter?: Meter) {}
+  constructor(
+    readonly socket: string | undefined,
+    readonly meter?: Meter,
+    readonly openContext: OpenContext = CmuxContext.open,
+  ) {}
 
   async version(): Promise<string> {
     const { userAgent } = this.#borrowedTraits ?? await this.#probe();
@@ -79,10 +86,11 @@ export class CmuxBackend implements Backend {
     onReleased: () => void,
   ): Promise<ContextDriver> {
     const surface = await Surface.borrow(progress, await this.#connect(), id);
-    const { canIsolateScripts } = this.#borrowedTraits = await probeBorrowed(progress, surface);
-    return await CmuxContext.open(progress, {
+    const traits = this.#borrowedTraits = await probeBorrowed(progress, surface);
+    return await this.openContext(progress, {
       isIsolated: false,
-      canIsolateScripts,
+      client: surface.client,
+      traits,
       tidying: this.#tidying,
       open: () => Promise.resolve(surface),
       release: () => Promise.resolve(onReleased()),
@@ -113,9 +121,10 @@ export class CmuxBackend implements Backend {
       if (!(error instanceof CmuxError)) await release();
       throw error;
     }
-    return await CmuxContext.open(progress, {
+    return await this.openContext(progress, {
       isIsolated: traits.hasProfiles,
-      canIsolateScripts: traits.canIsolateScripts,
+      client,
+      traits,
       tidying: this.#tidying,
       open: (url) => Surface.open(client, { url, profile }),
       release,

@@ -28,7 +28,9 @@ import { decideHeld } from "./held_requests.ts";
 import { Navigator } from "./navigator.ts";
 import { PageTools } from "./page_tools.ts";
 import { PageTraffic } from "./page_traffic.ts";
+import type { Traits } from "./probe.ts";
 import { holdScript, hookScripts, laterScript, policyScript } from "./scripts.ts";
+import type { CmuxClient } from "./socket/mod.ts";
 import { anyResult, hasCode, type Surface } from "./surface.ts";
 
 const UNLOAD_PATIENCE_MS = 3000;
@@ -38,7 +40,8 @@ const viewportReading = z.object({ width: z.number(), height: z.number(), device
 export interface SurfaceSource {
   /** Whether its surfaces have a profile that nothing else uses. */
   isIsolated: boolean;
-  canIsolateScripts: boolean;
+  client: CmuxClient;
+  traits: Traits;
   open(url?: string): Promise<Surface>;
 }
 
@@ -82,7 +85,7 @@ export class CmuxDriver implements Driver {
   async #moveTo(progress: Progress, startScripts: readonly string[], url?: string): Promise<void> {
     const [previous, channel] = [
       this.#channel as PageChannel | undefined,
-      new PageChannel(await (this.#opening = this.source.open(url)), this.source.canIsolateScripts, {
+      new PageChannel(await (this.#opening = this.source.open(url)), this.source.traits.canIsolateScripts, {
         holder: this.#attachment?.holder,
         onReplaced: this.options.onPageReplaced,
       }),
