@@ -13,7 +13,7 @@ export interface Gap {
   mayPass?: boolean;
 }
 
-const HOSTS = ["chromium-host", "chromium-host-0.64", "webkit-host"];
+const HOSTS = ["chromium-host", "chromium-host-0.64", "chromium-host-methods", "webkit-host", "webkit-host-methods"];
 
 /** The cases that need each row of the capability table. */
 const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; cases: string[] }[] = [
@@ -59,7 +59,7 @@ const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; 
   },
   {
     feature: "documentResponses",
-    targets: ["webkit-host"],
+    targets: ["webkit-host", "webkit-host-methods"],
     cases: ["navigation > an error status is still a page, and redirects are followed"],
   },
   {

@@ -12,17 +12,22 @@ export interface Target {
   setUp?(project: { tmp: string }): Promise<AsyncDisposable & { args?: string[] }>;
 }
 
-function onHost(name: string, engine: string, dialect: string): Target {
-  return { name, args: ["--driver", "cmux"], setUp: ({ tmp }) => startCmuxHost(tmp, { engine, dialect }) };
+function onHost(name: string, engine: string, dialect: string, way = "auto"): Target {
+  const args = ["--driver", "cmux", "--cmux-way", way];
+  return { name, args, setUp: ({ tmp }) => startCmuxHost(tmp, { engine, dialect }) };
 }
+
+/** WebKitGTK has one selection for all its views, so a spec that selects text takes it from any other. */
+const SELECTING_GROUPS = ["forms", "keyboard"];
 
 export const TARGETS: Target[] = [
   { name: "headless", args: ["--driver", "headless"] },
   { name: "connected", args: [], setUp: ({ tmp }) => startRemoteBrowser(tmp) },
   onHost("chromium-host", "chromium", "latest"),
   onHost("chromium-host-0.64", "chromium", "0.64"),
-  // WebKitGTK has one selection for all its views, so a spec that selects text takes it from any other.
-  { ...onHost("webkit-host", "webkit", "latest"), serialGroups: ["forms", "keyboard"] },
+  onHost("chromium-host-methods", "chromium", "latest", "methods"),
+  { ...onHost("webkit-host", "webkit", "latest"), serialGroups: SELECTING_GROUPS },
+  { ...onHost("webkit-host-methods", "webkit", "latest", "methods"), serialGroups: SELECTING_GROUPS },
 ];
 
 /** The user's own cmux, found as `tabspec run` finds it. It is no part of `all`. */

@@ -1,6 +1,9 @@
+import * as z from "zod";
 import { UsageError } from "../../base/errors.ts";
 import { pathSchema, setting, SPEC_COMMANDS } from "../../base/setting.ts";
 import { describeDriver, type SharedSettings } from "../../tab/driver_descriptor.ts";
+
+export type WayChoice = z.output<typeof CMUX_SETTINGS.cmuxWay.schema>;
 
 const CMUX_SETTINGS = {
   // The browser's version stands for it in the cache's key.
@@ -14,6 +17,15 @@ const CMUX_SETTINGS = {
     library: "run and openTab",
     // A relay is named by its host and port.
     withPaths: (socket, toAbsolute) => /^[\w.]+:\d+$/.test(socket) ? socket : toAbsolute(socket),
+  }),
+  cmuxWay: setting({
+    schema: z.enum(["auto", "repl", "methods"]),
+    default: "auto",
+    flag: { name: "cmux-way", value: "<way>", commands: [...SPEC_COMMANDS, "verify", "doctor"] },
+    help: "How to drive cmux: auto, repl or methods",
+    details: "`auto` takes the REPL where cmux has it. See [the two ways](drivers.md#the-two-ways-of-driving-cmux).",
+    countsIn: ["cache"],
+    library: "run and openTab",
   }),
 };
 
