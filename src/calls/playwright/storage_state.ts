@@ -78,14 +78,21 @@ export async function plantCookies(
   cookies: NewCookie[],
 ): Promise<void> {
   if (!driver.lacks.has("cookieAttributes")) return driver.setCookies(progress, cookies);
+  const hasHttpOnly = !driver.lacks.has("httpOnlyCookies");
   for (const { name, httpOnly, sameSite = "Lax", partitionKey } of cookies) {
-    if (httpOnly || partitionKey || sameSite !== "Lax") {
-      recorder.note(`The cookie "${name}" lost its attributes. ${describeLimit("cookieAttributes")}`);
-    }
+    const lost = partitionKey || sameSite !== "Lax"
+      ? "cookieAttributes"
+      : httpOnly && !hasHttpOnly && "httpOnlyCookies";
+    if (lost) recorder.note(`The cookie "${name}" lost its attributes. ${describeLimit(lost)}`);
   }
   await driver.setCookies(
     progress,
-    cookies.map((cookie) => ({ ...cookie, httpOnly: undefined, sameSite: undefined, partitionKey: undefined })),
+    cookies.map((cookie) => ({
+      ...cookie,
+      httpOnly: hasHttpOnly && cookie.httpOnly,
+      sameSite: undefined,
+      partitionKey: undefined,
+    })),
   );
 }
 

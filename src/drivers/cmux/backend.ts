@@ -4,12 +4,11 @@ import { attemptWithin, Progress } from "../../base/progress.ts";
 import type { Backend, ContextDriver, ContextOptions } from "../../tab/driver.ts";
 import { CmuxContext, type Profile } from "./context.ts";
 import { probe, probeBorrowed, type Traits } from "./probe.ts";
-import { type CmuxClient, CmuxError, connectCmux, LostReplyError, type Meter } from "./socket/mod.ts";
-import { anyResult, Surface } from "./surface.ts";
+import { connectCmux, type Meter } from "./socket/mod.ts";
+import { Stay } from "./stay.ts";
+import { Surface } from "./surface.ts";
 
 const PROBE_TIMEOUT_MS = 20_000;
-const DELETE_PATIENCE_MS = 3000;
-const PROFILE_PATIENCE_MS = 10_000;
 
 function asEnvironmentError(action: string, error: unknown): Error {
   if (error instanceof EnvironmentError || error instanceof UsageError) return error;
@@ -26,7 +25,7 @@ export type OpenContext = (progress: Progress, profile: Profile, options: Contex
 export class CmuxBackend implements Backend {
   readonly name = "cmux";
   readonly canIntercept = false;
-  #client: Promise<CmuxClient> | undefined;
+  #stay: Promise<Stay> | undefined;
   #traits: Promise<Traits> | undefined;
   /** What a surface of the user's has told us. */
   #borrowedTraits: Traits | undefined;
@@ -47,22 +46,23 @@ export class CmuxBackend implements Backend {
 
   /** The bundle identifier of the program behind the socket, if it tells. */
   async identify(): Promise<string | undefined> {
-    const client = await this.#connect();
+    const { client } = await this.#connect();
     const identity = z.object({ bundle_identifier: z.string() });
     const ask = (progress: Progress) =>
       client.request(progress, "system.identify", {}, identity).catch(() => undefined);
     return (await attemptWithin(PROBE_TIMEOUT_MS, ask))?.bundle_identifier;
   }
 
-  #connect(): Promise<CmuxClient> {
-    return this.#client ??= connectCmux({ socket: this.socket, meter: this.meter });
+  #connect(): Promise<Stay> {
+    return this.#stay ??= connectCmux({ socket: this.socket, meter: this.meter }).then((client) => new Stay(client));
   }
 
   #probe(): Promise<Traits> {
     return this.#traits ??= (async () => {
-      const client = await this.#connect();
+      const stay = await this.#connect();
+      await stay.clearLeftovers();
       using progress = new Progress(undefined, PROBE_TIMEOUT_MS);
-      return await probe(progress, client).catch((error) => {
+      return await probe(progress, stay).catch((error) => {
         throw asEnvironmentError("use cmux's browser", error);
       });
     })();
@@ -85,7 +85,7 @@ export class CmuxBackend implements Backend {
     options: ContextOptions,
     onReleased: () => void,
   ): Promise<ContextDriver> {
-    const surface = await Surface.borrow(progress, await this.#connect(), id);
+    const surface = await Surface.borrow(progress, (await this.#connect()).client, id);
     const traits = this.#borrowedTraits = await probeBorrowed(progress, surface);
     return await this.openContext(progress, {
       isIsolated: false,
@@ -98,36 +98,18 @@ export class CmuxBackend implements Backend {
   }
 
   async #open(progress: Progress, options: ContextOptions, onReleased: () => void): Promise<ContextDriver> {
-    const [traits, client] = [await this.#probe(), await this.#connect()];
-    const useProfiles = async (method: string, params: Record<string, unknown>) => {
-      using patience = new Progress(undefined, PROFILE_PATIENCE_MS);
-      await client.request(patience, `browser.profiles.${method}`, params, anyResult);
-      return true;
-    };
-    const profile = traits.hasProfiles ? `tabspec-${crypto.randomUUID()}` : undefined;
-    const release = async () => {
-      // cmux refuses for as long as it thinks that a surface uses the profile. A lost reply may have been a refusal.
-      const remove = () =>
-        useProfiles("delete", { profile }).catch((error) =>
-          error instanceof CmuxError || error instanceof LostReplyError ? undefined : false
-        );
-      if (profile) await attemptWithin(DELETE_PATIENCE_MS, (patience) => patience.poll(remove, 100));
-      onReleased();
-    };
-    try {
-      if (profile) await useProfiles("create", { name: profile });
-    } catch (error) {
-      // Unless cmux itself said no, the profile may be there.
-      if (!(error instanceof CmuxError)) await release();
-      throw error;
-    }
+    const [traits, { client, panes, profiles }] = [await this.#probe(), await this.#connect()];
+    const profile = traits.hasProfiles ? await profiles.create() : undefined;
     return await this.openContext(progress, {
       isIsolated: traits.hasProfiles,
       client,
       traits,
       tidying: this.#tidying,
-      open: (url) => Surface.open(client, { url, profile }),
-      release,
+      open: (url) => profile ? profiles.openIn(profile, url) : panes.open({ url }),
+      async release() {
+        if (profile) await profiles.delete(profile);
+        onReleased();
+      },
     }, options);
   }
 
@@ -136,6 +118,6 @@ export class CmuxBackend implements Backend {
       PROBE_TIMEOUT_MS,
       () => Promise.allSettled([...this.#contexts].map(async (each) => (await each)[Symbol.asyncDispose]())),
     );
-    await (await this.#client?.catch(() => undefined))?.[Symbol.asyncDispose]();
+    await (await this.#stay?.catch(() => undefined))?.[Symbol.asyncDispose]();
   }
 }

@@ -5,17 +5,39 @@ import { fromBase64 } from "../../base/value_codec.ts";
 import type { Box, Point } from "../../page/protocol.ts";
 import { covers, toPicture } from "../../tab/capture.ts";
 import { compose, type Tile } from "../../tab/images.ts";
-import type { Surface } from "./surface.ts";
+import type { PageChannel } from "./channel.ts";
+import { hasCode, type Surface } from "./surface.ts";
 
 const RESTORE_PATIENCE_MS = 2000;
+const PAINT_PATIENCE_MS = 500;
+const RETRY_MS = 50;
+/** These also mean that another capture is under way, which may be one that we gave up on. */
+const BUSY = { codes: ["internal_error", "timeout"], tries: 20 };
 const screenshotResult = z.object({ png_base64: z.string() });
 const pointSchema = z.object({ x: z.number(), y: z.number() });
 
 /** Calls a method of the tools in the page. */
 export type UseTool = (progress: Progress, call: string) => Promise<string>;
 
+/** cmux captures what was last painted. A hidden page paints nothing, until cmux renders it for the capture. */
+export async function awaitPaint(progress: Progress, channel: PageChannel): Promise<void> {
+  const painted = `document.hidden ? "" : new Promise((done) =>
+    requestAnimationFrame(() => requestAnimationFrame(() => done(""))))`;
+  await attemptWithin(PAINT_PATIENCE_MS, (patience) => channel.runInAgent(patience, painted), progress.signal);
+}
+
 export async function captureViewport(progress: Progress, surface: Surface): Promise<Uint8Array> {
-  return fromBase64((await surface.request(progress, "browser.screenshot", {}, screenshotResult, true)).png_base64);
+  const { png_base64 } = await progress.poll(
+    (count) =>
+      surface.request(progress, "browser.screenshot", {}, screenshotResult, true).catch((error) => {
+        const mayPass = hasCode(error, "screenshot_mismatch") || (hasCode(error, ...BUSY.codes) && count < BUSY.tries);
+        if (!mayPass) throw error;
+        progress.log(`cmux has not taken the picture (${error.code})`);
+        return undefined;
+      }),
+    RETRY_MS,
+  );
+  return fromBase64(png_base64);
 }
 
 export async function captureArea(

@@ -14,7 +14,7 @@ import {
 } from "../../page/cmux/wire.ts";
 import { unsupported } from "../../tab/capabilities.ts";
 import { DocumentGoneError, FrameGoneError } from "../../tab/driver.ts";
-import { CrashWatch, PAGE_REPLACED } from "./crash_watch.ts";
+import { CrashWatch, hasDeadView, PAGE_CRASHED, PAGE_HUNG, PAGE_REPLACED } from "./crash_watch.ts";
 import { Inbox } from "./inbox.ts";
 import { replySchema } from "./replies.ts";
 import { HUB, visitScript } from "./scripts.ts";
@@ -23,6 +23,10 @@ import { anyResult, hasCode, type Surface } from "./surface.ts";
 
 /** cmux gives a script 10 s, and then may replace the page. A short wait leaves a busy page most of that. */
 const LISTEN_MS = 3000;
+/** A page that works answers more often than this. */
+const SILENCE_MS = LISTEN_MS + 1500;
+/** How often we ask when no connection can be spared for waiting. */
+const POLL_MS = 50;
 /** A job that takes longer posts its result instead, so that no reply is pending when the page navigates. */
 const JOB_MS = 300;
 /** While a document is on its way out a reply may never come, so we ask often and briefly. */
@@ -70,6 +74,10 @@ export class PageChannel implements Disposable {
   readonly startScripts: string[] = [];
   #isUnsettled = false;
   #sequence = 0;
+  #heardAt = performance.now();
+  /** Whether the document before this one had stopped answering. */
+  #followsSilence = false;
+  #loss: TabspecError | undefined;
   /** A page that we attach to remembers the tickets of those before us. */
   readonly #ticketPrefix = crypto.randomUUID().slice(0, 8);
   #nextTicket = 0;
@@ -108,8 +116,7 @@ export class PageChannel implements Disposable {
   /** Runs an expression in the top document's own world. `wait` inlines its condition, so no CSP stands in the way. */
   async inline(progress: Progress, expression: string): Promise<void> {
     const params = { function: `(${expression}, true)`, timeout_ms: LISTEN_MS };
-    const { doc } = this;
-    await this.surface.request(progress, "browser.wait", params, anyResult).catch((error) => this.#rethrow(error, doc));
+    await this.surface.request(progress, "browser.wait", params, anyResult).catch((error) => this.#rethrow(error));
   }
 
   /** Fetches what the page has logged. False if it had no log yet. */
@@ -129,6 +136,9 @@ export class PageChannel implements Disposable {
         if (this.#isUnsettled) {
           await this.collect(round);
           if (this.#isUnsettled) await round.sleep(UNSETTLED.everyMs);
+        } else if (!this.surface.client.mayStand) {
+          await this.collect(round);
+          await round.sleep(POLL_MS);
         } else {
           // When the page begins to leave, this request is left to bring its last words, if it can.
           await Promise.race([this.collect(this.#life, LISTEN_MS), this.#unsettling.next()]);
@@ -148,7 +158,11 @@ export class PageChannel implements Disposable {
   async #standBy(): Promise<void> {
     while (!this.#life.signal.aborted) {
       const changed = this.#settling.next();
-      const waiting = this.#isUnsettled ? changed : this.#visit(this.#life, { waitMs: LISTEN_MS, isStandby: true });
+      const waiting = this.#isUnsettled
+        ? changed
+        : this.surface.client.mayStand
+        ? this.#visit(this.#life, { waitMs: LISTEN_MS, isStandby: true })
+        : this.#life.sleep(LISTEN_MS);
       await this.#life.race(Promise.race([waiting, changed])).catch(() => this.#life.sleep(LAST_WORDS_MS)).catch(
         () => {},
       );
@@ -254,42 +268,41 @@ export class PageChannel implements Disposable {
   }
 
   async #visit(progress: Progress, visit: Partial<Visit> & { waitMs: number }, job?: string): Promise<Reply> {
-    const { doc, options: { holder } } = this;
+    const { holder } = this.options;
     const script = visitScript({ ticket: "", ...visit, holder, cursors: this.#inbox.cursors }, job, this.canIsolate);
     const options = { isStanding: visit.waitMs === LISTEN_MS };
     const { value } = await this.surface.request(progress, "browser.eval", { script }, evalResult, !job, options)
-      .catch((error) => this.#rethrow(error, doc));
+      .catch((error) => this.#rethrow(error));
     const reply = replySchema.parse(JSON.parse(value));
     if (reply.mail) this.#receive(reply.mail);
+    if (this.#loss) throw this.#loss;
     return reply;
   }
 
-  /** @param doc The document that the request was meant for. */
-  #rethrow(error: unknown, doc: string): never {
+  async #rethrow(error: unknown): Promise<never> {
     if (hasCode(error, "not_found", "invalid_params")) this.#lose(new TabspecError("the tab was closed"));
     if (!hasCode(error, "js_error", "timeout")) throw error;
-    if (error.message.endsWith("Retry the command.")) {
-      const { onReplaced } = this.options;
-      if (!onReplaced) this.#lose(new TabspecError("the page was not responding, so cmux replaced it"));
-      // Each request that was out says so, and some only once the next document is in use.
-      else if (doc === this.doc) onReplaced();
-    }
+    // cmux's own words follow the user's language. These are the engine's, which do not.
     if (/unsafe-eval|content security policy/i.test(error.message) && !this.canIsolate) {
       throw unsupported("evalUnderCsp");
     }
     // Our scripts catch their own errors, so any other is the document going away under them.
     if (/SyntaxError/.test(error.message)) throw toError(error.message);
-    throw Object.assign(new DocumentGoneError(), { cause: error });
+    if (!this.#life.signal.aborted && await hasDeadView(this.surface)) this.#lose(new TabspecError(PAGE_CRASHED));
+    throw this.#loss ?? Object.assign(new DocumentGoneError(), { cause: error });
   }
 
   #lose(cause: unknown): void {
     if (this.#life.signal.aborted) return;
     this[Symbol.dispose]();
-    this.events.emit("lost", messageOf(cause));
+    this.#loss = new TabspecError(messageOf(cause), { cause });
+    this.events.emit("lost", this.#loss.message);
+    this.#endTickets(() => true, this.#loss);
   }
 
   #receive({ doc, sequence, frames, streams }: Mail): void {
     if (doc !== this.doc && !this.#retired.has(doc)) this.#beginDocument(doc);
+    this.#heardAt = performance.now();
     if (doc === this.doc && sequence > this.#sequence) {
       this.#sequence = sequence;
       this.events.emit("frames", frames);
@@ -300,8 +313,10 @@ export class PageChannel implements Disposable {
     }
     for (const stream of streams) {
       for (const line of this.#inbox.take(stream)) {
-        if (this.#crashWatch.showsCrash(line, stream.doc, this.doc) && !this.#isUnsettled) {
-          return this.#lose(new TabspecError(PAGE_REPLACED));
+        if (this.#crashWatch.showsCrash(line, stream.doc, this.doc, this.#isUnsettled)) {
+          const { onReplaced } = this.options;
+          if (this.#followsSilence && onReplaced) onReplaced();
+          else return this.#lose(new TabspecError(this.#followsSilence ? PAGE_HUNG : PAGE_REPLACED));
         }
         if (line.type === "result") this.#tickets.get(line.ticket)?.resolve(line.result);
         else if (line.type === "started") {
@@ -317,6 +332,7 @@ export class PageChannel implements Disposable {
   async #beginDocument(doc: string): Promise<void> {
     this.#retired.add(this.doc);
     [this.doc, this.#sequence] = [doc, 0];
+    this.#followsSilence = performance.now() - this.#heardAt > SILENCE_MS;
     const earlier = new Set(this.#tickets.values());
     if (!earlier.size) return;
     // A job that was sent a moment ago may have landed in this document, and then it says so by now.

@@ -25,7 +25,11 @@ export class CmuxContext implements ContextDriver {
   private constructor(readonly profile: Profile, options: ContextOptions) {
     const tab = this.firstTab = new CmuxDriver(profile, options);
     this.#baseUrl = options.baseUrl;
-    this.#cookies = new CookieJar(() => tab.surface, () => [tab.frames()[0]!.url, this.#baseUrl ?? ""]);
+    this.#cookies = new CookieJar(
+      () => tab.surface,
+      () => [tab.frames()[0]!.url, this.#baseUrl ?? ""],
+      profile.traits.hasHttpOnly,
+    );
   }
 
   static async open(progress: Progress, profile: Profile, options: ContextOptions): Promise<CmuxContext> {

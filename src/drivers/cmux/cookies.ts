@@ -14,6 +14,8 @@ const cookieList = z.object({
     path: z.string(),
     secure: z.boolean(),
     expires: z.number().nullish(),
+    httpOnly: z.boolean().optional(),
+    hostOnly: z.boolean().optional(),
   })),
 });
 /** Seconds since the epoch, long gone. */
@@ -29,12 +31,38 @@ function isFor(host: string, domain: string): boolean {
   return host === domain.replace(/^\./, "") || (domain.startsWith(".") && host.endsWith(domain));
 }
 
+async function readAll(progress: Progress, surface: Surface): Promise<Cookie[]> {
+  const { cookies } = await surface.request(progress, "browser.cookies.get", {}, cookieList, true);
+  return cookies.map(({ hostOnly, ...cookie }) => ({
+    ...cookie,
+    domain: hostOnly === false ? cookie.domain.replace(/^\.?/, ".") : cookie.domain,
+    expires: cookie.expires ?? -1,
+  }));
+}
+
+async function write(progress: Progress, surface: Surface, entries: (Identity & Partial<Cookie>)[]): Promise<void> {
+  const cookies = entries.map((entry) => ({ ...entry, hostOnly: !entry.domain.startsWith(".") }));
+  if (cookies.length) await surface.request(progress, "browser.cookies.set", { cookies }, anyResult, true);
+}
+
+/** Any cookie tells. If there is none, one is there for a moment, for a host that cannot exist. */
+export async function probeHttpOnly(progress: Progress, surface: Surface): Promise<boolean> {
+  let [cookie] = await readAll(progress, surface);
+  if (!cookie) {
+    const sample = { name: "probe", value: "1", domain: "tabspec.invalid", path: "/" };
+    await write(progress, surface, [sample]);
+    [cookie] = await readAll(progress, surface);
+    await write(progress, surface, [{ ...sample, expires: EXPIRED }]);
+  }
+  return cookie?.httpOnly !== undefined;
+}
+
 export class CookieJar {
   /** The cookies that were in the user's profile before the spec began. */
   #users = new Set<string>();
 
   /** @param sites The URLs whose cookies are the script's business now. */
-  constructor(readonly surface: () => Surface, readonly sites: () => string[]) {}
+  constructor(readonly surface: () => Surface, readonly sites: () => string[], readonly hasHttpOnly: boolean) {}
 
   async protectExisting(progress: Progress): Promise<void> {
     this.#users = new Set((await this.#all(progress)).map(keyOf));
@@ -44,9 +72,8 @@ export class CookieJar {
     return this.sites().flatMap((url) => URL.parse(url)?.hostname || []);
   }
 
-  async #all(progress: Progress): Promise<Cookie[]> {
-    const { cookies } = await this.surface().request(progress, "browser.cookies.get", {}, cookieList, true);
-    return cookies.map((cookie) => ({ ...cookie, expires: cookie.expires ?? -1 }));
+  #all(progress: Progress): Promise<Cookie[]> {
+    return readAll(progress, this.surface());
   }
 
   async list(progress: Progress, urls: readonly string[] | "all"): Promise<Cookie[]> {
@@ -77,33 +104,31 @@ export class CookieJar {
           partitionKey,
         },
       ) => {
-        if (httpOnly || sameSite || partitionKey) throw unsupported("cookieAttributes");
+        if (httpOnly && !this.hasHttpOnly) throw unsupported("httpOnlyCookies");
+        if (sameSite || partitionKey) throw unsupported("cookieAttributes");
         if (!this.#hosts.some((host) => isFor(host, `.${domain.replace(/^\./, "")}`))) {
           throw unsupported("otherSitesCookies", `the tab is not on ${domain}`);
         }
         this.#refuseUsers({ name, domain, path });
-        return { name, value, domain, path, secure, expires: expires === -1 ? undefined : expires };
+        return { name, value, domain, path, secure, httpOnly, expires: expires === -1 ? undefined : expires };
       },
     );
-    if (entries.length) {
-      await this.surface().request(progress, "browser.cookies.set", { cookies: entries }, anyResult, true);
-    }
+    await write(progress, this.surface(), entries);
   }
 
-  /** By expiry, since `cookies.clear` matches domains by substring and could take another site's. */
+  /** By expiry, which names exactly one cookie in every release. The scope of `cookies.clear` could take another site's. */
   async delete(progress: Progress, cookies: readonly Cookie[]): Promise<void> {
     cookies.forEach((cookie) => this.#refuseUsers(cookie));
-    const entries = cookies.map(({ name, domain, path, secure }) => ({
+    const entries = cookies.map(({ name, domain, path, secure, httpOnly }) => ({
       name,
       value: "gone",
       domain,
       path,
       secure,
+      httpOnly,
       expires: EXPIRED,
     }));
-    if (entries.length) {
-      await this.surface().request(progress, "browser.cookies.set", { cookies: entries }, anyResult, true);
-    }
+    await write(progress, this.surface(), entries);
   }
 
   /** @param hosts By default, those of the script's sites. */

@@ -22,8 +22,9 @@ import {
 import type { Interceptor } from "../../tab/interception.ts";
 import { DEFAULT_VIEWPORT } from "../../tab/viewport.ts";
 import { Attachment } from "./attachment.ts";
-import { captureArea, captureViewport } from "./capture.ts";
+import { awaitPaint, captureArea, captureViewport } from "./capture.ts";
 import { PageChannel } from "./channel.ts";
+import { type DialogHandler, DialogRelay } from "./dialog_relay.ts";
 import { decideHeld } from "./held_requests.ts";
 import { Navigator } from "./navigator.ts";
 import { PageTools } from "./page_tools.ts";
@@ -35,6 +36,8 @@ import { anyResult, hasCode, type Surface } from "./surface.ts";
 
 const UNLOAD_PATIENCE_MS = 3000;
 const RELEASE_PATIENCE_MS = 60_000;
+const HIDDEN_NOTE = "cmux was not showing the page, so its timers ran slowly and it was not rendered. " +
+  "Keep cmux's window and this workspace in view";
 const viewportReading = z.object({ width: z.number(), height: z.number(), deviceScaleFactor: z.number() });
 
 export interface SurfaceSource {
@@ -54,6 +57,7 @@ export class CmuxDriver implements Driver {
   readonly #navigator = new Navigator(() => this.#channel, this.events);
   readonly #traffic = new PageTraffic(this.events);
   readonly #tools = new PageTools(() => this.#channel);
+  readonly #dialogs = new DialogRelay(() => this.#channel, this.events);
   /** Set if the surface is the user's. */
   readonly #attachment: Attachment | undefined;
   #channel!: PageChannel;
@@ -63,6 +67,7 @@ export class CmuxDriver implements Driver {
   /** Whether the script has closed it, which leaves its surface blank. */
   wasClosed = false;
   #isReleased = false;
+  #wasHidden = false;
   #onHeld: ((line: Extract<Line, { type: "held" }>) => void) | undefined;
 
   constructor(readonly source: SurfaceSource, readonly options: ContextOptions) {
@@ -70,6 +75,8 @@ export class CmuxDriver implements Driver {
     this.#attachment = options.surface === undefined ? undefined : new Attachment();
     this.#traffic.servedOrigin = options.servesBaseUrl ? new URL(options.baseUrl!).origin : undefined;
     if (!source.isIsolated) this.lacks.add("isolation");
+    if (!source.traits.hasRealDialogs) this.lacks.add("dialogHandlers");
+    if (!source.traits.hasHttpOnly) this.lacks.add("httpOnlyCookies");
     this.#navigator.isProfileEmpty = source.isIsolated;
   }
 
@@ -146,6 +153,10 @@ export class CmuxDriver implements Driver {
     }
     if (line.type === "held") this.#onHeld?.(line);
     if (line.type === "connection") this.events.emit("connection", { url: line.url });
+    if (line.type === "hidden" && !this.#wasHidden && this.frames()[0]!.url !== "about:blank") {
+      this.#wasHidden = true;
+      this.events.emit("note", HIDDEN_NOTE);
+    }
     if (line.type === "popup") {
       this.events.emit("note", `A window was not opened for ${line.url}. ${describeLimit("popups")}`);
     }
@@ -180,6 +191,7 @@ export class CmuxDriver implements Driver {
 
   async refresh(progress: Progress): Promise<void> {
     await this.#channel.collect(progress).catch((error) => error instanceof DocumentGoneError || Promise.reject(error));
+    await this.#navigator.catchUp(progress);
   }
 
   onServed(exchange: Exchange): void {
@@ -224,7 +236,8 @@ export class CmuxDriver implements Driver {
     this.events.emit("viewportChanged", undefined);
   }
 
-  navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void> {
+  async navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void> {
+    await this.#dialogs.whenReady(progress);
     if (to === "reload") return this.#navigator.reload(progress);
     if (typeof to === "string") return this.#navigator.traverse(progress, to);
     if (to.protocol === "file:") throw unsupported("fileUrls");
@@ -245,6 +258,7 @@ export class CmuxDriver implements Driver {
   async evaluate(progress: Progress, script: PageScript): Promise<string> {
     const { frameId, world, expression } = script;
     if (!this.frames().some(({ id }) => id === frameId)) throw new FrameGoneError();
+    await this.#dialogs.whenReady(progress);
     if (world === "page") return await this.#channel.runInPage(progress, expression, frameId);
     const job = script.firesEvents ? `courier.lingerAfter(${this.#inFrame(script)})` : this.#inFrame(script);
     return (await this.#channel.runInAgent(progress, job, frameId))!;
@@ -259,12 +273,14 @@ export class CmuxDriver implements Driver {
     return this.frames().find(({ id }) => id === frameId)?.id;
   }
 
-  input(progress: Progress, events: readonly InputEvent[], then: PageScript): Promise<string | undefined> {
-    return this.#tools.input(progress, events, this.#inFrame(then));
+  async input(progress: Progress, events: readonly InputEvent[], then: PageScript): Promise<string | undefined> {
+    await this.#dialogs.whenReady(progress);
+    return await this.#tools.input(progress, events, this.#inFrame(then));
   }
 
-  screenshot(progress: Progress, area?: { clip: Box; view: Box }): Promise<Uint8Array> {
+  async screenshot(progress: Progress, area?: { clip: Box; view: Box }): Promise<Uint8Array> {
     const { surface, doc } = this.#channel;
+    await awaitPaint(progress, this.#channel);
     if (!area) return captureViewport(progress, surface);
     const useTool = async (on: Progress, call: string) =>
       await this.#tools.use(on, call, doc) ?? Promise.reject(new DocumentGoneError());
@@ -277,8 +293,9 @@ export class CmuxDriver implements Driver {
     await this.#channel.inline(progress, policyScript(policy));
   }
 
-  handleDialogs(handler: unknown): void {
-    if (handler) throw unsupported("dialogHandlers");
+  handleDialogs(handler: DialogHandler | undefined): void {
+    if (handler && this.lacks.has("dialogHandlers")) throw unsupported("dialogHandlers");
+    this.#dialogs.use(handler);
   }
 
   emulate(_: Progress, emulation: Emulation): Promise<void> {
@@ -299,6 +316,7 @@ export class CmuxDriver implements Driver {
 
   #close(reason: string, crashed: boolean): void {
     this.#navigator.stop();
+    this.#dialogs[Symbol.dispose]();
     this.events.emit("closed", { reason, crashed });
     this.#traffic.abandon(reason);
   }

@@ -2,14 +2,14 @@
 import * as z from "zod";
 import { Changes, type Emitter } from "../../base/emitter.ts";
 import { messageOf, TabspecError } from "../../base/errors.ts";
-import { attemptWithin, type Progress } from "../../base/progress.ts";
+import { attemptWithin, Progress } from "../../base/progress.ts";
 import { type Commit, type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
 import { describeLimit } from "../../tab/capabilities.ts";
 import type { DriverEvents, FrameInfo } from "../../tab/driver.ts";
 import { loadFailure } from "../../tab/load_failure.ts";
 import type { PageChannel } from "./channel.ts";
 import { isStandIn, PAGE_REPLACED } from "./crash_watch.ts";
-import { anyResult, hasCode } from "./surface.ts";
+import { anyResult, hasCode, type Surface } from "./surface.ts";
 
 /** What a page did that usually leads away, did not if nothing has followed by then. */
 const INTENT_PATIENCE_MS = 1000;
@@ -21,14 +21,24 @@ const PROMPT_PATIENCE_MS = 5000;
 const PROBE_PATIENCE_MS = 2000;
 const ALLOWED_PLAIN_HOSTS = /^((.+\.)?localhost|127\.0\.0\.1|\[::1\]|0\.0\.0\.0|.+\.localtest\.me)$/;
 
+const BLANK = "about:blank";
+
+const urlResult = z.object({ url: z.string() });
 const downloadResult = z.object({
-  download: z.looseObject({ url: z.string().optional(), filename: z.string().optional() }),
+  download: z.looseObject({ download_id: z.unknown().optional(), filename: z.string().optional() }),
 });
 
-/** cmux shows its error page under the URL that failed. So a document that came by no connection is checked from here. */
-async function findLoadError({ url, isFetched }: Commit): Promise<string | undefined> {
-  if (isFetched || !url.startsWith("http")) return undefined;
-  return await attemptWithin(
+interface Failure {
+  url: string;
+  error: string;
+}
+
+/** Inside cmux's error page the URL is about:blank, while cmux itself gives the one that failed. Neither says why. */
+async function findFailure(surface: Surface): Promise<Failure | undefined> {
+  using progress = new Progress(undefined, LEAVING_PATIENCE_MS);
+  const { url } = await surface.request(progress, "browser.url.get", {}, urlResult, true);
+  if (!url.startsWith("http")) return undefined;
+  const cause = await attemptWithin(
     PROBE_PATIENCE_MS,
     ({ signal }) =>
       fetch(url, { method: "HEAD", redirect: "manual", signal }).then(
@@ -36,14 +46,17 @@ async function findLoadError({ url, isFetched }: Commit): Promise<string | undef
         (error) => `${messageOf(error)} ${error.cause ?? ""}`.trim(),
       ),
   );
+  return { url, error: cause ?? "cmux shows its error page" };
 }
 
 export class Navigator {
-  frames: readonly FrameInfo[] = [{ id: MAIN_FRAME, name: "", url: "about:blank" }];
+  #frames: readonly FrameInfo[] = [{ id: MAIN_FRAME, name: "", url: BLANK }];
   readonly #changes = new Changes();
-  readonly #pending = new Map<string, { timer?: ReturnType<typeof setTimeout>; isSure: boolean }>();
+  readonly #pending = new Map<string, { timer?: ReturnType<typeof setTimeout>; isSure: boolean; url: string }>();
+  /** cmux tells of a download more than once. */
+  readonly #downloadIds = new Set<unknown>();
   /** The main frame's latest document, and how many it has had. */
-  #landed: { count: number; error?: string; commit?: Commit } = { count: 0 };
+  #landed: { count: number; failure?: Failure; commit?: Commit } = { count: 0 };
   /** Until a throwaway profile has had a page, no cache or service worker can supply one. */
   isProfileEmpty = false;
   /** Set when we have given up on a load that cmux may still be making. */
@@ -60,39 +73,52 @@ export class Navigator {
     return this.frames[0]!.url;
   }
 
+  get frames(): readonly FrameInfo[] {
+    const [main, ...others] = this.#frames;
+    const { failure } = this.#landed;
+    return failure && main!.url === BLANK ? [{ ...main!, url: failure.url }, ...others] : this.#frames;
+  }
+
   onFrames(frames: readonly FrameInfo[]): void {
-    if (JSON.stringify(frames) === JSON.stringify(this.frames)) return;
-    this.frames = frames;
+    if (JSON.stringify(frames) === JSON.stringify(this.#frames)) return;
+    this.#frames = frames;
     this.events.emit("framesChanged", undefined);
   }
 
   onLine(line: Line): void {
-    const needsCheck = line.type === "commit" && line.frame === MAIN_FRAME && !line.isFetched &&
-      line.url.startsWith("http");
+    const needsCheck = line.type === "commit" && line.frame === MAIN_FRAME && line.url === BLANK &&
+      this.#pending.get(MAIN_FRAME)?.url !== BLANK;
     if (!needsCheck && !this.#backlog) return this.#apply(line);
+    const unchecked = (error: unknown) => ({ url: BLANK, error: `cmux cannot say what it shows: ${messageOf(error)}` });
     const backlog = this.#backlog = (this.#backlog ?? Promise.resolve()).then(async () => {
-      this.#apply(line, needsCheck ? await findLoadError(line) : undefined);
+      this.#apply(line, needsCheck ? await findFailure(this.channel().surface).catch(unchecked) : undefined);
       if (this.#backlog === backlog) this.#backlog = undefined;
     });
   }
 
-  #apply(line: Line, error?: string): void {
+  /** Waits until every line so far has had its effect. */
+  async catchUp(progress: Progress): Promise<void> {
+    if (this.#backlog) await progress.race(this.#backlog);
+  }
+
+  #apply(line: Line, failure?: Failure): void {
     if (line.type === "leaving") {
       this.#start(line.frame, line.url, line.isSure, line.isSure ? LEAVING_PATIENCE_MS : INTENT_PATIENCE_MS);
     }
     if (line.type === "state") this.events.emit("loadState", { frameId: line.frame, state: line.state });
     if (line.type === "moved" || line.type === "commit") {
-      const { frame: frameId, url } = line;
+      const [frameId, url] = [line.frame, failure?.url ?? line.url];
       const sameDocument = line.type === "moved";
       if (!sameDocument) this.#end(frameId);
       else if (this.#pending.get(frameId)?.isSure === false) this.#drop(frameId);
       if (!sameDocument && frameId === MAIN_FRAME) {
-        this.#landed = { count: this.#landed.count + 1, error, commit: line };
+        this.#landed = { count: this.#landed.count + 1, failure, commit: line };
         this.#hasAbandonedLoad = false;
       }
       this.isProfileEmpty &&= !url.startsWith("http");
       this.#moves++;
-      this.events.emit("navigated", { frameId, url, sameDocument, error: error && loadFailure(error, url).message });
+      const error = failure && loadFailure(failure.error, url).message;
+      this.events.emit("navigated", { frameId, url, sameDocument, error });
       this.events.emit("framesChanged", undefined);
     }
     this.#changes.notify();
@@ -100,14 +126,15 @@ export class Navigator {
 
   #start(frameId: string, url: string, isSure: boolean, patienceMs?: number): void {
     const earlier = this.#pending.get(frameId);
-    if (earlier?.isSure) return;
+    if (earlier?.isSure) return void (earlier.url ||= url);
     clearTimeout(earlier?.timer);
-    const pending = { isSure, timer: patienceMs ? setTimeout(() => this.#drop(frameId), patienceMs) : undefined };
+    const timer = patienceMs ? setTimeout(() => this.#drop(frameId), patienceMs) : undefined;
+    const pending = { isSure, timer, url: url || (earlier?.url ?? "") };
     this.#pending.set(frameId, pending);
     if (!earlier || url) this.events.emit("navigationStarted", { frameId, url: url || "the next page" });
     if (frameId !== MAIN_FRAME) return;
     this.channel().isUnsettled = true;
-    this.#watchForDownload(() => this.#pending.get(frameId) === pending);
+    this.#watchForDownload(pending, () => this.#pending.get(frameId) === pending);
   }
 
   #end(frameId: string): boolean {
@@ -124,7 +151,7 @@ export class Navigator {
   }
 
   /** A navigation that turns into a download never commits, and the page is not told. */
-  async #watchForDownload(isPending: () => boolean): Promise<void> {
+  async #watchForDownload(asked: { url: string }, isPending: () => boolean): Promise<void> {
     await attemptWithin(LEAVING_PATIENCE_MS, async (progress) => {
       await progress.sleep(DOWNLOAD_CHECK_MS);
       while (isPending()) {
@@ -132,9 +159,12 @@ export class Navigator {
           .request(progress, "browser.download.wait", { timeout_ms: DOWNLOAD_CHECK_MS }, downloadResult)
           .catch((error) => hasCode(error, "timeout") ? undefined : Promise.reject(error));
         if (!found) continue;
-        const { url = "", filename = "" } = found.download;
+        const { download_id: id = crypto.randomUUID(), filename = "" } = found.download;
+        if (this.#downloadIds.has(id)) continue;
+        this.#downloadIds.add(id);
         this.events.emit("download", {
-          url,
+          // cmux does not say where it came from.
+          url: (this.#pending.get(MAIN_FRAME) ?? asked).url,
           filename,
           body: Promise.resolve({ missing: "lost", reason: describeLimit("serverDownloads") }),
         });
@@ -145,6 +175,7 @@ export class Navigator {
 
   /** Waits for the document that `begin` asks for. */
   async load(progress: Progress, url: string, begin: () => Promise<unknown>): Promise<void> {
+    await this.catchUp(progress);
     this.#end(MAIN_FRAME);
     const [{ count }, drops, isFirstPage] = [this.#landed, this.#drops, this.isProfileEmpty];
     const hasLanded = () => this.#landed.count > count;
@@ -158,11 +189,12 @@ export class Navigator {
       if (hasCode(error, "navigation_failed")) {
         // Its error page must not be taken for the next navigation's document.
         await attemptWithin(PROBE_PATIENCE_MS, (patience) => patience.until(this.#changes, hasLanded), progress.signal);
+        await this.catchUp(progress);
       }
       this.#drop(MAIN_FRAME);
       if (hasCode(error, "stale_state")) throw new TabspecError(PAGE_REPLACED, { cause: error });
       throw hasCode(error, "navigation_failed", "navigation_cancelled")
-        ? loadFailure(this.#landed.error ?? error.message, url)
+        ? loadFailure((hasLanded() && this.#landed.failure?.error) || error.message, url)
         : error;
     }
     if (!hasLanded()) {
@@ -170,7 +202,7 @@ export class Navigator {
         next: "Click a link to it, then await tab.waitForDownload()",
       });
     }
-    if (this.#landed.error) throw loadFailure(this.#landed.error, url);
+    if (this.#landed.failure) throw loadFailure(this.#landed.failure.error, url);
     if (isStandIn(this.#landed.commit!, url, isFirstPage)) throw new TabspecError(PAGE_REPLACED);
   }
 
@@ -183,7 +215,8 @@ export class Navigator {
   async goTo(progress: Progress, url: URL): Promise<void> {
     // cmux would take about:blank for a search, and reload the page for a fragment that it is already at.
     const assign = () => this.channel().runInAgent(progress, `(location.assign(${JSON.stringify(url.href)}), "")`);
-    if (url.href.includes("#") && url.href.split("#")[0] === this.#url.split("#")[0]) return void await assign();
+    const isFragment = url.href.includes("#") && url.href.split("#")[0] === this.#url.split("#")[0];
+    if (isFragment && !this.#landed.failure) return void await assign();
     if (!url.protocol.startsWith("http")) return this.load(progress, url.href, () => assign().catch(() => {}));
 
     const mayPrompt = url.protocol === "http:" && !ALLOWED_PLAIN_HOSTS.test(url.hostname);
@@ -212,17 +245,19 @@ export class Navigator {
       // cmux says ok when there is no such entry, so silence is the only sign.
       const hasBegun = () => hasMoved() || this.#pending.has(MAIN_FRAME);
       await attemptWithin(HISTORY_PATIENCE_MS, (patience) => patience.until(this.#changes, hasBegun), progress.signal);
+      await this.catchUp(progress);
       await progress.until(this.#changes, () => !this.#pending.has(MAIN_FRAME));
     } finally {
       this.channel().isUnsettled = this.#pending.has(MAIN_FRAME);
     }
     // The blank page that a surface starts on is ours, not the script's.
-    const isOurs = hasMoved() && direction === "back" && this.#url === "about:blank" && !this.#hasVisitedBlank;
+    const isOurs = hasMoved() && direction === "back" && this.#url === BLANK && !this.#hasVisitedBlank;
     if (isOurs) await this.traverse(progress, "forward");
     if (isOurs || !hasMoved()) {
       throw new TabspecError(`the history has no ${direction === "back" ? "earlier" : "later"} page`);
     }
-    if (this.#landed.count > count && this.#landed.error) throw loadFailure(this.#landed.error, this.#url);
+    const { failure } = this.#landed;
+    if (this.#landed.count > count && failure) throw loadFailure(failure.error, failure.url);
   }
 
   /** Ends a load of the main frame that has not brought its document yet. */

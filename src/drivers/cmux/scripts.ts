@@ -37,6 +37,10 @@ export function policyScript(policy: DialogPolicy): string {
   return `void (self === top && (${HUB}.policy = ${JSON.stringify(policy)}))`;
 }
 
+export function dialogRelayScript(isOn: boolean): string {
+  return `void (self === top && (${HUB}.relaysDialogs = ${isOn}))`;
+}
+
 /**
  * @param job An expression, in which the courier is `courier`.
  * @param canIsolate Whether this cmux has an isolated world to fall back to.

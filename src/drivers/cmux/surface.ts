@@ -1,35 +1,30 @@
 /** One browser surface that we opened or borrowed: the only place that names it to cmux. */
 import * as z from "zod";
-import { EnvironmentError, UsageError } from "../../base/errors.ts";
-import { attemptWithin, Progress } from "../../base/progress.ts";
+import { UsageError } from "../../base/errors.ts";
+import { attemptWithin, type Progress } from "../../base/progress.ts";
 import { quote } from "../../base/text.ts";
 import { type CmuxClient, CmuxError, type RequestOptions } from "./socket/mod.ts";
 
-const OPEN_PATIENCE_MS = 20_000;
 const CLOSE_PATIENCE_MS = 5000;
 const CONDITION_MS = 100;
 
 /** cmux takes anything else for "the focused surface", which may be the user's terminal. */
-const uuid = z.string().regex(/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i);
-const opened = z.object({ surface_id: uuid.nullable() });
+export const uuid = z.string().regex(/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i);
 export const anyResult = z.unknown();
 
 export function hasCode(error: unknown, ...codes: string[]): error is CmuxError {
   return error instanceof CmuxError && codes.includes(error.code);
 }
 
-/** Beside the terminal that we run in, if we do, rather than wherever the user is now. */
-function placement(): Record<string, string> {
-  const [workspace, surface] = ["CMUX_WORKSPACE_ID", "CMUX_SURFACE_ID"].map((name) =>
-    uuid.safeParse(Deno.env.get(name)).data
-  );
-  return surface ? { surface_id: surface } : workspace ? { workspace_id: workspace } : {};
-}
-
 export class Surface implements AsyncDisposable {
   #closing: Promise<unknown> | undefined;
 
-  private constructor(readonly client: CmuxClient, readonly id: string, readonly isBorrowed = false) {}
+  /** @param onClosed Given for a surface of our own. */
+  constructor(readonly client: CmuxClient, readonly id: string, readonly onClosed?: () => void) {}
+
+  get isBorrowed(): boolean {
+    return !this.onClosed;
+  }
 
   /** One of the user's, which disposal leaves open. @throws {UsageError} */
   static async borrow(progress: Progress, client: CmuxClient, id: string): Promise<Surface> {
@@ -38,28 +33,11 @@ export class Surface implements AsyncDisposable {
         next: "Give the UUID of an open browser surface, as cmux's surface.list has it",
       });
     if (!uuid.safeParse(id).success) throw refuse("it is not a UUID, and cmux would take it for the focused surface");
-    const surface = new Surface(client, id.toUpperCase(), true);
+    const surface = new Surface(client, id.toUpperCase());
     await surface.request(progress, "browser.url.get", {}, anyResult, true).catch((error) => {
       throw hasCode(error, "not_found", "invalid_params") ? refuse("cmux has no browser surface with that id") : error;
     });
     return surface;
-  }
-
-  /** Cannot be aborted: a surface whose id we never heard could not be closed. */
-  static async open(client: CmuxClient, params: { url?: string; profile?: string }): Promise<Surface> {
-    using progress = new Progress(undefined, OPEN_PATIENCE_MS);
-    const request = (place: Record<string, string>) =>
-      client.request(progress, "browser.open_split", { ...params, ...place, focus: false }, opened);
-    const place = placement();
-    const { surface_id: id } = await request(place).catch((error) => {
-      // Our terminal has been closed, or belongs to another cmux.
-      if (hasCode(error, "not_found") && Object.keys(place).length) return request({});
-      throw error;
-    });
-    if (id) return new Surface(client, id);
-    throw new EnvironmentError("Cannot open a tab: cmux's browser is switched off", {
-      next: "Turn the browser on in cmux's Settings",
-    });
   }
 
   request<T>(
@@ -90,9 +68,10 @@ export class Surface implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     if (this.isBorrowed) return;
-    await (this.#closing ??= attemptWithin(
-      CLOSE_PATIENCE_MS,
-      (progress) => this.request(progress, "surface.close", {}, anyResult, true),
-    ));
+    await (this.#closing ??= attemptWithin(CLOSE_PATIENCE_MS, async (progress) => {
+      await this.request(progress, "surface.close", {}, anyResult, true)
+        .catch((error) => hasCode(error, "not_found") || Promise.reject(error));
+      this.onClosed?.();
+    }));
   }
 }

@@ -22,8 +22,8 @@ Deno.test("every connection logs in, with the variable before the file", async (
   await using stage = new Stage();
   const socket = stage.listen(passwordMode("sésame ouvre"));
   stage.writeFile(PASSWORD_FILE, "sésame ouvre\n");
-  const client = await stage.connect({ socket });
-  await Promise.all([call(client, "a"), call(client, "b"), call(client, "c")]);
+  const client = await stage.connect({ socket, limits: { idleMs: 0 } });
+  for (const method of ["a", "b"]) await call(client, method);
   assert.equal(stage.count("auth.login"), 3);
 
   await assert.rejects(stage.connect({ socket, env: { CMUX_SOCKET_PASSWORD: "hunter2" } }), (error) => {

@@ -21,6 +21,8 @@ export interface CmuxClient extends AsyncDisposable {
   readonly isRelay: boolean;
   /** The most bytes that one encoded request may have. A larger one is refused before sending. */
   readonly maxRequestBytes: number;
+  /** Whether a connection can be spared for one more standing request. If not, poll. */
+  readonly mayStand: boolean;
   /**
    * Calls `method`. Requests run side by side, and only `progress` limits the wait for a reply.
    *
@@ -47,9 +49,11 @@ const RETRY_HINT = z.object({ retryable: z.boolean().optional(), retry_after_ms:
 /** How long cmux asks us to wait before trying again, if it does. */
 function retryDelay({ code, data }: CmuxError, repeatable: boolean): number | undefined {
   const hint = RETRY_HINT.safeParse(data).data;
-  if (hint?.retryable === false) return undefined;
-  // Only the known codes promise that nothing was done.
-  if (!BUSY_CODES.includes(code) && !(repeatable && hint?.retry_after_ms !== undefined)) return undefined;
+  // A timeout that says whether to retry is the app's main thread being busy. Any other is the method's own.
+  const isAppBusy = code === "timeout" && hint?.retryable !== undefined;
+  const didNothing = isAppBusy ? hint.retryable : BUSY_CODES.includes(code) && hint?.retryable !== false;
+  const isInvited = isAppBusy || (hint?.retry_after_ms !== undefined && hint.retryable !== false);
+  if (!didNothing && !(repeatable && isInvited)) return undefined;
   return Math.max(hint?.retry_after_ms ?? DEFAULT_RETRY_MS, MIN_RETRY_MS);
 }
 
@@ -79,6 +83,10 @@ export class PooledClient implements CmuxClient {
     this.#busyMs = limits.busyMs;
   }
 
+  get mayStand(): boolean {
+    return this.#pool.mayStand;
+  }
+
   async request<T>(
     progress: Progress,
     method: string,
@@ -106,7 +114,7 @@ export class PooledClient implements CmuxClient {
     const { repeatable = false, isStanding = false } = options;
     for (let resends = 0, waitedMs = 0;;) {
       try {
-        const reply = this.#pool.send(progress, request);
+        const reply = this.#pool.send(progress, request, isStanding);
         return await (this.meter?.count(reply, isStanding) ?? reply);
       } catch (error) {
         if (maySendAgain(error, repeatable) && resends++ < MAX_RESENDS) continue;

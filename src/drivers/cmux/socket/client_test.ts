@@ -190,10 +190,47 @@ Deno.test("retries end when cmux stays busy, says not to, or may have acted", as
   const client = await stage.start({ handle: (request) => fail(request, request.method, request.params) }, {
     limits: { busyMs: 25 },
   });
-  await assert.rejects(call(client, "overloaded", { retry_after_ms: 10 }), { code: "overloaded" });
+  await assert.rejects(call(client, "overloaded", { retry_after_ms: 10 }), {
+    name: "EnvironmentError",
+    next: /32 connections/,
+  });
   await assert.rejects(call(client, "rate_limited", { retry_after_ms: 10, retryable: false }));
   await assert.rejects(call(client, "timeout", { retry_after_ms: 10 }));
   assert.deepEqual(["overloaded", "rate_limited", "timeout"].map((method) => stage.count(method)), [3, 1, 1]);
+});
+
+Deno.test("a command that cmux's main thread was too busy for is sent again only if that is safe", async () => {
+  await using stage = new Stage();
+  const client = await stage.start({
+    handle: (request) => stage.count(request.method) > 1 ? answer(request) : fail(request, "timeout", request.params),
+  });
+  await call(client, "never ran", { retryable: true });
+  await call(client, "read", { retryable: false }, { repeatable: true });
+  await assert.rejects(call(client, "may have run", { retryable: false }), { code: "timeout" });
+  await assert.rejects(call(client, "wait", { timeout_ms: 1 }, { repeatable: true }), { code: "timeout" });
+});
+
+Deno.test("requests beyond the budget of connections wait their turn", async () => {
+  await using stage = new Stage();
+  const full = Promise.withResolvers<void>();
+  const client = await stage.start({
+    async handle(request) {
+      if (stage.count("read") === 3) full.resolve();
+      await full.promise;
+      await answer(request);
+    },
+  }, { limits: { connections: 3 } });
+  await Promise.all(Array.from({ length: 20 }, () => call(client, "read")));
+  assert.equal(stage.peers.length, 3);
+});
+
+Deno.test("when cmux leaves new connections in its queue, requests share the one that it serves", async () => {
+  await using stage = new Stage();
+  const client = await stage.start({ greet: (peer) => peer.index > 0 && peer.closed });
+  await Promise.all(Array.from({ length: 20 }, () => call(client, "click")));
+  assert.equal(stage.count("click"), 20);
+  using progress = new Progress(undefined, 20_000);
+  await progress.poll(() => Promise.resolve(client.mayStand ? undefined : true));
 });
 
 Deno.test("closing the client ends the requests under way and refuses new ones", async () => {

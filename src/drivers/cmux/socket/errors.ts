@@ -29,6 +29,7 @@ const MODE_SETTING = "the socket control mode in cmux's Settings > Automation (a
 export const ADVICE = {
   start: `Start cmux, and check that ${MODE_SETTING} is not "off". If its socket is elsewhere, set CMUX_SOCKET_PATH`,
   restart: `Check that this is cmux's socket, and check ${MODE_SETTING}. If cmux hangs, restart it`,
+  connections: "cmux serves 32 connections at a time, so other programs that use its socket may have to end first",
   allow: `Run tabspec in a cmux terminal, or set ${MODE_SETTING} to "automation"`,
   password: `Set CMUX_SOCKET_PASSWORD to cmux's socket password, or set ${MODE_SETTING} to "automation"`,
   choosePassword: `Give cmux a socket password, or set ${MODE_SETTING} to "automation"`,
@@ -54,6 +55,11 @@ export function withAdvice(error: CmuxError, method: string, isRelay: boolean): 
     case "remote_relay_denied":
       return new EnvironmentError(`Cannot call ${method}: cmux's relay does not forward it (remote_relay_denied)`, {
         next: ADVICE.relayDenied,
+        cause: error,
+      });
+    case "overloaded":
+      return new EnvironmentError(`Cannot call ${method}: cmux stays too busy (overloaded)`, {
+        next: ADVICE.connections,
         cause: error,
       });
     case "browser_disabled":

@@ -1,9 +1,10 @@
+import { Changes } from "../../../base/emitter.ts";
 import { EnvironmentError, TabspecError } from "../../../base/errors.ts";
 import { Progress } from "../../../base/progress.ts";
 import type { Access } from "./access.ts";
 import { type Connection, dial } from "./connection.ts";
 import { ADVICE, CmuxError, LostReplyError, NotSentError } from "./errors.ts";
-import type { Request } from "./wire.ts";
+import { encodeRequest, type Request } from "./wire.ts";
 
 export interface Limits {
   /** For connecting and logging in. */
@@ -13,17 +14,29 @@ export interface Limits {
   /** How long one request may wait for a cmux that says it is busy. */
   busyMs: number;
   maxReplyBytes: number;
+  /** cmux serves 32 at a time, and the user's other clients need some. */
+  connections: number;
 }
 
-export const LIMITS: Limits = { connectMs: 4000, idleMs: 20_000, busyMs: 30_000, maxReplyBytes: 256 * 1024 * 1024 };
+export const LIMITS: Limits = {
+  connectMs: 4000,
+  idleMs: 20_000,
+  busyMs: 30_000,
+  maxReplyBytes: 256 * 1024 * 1024,
+  connections: 16,
+};
 
 /** Each connection holds one of cmux's threads. */
 const MAX_IDLE = 4;
+/** The share of our connections that may be spent on waiting for events. */
+const STANDING_SHARE = 0.75;
+/** A new connection that is not served by then is probably in cmux's queue. */
+const QUEUED_MS = 250;
 
 export function silence(address: string, ms: number, log?: string[]): EnvironmentError {
   return new EnvironmentError(`Cannot connect to cmux at ${address}: no answer after ${ms} ms`, {
     log,
-    next: ADVICE.restart,
+    next: `${ADVICE.restart}. ${ADVICE.connections}`,
   });
 }
 
@@ -33,6 +46,11 @@ export class Pool implements Disposable {
   readonly #limits: Limits;
   readonly #busy = new Set<Connection>();
   readonly #idle: { connection: Connection; since: number }[] = [];
+  readonly #changes = new Changes();
+  #dialling = 0;
+  #standing = 0;
+  #isAddingSpare = false;
+  #isCrowded = false;
   #isClosed = false;
 
   constructor(access: Access, limits: Limits) {
@@ -40,11 +58,58 @@ export class Pool implements Disposable {
     this.#limits = limits;
   }
 
+  get mayStand(): boolean {
+    return !this.#isCrowded && this.#standing < this.#limits.connections * STANDING_SHARE;
+  }
+
   /** Sends `request` at most once. */
-  async send(progress: Progress, request: Request): Promise<unknown> {
-    progress.signal.throwIfAborted();
-    this.#checkOpen(request);
-    const connection = this.#takeIdle() ?? await this.#open(progress, request);
+  async send(progress: Progress, request: Request, isStanding: boolean): Promise<unknown> {
+    if (isStanding) this.#standing++;
+    try {
+      return await this.#call(progress, await this.#acquire(progress, request), request);
+    } finally {
+      if (isStanding) this.#standing--;
+    }
+  }
+
+  async #acquire(progress: Progress, request: Request): Promise<Connection> {
+    while (true) {
+      progress.signal.throwIfAborted();
+      this.#checkOpen(request);
+      const idle = this.#takeIdle();
+      if (idle) return idle;
+      const inUse = this.#busy.size + this.#dialling;
+      if (inUse < this.#limits.connections) {
+        if (!inUse || this.#access.isRelay) return await this.#open(progress, request);
+        this.#addSpare();
+      }
+      await progress.race(this.#changes.next());
+    }
+  }
+
+  /**
+   * A full cmux leaves a new connection unanswered, while ours that it serves come free. So the new one is tried with
+   * a ping, and a request takes whichever is ready first.
+   */
+  async #addSpare(): Promise<void> {
+    if (this.#isAddingSpare) return;
+    this.#isAddingSpare = true;
+    using progress = new Progress(undefined, this.#limits.connectMs);
+    const queued = setTimeout(() => this.#isCrowded = true, QUEUED_MS);
+    try {
+      const ping = encodeRequest("system.ping", {});
+      await this.#call(progress, await this.#open(progress, ping), ping);
+      this.#isCrowded = false;
+    } catch {
+      // If cmux has gone, so will our other connections, and the request that then dials for itself says why.
+      if (!this.#isClosed) await progress.sleep(QUEUED_MS).catch(() => {});
+    }
+    clearTimeout(queued);
+    this.#isAddingSpare = false;
+    this.#changes.notify();
+  }
+
+  async #call(progress: Progress, connection: Connection, request: Request): Promise<unknown> {
     let isAnswered = false;
     try {
       const result = await this.#access.call(progress, connection, request);
@@ -80,13 +145,18 @@ export class Pool implements Disposable {
     using progress = new Progress(parent.signal, this.#limits.connectMs);
     let connection: Connection | undefined;
     try {
-      connection = await dial(progress, address, this.#limits.maxReplyBytes);
-      this.#busy.add(connection);
+      this.#dialling++;
+      try {
+        this.#busy.add(connection = await dial(progress, address, this.#limits.maxReplyBytes));
+      } finally {
+        this.#dialling--;
+      }
       this.#checkOpen(request);
       await this.#access.enter(progress, connection, request);
       return connection;
     } catch (error) {
       if (connection) this.#release(connection, false);
+      this.#changes.notify();
       parent.signal.throwIfAborted();
       if (progress.signal.aborted) throw silence(address, this.#limits.connectMs);
       // It was the login's reply that went missing: the request itself has not left.
@@ -98,6 +168,7 @@ export class Pool implements Disposable {
   /** A connection that still owes a reply is closed, so that no other request can receive it. */
   #release(connection: Connection, isAnswered: boolean): void {
     this.#busy.delete(connection);
+    this.#changes.notify();
     if (!isAnswered || this.#access.isRelay || !connection.isClean) return connection[Symbol.dispose]();
     this.#idle.push({ connection, since: Date.now() });
     if (this.#idle.length > MAX_IDLE) this.#idle.shift()?.connection[Symbol.dispose]();
@@ -105,6 +176,7 @@ export class Pool implements Disposable {
 
   [Symbol.dispose](): void {
     this.#isClosed = true;
+    this.#changes.notify();
     for (const { connection } of this.#idle.splice(0)) connection[Symbol.dispose]();
     for (const connection of this.#busy) connection[Symbol.dispose]();
   }
