@@ -1,11 +1,15 @@
 /** All that a driver may lack. docs/reference/drivers.md shows this table; the conformance gaps point into it. */
 import { UnsupportedError } from "../base/errors.ts";
 
+/** The two ways of driving cmux: by its `browser.*` methods, or by the REPL of 0.65.1. */
+export type CmuxWay = "methods" | "repl";
+
 interface Limit {
   /** How messages name it. */
   name: string;
-  /** Which cmux lacks it. */
-  where: "always" | "up to 0.64.19" | "without profiles";
+  /** Whether each way has it. What depends on the release is found by probing. */
+  methods: "no" | `from ${string}`;
+  repl: "no" | "yes";
   reason: string;
   instead: string;
 }
@@ -13,117 +17,144 @@ interface Limit {
 export const CMUX_LIMITS = {
   cssHover: {
     name: "CSS :hover",
-    where: "always",
+    methods: "no",
+    repl: "yes",
     reason: "input is synthetic, so hover sends events but applies no style",
     instead: "A hover that a style rule would answer by showing something is refused. Use focus or a click",
   },
   trustedInput: {
     name: "trusted input",
-    where: "always",
-    reason: "input is synthetic, so isTrusted is false and there is no user activation",
+    methods: "no",
+    repl: "yes",
+    reason:
+      "mouse input is synthetic, and so are keys up to 0.64.22: isTrusted is false and there is no user activation",
     instead: "Use the headless driver for pages that check",
   },
   crossOriginFrames: {
     name: "cross-origin frames",
-    where: "always",
+    methods: "no",
+    repl: "yes",
     reason: "scripts run in the top frame only",
     instead: "Go to the frame's own URL. Snapshots leave such frames empty",
   },
   evalUnderCsp: {
     name: "evaluate by eval under a strict CSP",
-    where: "always",
+    methods: "no",
+    repl: "yes",
     reason: "code for a frame, or too long for one relay request, needs eval in the page's world",
     instead: "Use text(), attr() and the other readers there",
   },
   dialogHandlers: {
     name: "dialog handlers",
-    where: "always",
+    methods: "from 0.65.1",
+    repl: "yes",
     reason: "a dialog must be answered inside the page, before the script can be asked",
     instead:
       "Call tab.setDialogPolicy() before the action, and tab.dialogs() after it. On a module's page, a handler may give one fixed answer",
   },
   popups: {
     name: "popups",
-    where: "always",
+    methods: "no",
+    repl: "yes",
     reason: "a new window would not be ours to drive or close, so it is blocked",
     instead: "Go to the popup's URL",
   },
   serverDownloads: {
     name: "downloads that the server starts",
-    where: "always",
+    methods: "no",
+    repl: "yes",
     reason: "cmux saves them in the user's own folder",
     instead: "Links with a download attribute work",
   },
   fileUrls: {
     name: "file: URLs",
-    where: "always",
+    methods: "no",
+    repl: "no",
     reason: "such a page could not be kept inside the workspace",
     instead: "Serve the folder with --site",
   },
   documentResponses: {
     name: "the responses of documents and subresources",
-    where: "always",
+    methods: "no",
+    repl: "no",
     reason: "only their URL, and on some engines their status, shows from inside the page",
     instead: "With --site they are recorded whole",
   },
   cutOffDocuments: {
     name: "noticing a connection lost in mid-document",
-    where: "always",
+    methods: "no",
+    repl: "no",
     reason: "the page just stays loading, as with a slow server",
     instead: "The wait for its load fails when its time is up",
   },
   hiddenTraffic: {
     name: "redirect hops, preflights and the traffic of workers",
-    where: "always",
+    methods: "no",
+    repl: "no",
     reason: "they do not show from inside the page, and nor does whether a service worker answered",
     instead: "The final response of a fetch or XHR is recorded",
   },
   interception: {
     name: "intercepting documents, subresources and synchronous XHR",
-    where: "always",
+    methods: "no",
+    repl: "no",
     reason: "it has no way to intercept requests, or to limit hosts",
     instead: "With --site or --replay, all requests to the base URL's origin can be routed and replayed",
   },
+  httpOnlyCookies: {
+    name: "httpOnly on cookies",
+    methods: "from 0.64.23",
+    repl: "yes",
+    reason: "its cookie methods have no such field",
+    instead: "Update cmux, or let the server set such cookies",
+  },
   cookieAttributes: {
-    name: "httpOnly and sameSite on cookies",
-    where: "always",
+    name: "sameSite and partitionKey on cookies",
+    methods: "no",
+    repl: "no",
     reason: "its cookie methods have no such fields",
     instead: "Let the server set such cookies",
   },
   otherSitesCookies: {
     name: "cookies of other sites",
-    where: "always",
+    methods: "no",
+    repl: "no",
     reason: "the profile may be the user's own",
     instead: "Go to that site first",
   },
   emulation: {
     name: "locale, time zone, user agent, media, extra headers and other context options",
-    where: "always",
+    methods: "no",
+    repl: "no",
     reason: "it has no methods that set them",
     instead: "Use the headless driver for such specs",
   },
   fullControl: {
     name:
       "more pages or contexts, exposed functions, WebSocket routes, workers, file choosers, permissions, touch, the clipboard and PDFs",
-    where: "always",
+    methods: "no",
+    repl: "no",
     reason: "it has no methods for them",
     instead: "Use the headless driver for such specs",
   },
   scaleFactor: {
     name: "deviceScaleFactor",
-    where: "always",
+    methods: "no",
+    repl: "no",
     reason: "its viewport has no pixel ratio",
     instead: "Leave it at 1",
   },
   viewport: {
     name: "setting the viewport",
-    where: "up to 0.64.19",
+    methods: "from 0.64.20",
+    repl: "yes",
     reason: "the page has the size of its pane",
     instead: "Update cmux. The pane's size is recorded",
   },
   isolation: {
     name: "isolation",
-    where: "without profiles",
+    methods: "from 0.64.21",
+    repl: "yes",
     reason: "specs share the user's own cookies and storage, and may act with their logins",
     instead:
       "Update cmux. With --site each spec has an origin of its own. Cookies that were there before are never changed",
@@ -131,6 +162,11 @@ export const CMUX_LIMITS = {
 } as const satisfies Record<string, Limit>;
 
 export type Feature = keyof typeof CMUX_LIMITS;
+
+/** What no release has by this way. */
+export function neverBy(way: CmuxWay): Feature[] {
+  return (Object.keys(CMUX_LIMITS) as Feature[]).filter((feature) => CMUX_LIMITS[feature][way] === "no");
+}
 
 export function describeLimit(feature: Feature): string {
   const { name, reason } = CMUX_LIMITS[feature];

@@ -6,7 +6,7 @@ import { type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
 import type { DialogPolicy } from "../../page/dialog_policy.ts";
 import type { InputEvent } from "../../page/input_events.ts";
 import type { Box } from "../../page/protocol.ts";
-import { CMUX_LIMITS, describeLimit, type Feature, unsupported } from "../../tab/capabilities.ts";
+import { describeLimit, type Feature, neverBy, unsupported } from "../../tab/capabilities.ts";
 import {
   type ContextOptions,
   DocumentGoneError,
@@ -48,9 +48,7 @@ export interface SurfaceSource {
 /** One tab in cmux's browser pane. */
 export class CmuxDriver implements Driver {
   readonly events: Emitter<DriverEvents> = new Emitter();
-  readonly lacks: Set<Feature> = new Set(
-    (Object.keys(CMUX_LIMITS) as Feature[]).filter((feature) => CMUX_LIMITS[feature].where === "always"),
-  );
+  readonly lacks: Set<Feature> = new Set([...neverBy("methods"), "dialogHandlers", "httpOnlyCookies"]);
   readonly #navigator = new Navigator(() => this.#channel, this.events);
   readonly #traffic = new PageTraffic(this.events);
   readonly #tools = new PageTools(() => this.#channel);
