@@ -85,14 +85,16 @@ export class CmuxBackend implements Backend {
     options: ContextOptions,
     onReleased: () => void,
   ): Promise<ContextDriver> {
-    const surface = await Surface.borrow(progress, (await this.#connect()).client, id);
+    const { client, panes } = await this.#connect();
+    const surface = await Surface.borrow(progress, client, id);
     const traits = this.#borrowedTraits = await probeBorrowed(progress, surface);
     return await this.openContext(progress, {
       isIsolated: false,
-      client: surface.client,
+      client,
       traits,
       tidying: this.#tidying,
       open: () => Promise.resolve(surface),
+      adopt: (id) => panes.adopt(id),
       release: () => Promise.resolve(onReleased()),
     }, options);
   }
@@ -106,6 +108,7 @@ export class CmuxBackend implements Backend {
       traits,
       tidying: this.#tidying,
       open: (url) => profile ? profiles.openIn(profile, url) : panes.open({ url }),
+      adopt: (id) => panes.adopt(id),
       async release() {
         if (profile) await profiles.delete(profile);
         onReleased();

@@ -22,8 +22,8 @@ export class CmuxContext implements ContextDriver {
   #baseUrl: string | undefined;
   #disposal: Promise<void> | undefined;
 
-  private constructor(readonly profile: Profile, options: ContextOptions) {
-    const tab = this.firstTab = new CmuxDriver(profile, options);
+  private constructor(readonly profile: Profile, options: ContextOptions, Driver: typeof CmuxDriver) {
+    const tab = this.firstTab = new Driver(profile, options);
     this.#baseUrl = options.baseUrl;
     this.#cookies = new CookieJar(
       () => tab.surface,
@@ -32,8 +32,13 @@ export class CmuxContext implements ContextDriver {
     );
   }
 
-  static async open(progress: Progress, profile: Profile, options: ContextOptions): Promise<CmuxContext> {
-    const context = new CmuxContext(profile, options);
+  static async open(
+    progress: Progress,
+    profile: Profile,
+    options: ContextOptions,
+    Driver = CmuxDriver,
+  ): Promise<CmuxContext> {
+    const context = new CmuxContext(profile, options, Driver);
     try {
       await context.firstTab.open(progress);
       if (!profile.isIsolated) {

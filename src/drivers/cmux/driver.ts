@@ -46,36 +46,39 @@ export interface SurfaceSource {
   client: CmuxClient;
   traits: Traits;
   open(url?: string): Promise<Surface>;
+  /** Makes ours a surface that one of ours has opened. */
+  adopt(id: string): Surface;
 }
 
 /** One tab in cmux's browser pane. */
 export class CmuxDriver implements Driver {
   readonly events: Emitter<DriverEvents> = new Emitter();
   readonly lacks: Set<Feature> = new Set([...neverBy("methods"), "dialogHandlers", "httpOnlyCookies"]);
-  readonly #navigator = new Navigator(() => this.#channel, this.events);
-  readonly #traffic = new PageTraffic(this.events);
-  readonly #tools = new PageTools(() => this.#channel);
-  readonly #dialogs = new DialogRelay(() => this.#channel, this.events);
+  protected readonly navigator: Navigator = new Navigator(() => this.channel, this.events);
+  protected readonly traffic: PageTraffic = new PageTraffic(this.events);
+  protected readonly tools: PageTools = new PageTools(() => this.channel);
+  readonly #dialogs: DialogRelay = new DialogRelay(() => this.channel, this.events);
   /** Set if the surface is the user's. */
   readonly #attachment: Attachment | undefined;
-  #channel!: PageChannel;
+  protected channel!: PageChannel;
   #viewport: Viewport;
   /** The latest surface that we asked for. Its reply may still be on its way when the tab is closed. */
   #opening: Promise<Surface> | undefined;
   /** Whether the script has closed it, which leaves its surface blank. */
   wasClosed = false;
   #isReleased = false;
+  #hasEnded = false;
   #wasHidden = false;
   #onHeld: ((line: Extract<Line, { type: "held" }>) => void) | undefined;
 
   constructor(readonly source: SurfaceSource, readonly options: ContextOptions) {
     this.#viewport = options.viewport;
     this.#attachment = options.surface === undefined ? undefined : new Attachment();
-    this.#traffic.servedOrigin = options.servesBaseUrl ? new URL(options.baseUrl!).origin : undefined;
+    this.traffic.servedOrigin = options.servesBaseUrl ? new URL(options.baseUrl!).origin : undefined;
     if (!source.isIsolated) this.lacks.add("isolation");
     if (!source.traits.hasRealDialogs) this.lacks.add("dialogHandlers");
     if (!source.traits.hasHttpOnly) this.lacks.add("httpOnlyCookies");
-    this.#navigator.isProfileEmpty = source.isIsolated;
+    this.navigator.isProfileEmpty = source.isIsolated;
   }
 
   open(progress: Progress): Promise<void> {
@@ -83,26 +86,27 @@ export class CmuxDriver implements Driver {
   }
 
   get surface(): Surface {
-    return this.#channel.surface;
+    return this.channel.surface;
   }
 
   /** Opens a surface, and leaves the one before it, if any. */
   async #moveTo(progress: Progress, startScripts: readonly string[], url?: string): Promise<void> {
     const [previous, channel] = [
-      this.#channel as PageChannel | undefined,
+      this.channel as PageChannel | undefined,
       new PageChannel(await (this.#opening = this.source.open(url)), this.source.traits.canIsolateScripts, {
         holder: this.#attachment?.holder,
         onReplaced: this.options.onPageReplaced,
       }),
     ];
-    this.#channel = channel;
+    this.channel = channel;
     previous?.[Symbol.dispose]();
     await previous?.surface[Symbol.asyncDispose]();
     if (this.#isReleased) await channel.surface[Symbol.asyncDispose]();
 
-    channel.events.on("frames", (frames) => this.#navigator.onFrames(frames));
-    channel.events.on("line", ({ line, isCurrent }) => this.#onLine(line, isCurrent));
-    channel.events.on("lost", (reason) => this.#close(reason, true));
+    channel.events.on("frames", (frames) => this.onFrames(frames));
+    channel.events.on("line", ({ line, isCurrent }) => this.onLine(line, isCurrent));
+    channel.events.on("lost", (reason) => this.close(reason, true));
+    this.onChannel();
     await channel.waitForFirstDocument(progress);
     await this.#attachment?.begin(progress, channel, this.options.initScripts);
     // The user's surface keeps its size, unless the config names one.
@@ -123,7 +127,7 @@ export class CmuxDriver implements Driver {
   /** A new init script does not reach the frames that are there. */
   async #runInFrames(progress: Progress, scripts: readonly string[]): Promise<void> {
     for (const { id } of this.frames().slice(1)) {
-      for (const script of scripts) await this.#channel.runInPage(progress, `(${script}, "")`, id).catch(() => {});
+      for (const script of scripts) await this.channel.runInPage(progress, `(${script}, "")`, id).catch(() => {});
     }
   }
 
@@ -141,9 +145,16 @@ export class CmuxDriver implements Driver {
     }
   }
 
-  #onLine(line: Line, isCurrent: boolean): void {
-    this.#traffic.onLine(line);
-    if (isCurrent) this.#navigator.onLine(line);
+  /** Called for each new channel, before its first request. */
+  protected onChannel(): void {}
+
+  protected onFrames(frames: readonly FrameInfo[]): void {
+    this.navigator.onFrames(frames);
+  }
+
+  protected onLine(line: Line, isCurrent: boolean): void {
+    this.traffic.onLine(line);
+    if (isCurrent) this.navigator.onLine(line);
     if (line.type === "console") this.events.emit("console", { level: line.level, text: line.text });
     if (line.type === "error") this.events.emit("pageError", { message: line.message, stack: line.stack || undefined });
     if (line.type === "dialog") {
@@ -172,11 +183,11 @@ export class CmuxDriver implements Driver {
   }
 
   stopLoading(progress: Progress): Promise<void> {
-    return this.#navigator.stopLoading(progress);
+    return this.navigator.stopLoading(progress);
   }
 
   get targetId(): string {
-    return this.#channel.surface.id;
+    return this.channel.surface.id;
   }
 
   get endpoint(): string {
@@ -184,34 +195,34 @@ export class CmuxDriver implements Driver {
   }
 
   frames(): readonly FrameInfo[] {
-    return this.#navigator.frames;
+    return this.navigator.frames;
   }
 
   async refresh(progress: Progress): Promise<void> {
-    await this.#channel.collect(progress).catch((error) => error instanceof DocumentGoneError || Promise.reject(error));
-    await this.#navigator.catchUp(progress);
+    await this.channel.collect(progress).catch((error) => error instanceof DocumentGoneError || Promise.reject(error));
+    await this.navigator.catchUp(progress);
   }
 
   onServed(exchange: Exchange): void {
     // The page reports these itself, as it sends them.
-    if (exchange.type === "fetch") return this.#traffic.onServedCall(exchange);
+    if (exchange.type === "fetch") return this.traffic.onServedCall(exchange);
     this.events.emit("request", exchange);
     if (exchange.response) this.events.emit("response", exchange);
   }
 
   async intercept(progress: Progress, decide: Interceptor, refuse: (error: TabspecError) => void): Promise<void> {
     this.#onHeld = async ({ id, isBlocking }) => {
-      const held = this.#traffic.exchangeOf(id);
+      const held = this.traffic.exchangeOf(id);
       if (!held) return;
       if (isBlocking) return refuse(unsupported("interception", `the page made a synchronous request to ${held.url}`));
-      const release = await decideHeld(id, held, this.#traffic, decide);
+      const release = await decideHeld(id, held, this.traffic, decide);
       // It fails if the page has gone, and its request with it.
-      await attemptWithin(RELEASE_PATIENCE_MS, (later) => this.#channel.runInPage(later, release, MAIN_FRAME));
+      await attemptWithin(RELEASE_PATIENCE_MS, (later) => this.channel.runInPage(later, release, MAIN_FRAME));
     };
-    const script = holdScript(this.#traffic.servedOrigin);
-    await this.#channel.addStartScripts(progress, [script]);
+    const script = holdScript(this.traffic.servedOrigin);
+    await this.channel.addStartScripts(progress, [script]);
     // Under a strict CSP, a new init script does not reach the document that is there.
-    await this.#channel.inline(progress, script);
+    await this.channel.inline(progress, script);
     await this.#runInFrames(progress, [script]);
   }
 
@@ -222,7 +233,7 @@ export class CmuxDriver implements Driver {
   async setViewport(progress: Progress, viewport: Viewport): Promise<void> {
     const { width, height, deviceScaleFactor } = viewport;
     if (deviceScaleFactor !== 1) throw unsupported("scaleFactor");
-    await this.#channel.surface.request(progress, "browser.viewport.set", { width, height }, anyResult, true).catch(
+    await this.channel.surface.request(progress, "browser.viewport.set", { width, height }, anyResult, true).catch(
       (error) => {
         if (!hasCode(error, "not_supported")) throw error;
         this.lacks.add("viewport");
@@ -236,20 +247,20 @@ export class CmuxDriver implements Driver {
 
   async navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void> {
     await this.#dialogs.whenReady(progress);
-    if (to === "reload") return this.#navigator.reload(progress);
-    if (typeof to === "string") return this.#navigator.traverse(progress, to);
+    if (to === "reload") return this.navigator.reload(progress);
+    if (typeof to === "string") return this.navigator.traverse(progress, to);
     if (to.protocol === "file:") throw unsupported("fileUrls");
-    if (to.protocol !== "data:") return this.#navigator.goTo(progress, to);
+    if (to.protocol !== "data:") return this.navigator.goTo(progress, to);
     // Only a new surface can be given such a URL.
     this.#refuseIfBorrowed("cmux opens a data: URL only in a new surface");
     this.events.emit(
       "note",
       "On cmux a data: URL opens in a new surface: history is lost, and its first scripts run unrecorded",
     );
-    return this.#navigator.load(progress, to.href, () => this.#moveTo(progress, this.#channel.startScripts, to.href));
+    return this.navigator.load(progress, to.href, () => this.#moveTo(progress, this.channel.startScripts, to.href));
   }
 
-  #inFrame({ frameId, expression }: PageScript): string {
+  protected inFrame({ frameId, expression }: PageScript): string {
     return frameId === MAIN_FRAME ? expression : `courier.windowOf("${frameId}").eval(${JSON.stringify(expression)})`;
   }
 
@@ -257,15 +268,15 @@ export class CmuxDriver implements Driver {
     const { frameId, world, expression } = script;
     if (!this.frames().some(({ id }) => id === frameId)) throw new FrameGoneError();
     await this.#dialogs.whenReady(progress);
-    if (world === "page") return await this.#channel.runInPage(progress, expression, frameId);
-    const job = script.firesEvents ? `courier.lingerAfter(${this.#inFrame(script)})` : this.#inFrame(script);
-    return (await this.#channel.runInAgent(progress, job, frameId))!;
+    if (world === "page") return await this.channel.runInPage(progress, expression, frameId);
+    const job = script.firesEvents ? `courier.lingerAfter(${this.inFrame(script)})` : this.inFrame(script);
+    return (await this.channel.runInAgent(progress, job, frameId))!;
   }
 
   async contentFrame(progress: Progress, script: PageScript): Promise<string | undefined> {
-    const frameId = await this.#channel.runInAgent(
+    const frameId = await this.channel.runInAgent(
       progress,
-      `courier.frameIn(${this.#inFrame(script)})`,
+      `courier.frameIn(${this.inFrame(script)})`,
       script.frameId,
     );
     return this.frames().find(({ id }) => id === frameId)?.id;
@@ -273,22 +284,22 @@ export class CmuxDriver implements Driver {
 
   async input(progress: Progress, events: readonly InputEvent[], then: PageScript): Promise<string | undefined> {
     await this.#dialogs.whenReady(progress);
-    return await this.#tools.input(progress, events, this.#inFrame(then));
+    return await this.tools.input(progress, events, this.inFrame(then));
   }
 
   async screenshot(progress: Progress, area?: { clip: Box; view: Box }): Promise<Uint8Array> {
-    const { surface, doc } = this.#channel;
-    await awaitPaint(progress, this.#channel);
+    const { surface, doc } = this.channel;
+    await awaitPaint(progress, this.channel);
     if (!area) return captureViewport(progress, surface);
     const useTool = async (on: Progress, call: string) =>
-      await this.#tools.use(on, call, doc) ?? Promise.reject(new DocumentGoneError());
+      await this.tools.use(on, call, doc) ?? Promise.reject(new DocumentGoneError());
     return captureArea(progress, surface, useTool, area);
   }
 
   async setDialogPolicy(progress: Progress, policy: DialogPolicy): Promise<void> {
-    await this.#channel.addStartScripts(progress, [policyScript(policy)]);
+    await this.channel.addStartScripts(progress, [policyScript(policy)]);
     // Under a strict CSP, a new init script does not reach the document that is there.
-    await this.#channel.inline(progress, policyScript(policy));
+    await this.channel.inline(progress, policyScript(policy));
   }
 
   handleDialogs(handler: DialogHandler | undefined): void {
@@ -303,36 +314,38 @@ export class CmuxDriver implements Driver {
   async addInitScript(progress: Progress, source: string): Promise<void> {
     this.#refuseIfBorrowed("cmux could never take the script out again");
     const { exempt, script } = laterScript(source);
-    await this.#channel.inline(progress, exempt);
-    await this.#channel.addStartScripts(progress, [script]);
+    await this.channel.inline(progress, exempt);
+    await this.channel.addStartScripts(progress, [script]);
   }
 
   abandonTransfers(): Promise<void> {
-    this.#traffic.abandon("the spec ended first");
+    this.traffic.abandon("the spec ended first");
     return Promise.resolve();
   }
 
-  #close(reason: string, crashed: boolean): void {
-    this.#navigator.stop();
+  protected close(reason: string, crashed: boolean): void {
+    if (this.#hasEnded) return;
+    this.#hasEnded = true;
+    this.navigator.stop();
     this.#dialogs[Symbol.dispose]();
     this.events.emit("closed", { reason, crashed });
-    this.#traffic.abandon(reason);
+    this.traffic.abandon(reason);
   }
 
   /** Our own site, if the tab has been opened in a profile of the user's. */
   get originToTidy(): string | undefined {
-    return this.#channel && !this.source.isIsolated && !this.isBorrowed ? this.#traffic.servedOrigin : undefined;
+    return this.channel && !this.source.isIsolated && !this.isBorrowed ? this.traffic.servedOrigin : undefined;
   }
 
   async tidyStorage(progress: Progress): Promise<void> {
     const origin = JSON.stringify(this.originToTidy);
-    if (origin) await this.#channel.runInAgent(progress, `(location.origin === ${origin} && localStorage.clear(), "")`);
+    if (origin) await this.channel.runInAgent(progress, `(location.origin === ${origin} && localStorage.clear(), "")`);
   }
 
   /** Closes its surface, unless that is the user's. */
   async release(): Promise<void> {
     this.#isReleased = true;
-    const channel = this.#channel as PageChannel | undefined;
+    const channel = this.channel as PageChannel | undefined;
     if (channel) {
       if (!this.wasClosed) this.#hangUp();
       await this.#attachment?.end(channel);
@@ -342,8 +355,8 @@ export class CmuxDriver implements Driver {
   }
 
   #hangUp(): void {
-    this.#channel[Symbol.dispose]();
-    this.#close("the tab was closed", false);
+    this.channel[Symbol.dispose]();
+    this.close("the tab was closed", false);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -353,7 +366,7 @@ export class CmuxDriver implements Driver {
     await attemptWithin(UNLOAD_PATIENCE_MS, async (progress) => {
       await this.tidyStorage(progress);
       // In a task of its own, so that the answer is out before the document goes.
-      await this.#channel.runInAgent(progress, '(setTimeout(() => location.replace("about:blank")), "")');
+      await this.channel.runInAgent(progress, '(setTimeout(() => location.replace("about:blank")), "")');
     });
     this.#hangUp();
   }

@@ -46,7 +46,7 @@ export class Ledger implements Disposable {
   }
 
   add(kind: "surfaces" | "profiles", item: string): void {
-    this.#debts[kind] = [...this.#debts[kind], item];
+    this.#debts[kind] = [...new Set([...this.#debts[kind], item])];
     this.#save();
   }
 

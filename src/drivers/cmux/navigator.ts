@@ -110,7 +110,7 @@ export class Navigator {
       const [frameId, url] = [line.frame, failure?.url ?? line.url];
       const sameDocument = line.type === "moved";
       if (!sameDocument) this.#end(frameId);
-      else if (this.#pending.get(frameId)?.isSure === false) this.#drop(frameId);
+      else if (this.#pending.get(frameId)?.isSure === false) this.drop(frameId);
       if (!sameDocument && frameId === MAIN_FRAME) {
         this.#landed = { count: this.#landed.count + 1, failure, commit: line };
         this.#hasAbandonedLoad = false;
@@ -128,7 +128,7 @@ export class Navigator {
     const earlier = this.#pending.get(frameId);
     if (earlier?.isSure) return void (earlier.url ||= url);
     clearTimeout(earlier?.timer);
-    const timer = patienceMs ? setTimeout(() => this.#drop(frameId), patienceMs) : undefined;
+    const timer = patienceMs ? setTimeout(() => this.drop(frameId), patienceMs) : undefined;
     const pending = { isSure, timer, url: url || (earlier?.url ?? "") };
     this.#pending.set(frameId, pending);
     if (!earlier || url) this.events.emit("navigationStarted", { frameId, url: url || "the next page" });
@@ -143,7 +143,7 @@ export class Navigator {
     return this.#pending.delete(frameId);
   }
 
-  #drop(frameId: string): void {
+  drop(frameId: string): void {
     if (!this.#end(frameId)) return;
     if (frameId === MAIN_FRAME) this.#drops++;
     this.events.emit("navigationDropped", { frameId });
@@ -168,7 +168,7 @@ export class Navigator {
           filename,
           body: Promise.resolve({ missing: "lost", reason: describeLimit("serverDownloads") }),
         });
-        if (isPending()) this.#drop(MAIN_FRAME);
+        if (isPending()) this.drop(MAIN_FRAME);
       }
     });
   }
@@ -191,7 +191,7 @@ export class Navigator {
         await attemptWithin(PROBE_PATIENCE_MS, (patience) => patience.until(this.#changes, hasLanded), progress.signal);
         await this.catchUp(progress);
       }
-      this.#drop(MAIN_FRAME);
+      this.drop(MAIN_FRAME);
       if (hasCode(error, "stale_state")) throw new TabspecError(PAGE_REPLACED, { cause: error });
       throw hasCode(error, "navigation_failed", "navigation_cancelled")
         ? loadFailure((hasLanded() && this.#landed.failure?.error) || error.message, url)
@@ -264,7 +264,7 @@ export class Navigator {
   async stopLoading(progress: Progress): Promise<void> {
     if (!this.#hasAbandonedLoad && !this.#pending.has(MAIN_FRAME)) return;
     this.#hasAbandonedLoad = false;
-    this.#drop(MAIN_FRAME);
+    this.drop(MAIN_FRAME);
     await this.channel().runInAgent(progress, '(stop(), "")');
   }
 

@@ -1,13 +1,14 @@
 /** Opens each surface in a pane of its own. As a tab of another pane it would hide a page of the user's, or of ours. */
 import * as z from "zod";
 import { EnvironmentError } from "../../base/errors.ts";
-import { Progress } from "../../base/progress.ts";
+import { attemptWithin, Progress } from "../../base/progress.ts";
 import type { Ledger } from "./ledger.ts";
 import { type CmuxClient, CmuxError } from "./socket/mod.ts";
-import { hasCode, Surface, uuid } from "./surface.ts";
+import { anyResult, hasCode, Surface, uuid } from "./surface.ts";
 import { Turns } from "./turns.ts";
 
 const OPEN_PATIENCE_MS = 20_000;
+const CLOSE_PATIENCE_MS = 5000;
 /** Another run may split or close the pane that we have chosen. */
 const MAX_TRIES = 4;
 
@@ -51,17 +52,23 @@ export class Panes {
             next: "Turn the browser on in cmux's Settings",
           });
         }
-        this.ledger.add("surfaces", reply.surface_id);
-        const surface = this.own(reply.surface_id);
+        const surface = this.adopt(reply.surface_id);
         if (reply.placement_strategy !== "reuse_right_sibling" || !rightmost || tries === MAX_TRIES) return surface;
         await surface[Symbol.asyncDispose]();
       }
     });
   }
 
-  /** A surface that the ledger has. */
-  own(id: string): Surface {
-    return new Surface(this.client, id, () => this.ledger.remove("surfaces", id));
+  /** Makes a surface ours to close. */
+  adopt(id: string): Surface {
+    this.ledger.add("surfaces", id);
+    const close = async (progress: Progress) => {
+      await this.client.request(progress, "surface.close", { surface_id: id }, anyResult, { repeatable: true })
+        .catch((error) => hasCode(error, "not_found") || Promise.reject(error));
+      this.ledger.remove("surfaces", id);
+    };
+    let closing: Promise<unknown> | undefined;
+    return new Surface(this.client, uuid.parse(id), () => closing ??= attemptWithin(CLOSE_PATIENCE_MS, close));
   }
 
   /** cmux splits only a pane that has none to its right. */

@@ -19,7 +19,7 @@ export class Stay implements AsyncDisposable {
   async clearLeftovers(): Promise<void> {
     this.#ledger.inherit();
     const { surfaces, profiles } = this.#ledger.debts;
-    for (const id of surfaces) await this.panes.own(id)[Symbol.asyncDispose]();
+    for (const id of surfaces) await this.panes.adopt(id)[Symbol.asyncDispose]();
     for (const name of profiles) await this.profiles.delete(name, { isPatient: surfaces.length > 0 });
     await this.profiles.restoreDefault();
   }

@@ -1,11 +1,10 @@
 /** One browser surface that we opened or borrowed: the only place that names it to cmux. */
 import * as z from "zod";
 import { UsageError } from "../../base/errors.ts";
-import { attemptWithin, type Progress } from "../../base/progress.ts";
+import type { Progress } from "../../base/progress.ts";
 import { quote } from "../../base/text.ts";
 import { type CmuxClient, CmuxError, type RequestOptions } from "./socket/mod.ts";
 
-const CLOSE_PATIENCE_MS = 5000;
 const CONDITION_MS = 100;
 
 /** cmux takes anything else for "the focused surface", which may be the user's terminal. */
@@ -17,13 +16,16 @@ export function hasCode(error: unknown, ...codes: string[]): error is CmuxError 
 }
 
 export class Surface implements AsyncDisposable {
-  #closing: Promise<unknown> | undefined;
-
-  /** @param onClosed Given for a surface of our own. */
-  constructor(readonly client: CmuxClient, readonly id: string, readonly onClosed?: () => void) {}
+  /** @param close Given for a surface of our own. */
+  constructor(readonly client: CmuxClient, readonly id: string, readonly close?: () => Promise<unknown>) {}
 
   get isBorrowed(): boolean {
-    return !this.onClosed;
+    return !this.close;
+  }
+
+  /** The same surface, with its requests sent by another client. */
+  through(client: CmuxClient): Surface {
+    return new Surface(client, this.id, this.close);
   }
 
   /** One of the user's, which disposal leaves open. @throws {UsageError} */
@@ -67,11 +69,6 @@ export class Surface implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    if (this.isBorrowed) return;
-    await (this.#closing ??= attemptWithin(CLOSE_PATIENCE_MS, async (progress) => {
-      await this.request(progress, "surface.close", {}, anyResult, true)
-        .catch((error) => hasCode(error, "not_found") || Promise.reject(error));
-      this.onClosed?.();
-    }));
+    await this.close?.();
   }
 }
