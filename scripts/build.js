@@ -27,6 +27,7 @@ const ENTRIES = [
   { source: "src/page/evaluate_entry.ts", output: "page_evaluate.js", kind: "page" },
   { source: "src/page/cmux/hook_entry.ts", output: "page_cmux_hook.js", kind: "page" },
   { source: "src/page/cmux/watch_entry.ts", output: "page_cmux_watch.js", kind: "page" },
+  { source: "src/page/cmux/mend_entry.ts", output: "page_cmux_mend.js", kind: "page" },
   { source: "src/page/cmux/hold_entry.ts", output: "page_cmux_hold.js", kind: "page" },
   { source: "src/page/cmux/courier_entry.ts", output: "page_cmux_courier.js", kind: "page" },
   { source: "src/page/cmux/tools_entry.ts", output: "page_cmux_tools.js", kind: "page" },

@@ -23,7 +23,7 @@ export type Asset =
   | "page_extract.js"
   | "page_state.js"
   | "page_evaluate.js"
-  | `page_cmux_${"hook" | "watch" | "hold" | "courier" | "tools"}.js`
+  | `page_cmux_${"hook" | "watch" | "mend" | "hold" | "courier" | "tools"}.js`
   | `host_${"console" | "dom" | "frame" | "result" | "wait"}.js`;
 
 export function assetPath(name: Asset): string {

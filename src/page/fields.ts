@@ -13,7 +13,8 @@ import {
   roleOf,
 } from "./dom.ts";
 import { arm, type Verdict } from "./guard.ts";
-import { nextFrame } from "./motion.ts";
+import { blur, giveFocus } from "./focusing.ts";
+import { nextFrame } from "./pacing.ts";
 import { describeWithSelector } from "./nearest.ts";
 import { NotYet, Refusal } from "./outcome.ts";
 import { type PasswordField, passwordIn } from "./passwords.ts";
@@ -85,11 +86,11 @@ export function focus(target: Element): Element {
     return !!focused && contains(element, focused);
   };
   if (element === document.body && !isEditingHost(element)) {
-    (focusedElement() as HTMLElement | undefined)?.blur();
+    blur(focusedElement() ?? element);
     return element;
   }
   if (globalThis.top !== globalThis.self && !document.hasFocus()) globalThis.focus();
-  (element as HTMLElement).focus();
+  giveFocus(element);
   if (hasFocus()) return element;
   requireVisible(element);
   if ((element as HTMLElement).tabIndex < 0 && !isEditingHost(element)) {
@@ -251,7 +252,7 @@ export async function selectOptions(target: Element, choices: OptionChoice[]): P
       `Choose from ${listed.join(", ") || "none yet"}${more}`,
     );
   });
-  select.focus();
+  giveFocus(select);
   if (select.multiple) { for (const option of options) option.selected = chosen.includes(option); }
   else select.selectedIndex = chosen[0]!.index;
   announceChange(select);

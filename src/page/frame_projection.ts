@@ -1,7 +1,8 @@
 /** Where the content of a frame is seen in the document around it. */
 import { lineage, styleOf, viewOf } from "./synthetic/tree.ts";
-import { between, boundsOf, chain, cornersOf, project, projectBox, type Projection, type Quad } from "./projection.ts";
+import { between, boundsOf, chain, cornersOf, project, type Projection, type Quad } from "./projection.ts";
 import type { Box, Point } from "./protocol.ts";
+import { legacyZoom, rectOf } from "./zoom.ts";
 
 /** No page listens for it. */
 const PROBE_EVENT = "tabspec-probe";
@@ -54,22 +55,11 @@ function slantOf(frame: HTMLElement, shown: Box): Projection | undefined {
   return chain(between(own, seen), between(cornersOf(boundsOf(seen)), cornersOf(shown)));
 }
 
-/**
- * The CSS zoom of a frame in an engine that has it as it was before the standard, and 1 in any other. There its box
- * is told in zoomed pixels, but for the page's scroll, and its document gets more pixels rather than larger ones.
- */
-export function legacyZoom(frame: Element): number {
-  if (frame.currentCSSZoom !== undefined) return 1;
-  return lineage(frame).reduce((zoom, element) => zoom * (Number(styleOf(element).zoom) || 1), 1);
-}
-
 /** Takes a point of the frame's own viewport to the viewport of the document that holds `element`. */
 export function frameProjection(element: Element): Projection {
   const frame = element as HTMLElement;
   const zoom = legacyZoom(frame);
-  const { scrollX, scrollY } = viewOf(frame);
-  const unzoom: Projection = [zoom, 0, scrollX * (zoom - 1), 0, zoom, scrollY * (zoom - 1), 0, 0, 1];
-  const shown = projectBox(unzoom, frame.getBoundingClientRect());
+  const shown = rectOf(frame);
   const style = styleOf(frame);
   const [left, top] = [
     frame.clientLeft + parseFloat(style.paddingLeft),

@@ -1,5 +1,6 @@
 /** Boxes drawn over what queries match, for someone who is watching the page. */
 import type { QueryStep } from "./protocol.ts";
+import { rectOf } from "./zoom.ts";
 import { queryAll } from "./query.ts";
 
 const LAYER_STYLE = "all: initial; position: fixed; inset: 0; z-index: 2147483647; pointer-events: none";
@@ -13,7 +14,7 @@ function identityOf(steps: QueryStep[]): string {
 }
 
 function boxOver(element: Element, style: string): HTMLElement {
-  const { x, y, width, height } = element.getBoundingClientRect();
+  const { x, y, width, height } = rectOf(element);
   const box = document.createElement("div");
   box.style.cssText = `${BOX_STYLE}; ${style}`;
   const place = { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` };

@@ -4,6 +4,13 @@ import type { Point } from "./protocol.ts";
 export const MODIFIER_BITS = { Alt: 1, Control: 2, Meta: 4, Shift: 8 } as const;
 export const BUTTON_BITS = { left: 1, right: 2, middle: 4 } as const;
 
+/** The events by which a page's calls reach a synthetic mouse, which cancels one to answer true. */
+export const CAPTURE_CALLS = {
+  setPointerCapture: "tabspec:capture",
+  releasePointerCapture: "tabspec:release",
+  hasPointerCapture: "tabspec:captures",
+} as const;
+
 export type MouseButton = keyof typeof BUTTON_BITS;
 
 interface PointerState extends Point {

@@ -1,6 +1,7 @@
 /** Form actions as Playwright does them: they are tried, whether or not they can have an effect. */
 import { controlOf, focusedElement, isEditingHost, lineage, normalizeSpace, preview } from "./dom.ts";
 import { announceChange, isTextField, notEditable, type OptionChoice, requireWritable, setIfPicked } from "./fields.ts";
+import { giveFocus } from "./focusing.ts";
 import { elementByKey } from "./nodes.ts";
 import { NotYet, Refusal } from "./outcome.ts";
 import { type PasswordField, passwordIn } from "./passwords.ts";
@@ -13,7 +14,7 @@ export function focusLeniently(target: Element, resetsCaret = false): { password
   const hadFocus = focusedElement() === element;
   if (globalThis.top !== globalThis.self && !document.hasFocus()) globalThis.focus();
   const reselect = resetsCaret && selectionKeeper(element);
-  element.focus?.();
+  giveFocus(element);
   if (reselect && reselect()) releaseSelection(element);
   else if (resetsCaret && !hadFocus && element instanceof HTMLInputElement && element.selectionStart !== null) {
     element.setSelectionRange(0, 0);

@@ -1,13 +1,12 @@
 /** Tells whether an element is moving, and spends frames on that only when there is a sign of motion. */
 import { contains, lineage } from "./dom.ts";
+import { nextFrame } from "./pacing.ts";
 
 const GEOMETRY =
   /^(transform|translate|scale|rotate|offset|inset|top|left|right|bottom|margin|padding|flex|grid|gap|font-?size|(m(in|ax)-?)?(width|height))/i;
 const PLACEMENT = /^(transform|translate|inset|top|left|right|bottom|margin)/;
 const RECENT_MS = 150;
 const SAMPLE_MS = 34;
-/** Frames never come in a window that is off screen. */
-const FRAME_PATIENCE_MS = 60;
 
 let lastRestyledAt = -Infinity;
 
@@ -34,13 +33,6 @@ function geometryAnimations(element: Element): KeyframeEffect[] {
 function placeOf(element: Element): string {
   const { x, y, width, height } = element.getBoundingClientRect();
   return [x, y, width, height].join();
-}
-
-export function nextFrame(): Promise<unknown> {
-  return new Promise((resolve) => {
-    requestAnimationFrame(resolve);
-    setTimeout(resolve, FRAME_PATIENCE_MS);
-  });
 }
 
 export async function isMoving(element: Element): Promise<boolean> {

@@ -6,6 +6,7 @@ import { type Feedback, feedbackOn, messageOf, messagesOfFields } from "./form_f
 import { keyOf, RefCounter } from "./nodes.ts";
 import { mainScroller } from "./scrolling.ts";
 import { shownText } from "./text_engine.ts";
+import { rectOf } from "./zoom.ts";
 
 const MAX_NAME_CHARS = 200;
 /** Roles that only group others, and say nothing without a name. */
@@ -35,7 +36,7 @@ export interface ObserveOptions {
 }
 
 function isOnScreen(element: Element): boolean {
-  const box = element.getBoundingClientRect();
+  const box = rectOf(element);
   return box.right > 0 && box.bottom > 0 && box.left < innerWidth && box.top < innerHeight;
 }
 

@@ -9,7 +9,9 @@ import * as fields from "./fields.ts";
 import { frameProjection } from "./frame_projection.ts";
 import { hideHighlight, highlight } from "./highlights.ts";
 import { arm, settle } from "./guard.ts";
-import { isMoving, nextFrame } from "./motion.ts";
+import { isMoving } from "./motion.ts";
+import { nextFrame } from "./pacing.ts";
+import { blur } from "./focusing.ts";
 import { diagnose } from "./nearest.ts";
 import { elementByKey, isOfThisDocument, keyOf, nodeByKey } from "./nodes.ts";
 import { observe, type ObserveOptions } from "./observe.ts";
@@ -155,7 +157,7 @@ export const operations = {
   settle: (_: Resolver) => settle(),
 
   focus: (find: Resolver, query: Query) => void (query.isLenient ? focusLeniently : fields.focus)(find.one(query)),
-  blur: (find: Resolver, query: Query) => (controlOf(find.one(query)) as HTMLElement).blur(),
+  blur: (find: Resolver, query: Query) => blur(controlOf(find.one(query))),
   prepareFill: (find: Resolver, query: Query, value: string, force?: boolean) =>
     (query.isLenient ? prepareFillLeniently : fields.prepareFill)(find.one(query), value, force),
   prepareType: (find: Resolver, query: Query, hasText: boolean) =>

@@ -7,6 +7,7 @@ import { howToReveal, selectorFor, whyHidden } from "./nearest.ts";
 import { NotYet } from "./outcome.ts";
 import { project } from "./projection.ts";
 import type { Point } from "./protocol.ts";
+import { inViewport, rectOf } from "./zoom.ts";
 
 const ALIGNMENTS = ["center", "end", "start"] as const;
 const FRACTIONS = [0.5, 0.25, 0.75, 0.05, 0.95];
@@ -43,16 +44,16 @@ function isInViewport({ x, y }: Point): boolean {
 
 export function boxesOf(element: Element): DOMRect[] {
   const own = [...element.getClientRects()];
-  if (own.length) return own;
+  if (own.length) return own.map((box) => inViewport(element, box));
   // With display: contents, only the children have boxes.
   const range = document.createRange();
   range.selectNodeContents(element);
-  return [...range.getClientRects()];
+  return [...range.getClientRects()].map((box) => inViewport(element, box));
 }
 
 function* pointsOn(element: Element, fractions: number[], position?: Point): Generator<Point> {
   if (position) {
-    const { x, y } = element.getBoundingClientRect();
+    const { x, y } = rectOf(element);
     const point = { x: x + element.clientLeft + position.x, y: y + element.clientTop + position.y };
     if (isInViewport(point)) yield point;
     return;

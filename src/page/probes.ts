@@ -12,6 +12,7 @@ import { isAriaDisabled, isElement, isVisible, lineage, normalizeSpace, preview 
 import { keyOf } from "./nodes.ts";
 import { Refusal } from "./outcome.ts";
 import { shownText } from "./text_engine.ts";
+import { rectOf } from "./zoom.ts";
 
 const FIELDS = "input, textarea, select";
 const BUTTONS = "button, [role=button], [role=checkbox], [role=radio]";
@@ -52,10 +53,10 @@ function errorMessage(element: Element): string {
 }
 
 function measureShareInView(element: Element): number {
-  const box = element.getBoundingClientRect();
+  const box = rectOf(element);
   const clips = [...lineage(element)].slice(1)
     .filter((outer) => !outer.matches("html, body") && getComputedStyle(outer).overflow !== "visible")
-    .map((outer) => outer.getBoundingClientRect());
+    .map((outer) => rectOf(outer));
   const all = [box, new DOMRect(0, 0, innerWidth, innerHeight), ...clips];
   const overlap = (from: "left" | "top", to: "right" | "bottom") =>
     Math.max(0, Math.min(...all.map((each) => each[to])) - Math.max(...all.map((each) => each[from])));
@@ -63,6 +64,8 @@ function measureShareInView(element: Element): number {
 }
 
 function shareInView(element: Element): Promise<number> {
+  // Observers report with a frame.
+  if (document.hidden) return Promise.resolve(measureShareInView(element));
   return new Promise((resolve) => {
     const finish = (share: number) => {
       observer.disconnect();

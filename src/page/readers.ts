@@ -4,9 +4,10 @@ import { isReadOnly, toggleOf } from "./fields.ts";
 import { Refusal } from "./outcome.ts";
 import { passwordIn } from "./passwords.ts";
 import type { Box } from "./protocol.ts";
+import { rectOf } from "./zoom.ts";
 
 export function boxOf(element: Element): Box {
-  const { x, y, width, height } = element.getBoundingClientRect();
+  const { x, y, width, height } = rectOf(element);
   return { x, y, width, height };
 }
 

@@ -3,6 +3,7 @@ import { type AriaNode, buildAriaTree } from "./aria_tree.ts";
 import { contains, controlOf, elementAt, isVisible, lineage } from "./dom.ts";
 import { keyOf, RefCounter } from "./nodes.ts";
 import type { Box } from "./protocol.ts";
+import { rectOf } from "./zoom.ts";
 
 export interface RefBox {
   ref: number;
@@ -21,13 +22,13 @@ function overlap(a: Box, b: Box): Box | undefined {
 function isScrolledAway(element: Element, box: Box): boolean {
   return [...lineage(element)].slice(1).some((outer) =>
     !outer.matches("html, body") && getComputedStyle(outer).overflow !== "visible" &&
-    !overlap(box, outer.getBoundingClientRect())
+    !overlap(box, rectOf(outer))
   );
 }
 
 function shownBox(element: Element): Box | undefined {
   if (!isVisible(element)) return;
-  const { x, y, width, height } = element.getBoundingClientRect();
+  const { x, y, width, height } = rectOf(element);
   const box = { x, y, width, height };
   const inView = overlap(box, { x: 0, y: 0, width: innerWidth, height: innerHeight });
   if (!inView) return self === top && !isScrolledAway(element, box) ? box : undefined;

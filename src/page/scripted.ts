@@ -1,6 +1,7 @@
 /** What a spec does to a page as a script would, rather than as a user. */
 import { controlOf } from "./dom.ts";
 import { transferOf, type Upload } from "./fields.ts";
+import { giveFocus } from "./focusing.ts";
 import { Refusal } from "./outcome.ts";
 import { requireVisible } from "./pointer.ts";
 import type { Point } from "./protocol.ts";
@@ -20,7 +21,7 @@ export function drop(element: Element, { x, y }: Point, files: Upload[], data: R
 export function selectText(target: Element, force = false): void {
   const element = controlOf(target) as HTMLElement;
   if (!force) requireVisible(element);
-  element.focus();
+  giveFocus(element);
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) element.select();
   else getSelection()?.selectAllChildren(element);
   claimSelections("focus");

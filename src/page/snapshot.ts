@@ -2,6 +2,7 @@ import { getAriaLevel } from "ivya/utils";
 import { withAriaCaches } from "./aria_engine.ts";
 import { type AriaNode, buildAriaTree, statesOf, valueOf } from "./aria_tree.ts";
 import { keyOf, RefCounter } from "./nodes.ts";
+import { rectOf } from "./zoom.ts";
 
 export interface SnapshotOptions {
   depth?: number;
@@ -33,7 +34,7 @@ function yamlKey(key: string): string {
 }
 
 export function boxMark(element: Element): string {
-  const { x, y, width, height } = element.getBoundingClientRect();
+  const { x, y, width, height } = rectOf(element);
   return `box=${[x, y, width, height].map(Math.round)}`;
 }
 

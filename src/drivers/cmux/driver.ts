@@ -21,6 +21,7 @@ import {
 } from "../../tab/driver.ts";
 import type { Interceptor } from "../../tab/interception.ts";
 import { DEFAULT_VIEWPORT } from "../../tab/viewport.ts";
+import { askToLeave } from "./ask_to_leave.ts";
 import { Attachment } from "./attachment.ts";
 import { captureArea, captureViewport } from "./capture.ts";
 import { PageChannel } from "./channel.ts";
@@ -63,6 +64,7 @@ export class CmuxDriver implements Driver {
   /** Whether the script has closed it, which leaves its surface blank. */
   wasClosed = false;
   #isReleased = false;
+  #dismissesDialogs = false;
   #onHeld: ((line: Extract<Line, { type: "held" }>) => void) | undefined;
 
   constructor(readonly source: SurfaceSource, readonly options: ContextOptions) {
@@ -224,7 +226,10 @@ export class CmuxDriver implements Driver {
     this.events.emit("viewportChanged", undefined);
   }
 
-  navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void> {
+  async navigate(progress: Progress, to: URL | "back" | "forward" | "reload"): Promise<void> {
+    const staysInDocument = to instanceof URL && to.href.includes("#") &&
+      to.href.split("#")[0] === this.frames()[0]!.url.split("#")[0];
+    if (this.#dismissesDialogs && !staysInDocument) await askToLeave(progress, this.#channel);
     if (to === "reload") return this.#navigator.reload(progress);
     if (typeof to === "string") return this.#navigator.traverse(progress, to);
     if (to.protocol === "file:") throw unsupported("fileUrls");
@@ -272,6 +277,7 @@ export class CmuxDriver implements Driver {
   }
 
   async setDialogPolicy(progress: Progress, policy: DialogPolicy): Promise<void> {
+    this.#dismissesDialogs = policy.action === "dismiss";
     await this.#channel.addStartScripts(progress, [policyScript(policy)]);
     // Under a strict CSP, a new init script does not reach the document that is there.
     await this.#channel.inline(progress, policyScript(policy));

@@ -17,8 +17,9 @@ export async function toHeldRequest(
 function toRelease(request: HeldRequest, answer: Answer, isRedirected: boolean): Release {
   if (answer.kind === "abort") return { kind: "abort" };
   if (answer.kind === "continue") {
-    const changes = isRedirected ? { ...request, ...answer.changes } : answer.changes;
-    return { kind: "continue", changes: changes as Extract<Release, { kind: "continue" }>["changes"] };
+    // With the body that we saw: the page would send a form with another boundary than its headers name.
+    const changes = isRedirected || answer.changes ? { ...request, ...answer.changes } : undefined;
+    return { kind: "continue", isRedirected, changes: changes as Extract<Release, { kind: "continue" }>["changes"] };
   }
   const { status, statusText = "", headers, body } = answer.reply;
   const visible = Object.entries(headers).filter(([name]) => name !== "set-cookie");
@@ -41,14 +42,18 @@ export async function decideHeld(
   decide: Interceptor,
 ): Promise<string> {
   let request = await toHeldRequest(held);
+  const mode = traffic.redirectModeOf(id);
   for (let hops = 0;; hops++) {
     const answer = await decide(request);
-    const next = answer.kind === "fulfill" && hops < MAX_REDIRECTS ? redirectOf(request, answer.reply) : undefined;
+    const redirect = answer.kind === "fulfill" ? redirectOf(request, answer.reply) : undefined;
+    const next = mode === "follow" && hops < MAX_REDIRECTS ? redirect : undefined;
     if (answer.kind !== "continue") traffic.answer(id, answer, next);
     else if (answer.changes?.url) traffic.expectUrl(id, answer.changes.url);
     if (!next) {
-      const release = JSON.stringify(encodeValue(toRelease(request, answer, hops > 0)));
-      return `(${HUB}.release?.("${id}", ${release}), "")`;
+      const release: Release = redirect
+        ? { kind: mode === "manual" ? "opaque" : "abort" }
+        : toRelease(request, answer, hops > 0);
+      return `(${HUB}.release?.("${id}", ${JSON.stringify(encodeValue(release))}), "")`;
     }
     request = next;
   }

@@ -2,11 +2,12 @@ import type { Emitter } from "../../base/emitter.ts";
 import { boundaryOf, withFixedBoundary } from "../../network/har/request_key.ts";
 import type { ServedExchange } from "../../network/served_exchange.ts";
 import type { StreamCopy } from "../../network/stream_copy.ts";
-import { type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
+import { type Line, MAIN_FRAME, type RedirectMode } from "../../page/cmux/wire.ts";
 import { describeLimit } from "../../tab/capabilities.ts";
 import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
 import { type Answer, type HeldRequest, redirectOf } from "../../tab/interception.ts";
 import { LAST_WORDS_MS } from "./channel.ts";
+import { downloadName } from "./download_name.ts";
 
 const UNSEEN: Body = { missing: "lost", reason: describeLimit("documentResponses") };
 const RESOURCE_TYPES: Record<string, string> = {
@@ -23,7 +24,9 @@ interface Transfer {
   exchange?: Exchange;
   /** Where a route has sent it, which is no redirect. */
   sentTo?: string;
-  /** What our server has sent of an event stream, which the page does not report. */
+  /** What the page wants done with a redirect, for a call that it holds. */
+  redirect?: RedirectMode;
+  /** What our server has sent of an event stream, which the page reports only once it is over. */
   stream?: StreamCopy;
   finish(body: Body): void;
   finishRequest?(body: Body): void;
@@ -33,7 +36,7 @@ function bodySoFar(stream: StreamCopy | undefined, reason: string): Body {
   return stream?.isWhole ? { bytes: stream.bytes } : { missing: "incomplete", reason, partial: stream?.bytes };
 }
 
-/** WebKit does not let a page read the form that it sends, if that has a file. Our server has seen it. */
+/** A page cannot always read what it sends, but our server has seen it. */
 async function eitherBody(
   told: Pick<Exchange, "requestHeaders" | "requestBody">,
   served: Promise<Exchange | undefined>,
@@ -73,6 +76,9 @@ export class PageTraffic {
           cause: { stack: line.stack },
         });
       }
+      case "held":
+        if (transfer) transfer.redirect = line.redirect;
+        return;
       case "requestBody":
         transfer?.finishRequest?.(line.body);
         return;
@@ -88,8 +94,13 @@ export class PageTraffic {
       case "download": {
         const { promise: body, resolve: finish } = Promise.withResolvers<Body>();
         this.#open.set(line.id, { finish });
-        return this.events.emit("download", { url: line.url, filename: line.filename, body });
+        return this.events.emit("download", { url: line.url, filename: downloadName(line), body });
       }
+      case "unstopped":
+        return this.events.emit(
+          "note",
+          "The page was left although its beforeunload dialog was dismissed: cmux could not stop it in time",
+        );
       case "resource":
         return this.#glimpse(line, RESOURCE_TYPES[line.kind] ?? "other", false);
       case "commit": {
@@ -102,6 +113,10 @@ export class PageTraffic {
 
   exchangeOf(id: string): Exchange | undefined {
     return this.#open.get(id)?.exchange;
+  }
+
+  redirectModeOf(id: string): RedirectMode {
+    return this.#open.get(id)?.redirect ?? "follow";
   }
 
   /** Records our own answer to a held call. What the page says of it afterwards is ignored. */

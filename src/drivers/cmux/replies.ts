@@ -7,7 +7,11 @@ const headers = z.record(text, text);
 const jobResult = z.union([z.object({ value: text }), z.object({ error: text })]);
 const arrived = z.union([
   z.object({ bytes: z.instanceof(Uint8Array) }),
-  z.object({ missing: z.enum(["incomplete", "lost", "tooLarge", "failed"]), reason: text }),
+  z.object({
+    missing: z.enum(["incomplete", "lost", "tooLarge", "failed"]),
+    reason: text,
+    partial: z.instanceof(Uint8Array).optional(),
+  }),
 ]);
 const line = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.object({ type: z.literal(type), ...shape });
@@ -15,11 +19,14 @@ const place = { frame: text, url: text };
 
 export const lineSchema: z.ZodType<Line> = z.discriminatedUnion("type", [
   line("commit", { ...place, at: z.number(), status: z.number(), isFetched: z.boolean(), mayBeNewView: z.boolean() }),
+  line("hidden", {}),
+  line("left", {}),
+  line("unstopped", {}),
   line("moved", place),
   line("state", { frame: text, state: z.enum(["domcontentloaded", "load"]) }),
   line("leaving", { ...place, isSure: z.boolean() }),
   line("request", { ...place, id: text, method: text, kind: text, headers, body: z.literal("follows").optional() }),
-  line("held", { id: text, isBlocking: z.boolean() }),
+  line("held", { id: text, isBlocking: z.boolean(), redirect: z.enum(["follow", "manual", "error"]) }),
   line("requestBody", { id: text, body: arrived }),
   line("body", { id: text, body: arrived }),
   line("response", { id: text, url: text, status: z.number(), statusText: text, headers }),
@@ -27,12 +34,16 @@ export const lineSchema: z.ZodType<Line> = z.discriminatedUnion("type", [
   line("console", { level: text, text }),
   line("error", { message: text, stack: text }),
   line("dialog", {
-    dialog: z.object({ type: z.enum(["alert", "confirm", "prompt"]), message: text, defaultValue: text }),
+    dialog: z.object({
+      type: z.enum(["alert", "confirm", "prompt", "beforeunload"]),
+      message: text,
+      defaultValue: text,
+    }),
     answer: z.object({ accepted: z.boolean(), promptText: text.optional() }),
   }),
   line("connection", { url: text }),
   line("popup", { url: text }),
-  line("download", { id: text, url: text, filename: text }),
+  line("download", { id: text, url: text, attribute: text, disposition: text, mediaType: text }),
   line("started", { ticket: text }),
   line("result", { ticket: text, result: jobResult }),
 ]);

@@ -8,7 +8,7 @@ export const HUB = `${HOOK_GLOBAL}.hub`;
 
 /** Hooks of two builds cannot work together. */
 export function hookBuild(): string {
-  const programs = ["page_cmux_hook.js", "page_cmux_watch.js", "page_cmux_hold.js"] as const;
+  const programs = ["page_cmux_hook.js", "page_cmux_watch.js", "page_cmux_mend.js", "page_cmux_hold.js"] as const;
   return identify(new TextEncoder().encode(programs.map((name) => assetText(name)).join())).digest.slice(-16);
 }
 
@@ -18,11 +18,16 @@ export function hookScripts({ isBorrowed = false } = {}): string[] {
     assetText("page_cmux_hook.js")
   }() })`;
   const hook = `typeof ${HOOK_GLOBAL} === "undefined" ? ${define} : self === top && ${HUB}.listen()`;
-  const watch = `${assetText("page_cmux_watch.js")}(${HOOK_GLOBAL})`;
+  const parts = (["page_cmux_watch.js", "page_cmux_mend.js"] as const).map((name) =>
+    `${assetText(name)}(${HOOK_GLOBAL})`
+  );
   // A cross-origin frame could not be told that we have left, so it is not touched.
   return isBorrowed
-    ? [`void (${hook}, self === top && (${HUB}.lease.build = "${hookBuild()}"))`, `void (${HUB} && ${watch})`]
-    : [`void (${hook})`, `void ${watch}`];
+    ? [
+      `void (${hook}, self === top && (${HUB}.lease.build = "${hookBuild()}"))`,
+      ...parts.map((part) => `void (${HUB} && ${part})`),
+    ]
+    : [`void (${hook})`, ...parts.map((part) => `void ${part}`)];
 }
 
 export function leaseScript(method: "lend" | "giveBack", holder: string): string {

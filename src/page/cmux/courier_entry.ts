@@ -48,6 +48,7 @@ const courier = {
     }
     if (onlyIn && !mail().startsWith(`{"doc":"${onlyIn}"`)) return `{"mail":${mail()},"wasSkipped":true}`;
 
+    dispatchEvent(new CustomEvent(EVENTS.job));
     const work: Promise<JobResult> = (async () => await job())().then(
       (value) => ({ value }),
       (error) => ({ error: `${error}` }),

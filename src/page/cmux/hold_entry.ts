@@ -1,15 +1,15 @@
 /** The init script that holds fetch and XHR calls until the driver has decided them. Only routes and replays need it. */
 import { decodeValue } from "../../base/value_codec.ts";
+import { disguise, fake } from "./disguise.ts";
 import type { Hook } from "./hook_entry.ts";
 import type { Detour, XhrCall } from "./hub.ts";
 import { apply, listen } from "./natives.ts";
-import type { Release } from "./wire.ts";
+import type { RedirectMode, Release } from "./wire.ts";
 
 type Fulfilment = Extract<Release, { kind: "fulfill" }>;
 type Changes = Extract<Release, { kind: "continue" }>["changes"];
 
 const Native = { Request, Response, Promise, TextDecoder, Blob, ProgressEvent, Event, DOMParser };
-const { defineProperty } = Object;
 const { open, setRequestHeader } = XMLHttpRequest.prototype;
 const FAKED = [
   "readyState",
@@ -24,18 +24,13 @@ const FAKED = [
   "abort",
 ];
 
-function fake(target: object, members: Record<string, unknown>): void {
-  for (const name in members) defineProperty(target, name, { value: members[name], configurable: true });
-}
-
 function toResponse({ url, status, statusText, headers, body, isRedirected }: Fulfilment): Response {
   const response = new Native.Response(/^(204|205|304)$/.test(`${status}`) ? null : body, {
     status,
     statusText,
     headers,
   });
-  fake(response, { url, redirected: isRedirected });
-  return response;
+  return disguise(response, { url, redirected: isRedirected, type: url.startsWith(`${origin}/`) ? "basic" : "cors" });
 }
 
 async function changed(request: Request, changes: Changes): Promise<Request> {
@@ -44,6 +39,18 @@ async function changed(request: Request, changes: Changes): Promise<Request> {
   const { credentials, mode, redirect, signal, cache } = request;
   const body = /^(GET|HEAD)$/.test(method) ? undefined : changes.body ?? await request.arrayBuffer();
   return new Native.Request(url, { method, headers, body, credentials, mode, redirect, signal, cache });
+}
+
+async function carryOut(
+  request: Request,
+  release: Release,
+  send: (request: Request) => Promise<Response>,
+): Promise<Response> {
+  if (release.kind === "abort") throw new TypeError("Failed to fetch");
+  if (release.kind === "fulfill") return toResponse(release);
+  if (release.kind === "opaque") return disguise(Native.Response.error(), { url: request.url, type: "opaqueredirect" });
+  const response = await send(await changed(request, release.changes));
+  return release.isRedirected ? disguise(response, { redirected: true }) : response;
 }
 
 function responseOf(xhr: XMLHttpRequest, { body, headers }: Fulfilment): Record<string, unknown> {
@@ -118,12 +125,17 @@ export default function install({ hub, reporter }: Hook, servedOrigin: string | 
   if (!hub || reporter.detour) return;
   const waiting = hub.held;
   if (self === top) hub.release = (id, encoded) => waiting[id]?.(decodeValue(encoded) as Release);
-  const hold = (id: string, isBlocking: boolean, onRelease: (release: Release) => void) => {
+  const hold = (
+    id: string,
+    isBlocking: boolean,
+    onRelease: (release: Release) => void,
+    redirect: RedirectMode = "follow",
+  ) => {
     waiting[id] = (release) => {
       delete waiting[id];
       onRelease(release);
     };
-    reporter.post({ type: "held", id, isBlocking });
+    reporter.post({ type: "held", id, isBlocking, redirect });
   };
 
   reporter.detour = {
@@ -132,10 +144,7 @@ export default function install({ hub, reporter }: Hook, servedOrigin: string | 
       new Native.Promise((resolve, reject) => {
         if (request.signal.aborted) return reject(request.signal.reason);
         listen(request.signal, "abort", () => reject(request.signal.reason));
-        hold(id, false, (release) => {
-          if (release.kind === "abort") reject(new TypeError("Failed to fetch"));
-          else resolve(release.kind === "fulfill" ? toResponse(release) : changed(request, release.changes).then(send));
-        });
+        hold(id, false, (release) => carryOut(request, release, send).then(resolve, reject), request.redirect);
       }),
     reset(xhr) {
       for (const name of FAKED) Reflect.deleteProperty(xhr, name);

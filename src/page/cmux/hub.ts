@@ -1,11 +1,12 @@
 /** The top document's side of the hook: the log, the frames, and the driver's jobs in the page's world. */
 import { encodeValue } from "../../base/value_codec.ts";
-import type { DialogPolicy } from "../dialog_policy.ts";
+import { answerByPolicy, type Dialog, type DialogAnswer, type DialogPolicy } from "../dialog_policy.ts";
 import { Lease } from "./lease.ts";
 import { linger } from "./linger.ts";
 import { Mailbox, newId } from "./mailbox.ts";
 import { apply, listen, quietly } from "./natives.ts";
 import {
+  DIALOG_MARK,
   EVENTS,
   type Headers,
   type JobResult,
@@ -17,11 +18,20 @@ import {
 } from "./wire.ts";
 
 const { parse } = JSON;
+const { prompt } = self;
 const { dispatchEvent } = EventTarget.prototype;
 const Native = { CustomEvent, FocusEvent, MessageChannel, eval: globalThis.eval };
 
 export class Hub {
   policy: DialogPolicy = {};
+  /** Whether dialogs are put to the driver, through real ones. */
+  relaysDialogs = false;
+  /** Set by a driver that hears the page's real dialogs itself. */
+  leavesDialogs = false;
+  /** Asks the page and its frames, as leaving it would. False if it is to stay. */
+  mayLeave: (() => boolean) | undefined;
+  /** Whether the page or one of its frames has had input. */
+  wasUsed = false;
   readonly lease: Lease = new Lease();
   /** Reports the top document anew, after a time in which nothing was logged. */
   announce: (() => void) | undefined;
@@ -48,18 +58,21 @@ export class Hub {
       // The driver may have left while this document was in the history's cache.
       this.lease.sleep();
     });
-    listen(self, "pagehide", () => {
-      if (!this.lease.isOn) return;
-      this.#flush();
-      this.#mailbox.stash();
-    });
     this.listen();
   }
 
   /** Again after `document.open()`, which drops listeners. */
   listen(): void {
     listen(self, EVENTS.ask, this.#onAsk);
+    listen(self, "pagehide", this.#onPageHide);
   }
+
+  readonly #onPageHide = () => {
+    if (!this.lease.isOn) return;
+    this.#flush();
+    this.post({ type: "left" });
+    this.#mailbox.stash();
+  };
 
   /** Begins a driver's stay on a surface of the user's. */
   lend(holder: string): void {
@@ -75,6 +88,7 @@ export class Hub {
 
   #forgetOrders(): void {
     this.policy = {};
+    this.relaysDialogs = this.leavesDialogs = false;
     this.unheld = undefined;
     for (const id in this.held) quietly(() => this.held[id]!({ kind: "continue" }));
   }
@@ -91,6 +105,14 @@ export class Hub {
 
   post(line: Line): void {
     if (this.lease.isOn) quietly(() => this.#mailbox.post(line));
+  }
+
+  answer(dialog: Dialog): DialogAnswer {
+    if (!this.relaysDialogs) return answerByPolicy(dialog, this.policy);
+    // cmux tells of a dialog only by answering it. So one real prompt carries the question, and a second waits for the answer.
+    apply(prompt, self, [dialog.message, DIALOG_MARK + encodeValue(dialog)]);
+    const answer = apply(prompt, self, [dialog.message, ""]);
+    return quietly(() => parse(answer)) ?? answerByPolicy(dialog, this.policy);
   }
 
   whenHeard(onHeard: () => void): void {
@@ -115,6 +137,7 @@ export class Hub {
     const channel = new Native.MessageChannel();
     channel.port1.onmessage = async () => {
       this.post({ type: "started", ticket });
+      this.#send(new Native.CustomEvent(EVENTS.job));
       let result: JobResult;
       try {
         const view = this.#viewOf(frame) as typeof self;
@@ -194,6 +217,10 @@ export interface Reporter {
   whenHeard(onHeard: () => void): void;
   /** `flush` is called before the log is read. */
   beforeRead(flush: () => void): void;
+  /** Hears the engine's `beforeunload` first. False if the page is to stay. */
+  beforeUnload?(event: Event): boolean;
+  /** Sends a request as the page's `fetch` would, and records it as a `kind`. */
+  send?(request: Request, kind: string): Promise<Response>;
   /** Set once requests are to be held. */
   detour?: Detour;
 }

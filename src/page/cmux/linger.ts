@@ -5,6 +5,7 @@
  * for another site asks the network process too. A busy machine delays both, so we ask them something ourselves, in
  * the same order, and wait for their answers.
  */
+import { pause } from "../pacing.ts";
 import { apply, listen, quietly } from "./natives.ts";
 
 /** Questions and navigation take different threads, so one may overtake the other. */
@@ -18,7 +19,6 @@ const { removeEventListener } = EventTarget.prototype;
 const { arrayBuffer } = Blob.prototype;
 const query = quietly(() => navigator.permissions.query.bind(navigator.permissions));
 
-const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 const askApp = () => query?.({ name: "geolocation" });
 const askNetwork = () => apply(arrayBuffer, new Blob([" "]), []);
 // The navigation itself starts on a timer.

@@ -1,18 +1,10 @@
 /** What cmux lacks and the page must do for it: input, and scrolling for a large screenshot. */
 import type { InputEvent } from "../input_events.ts";
+import { nextFrame } from "../pacing.ts";
 import { dispatchInput } from "../synthetic/mod.ts";
 import { linger } from "./linger.ts";
 
-const FRAME_PATIENCE_MS = 50;
-
 let undoCapture: (() => void)[] | undefined;
-
-function soonest(ms: number, subscribe: (done: () => void) => void): Promise<void> {
-  return new Promise((resolve) => {
-    setTimeout(resolve, ms);
-    subscribe(() => resolve());
-  });
-}
 
 /** A picture of the whole page shows what floats once, not in every tile. */
 function pinFloating(undo: (() => void)[], isFirstTile: boolean): void {
@@ -50,7 +42,7 @@ export default {
     undoCapture ??= [() => scrollTo({ left: x, top: y, behavior: "instant" })];
     pinFloating(undoCapture, isFirstTile);
     scrollTo({ left, top, behavior: "instant" });
-    await soonest(FRAME_PATIENCE_MS, requestAnimationFrame);
+    await nextFrame();
     return JSON.stringify({ x: scrollX, y: scrollY });
   },
 

@@ -12,7 +12,7 @@ export default function install(hook: Hook & { isWatching?: true }): void {
   hook.isWatching = true;
   const isOn = () => hub?.lease.isOn ?? true;
   actOnlyWhile(isOn);
-  answerDialogs(reporter, () => hub?.policy ?? {});
+  answerDialogs(reporter, hub);
   containWindows(reporter, isOn);
   if (!hub) return;
   watchConsole(reporter);

@@ -20,12 +20,27 @@ export function linkOf(event: Event): HTMLAnchorElement | undefined {
   return event.composedPath().find((node) => (node as Element).matches?.("a[href], area[href]")) as HTMLAnchorElement;
 }
 
+export function leadsAway(link: HTMLAnchorElement | undefined): link is HTMLAnchorElement {
+  return !!link && /^https?:/.test(link.href) && isHere(link.target) && !link.hasAttribute("download") &&
+    !(link.href.includes("#") && withoutFragment(link.href) === withoutFragment(location.href));
+}
+
+function formAttribute({ submitter, target }: SubmitEvent, name: string): string {
+  return submitter?.getAttribute(`form${name}`) ?? (target as Element).getAttribute(name) ?? "";
+}
+
+export function submitsHere(event: SubmitEvent): boolean {
+  return isHere(formAttribute(event, "target")) && formAttribute(event, "method").toLowerCase() !== "dialog";
+}
+
 /** @returns A function that reports the document again. */
-export function watchNavigation({ frame, post, beforeRead }: Reporter): () => void {
+export function watchNavigation(reporter: Reporter): () => void {
+  const { frame, post, beforeRead } = reporter;
   let lastUrl = location.href;
   const noteMove = (always?: boolean) => {
     if (always === true || location.href !== lastUrl) post({ type: "moved", frame, url: lastUrl = location.href });
   };
+  const noteHidden = () => self === top && document.hidden && post({ type: "hidden" });
   const begin = (isRestored: boolean) => {
     const timing = quietly(() => performance.getEntriesByType("navigation")[0]) as
       | PerformanceNavigationTiming
@@ -36,9 +51,12 @@ export function watchNavigation({ frame, post, beforeRead }: Reporter): () => vo
       (timing?.type ?? "navigate") === "navigate";
     const at = isRestored ? 0 : timeOrigin;
     post({ type: "commit", frame, url: lastUrl = location.href, at, status, isFetched, mayBeNewView });
+    noteHidden();
     if (isRestored || document.readyState === "complete") post({ type: "state", frame, state: "load" });
   };
   begin(false);
+  // Leaving hides a page too, but then no timer of its own follows.
+  listen(document, "visibilitychange", () => later(noteHidden));
   let isLoaded = false;
   const noteLoad = () => {
     if (!isLoaded) post({ type: "state", frame, state: "load" });
@@ -65,7 +83,9 @@ export function watchNavigation({ frame, post, beforeRead }: Reporter): () => vo
   listen(self, "hashchange", () => noteMove());
 
   const leaving = (url: string, isSure: boolean) => post({ type: "leaving", frame, url, isSure });
-  listen(self, "beforeunload", () => leaving("", true));
+  listen(self, "beforeunload", (event) => {
+    if (event.isTrusted && reporter.beforeUnload?.(event) !== false) leaving("", true);
+  });
   // Whether one of these leads away is known only once the page's handlers have had it.
   let suspect: (() => string | false) | undefined;
   const { navigation } = self as { navigation?: EventTarget };
@@ -83,15 +103,11 @@ export function watchNavigation({ frame, post, beforeRead }: Reporter): () => vo
   }
   listen(self, "click", (event) => {
     const link = quietly(() => linkOf(event));
-    const leadsAway = link && isHere(link.target) &&
-      !(link.hash && withoutFragment(link.href) === withoutFragment(location.href));
-    if (leadsAway && !link.href.endsWith("#")) suspect = () => !event.defaultPrevented && link.href;
+    if (leadsAway(link)) suspect = () => !event.defaultPrevented && link.href;
   });
   listen<SubmitEvent>(self, "submit", (event) => {
-    const attribute = (name: string) =>
-      event.submitter?.getAttribute(`form${name}`) ?? (event.target as Element).getAttribute(name) ?? "";
-    if (!isHere(attribute("target")) || attribute("method").toLowerCase() === "dialog") return;
-    suspect = () => !event.defaultPrevented && new URL(attribute("action"), document.baseURI).href;
+    if (!submitsHere(event)) return;
+    suspect = () => !event.defaultPrevented && new URL(formAttribute(event, "action"), document.baseURI).href;
   });
   intercept(HTMLFormElement.prototype, "submit", (proceed, _, form) => {
     proceed();

@@ -1,8 +1,10 @@
 /** Records fetch, XHR and what else can be known of a frame's traffic, without changing what the page sees. */
 import { LIMITS } from "../../base/limits.ts";
+import { disguise } from "./disguise.ts";
 import type { Reporter, XhrCall } from "./hub.ts";
 import { newId } from "./mailbox.ts";
 import { apply, construct, intercept, listen, quietly } from "./natives.ts";
+import { bodyOfRequest, bodyOfXhr, makeRequest, rememberForms, type SentBody } from "./sent_body.ts";
 import type { Arrived, Headers } from "./wire.ts";
 
 /** A page that navigates as soon as it has the headers would cut our copy off, so its response waits this long for it. */
@@ -14,6 +16,7 @@ const Native = {
   Error,
   Request,
   Response,
+  ReadableStream,
   Uint8Array,
   Promise,
   TextDecoder,
@@ -23,13 +26,51 @@ const Native = {
   parse: JSON.parse,
 };
 const { clone: cloneResponse } = Response.prototype;
-const { clone: cloneRequest } = Request.prototype;
 const TOO_LARGE: Arrived = { missing: "tooLarge", reason: "it is over the limit for a body" };
 
 function headersOf({ headers }: Request | Response): Headers {
   const all: Headers = {};
   headers.forEach((value, name) => all[name] = value);
   return all;
+}
+
+function joined(chunks: Uint8Array[], size: number): Uint8Array {
+  const bytes = new Native.Uint8Array(size);
+  for (let i = 0, at = 0; i < chunks.length; at += chunks[i++]!.length) bytes.set(chunks[i]!, at);
+  return bytes;
+}
+
+/** Copies a stream on its way to the page. A clone would keep the connection open after the page has cancelled it. */
+function tapped(response: Response, finish: (body: Arrived) => void): Response {
+  const reader = response.body!.getReader();
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  let isCancelled = false;
+  const end = (reason?: string) =>
+    finish(
+      size > LIMITS.bodyBytes
+        ? TOO_LARGE
+        : reason
+        ? { missing: "incomplete", reason, partial: joined(chunks, size) }
+        : { bytes: joined(chunks, size) },
+    );
+  const body = new Native.ReadableStream<Uint8Array>({
+    async start(page) {
+      try {
+        for (let chunk; (chunk = (await reader.read()).value); page.enqueue(chunk)) {
+          if ((size += chunk.length) <= LIMITS.bodyBytes) chunks[chunks.length] = chunk.slice();
+        }
+        end(isCancelled ? "the page aborted it" : undefined);
+        if (!isCancelled) page.close();
+      } catch (error) {
+        end(`${error}`);
+        page.error(error);
+      }
+    },
+    cancel: (reason) => (isCancelled = true, reader.cancel(reason)),
+  });
+  const { url, redirected, type } = response;
+  return disguise(new Native.Response(body, response), { url, redirected, type });
 }
 
 /** Reads a body of ours, and stops at the limit. */
@@ -47,9 +88,7 @@ export async function readAll(source: Response): Promise<Arrived> {
   } catch (error) {
     return { missing: "incomplete", reason: `${error}` };
   }
-  const bytes = new Native.Uint8Array(size);
-  for (let i = 0, at = 0; i < chunks.length; at += chunks[i++]!.length) bytes.set(chunks[i]!, at);
-  return { bytes };
+  return { bytes: joined(chunks, size) };
 }
 
 function begin(
@@ -58,7 +97,7 @@ function begin(
   method: string,
   url: string,
   headers: Headers,
-  sent?: Request | Response,
+  sent?: SentBody,
 ): string {
   const id = newId();
   const stack = quietly(() => `${new Native.Error().stack}`.replace(/\n +at async .*/g, ""));
@@ -73,7 +112,7 @@ function begin(
     stack,
     ...sent && { body: "follows" },
   });
-  sent?.arrayBuffer().then(
+  sent?.bytes.then(
     (buffer) =>
       post({
         type: "requestBody",
@@ -103,7 +142,10 @@ function watchFetch(reporter: Reporter): void {
     const headers = quietly(() => headersOf(response)) ?? {};
     post({ type: "response", id, url, status, statusText, headers });
     if (!status) post({ type: "body", id, body: { missing: "lost", reason: "pages cannot read an opaque response" } });
-    if (!status || headers["content-type"]?.includes("event-stream")) return response;
+    if (!status) return response;
+    if (response.body && headers["content-type"]?.includes("event-stream")) {
+      return tapped(response, (body) => post({ type: "body", id, body }));
+    }
     await new Native.Promise<void>(async (resolve) => {
       let isWhole = false;
       apply(Native.setTimeout, self, [() => isWhole || headers["content-length"] || resolve(), HEAD_START_MS]);
@@ -114,24 +156,25 @@ function watchFetch(reporter: Reporter): void {
     });
     return response;
   }
-  intercept(self, "fetch", (proceed, args) => {
-    const request = quietly(() => construct(Native.Request, args) as Request);
-    if (!request) return proceed();
-    const id = isRemote(request.url) && quietly(() => {
-      const hasBody = (args[1] as RequestInit | undefined)?.body != null ||
-        (args[0] instanceof Native.Request && !/^(GET|HEAD)$/.test(request.method));
-      return begin(
-        reporter,
-        "fetch",
-        request.method,
-        request.url,
-        headersOf(request),
-        hasBody ? apply(cloneRequest, request, []) : undefined,
+  const { fetch } = self;
+  const send = (request: Request) => apply(fetch, self, [request]) as Promise<Response>;
+  function record(request: Request, kind: string, hasBody = false): Promise<Response> {
+    const { method, url } = request;
+    const id = isRemote(url) &&
+      quietly(() =>
+        begin(reporter, kind, method, url, headersOf(request), hasBody ? bodyOfRequest(request) : undefined)
       );
-    });
-    const send = (final: Request) => proceed([final]) as Promise<Response>;
     if (!id) return send(request);
-    return follow(id, reporter.detour?.holds(request.url) ? reporter.detour.fetch(id, request, send) : send(request));
+    return follow(id, reporter.detour?.holds(url) ? reporter.detour.fetch(id, request, send) : send(request));
+  }
+  reporter.send = record;
+  rememberForms();
+  intercept(self, "fetch", (proceed, args) => {
+    const request = quietly(() => makeRequest(args));
+    if (!request) return proceed();
+    const hasBody = (args[1] as RequestInit | undefined)?.body != null ||
+      (args[0] instanceof Native.Request && !/^(GET|HEAD)$/.test(request.method));
+    return record(request, "fetch", hasBody);
   });
 }
 
@@ -241,11 +284,9 @@ function watchXhr(reporter: Reporter): void {
     const begun = quietly(() => {
       const call = calls.get(xhr)!;
       if (call.id || xhr.readyState !== 1 || !isRemote(call.url)) return;
-      const sent = args[0] == null || /^(GET|HEAD)$/.test(call.method)
-        ? undefined
-        : new Native.Response(args[0] as BodyInit);
+      const sent = args[0] == null || /^(GET|HEAD)$/.test(call.method) ? undefined : bodyOfXhr(args[0]);
       // A form's type, with the boundary that our copy of it has.
-      const implied = sent && headersOf(sent);
+      const implied = sent?.type ? { "content-type": sent.type } : undefined;
       call.id = begin(reporter, "xhr", call.method, call.url, { ...implied, ...call.headers }, sent);
       return call;
     });
@@ -274,20 +315,6 @@ export function watchRequests(reporter: Reporter): void {
       const socket = construct(target, args, newTarget) as WebSocket;
       reporter.post({ type: "connection", url: socket.url });
       return socket;
-    },
-  });
-  self.EventSource = new Proxy(EventSource, {
-    construct(target, args, newTarget) {
-      const source = construct(target, args, newTarget) as EventSource;
-      const { url } = source;
-      const id = quietly(() => begin(reporter, "eventsource", "GET", url, {}))!;
-      const headers = { "content-type": "text/event-stream" };
-      listen(
-        source,
-        "open",
-        () => reporter.post({ type: "response", id, url, status: 200, statusText: "OK", headers }),
-      );
-      return source;
     },
   });
 }

@@ -1,6 +1,7 @@
 /** Keeps a page from opening anything of cmux's own, which the socket could neither answer nor close. */
-import { answerByPolicy, type DialogPolicy } from "../dialog_policy.ts";
-import type { Reporter } from "./hub.ts";
+import { answerByPolicy } from "../dialog_policy.ts";
+import { beforeDefault } from "./before_default.ts";
+import type { Hub, Reporter } from "./hub.ts";
 import { newId } from "./mailbox.ts";
 import { apply, intercept, listen, quietly } from "./natives.ts";
 import { isHere, linkOf } from "./watch_navigation.ts";
@@ -8,24 +9,24 @@ import { readAll } from "./watch_requests.ts";
 
 const nativeFetch = fetch;
 
-export function answerDialogs({ post }: Reporter, policy: () => DialogPolicy): void {
+export function answerDialogs({ post }: Reporter, hub: Hub | undefined): void {
   for (const type of ["alert", "confirm", "prompt"] as const) {
-    intercept(self, type, (_, args) => {
+    intercept(self, type, (proceed, args) => {
+      if (hub?.leavesDialogs) return proceed();
       const dialog = { type, message: `${args[0] ?? ""}`, defaultValue: type === "prompt" ? `${args[1] ?? ""}` : "" };
-      const answer = answerByPolicy(dialog, policy());
+      const answer = hub?.answer(dialog) ?? answerByPolicy(dialog, {});
       post({ type: "dialog", dialog, answer });
       return type === "alert" ? undefined : type === "confirm" ? answer.accepted : answer.promptText ?? null;
     });
   }
 }
 
-async function download({ post }: Reporter, { href: url, download: name }: HTMLAnchorElement): Promise<void> {
+async function download({ post }: Reporter, { href: url, download: attribute }: HTMLAnchorElement): Promise<void> {
   const id = newId();
   const response = await (apply(nativeFetch, self, [url]) as Promise<Response>).catch(() => undefined);
-  const offered = /filename\*?=(?:utf-8'')?"?([^";]+)/i.exec(response?.headers.get("content-disposition") ?? "")?.[1];
-  const fromPath = /^http/.test(url) ? new URL(url).pathname.split("/").pop() : "";
-  const decoded = (text?: string) => text && quietly(() => decodeURIComponent(text));
-  post({ type: "download", id, url, filename: decoded(offered) || name || decoded(fromPath) || "download" });
+  const header = (name: string) => response?.headers.get(name) ?? "";
+  const naming = { attribute, disposition: header("content-disposition"), mediaType: header("content-type") };
+  post({ type: "download", id, url: response?.redirected ? response.url : url, ...naming });
   post({
     type: "body",
     id,
@@ -38,18 +39,6 @@ function opensWindow(target: string): boolean {
     !quietly(() => document.getElementsByName(target)[0]);
 }
 
-/** Calls `act` when the page's handlers have all had `event` and none has cancelled it. */
-function beforeDefault(event: Event, act: () => void): void {
-  const path = event.composedPath();
-  const atEnd = (seen: Event) => {
-    const isLast = seen.cancelBubble || !seen.bubbles || seen.currentTarget === path[path.length - 1];
-    if (seen !== event || !isLast || seen.defaultPrevented) return;
-    seen.preventDefault();
-    act();
-  };
-  for (const node of path) node.addEventListener(event.type, atEnd, { once: true });
-}
-
 export function containWindows(reporter: Reporter, isOn: () => boolean): void {
   const refuse = (url: string) => reporter.post({ type: "popup", url });
   const takeOver = (link: HTMLAnchorElement | undefined): (() => void) | undefined => {
@@ -59,12 +48,12 @@ export function containWindows(reporter: Reporter, isOn: () => boolean): void {
   listen(self, "click", (event) =>
     quietly(() => {
       const act = isOn() && takeOver(linkOf(event));
-      if (act) beforeDefault(event, act);
+      if (act) beforeDefault(event, () => (event.preventDefault(), act()));
     }));
   listen(self, "submit", (event) => {
     const form = event.target as Element;
     if (isOn() && opensWindow(form.getAttribute("target") ?? "")) {
-      beforeDefault(event, () => refuse(form.getAttribute("action") ?? ""));
+      beforeDefault(event, () => (event.preventDefault(), refuse(form.getAttribute("action") ?? "")));
     }
   });
   // A link that is not in the document is clicked without the window hearing of it.

@@ -8,19 +8,28 @@ export const HOOK_GLOBAL = "__tabspecHook";
 export const COURIER_GLOBAL = "__tabspecCourier";
 export const TOOLS_GLOBAL = "__tabspecTools";
 export const MAIN_FRAME = "main";
+/** Begins the default text of a prompt that carries a dialog to the driver. */
+export const DIALOG_MARK = "tabspec:dialog";
 
 /** The two worlds share only the DOM, so they talk by events on the top window. */
-export const EVENTS = { ask: "tabspec:ask", answer: "tabspec:answer", wake: "tabspec:wake" } as const;
+export const EVENTS = {
+  ask: "tabspec:ask",
+  answer: "tabspec:answer",
+  wake: "tabspec:wake",
+  job: "tabspec:job",
+} as const;
 
 /** Newer cmux refuses a result of over a million characters, and JSON inside JSON grows. */
 export const MAIL_CHARS = 350_000;
 export const INLINE_RESULT_CHARS = 100_000;
 
 export type Headers = Record<string, string>;
+export type RedirectMode = "follow" | "manual" | "error";
 export type JobResult = { value: string } | { error: string };
 export type Arrived = { bytes: Uint8Array } | {
   missing: "incomplete" | "lost" | "tooLarge" | "failed";
   reason: string;
+  partial?: Uint8Array;
 };
 
 /** One line of the log. */
@@ -35,6 +44,12 @@ export type Line =
     isFetched: boolean;
     mayBeNewView: boolean;
   }
+  /** The top document is not rendered. */
+  | { type: "hidden" }
+  /** The top document's last line, which a crash leaves out. */
+  | { type: "left" }
+  /** The page was left although its `beforeunload` dialog was dismissed. */
+  | { type: "unstopped" }
   | { type: "moved"; frame: string; url: string }
   | { type: "state"; frame: string; state: "domcontentloaded" | "load" }
   /** Unless `isSure`, the page has only done what usually leads away. */
@@ -52,7 +67,7 @@ export type Line =
     stack?: string;
   }
   /** A blocking request could not wait, and has failed. */
-  | { type: "held"; id: string; isBlocking: boolean }
+  | { type: "held"; id: string; isBlocking: boolean; redirect: RedirectMode }
   | { type: "requestBody" | "body"; id: string; body: Arrived }
   | { type: "response"; id: string; url: string; status: number; statusText: string; headers: Headers }
   | { type: "resource"; url: string; kind: string; status: number; at: number }
@@ -60,7 +75,7 @@ export type Line =
   | { type: "error"; message: string; stack: string }
   | { type: "dialog"; dialog: Dialog; answer: DialogAnswer }
   | { type: "popup" | "connection"; url: string }
-  | { type: "download"; id: string; url: string; filename: string }
+  | { type: "download"; id: string; url: string; attribute: string; disposition: string; mediaType: string }
   | { type: "started"; ticket: string }
   | { type: "result"; ticket: string; result: JobResult };
 
@@ -69,7 +84,13 @@ export type Commit = Extract<Line, { type: "commit" }>;
 /** What becomes of a request that the page has held. */
 export type Release =
   | { kind: "abort" }
-  | { kind: "continue"; changes?: { url?: string; method?: string; headers?: Headers; body?: Uint8Array<ArrayBuffer> } }
+  /** A redirect that the page asked not to follow. */
+  | { kind: "opaque" }
+  | {
+    kind: "continue";
+    isRedirected?: boolean;
+    changes?: { url?: string; method?: string; headers?: Headers; body?: Uint8Array<ArrayBuffer> };
+  }
   | {
     kind: "fulfill";
     url: string;

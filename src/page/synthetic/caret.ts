@@ -3,14 +3,15 @@ import type { Point } from "../protocol.ts";
 import { fire, modifierKeys } from "./events.ts";
 import type { Hit } from "./routing.ts";
 import { focusedIn, isRichText, isTag, isTextField, lineage, styleOf, type TextField, viewOf } from "./tree.ts";
+import { rectOf, zoomOf } from "../zoom.ts";
 
 /** For engines that do not tell where a point is within a field. It knows nothing of wrapped lines. */
 function measureOffset(field: TextField, { x, y }: Point): number {
   const style = styleOf(field);
-  const box = field.getBoundingClientRect();
+  const [box, zoom] = [rectOf(field), zoomOf(field)];
   const shown = field.type === "password" ? "•".repeat(field.value.length) : field.value;
   const lines = shown.split("\n");
-  const top = y - box.top - field.clientTop - parseFloat(style.paddingTop) + field.scrollTop;
+  const top = (y - box.top) / zoom - field.clientTop - parseFloat(style.paddingTop) + field.scrollTop;
   const row = Math.max(0, Math.floor(top / (parseFloat(style.lineHeight) || 1.2 * parseFloat(style.fontSize))));
   if (isTag(field, "textarea") && row >= lines.length) return shown.length;
 
@@ -21,7 +22,7 @@ function measureOffset(field: TextField, { x, y }: Point): number {
   const padding = parseFloat(style.paddingLeft);
   const slack = Math.max(0, field.clientWidth - padding - parseFloat(style.paddingRight) - widthOf(line.length));
   const indent = /center/.test(style.textAlign) ? slack / 2 : /right|end/.test(style.textAlign) ? slack : 0;
-  const left = x - box.left - field.clientLeft - padding - indent + field.scrollLeft;
+  const left = (x - box.left) / zoom - field.clientLeft - padding - indent + field.scrollLeft;
   let column = 0;
   for (const { length } of line) {
     if ((widthOf(column) + widthOf(column + length)) / 2 > left) break;

@@ -3,7 +3,7 @@
  * that this has been done, so from then on its event is corrected.
  */
 import { announce } from "./events.ts";
-import { type TextField, viewOf } from "./tree.ts";
+import { focusedIn, type TextField, viewOf } from "./tree.ts";
 
 /** For fields with edits that no `change` has reported, the value before them. */
 const uncommitted = new WeakMap<Element, string>();
@@ -28,14 +28,17 @@ export function noteEdit(field: TextField): void {
   // The event does not leave a shadow root.
   const root = field.getRootNode() === field.ownerDocument ? view : field.getRootNode();
   root.addEventListener("change", (event) => {
-    if (event.isTrusted && event.target === field && !takeEdit(field)) event.stopImmediatePropagation();
+    if (!event.isTrusted || event.target !== field) return;
+    // Edits by real keys are not noted here, so the engine is doubted only after an event of ours.
+    if (!takeEdit(field) && committed.has(field)) event.stopImmediatePropagation();
   }, options);
   root.addEventListener("blur", (event) => {
-    if (!event.isTrusted || event.target !== field) return;
+    if (event.target !== field || (!event.isTrusted && focusedIn(field.ownerDocument) === field)) return;
     visit.abort();
     watched.delete(field);
     // The engine keeps quiet about an edit that restores the value which it last knew.
-    if (takeEdit(field) && committed.delete(field)) {
+    const [isEdited, wasCommitted] = [takeEdit(field), committed.delete(field)];
+    if (isEdited && wasCommitted && event.isTrusted) {
       field.dispatchEvent(new view.Event("change", { bubbles: true }));
     }
   }, options);

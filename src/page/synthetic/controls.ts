@@ -1,9 +1,11 @@
 /** What keys and presses do to radio buttons, ranges, number inputs and selects. */
+import { giveFocus } from "../focusing.ts";
 import { MODIFIER_BITS } from "../input_events.ts";
 import type { Point } from "../protocol.ts";
 import { announce, announceChange, clickByKey } from "./events.ts";
 import type { Hit } from "./routing.ts";
 import { inputOf, isTag, styleOf } from "./tree.ts";
+import { rectOf, zoomOf } from "../zoom.ts";
 
 const THUMB_PX = 16;
 const TYPE_AHEAD_MS = 1000;
@@ -20,7 +22,7 @@ async function stepRadio(radio: HTMLInputElement, key: string): Promise<boolean>
   const group = radioGroup(radio).filter((other) => !other.matches(":disabled") && other.getClientRects().length);
   const next = group.at((group.indexOf(radio) + (/Up|Left/.test(key) ? -1 : 1)) % group.length);
   if (next && next !== radio) {
-    next.focus();
+    giveFocus(next);
     await clickByKey(next);
   }
   return true;
@@ -60,10 +62,11 @@ export async function startSlide(hit: Hit): Promise<Slide | undefined> {
   if (!range) return;
   const before = range.value;
   const move = async ({ x, y }: Point) => {
-    const { left, top, width, height } = range.getBoundingClientRect();
+    const { left, top, width, height } = rectOf(range);
     const { direction, writingMode } = styleOf(range);
     const [offset, length] = writingMode.startsWith("vertical") ? [y - top, height] : [x - left, width];
-    const share = (offset - THUMB_PX / 2) / Math.max(length - THUMB_PX, 1);
+    const thumb = THUMB_PX * zoomOf(range);
+    const share = (offset - thumb / 2) / Math.max(length - thumb, 1);
     const [min, max] = boundsOf(range);
     if (setRange(range, min + (max - min) * (direction === "rtl" ? 1 - share : share))) await announce(range, "input");
   };

@@ -17,7 +17,7 @@ export function afterListeners(event: Event, signal: AbortSignal, last: () => vo
     for (const capture of [true, false]) {
       node.addEventListener(event.type, (seen) => {
         if (seen === event && (event.cancelBubble || (!capture && node === path.at(-1)))) last();
-      }, { capture, signal });
+      }, { capture, signal, passive: false });
     }
   }
 }

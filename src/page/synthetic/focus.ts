@@ -1,4 +1,5 @@
 /** Moves the focus as a press and the Tab key do. */
+import { blur, giveFocus, reportFocus } from "../focusing.ts";
 import { radioGroup } from "./controls.ts";
 import { flushMicrotasks } from "./events.ts";
 import { topModal } from "./overlays.ts";
@@ -47,10 +48,11 @@ function enterFrameOf(element: Element): void {
   if (doc === element.ownerDocument) return;
   if (doc) blurIn(doc);
   viewOf(element).focus();
+  reportFocus(viewOf(element));
 }
 
 function blurIn(doc: Document): void {
-  (focusedIn(doc) as HTMLElement).blur();
+  blur(focusedIn(doc));
 }
 
 export async function focusByPress(element: Element): Promise<void> {
@@ -59,7 +61,7 @@ export async function focusByPress(element: Element): Promise<void> {
     (tabIndexOf(outer) !== undefined || outer.shadowRoot?.delegatesFocus || outer.matches("dialog")) && isShown(outer)
   );
   enterFrameOf(element);
-  if (taker) (taker as HTMLElement).focus({ preventScroll: true, focusVisible: isTextField(taker) } as FocusOptions);
+  if (taker) giveFocus(taker, { preventScroll: true, focusVisible: isTextField(taker) });
   else blurIn(element.ownerDocument);
   await flushMicrotasks();
 }
@@ -109,7 +111,7 @@ function focusNextIn(doc: Document, start: Element | undefined, isBackward: bool
     }
     enterFrameOf(element);
     const before = focusedIn(doc);
-    (element as HTMLElement).focus({ focusVisible: true } as FocusOptions);
+    giveFocus(element, { focusVisible: true });
     if (focusedIn(doc) === before && before !== element && tabIndexOf(element) === undefined) continue;
     if (isTag(element, "input") && isTextField(element) && focusedIn(doc) === element) element.select();
     return true;

@@ -46,7 +46,7 @@ export async function fireMouse(
   if (NOT_FOR_DISABLED.includes(type) && isInDisabledControl(hit.element)) return true;
   const { MouseEvent, PointerEvent } = viewOf(hit.element);
   const mouse = { pointerId: pointerId(), pointerType: "mouse" };
-  if (type.startsWith("pointer")) {
+  if (type.includes("pointer")) {
     const state = { ...mouse, isPrimary: true, button: -1, pressure: input.buttons ? 0.5 : 0 };
     return await fire(target, new PointerEvent(type, { ...mouseInit(hit, input, Number), ...state, ...extra }));
   }

@@ -1,13 +1,15 @@
 /** The mouse: which events a move, a press and a release send, and what follows from them. */
 import { BUTTON_BITS, MODIFIER_BITS, type MouseInput } from "../input_events.ts";
+import { zoomOf } from "../zoom.ts";
 import type { Point } from "../protocol.ts";
+import { allowCapture, confirmCapture, endCapture, settleCapture } from "./capture.ts";
 import { extendSelection, placeCaret } from "./caret.ts";
 import { pickOption, type Slide, startSlide } from "./controls.ts";
 import { draggableAt, dragTo, drop, isDragging, startDrag } from "./drag.ts";
-import { fire } from "./events.ts";
+import { fireSealed } from "./engine_defaults.ts";
 import { focusByPress } from "./focus.ts";
 import { hoverOver } from "./hover.ts";
-import { fireMouse, mouseInit, pointerId } from "./mouse_events.ts";
+import { fireMouse, mouseInit } from "./mouse_events.ts";
 import { dismissOutside } from "./overlays.ts";
 import { type Hit, hitsAt } from "./routing.ts";
 import { scrollFrom } from "./scroll.ts";
@@ -33,13 +35,18 @@ const DRAG_THRESHOLD_PX = 4;
 let press: Press | undefined;
 
 /** Moves the hover to the input's point. @returns The innermost hit, and the frame elements around it. */
-async function arrive(input: MouseInput, held?: Press): Promise<[Hit, Element[]]> {
+async function arrive(input: MouseInput, held?: Press): Promise<[hit: Hit, frames: Element[], isCaptured: boolean]> {
   const hits = hitsAt(input, held?.frames);
-  const hit = hits.at(-1)!;
-  hit.element = held?.chain.find((element) => element.hasPointerCapture(pointerId())) ?? held?.slide?.range ??
-    hit.element;
+  const button = "button" in input ? BUTTON_NUMBERS[input.button] : undefined;
+  const captor = await settleCapture(hits.at(-1)!, input, button);
+  // What captures the pointer keeps it over a frame too.
+  const depth = hits.findIndex(({ element }) => element.ownerDocument === captor?.ownerDocument);
+  if (depth >= 0) hits.length = depth + 1;
+  const last = hits.at(-1)!;
+  last.element = captor ?? held?.slide?.range ?? last.element;
   await hoverOver(hits, input);
-  return [hit, hits.slice(0, -1).map(({ element }) => element)];
+  if (captor) await confirmCapture(last, input, button);
+  return [last, hits.slice(0, -1).map(({ element }) => element), !!captor];
 }
 
 /** Where the mouse event goes if a handler of the pointer event removed the target. */
@@ -49,7 +56,10 @@ function surviving(hit: Hit, chain: Element[]): Hit {
 
 export async function mouseMove(input: MouseInput): Promise<void> {
   if (isDragging()) return dragTo(input);
-  if (!input.buttons) press = undefined;
+  if (!input.buttons) {
+    press = undefined;
+    endCapture();
+  }
   const held = press;
   const [hit] = await arrive(input, held);
   await fireMouse("pointermove", hit, input);
@@ -67,6 +77,8 @@ export async function mouseMove(input: MouseInput): Promise<void> {
       cancelable: false,
       button: 0,
     });
+    endCapture();
+    await settleCapture(hit, { ...input, buttons: 0 }, 0);
     await hoverOver([], { ...input, buttons: 0 }, ["pointer"]);
     // Chromium enters what is under the pointer and moves over it at once.
     await dragTo(input);
@@ -82,6 +94,7 @@ export async function mouseDown(input: ButtonInput): Promise<void> {
   const chain = lineage(aimed.element);
   const held: Press = press = { hit: aimed, origin: input, chain, frames, isMuted: isChord && press?.isMuted };
 
+  if (!isChord) allowCapture(aimed.element);
   if (isChord) await fireMouse("pointermove", aimed, input, { button });
   else held.isMuted = !await fireMouse("pointerdown", aimed, input, { button });
   const hit = surviving(aimed, chain);
@@ -102,7 +115,7 @@ export async function mouseUp(input: ButtonInput): Promise<void> {
   if (isDragging()) return drop(input);
   const held = press;
   if (!input.buttons) press = undefined;
-  const [aimed] = await arrive(input, held);
+  const [aimed, , isCaptured] = await arrive(input, held);
   const chain = lineage(aimed.element);
   const button = BUTTON_NUMBERS[input.button];
   const init = { button, detail: input.clickCount };
@@ -111,12 +124,20 @@ export async function mouseUp(input: ButtonInput): Promise<void> {
   await fireMouse(input.buttons ? "pointermove" : "pointerup", aimed, input, { button });
   if (!held?.isMuted) await fireMouse("mouseup", surviving(aimed, chain), input, init);
   await held?.slide?.end();
+  if (!input.buttons) {
+    endCapture();
+    await settleCapture(aimed, input, button);
+  }
 
-  if (!held?.hit.element.isConnected || isInDisabledControl(held.hit.element)) return;
-  const element = lineage(held.hit.element).find((outer) => chain.includes(outer));
-  if (!element) return;
-  await fireMouse(button ? "auxclick" : "click", { ...aimed, element }, input, init);
-  if (!button && input.clickCount === 2) await fireMouse("dblclick", { ...aimed, element }, input, init);
+  const pressed = isCaptured ? aimed.element : held?.hit.element;
+  const element = pressed?.isConnected && !isInDisabledControl(pressed) &&
+    lineage(pressed).find((outer) => chain.includes(outer));
+  if (element) {
+    await fireMouse(button ? "auxclick" : "click", { ...aimed, element }, input, init);
+    if (!button && input.clickCount === 2) await fireMouse("dblclick", { ...aimed, element }, input, init);
+  }
+  // The pointer is back over what is really under it.
+  if (isCaptured && !input.buttons) await hoverOver(hitsAt(input), input);
 }
 
 export async function wheel(input: Extract<MouseInput, { type: "wheel" }>): Promise<void> {
@@ -124,5 +145,6 @@ export async function wheel(input: Extract<MouseInput, { type: "wheel" }>): Prom
   const { deltaX, deltaY } = input;
   const event = new (viewOf(hit.element).WheelEvent)("wheel", { ...mouseInit(hit, input), deltaX, deltaY });
   // With Control, the wheel is for zooming.
-  if (await fire(hit.element, event) && !event.ctrlKey) scrollFrom(hit.element, () => [deltaX, deltaY]);
+  if (!await fireSealed(hit.element, event) || event.ctrlKey) return;
+  scrollFrom(hit.element, (scroller) => [deltaX / zoomOf(scroller), deltaY / zoomOf(scroller)]);
 }

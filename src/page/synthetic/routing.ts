@@ -1,7 +1,8 @@
 /** Finds where input lands, through same-origin frames. */
-import { frameProjection, legacyZoom } from "../frame_projection.ts";
+import { frameProjection } from "../frame_projection.ts";
 import { invert, project } from "../projection.ts";
 import type { Point } from "../protocol.ts";
+import { legacyZoom } from "../zoom.ts";
 import { focusedIn, isFrame, styleOf } from "./tree.ts";
 
 /** An element, and a point in the viewport of its own frame. */
