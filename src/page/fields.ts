@@ -287,7 +287,7 @@ export interface Upload {
   bytes: Uint8Array<ArrayBuffer>;
 }
 
-export function setFiles(target: Element, uploads: Upload[], isLenient = false): void {
+function fileInputFor(target: Element, count: number, isLenient: boolean): HTMLInputElement {
   const input = controlOf(target);
   const isFileInput = (element: Element) => element.matches("input[type=file]");
   if (!(input instanceof HTMLInputElement) || !isFileInput(input)) {
@@ -299,8 +299,23 @@ export function setFiles(target: Element, uploads: Upload[], isLenient = false):
     );
   }
   if (!isLenient) requireEnabled(input);
-  if (isLenient && input.webkitdirectory && uploads.length) throw new Refusal("it takes a folder, not files");
-  if (uploads.length > 1 && !input.multiple) throw new Refusal(`it takes one file, not ${uploads.length}`);
+  if (isLenient && input.webkitdirectory && count) throw new Refusal("it takes a folder, not files");
+  if (count > 1 && !input.multiple) throw new Refusal(`it takes one file, not ${count}`);
+  return input;
+}
+
+/** @returns A selector that holds until the input has its files, unless it is in a frame or a shadow root. */
+export function markFileInput(target: Element, count: number, isLenient = false): string | undefined {
+  const input = fileInputFor(target, count, isLenient);
+  if (self !== top || input.getRootNode() !== document) return undefined;
+  const mark = `data-tabspec-upload-${Math.random().toString(36).slice(2)}`;
+  input.setAttribute(mark, "");
+  addEventListener("input", () => input.removeAttribute(mark), { capture: true, once: true });
+  return `[${mark}]`;
+}
+
+export function setFiles(target: Element, uploads: Upload[], isLenient = false): void {
+  const input = fileInputFor(target, uploads.length, isLenient);
   input.files = transferOf(uploads).files;
   announceChange(input);
 }

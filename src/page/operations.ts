@@ -193,6 +193,8 @@ export const operations = {
   readyState: (_: Resolver) => readyState(),
   setFiles: (find: Resolver, query: Query, uploads: fields.Upload[]) =>
     fields.setFiles(find.evenDetached(query).one(query), uploads, query.isLenient),
+  markFileInput: (find: Resolver, query: Query, count: number) =>
+    fields.markFileInput(find.evenDetached(query).one(query), count, query.isLenient),
   folderInput(find: Resolver, query: Query) {
     const input = controlOf(find.evenDetached(query).one(query));
     if ((input as HTMLInputElement).webkitdirectory) return keyOf(input);

@@ -275,7 +275,11 @@ export function upload(tab: Tab, progress: Progress, target: Target, files: Uplo
     progress,
     target,
     ({ frameId, query }) =>
-      following(tab, progress, frameId, () => tab.elements.once(progress, frameId, "setFiles", query, files)),
+      following(tab, progress, frameId, async () => {
+        const mark = () => tab.elements.once(progress, frameId, "markFileInput", query, files.length);
+        if (await tab.driver.upload?.(progress, files, mark)) return;
+        await tab.elements.once(progress, frameId, "setFiles", query, files);
+      }),
   );
 }
 

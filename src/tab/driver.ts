@@ -3,6 +3,7 @@ import type { Emitter } from "../base/emitter.ts";
 import { TabspecError } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
 import type { Dialog, DialogAnswer, DialogPolicy } from "../page/dialog_policy.ts";
+import type { Upload } from "../page/fields.ts";
 import type { InputEvent } from "../page/input_events.ts";
 import type { Box } from "../page/protocol.ts";
 import type { FrameInfo, Viewport } from "../protocol/objects.ts";
@@ -220,6 +221,12 @@ export interface Driver extends Surroundings, AsyncDisposable {
   contentFrame(progress: Progress, script: PageScript): Promise<string | undefined>;
   /** Delivers `events` and then evaluates `then`, which gives undefined if its document has gone by that time. */
   input(progress: Progress, events: readonly InputEvent[], then: PageScript): Promise<string | undefined>;
+  /**
+   * Gives `files` to a file input, if the browser has a better way for them than a script.
+   *
+   * @param mark Gives a CSS selector for the input, if one can reach it from the main document.
+   */
+  upload?(progress: Progress, files: readonly Upload[], mark: () => Promise<string | undefined>): Promise<boolean>;
   /** A PNG of the viewport, or of `clip`, which is in the main document's coordinates. */
   screenshot(progress: Progress, area?: { clip: Box; view: Box }): Promise<Uint8Array>;
 

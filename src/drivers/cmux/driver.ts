@@ -4,6 +4,7 @@ import { type TabspecError, UnsupportedError, UsageError } from "../../base/erro
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import { type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
 import type { DialogPolicy } from "../../page/dialog_policy.ts";
+import type { Upload } from "../../page/fields.ts";
 import type { InputEvent } from "../../page/input_events.ts";
 import type { Box } from "../../page/protocol.ts";
 import { describeLimit, type Feature, neverBy, unsupported } from "../../tab/capabilities.ts";
@@ -27,6 +28,7 @@ import { awaitPaint, captureArea, captureViewport } from "./capture.ts";
 import { PageChannel } from "./channel.ts";
 import { type DialogHandler, DialogRelay } from "./dialog_relay.ts";
 import { decideHeld } from "./held_requests.ts";
+import { NativeKeys } from "./native_keys.ts";
 import { Navigator } from "./navigator.ts";
 import { PageTools } from "./page_tools.ts";
 import { PageTraffic } from "./page_traffic.ts";
@@ -34,6 +36,7 @@ import type { Traits } from "./probe.ts";
 import { holdScript, hookScripts, laterScript, policyScript } from "./scripts.ts";
 import type { CmuxClient } from "./socket/mod.ts";
 import { anyResult, hasCode, type Surface } from "./surface.ts";
+import { suitsCmux, UPLOAD_METHOD, uploadFromDisk } from "./uploads.ts";
 
 const UNLOAD_PATIENCE_MS = 3000;
 const RELEASE_PATIENCE_MS = 60_000;
@@ -58,6 +61,7 @@ export class CmuxDriver implements Driver {
   protected readonly navigator: Navigator = new Navigator(() => this.channel, this.events);
   protected readonly traffic: PageTraffic = new PageTraffic(this.events);
   protected readonly tools: PageTools = new PageTools(() => this.channel);
+  readonly #keys: NativeKeys = new NativeKeys(() => this.channel, this.tools);
   readonly #dialogs: DialogRelay = new DialogRelay(() => this.channel, this.events);
   /** Set if the surface is the user's. */
   readonly #attachment: Attachment | undefined;
@@ -289,7 +293,25 @@ export class CmuxDriver implements Driver {
 
   async input(progress: Progress, events: readonly InputEvent[], then: PageScript): Promise<string | undefined> {
     await this.#dialogs.whenReady(progress);
-    return await this.tools.input(progress, events, this.inFrame(then));
+    return await (this.source.traits.hasTrustedKeys ? this.#keys : this.tools).input(
+      progress,
+      events,
+      this.inFrame(then),
+    );
+  }
+
+  async upload(
+    progress: Progress,
+    files: readonly Upload[],
+    mark: () => Promise<string | undefined>,
+  ): Promise<boolean> {
+    const { client, traits } = this.source;
+    const selector = traits.methods.has(UPLOAD_METHOD) && !client.isRelay && suitsCmux(files) && await mark();
+    if (!selector || !await uploadFromDisk(progress, this.surface, selector, files)) return false;
+    // The page's handlers may have sent it elsewhere.
+    await this.channel.runInAgent(progress, 'courier.lingerAfter("")')
+      .catch((error) => error instanceof DocumentGoneError || Promise.reject(error));
+    return true;
   }
 
   async screenshot(progress: Progress, area?: { clip: Box; view: Box }): Promise<Uint8Array> {

@@ -3,6 +3,7 @@ import type { InputEvent } from "../input_events.ts";
 import { nextFrame } from "../pacing.ts";
 import { dispatchInput } from "../synthetic/mod.ts";
 import { linger } from "./linger.ts";
+import { nativeKeys } from "./native_keys.ts";
 
 let undoCapture: (() => void)[] | undefined;
 
@@ -29,6 +30,8 @@ function pinFloating(undo: (() => void)[], isFirstTile: boolean): void {
 }
 
 export default {
+  ...nativeKeys,
+
   async input(events: InputEvent[], then: () => string | Promise<string>): Promise<string> {
     await dispatchInput(events);
     const verdict = await (async () => await then())().catch(() => "");

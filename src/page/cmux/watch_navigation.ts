@@ -38,6 +38,7 @@ export function watchNavigation(reporter: Reporter): () => void {
   const { frame, post, beforeRead } = reporter;
   let lastUrl = location.href;
   const noteMove = (always?: boolean) => {
+    noteHeir();
     if (always === true || location.href !== lastUrl) post({ type: "moved", frame, url: lastUrl = location.href });
   };
   const noteHidden = () => self === top && document.hidden && post({ type: "hidden" });
@@ -58,7 +59,15 @@ export function watchNavigation(reporter: Reporter): () => void {
   // Leaving hides a page too, but then no timer of its own follows.
   listen(document, "visibilitychange", () => later(noteHidden));
   let isLoaded = false;
+  let known = document;
+  /** A frame's first document takes over the window of its blank one, with this hook if that was touched in time. */
+  const noteHeir = () => {
+    if (document === known) return;
+    [known, isLoaded] = [document, false];
+    begin(false);
+  };
   const noteLoad = () => {
+    noteHeir();
     if (!isLoaded) post({ type: "state", frame, state: "load" });
     isLoaded = true;
   };
@@ -71,7 +80,10 @@ export function watchNavigation(reporter: Reporter): () => void {
     proceed();
     later(noteLoad, STOPPED_LOAD_MS);
   });
-  listen(self, "DOMContentLoaded", () => post({ type: "state", frame, state: "domcontentloaded" }), false);
+  listen(self, "DOMContentLoaded", () => {
+    noteHeir();
+    post({ type: "state", frame, state: "domcontentloaded" });
+  }, false);
 
   for (const name of ["pushState", "replaceState"] as const) {
     intercept(History.prototype, name, (proceed) => {
