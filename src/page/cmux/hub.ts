@@ -112,7 +112,7 @@ export class Hub {
     // cmux tells of a dialog only by answering it. So one real prompt carries the question, and a second waits for the answer.
     apply(prompt, self, [dialog.message, DIALOG_MARK + encodeValue(dialog)]);
     const answer = apply(prompt, self, [dialog.message, ""]);
-    return quietly(() => parse(answer)) ?? answerByPolicy(dialog, this.policy);
+    return quietly(() => parse(answer!)) ?? answerByPolicy(dialog, this.policy);
   }
 
   whenHeard(onHeard: () => void): void {
