@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { makeScratchFolder } from "../base/cleanup.ts";
 import { UsageError } from "../base/errors.ts";
 import { plural } from "../base/text.ts";
+import { DIALECT_NAMES } from "../cmux_host/dialect.ts";
 import { createBackend } from "../drivers/backends.ts";
 import { NoCmuxError } from "../drivers/cmux/socket/mod.ts";
 import { Canonicalizer } from "../evidence/canonical.ts";
@@ -32,7 +33,7 @@ export const COMMAND = {
   flags: {
     ...settingFlags("parity"),
     engine: { value: "<name>", help: "Start a host with this engine: chromium (default) or webkit" },
-    dialect: { value: "<name>", help: "Start a host with this dialect: latest (default) or 0.64" },
+    dialect: { value: "<name>", help: "Start a host with this dialect, as in cmux-host. The default is latest" },
   },
 } as const;
 
@@ -52,7 +53,7 @@ async function reachCmux(
   owned: AsyncDisposableStack,
 ): Promise<Backend> {
   const engine = choose("engine", flags.engine, ["chromium", "webkit"]);
-  const dialect = choose("dialect", flags.dialect, ["latest", "0.64"]);
+  const dialect = choose("dialect", flags.dialect, DIALECT_NAMES);
   const wantsHost = flags.engine !== undefined || flags.dialect !== undefined;
   if (wantsHost && "cmux-socket" in flags) {
     throw new UsageError("Cannot use --engine or --dialect with --cmux-socket: they start a host");

@@ -1,12 +1,17 @@
 import { assetText } from "../base/assets.ts";
 import { Changes, Emitter } from "../base/emitter.ts";
 import { needsConsent, noticePage, searchedText } from "./address.ts";
-import type { Profile, View, ViewEvent } from "./engine.ts";
+import type { App } from "./app.ts";
+import type { Modifier, OpenView, Profile, Size, View, ViewEvent } from "./engine.ts";
 
 export const PANE_SIZE = { width: 1100, height: 760 };
-const BLANK = "about:blank";
+const NEVER_SHOWN_SIZE = { width: 800, height: 600 };
+const DRIVEN_HIDDEN_SIZE = { width: 1280, height: 800 };
+export const BLANK = "about:blank";
+const ignore = () => {};
 
-export type TabEvent = ViewEvent | { type: "superseded" | "closed" };
+export type TabEvent = ViewEvent | { type: "superseded" | "replaced" | "closed" };
+type Presence = Parameters<View["present"]>[0];
 
 /** A browser surface's web view, with the state that outlives the view when it is replaced. */
 export class BrowserTab implements AsyncDisposable {
@@ -16,47 +21,133 @@ export class BrowserTab implements AsyncDisposable {
   /** Selectors, by the number of their ref. */
   readonly refs = new Map<number, string>();
   readonly added = { scripts: 0, styles: 0 };
+  readonly heldModifiers = new Set<Modifier>();
   url = BLANK;
   title = "";
   frameSelector: string | null = null;
   isCapturing = false;
+  screenshotCount = 0;
   /** Pending while the view is being made or replaced. */
   view: Promise<View>;
   /** Set until the first document has arrived. */
   firstCommit: PromiseWithResolvers<void> | undefined;
   /** The URL of a load that we started and that has not ended. */
   loading: string | undefined;
+  /** Its process has died, and its view is kept until it is told to load. */
+  isCrashed = false;
+  /** `url` is then the one that failed, while the page's own is `about:blank`. */
+  showsErrorPage = false;
 
   readonly #startScripts = [`${assetText("host_console.js")}()`];
-  #size = PANE_SIZE;
+  #presence: Presence = { isShown: false, isFocused: false };
+  #wasEverShown = false;
+  #viewport: Size | undefined;
+  #drivers = 0;
   #generation = 0;
   #isClosed = false;
-  #notice: "none" | "loading" | "shown" = "none";
+  /** It has an empty view in place of its page. */
+  #isUnloaded = false;
+  #isLoadingSearch = false;
+  /** Set from a failure until another page has arrived. */
+  #failedUrl: string | undefined;
+  #discardTimer: ReturnType<typeof setTimeout> | undefined;
+  /** What the view was last told. */
+  #applied: Partial<Presence & Size & { isDriven: boolean }> = {};
 
-  constructor(readonly profile: Profile) {
-    this.view = this.#openView();
+  /** @param open Gives the first view. */
+  constructor(readonly app: Pick<App, "dialect" | "timing" | "say">, readonly profile: Profile, open?: OpenView) {
+    // By then the layout has placed it, which decides its size.
+    this.view = Promise.resolve().then(() => this.#openView(open));
+    this.view.catch(ignore);
   }
 
-  async #openView(): Promise<View> {
+  get isShown(): boolean {
+    return this.#presence.isShown;
+  }
+
+  get isDriven(): boolean {
+    return this.#drivers > 0;
+  }
+
+  get size(): Size {
+    if (this.#viewport) return this.#viewport;
+    if (this.isDriven && !this.isShown) return DRIVEN_HIDDEN_SIZE;
+    return this.#wasEverShown ? PANE_SIZE : NEVER_SHOWN_SIZE;
+  }
+
+  async #openView(open: OpenView = (size, onEvent) => this.profile.openView(size, onEvent)): Promise<View> {
     const generation = ++this.#generation;
-    const view = await this.profile.openView(this.#size, (event) => {
+    this.#applied = { ...this.size, isShown: true, isFocused: false, isDriven: false };
+    const view = await open(this.size, (event) => {
       if (generation === this.#generation) this.#onEvent(event);
     });
-    await Promise.all(this.#startScripts.map((source) => view.addStartScript(source)));
+    await Promise.all([this.#apply(view), ...this.#startScripts.map((source) => view.addStartScript(source))]);
     return view;
+  }
+
+  /** Tells the view what has changed. */
+  async #apply(view: View): Promise<void> {
+    const { isDriven, size: { width, height } } = this;
+    const { isShown, isFocused } = isDriven ? { isShown: true, isFocused: true } : this.#presence;
+    const before = this.#applied;
+    this.#applied = { isShown, isFocused, isDriven, width, height };
+    // A page that goes away cannot confirm these. If its view went too, the next one is told again.
+    await Promise.allSettled([
+      (before.isShown !== isShown || before.isFocused !== isFocused) && view.present({ isShown, isFocused }),
+      before.isDriven !== isDriven && view.watch(isDriven),
+      (before.width !== width || before.height !== height) && view.resize(width, height),
+    ]);
+  }
+
+  #update(): Promise<void> {
+    return this.view.then((view) => this.#apply(view), ignore);
+  }
+
+  /** Where the layout has it. */
+  place(presence: Presence): void {
+    const wasShown = this.isShown;
+    this.#presence = presence;
+    this.#wasEverShown ||= presence.isShown;
+    if (presence.isShown && !wasShown) this.wake();
+    if (presence.isShown !== wasShown || this.#discardTimer === undefined) this.#restartDiscardTimer();
+    this.#update();
+  }
+
+  /** For a REPL session. While any holds it, the page renders and has focus wherever it is. */
+  drive(): Disposable {
+    const count = (change: number) => {
+      this.#drivers += change;
+      this.#restartDiscardTimer();
+      this.#update();
+    };
+    const held = new DisposableStack();
+    count(1);
+    held.defer(() => count(-1));
+    return held;
+  }
+
+  #restartDiscardTimer(): void {
+    clearTimeout(this.#discardTimer);
+    if (this.isShown || this.isDriven || this.#isClosed) return;
+    this.#discardTimer = setTimeout(() => this.#isUnloaded || this.#unload(), this.app.timing.discard);
+    Deno.unrefTimer(this.#discardTimer);
+  }
+
+  /** Comes before each use of the page. One that was unloaded is loaded again, and nothing tells the caller. */
+  wake(): void {
+    if (this.#isUnloaded || this.app.dialect.countsCallsAsUse) this.#restartDiscardTimer();
+    if (!this.#isUnloaded) return;
+    this.#isUnloaded = false;
+    this.open(this.url).catch(ignore);
   }
 
   #onEvent(event: ViewEvent): void {
     switch (event.type) {
       case "committed":
-        this.title = "";
-        this.url = event.url;
-        this.loading = undefined;
-        this.#notice = this.#notice === "loading" ? "shown" : "none";
-        this.firstCommit?.resolve();
-        this.firstCommit = undefined;
+        this.#onCommitted(event.url);
         break;
       case "urlChanged":
+        if (this.#failedUrl && event.url === BLANK) break;
         this.url = event.url;
         if (this.loading === event.url) this.loading = undefined;
         break;
@@ -65,60 +156,88 @@ export class BrowserTab implements AsyncDisposable {
         break;
       case "failed":
         if (this.loading === event.url) this.loading = undefined;
-        // A notice that itself fails is not tried again.
-        if (event.cancelled || this.#notice === "loading") break;
+        // A page of our own that fails is not tried again.
+        if (event.cancelled || this.#isLoadingSearch || event.url === BLANK) break;
         this.url = event.url;
-        this.#showNotice(event.url, event.message).catch(() => {});
+        this.#showNotice(event.url, event.message).catch(ignore);
         break;
       case "download":
         this.downloads.push(event);
         this.downloadChanges.notify();
         break;
+      case "dialog":
+        // Only the REPL is asked before a page is left.
+        if (event.dialog.type !== "beforeunload" || this.isDriven) break;
+        this.view.then((view) => view.answerDialog(event.dialog.id, true)).catch(ignore);
+        break;
       case "crashed":
-        // Loading the page again could crash it again, without end.
-        this.replaceView((url) => this.#showNotice(url, "The page has crashed"));
+        this.loading = this.firstCommit = undefined;
+        if (this.isDriven || (this.app.dialect.keepsDeadView && this.isShown)) this.isCrashed = true;
+        else this.#unload();
     }
     this.events.emit("event", event);
   }
 
+  #onCommitted(url: string): void {
+    if (url !== BLANK) this.#failedUrl = undefined;
+    this.showsErrorPage = this.#failedUrl !== undefined;
+    this.url = this.#failedUrl ?? url;
+    this.title = "";
+    if (!this.showsErrorPage) this.loading = undefined;
+    this.#isLoadingSearch = false;
+    this.firstCommit?.resolve();
+    this.firstCommit = undefined;
+    if (!this.app.dialect.forgetsAtNavigation) return;
+    this.refs.clear();
+    this.frameSelector = null;
+  }
+
   async #showNotice(url: string, problem = ""): Promise<void> {
-    this.#notice = "loading";
     const query = searchedText(url);
-    const html = query === undefined
-      ? noticePage("Can't open this page", url, problem)
-      : noticePage("Web search", "cmux would search the web for:", query);
-    await (await this.view).loadHtml(html, url);
+    if (query === undefined) {
+      this.#failedUrl = url;
+      return (await this.view).loadHtml(noticePage(this.app.say("Can't open this page"), url, problem));
+    }
+    this.#isLoadingSearch = true;
+    await (await this.view).loadHtml(noticePage("Web search", "cmux would search the web for:", query), url);
   }
 
   /** Starts the first load. Until it commits, the tab already reports `url`. */
   async open(url: string): Promise<void> {
-    if (url === BLANK) return;
-    this.url = url;
-    this.firstCommit = Promise.withResolvers();
-    await this.load(url);
+    if (url !== BLANK) {
+      this.url = url;
+      this.firstCommit = Promise.withResolvers();
+      await this.load(url);
+    }
+    await this.view;
   }
 
-  async load(url: string): Promise<void> {
-    if (needsConsent(url)) return;
+  async load(url: string, { asksConsent = true } = {}): Promise<void> {
+    if (asksConsent && needsConsent(url)) return;
     this.#begin(url);
     await (searchedText(url) === undefined ? (await this.view).load(url) : this.#showNotice(url));
   }
 
   async reload(): Promise<void> {
-    if (this.#notice !== "none" || this.firstCommit) return this.load(this.url);
+    const hasNoPage = this.#failedUrl || this.#isUnloaded || this.firstCommit || searchedText(this.url) !== undefined;
+    if (hasNoPage) return this.load(this.url);
     this.#begin(this.url);
     await (await this.view).reload();
   }
 
-  async traverse(direction: "back" | "forward"): Promise<void> {
-    if (this.#notice === "loading") this.#notice = "none";
-    await (await this.view).traverse(direction);
+  /** @returns Whether there is such an entry. */
+  async traverse(direction: "back" | "forward"): Promise<boolean> {
+    this.#isLoadingSearch = false;
+    return !this.isCrashed && (await this.view).traverse(direction);
   }
 
   #begin(url: string): void {
     this.events.emit("event", { type: "superseded" });
     this.loading = url;
-    if (this.#notice === "loading") this.#notice = "none";
+    if (url === BLANK) this.#failedUrl = undefined;
+    if (this.#isUnloaded || this.isCrashed) this.firstCommit = Promise.withResolvers();
+    this.#isLoadingSearch = this.#isUnloaded = this.isCrashed = false;
+    this.#restartDiscardTimer();
   }
 
   async addStartScript(source: string): Promise<void> {
@@ -127,25 +246,35 @@ export class BrowserTab implements AsyncDisposable {
     await view.addStartScript(source);
   }
 
-  async resize(size: typeof PANE_SIZE): Promise<void> {
-    this.#size = size;
-    // A page that goes away cannot confirm its size. If its view went too, the next one opens at this size.
-    await (await this.view).resize(size.width, size.height).catch(() => {});
+  /** With no size, it takes the one that its place gives it. */
+  resize(size: Size | undefined): Promise<void> {
+    this.#viewport = size;
+    return this.#update();
   }
 
-  /** Swaps in a new web view at the same URL. The page's state and history are lost. */
-  replaceView(restore = (url: string) => this.open(url)): void {
+  /** Swaps in an empty web view. The page's state and history are lost. */
+  #unload(): void {
     if (this.#isClosed) return;
     this.#generation++;
+    this.#isUnloaded = true;
+    this.isCrashed = false;
+    this.firstCommit = this.loading = undefined;
     this.view = this.view.then((old) => old[Symbol.asyncDispose]()).then(() => this.#openView());
-    this.view.catch(() => {});
-    restore(this.url).catch(() => {});
+    this.view.catch(ignore);
+    this.events.emit("event", { type: "replaced" });
+  }
+
+  /** Loads the same URL in a new web view. */
+  replaceView(): void {
+    this.#unload();
+    this.wake();
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.#isClosed = true;
+    clearTimeout(this.#discardTimer);
     this.events.emit("event", { type: "closed" });
-    const view = await this.view.catch(() => undefined);
+    const view = await this.view.catch(ignore);
     this.#generation++;
     await view?.[Symbol.asyncDispose]();
   }

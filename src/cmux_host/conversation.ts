@@ -1,12 +1,16 @@
 import { messageOf } from "../base/errors.ts";
 import { Params } from "./params.ts";
-import { missing, RpcError } from "./rpc_error.ts";
+import { AppCrash, missing, RpcError } from "./rpc_error.ts";
 
 export type Dispatch = (method: string, params: Params) => unknown;
 
 const CAPABILITY_PREFIX = /^_cmux_capability_v1 \S+ /;
 /** cmux sends these without an `id`. */
 const ANONYMOUS_CODES = ["parse_error", "encode_error"];
+
+export function failure({ code, message, data }: RpcError, id: unknown = null): string {
+  return JSON.stringify({ ...!ANONYMOUS_CODES.includes(code) && { id }, ok: false, error: { code, message, data } });
+}
 
 /** One connection's login state, and the reply to each of its lines. */
 export class Conversation {
@@ -16,7 +20,10 @@ export class Conversation {
     this.#isAdmitted = password === undefined;
   }
 
-  /** @returns Undefined for a blank line. */
+  /**
+   * @returns Undefined for a blank line.
+   * @throws {AppCrash}
+   */
   async answer(input: string): Promise<string | undefined> {
     const line = input.trim().replace(CAPABILITY_PREFIX, "").trim();
     if (!line) return undefined;
@@ -27,14 +34,8 @@ export class Conversation {
       id = request.fields.id ?? null;
       return JSON.stringify({ id, ok: true, result: await this.#perform(request) });
     } catch (thrown) {
-      const { code, message, data } = thrown instanceof RpcError
-        ? thrown
-        : new RpcError("internal_error", messageOf(thrown));
-      return JSON.stringify({
-        ...!ANONYMOUS_CODES.includes(code) && { id },
-        ok: false,
-        error: { code, message, data },
-      });
+      if (thrown instanceof AppCrash) throw thrown;
+      return failure(thrown instanceof RpcError ? thrown : new RpcError("internal_error", messageOf(thrown)), id);
     }
   }
 

@@ -2,13 +2,12 @@
 import { resolve } from "node:path";
 import { makeScratchFolder, removeQuietly } from "../base/cleanup.ts";
 import type { App } from "./app.ts";
-import type { Dispatch } from "./conversation.ts";
-import { type DialectName, DIALECTS } from "./dialect.ts";
+import { type DialectName, dialectOf } from "./dialect.ts";
 import type { Engine } from "./engine.ts";
 import { Layout } from "./layout.ts";
-import { METHODS } from "./methods/mod.ts";
+import { type Language, speaker } from "./messages.ts";
+import { dispatcherOf, methodsOf } from "./methods/mod.ts";
 import { Profiles } from "./profiles.ts";
-import { RpcError } from "./rpc_error.ts";
 import { clearStaleSocket, serve } from "./server.ts";
 import { TIMING, type Timing } from "./timing.ts";
 
@@ -16,6 +15,9 @@ export interface HostOptions {
   socket: string;
   engine: "chromium" | "webkit";
   dialect: DialectName;
+  language?: Language;
+  /** How many of each surface's first screenshots answer `screenshot_mismatch`, in dialects that have it. */
+  screenshotMismatches?: number;
   /** With it the access mode is `password`, without it `automation`. */
   password?: string;
   /** The path of the Chromium to use. */
@@ -45,22 +47,23 @@ export async function startHost(options: HostOptions): Promise<Host> {
   await clearStaleSocket(socket);
   await using owned = new AsyncDisposableStack();
   const engine = owned.use(await startEngine(options));
+  const dialect = dialectOf(options.dialect);
+  const methods = methodsOf(dialect);
   const app: App = {
     socketPath: resolve(socket),
     accessMode: password === undefined ? "automation" : "password",
-    methodNames: ["auth.login", ...Object.keys(METHODS)].sort(),
-    dialect: DIALECTS[options.dialect],
+    methodNames: ["auth.login", ...Object.keys(methods)].sort(),
+    dialect,
     timing: { ...TIMING, ...options.timing },
     layout: new Layout(),
     profiles: new Profiles(engine),
     folder: owned.adopt(makeScratchFolder("cmux-host"), removeQuietly),
+    say: speaker(options.language ?? "en"),
+    screenshotMismatches: options.screenshotMismatches ?? 0,
+    owned: owned.use(new AsyncDisposableStack()),
     lastRef: 0,
   };
-  const dispatch: Dispatch = (method, params) => {
-    if (!Object.hasOwn(METHODS, method)) throw new RpcError("method_not_found", "Unknown method");
-    return METHODS[method]!(app, params);
-  };
-  owned.use(serve(socket, dispatch, { password, decodesLines: app.dialect.decodesLines, timing: app.timing }));
+  owned.use(serve(socket, dispatcherOf(app, methods), { password, dialect, timing: app.timing }));
   const resources = owned.move();
   return { died: engine.died, [Symbol.asyncDispose]: () => resources.disposeAsync() };
 }

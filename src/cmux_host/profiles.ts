@@ -38,7 +38,7 @@ export class Profiles {
   create(name: string): NamedProfile {
     const profile = new NamedProfile(this.engine, name);
     this.all.add(profile);
-    return profile;
+    return this.lastUsed = profile;
   }
 
   /** @param code The error code, which depends on the method that asks. */

@@ -7,6 +7,9 @@ export class RpcError extends Error {
   }
 }
 
+/** What would take the real app down. Here it costs the caller its connection, with no reply. */
+export class AppCrash extends Error {}
+
 /** @param what As cmux words it: "selector", "text/value". */
 export function missing(what: string): never {
   throw new RpcError("invalid_params", `Missing ${what}`);

@@ -4,7 +4,8 @@ import { assetText } from "../base/assets.ts";
 import { messageOf } from "../base/errors.ts";
 import type { Call } from "./app.ts";
 import type { ScriptResult, View } from "./engine.ts";
-import { RpcError } from "./rpc_error.ts";
+import type { Problem } from "./page/result_entry.ts";
+import { AppCrash, RpcError } from "./rpc_error.ts";
 import { LATE, within } from "./timing.ts";
 
 const CSP_WORDS = /unsafe-eval|content security policy|blocked by csp|refused to evaluate/i;
@@ -13,9 +14,11 @@ const UNDEFINED = { __cmux_t: "undefined", __cmux_v: null };
 
 const Evaluated = z.union([
   z.string().transform((value) => ({ value, problem: undefined })),
-  z.object({ value: z.unknown().default(UNDEFINED), problem: z.string().optional() }),
+  z.object({
+    value: z.unknown().default(UNDEFINED),
+    problem: z.enum(["nonFinite", "unsupported", "cycle", "rectangle"]).optional(),
+  }),
 ]);
-const MAX_RESULT_CHARS = 1_000_000;
 
 export class ScriptError extends RpcError {
   constructor(message: string) {
@@ -24,20 +27,27 @@ export class ScriptError extends RpcError {
 }
 
 /** Rebinds `document`, and nothing else, to the selected frame's. */
-function framePrelude({ app, tab }: Call): string {
-  if (tab.frameSelector === null) return "";
-  const args = `${JSON.stringify(tab.frameSelector)}, ${app.dialect.limitsResults}`;
-  return `const document = ${assetText("host_frame.js")}(${args});`;
+function framePrelude({ tab: { frameSelector } }: Call): string {
+  if (frameSelector === null) return "";
+  return `const document = ${assetText("host_frame.js")}(${JSON.stringify(frameSelector)});`;
+}
+
+/** Loads a page that was unloaded, and waits a while for the first commit. */
+export async function hasDocument({ app, tab }: Call): Promise<boolean> {
+  tab.wake();
+  if (tab.firstCommit && await within(app.timing.firstCommit, tab.firstCommit.promise) === LATE) return false;
+  return !tab.isCrashed;
 }
 
 async function explainTimeout({ app, tab }: Call, opening: Promise<View>): Promise<string> {
   const view = await opening;
   if (!app.dialect.recoversHungPages || view.isHoldingCalls) return TIMED_OUT;
+  if (app.dialect.answersRealDialogs && view.dialogs.length) return TIMED_OUT;
   const probe = view.call("return 1", "page").catch(() => {});
   if (await within(app.timing.probe, probe) !== LATE) return TIMED_OUT;
   // Another call may have found the same hang first.
   if (tab.view === opening) tab.replaceView();
-  return `${TIMED_OUT}. The browser page was not responding and has been reloaded. Retry the command.`;
+  return app.say("The browser page was not responding and has been reloaded. Retry the command.");
 }
 
 /**
@@ -51,8 +61,8 @@ export async function runScript(
   { limitMs = call.app.timing.script, world = "page" }: { limitMs?: number; world?: "page" | "isolated" } = {},
 ): Promise<unknown> {
   const { app, tab } = call;
-  if (tab.firstCommit && await within(app.timing.firstCommit, tab.firstCommit.promise) === LATE) {
-    throw new ScriptError("Timed out waiting for the browser document to become ready");
+  if (!await hasDocument(call)) {
+    throw new ScriptError(app.say("Timed out waiting for the browser document to become ready"));
   }
   const opening = tab.view;
   const running = (await opening).call(framePrelude(call) + body, world)
@@ -63,13 +73,19 @@ export async function runScript(
   throw new ScriptError(result.gone ? "Completion handler for function call is no longer reachable" : result.message);
 }
 
+function errorFor({ app }: Call, problem: Problem): Error {
+  if (problem === "nonFinite") return new RpcError("encode_error", "Failed to encode JSON");
+  if (problem === "unsupported") return new ScriptError("JavaScript execution returned a result of an unsupported type");
+  return app.dialect.copiesResults ? new ScriptError(`Error: ${app.say("The result has a cycle")}`) : new AppCrash();
+}
+
 /** What `browser.eval` does. */
 export async function evaluate(call: Call, script: string): Promise<{ value: unknown; isIsolated: boolean }> {
   const { dialect, timing } = call.app;
   // A string, the usual result, needs no copying and so none of the page's built-ins.
   const body = `const __cmuxValue = await eval(${JSON.stringify(script)});
     return typeof __cmuxValue === "string" ? __cmuxValue
-      : ${assetText("host_result.js")}(__cmuxValue, ${dialect.limitsResults && MAX_RESULT_CHARS});`;
+      : ${assetText("host_result.js")}(__cmuxValue, ${dialect.copiesResults});`;
   const run = (world: "page" | "isolated") => runScript(call, body, { limitMs: timing.longScript, world });
 
   let isIsolated = false;
@@ -84,10 +100,6 @@ export async function evaluate(call: Call, script: string): Promise<{ value: unk
       });
     }),
   );
-  if (problem === "nonFinite") throw new RpcError("encode_error", "Failed to encode JSON");
-  if (problem) throw new ScriptError(problem);
-  if (dialect.limitsResults && typeof value === "string" && value.length > MAX_RESULT_CHARS) {
-    throw new ScriptError(`Error: The result has over ${MAX_RESULT_CHARS} string characters`);
-  }
+  if (problem) throw errorFor(call, problem);
   return { value, isIsolated };
 }

@@ -1,15 +1,18 @@
 import { EnvironmentError, messageOf } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
-import { Conversation, type Dispatch } from "./conversation.ts";
+import { Places, ReadRate } from "./admission.ts";
+import { Conversation, type Dispatch, failure } from "./conversation.ts";
+import type { Dialect } from "./dialect.ts";
 import { Framer } from "./framing.ts";
+import type { RpcError } from "./rpc_error.ts";
 import { LATE, type Timing, within } from "./timing.ts";
 
 const READ_BYTES = 64 * 1024;
 
 export interface ServerOptions {
   password?: string;
-  decodesLines: boolean;
-  timing: Pick<Timing, "idle" | "write">;
+  dialect: Dialect;
+  timing: Timing;
 }
 
 function cannotListen(path: string, reason: string): EnvironmentError {
@@ -48,22 +51,32 @@ function listenPrivately(path: string): Deno.UnixListener {
   }
 }
 
+/** @returns False if the client has stopped reading. */
+async function send(connection: Deno.Conn, line: string, { write }: Timing): Promise<boolean> {
+  for (let rest = new TextEncoder().encode(`${line}\n`); rest.length;) {
+    const written = await within(write, connection.write(rest));
+    if (written === LATE) return false;
+    rest = rest.subarray(written);
+  }
+  return true;
+}
+
 /** Serves one connection, strictly in order, until it ends, idles or stops reading. */
 async function converse(connection: Deno.Conn, dispatch: Dispatch, options: ServerOptions): Promise<void> {
-  const conversation = new Conversation(dispatch, options.password);
-  const framer = new Framer(options.decodesLines);
+  const { dialect, timing } = options;
+  const rate = new ReadRate();
+  const conversation = new Conversation((method, params) => {
+    if (dialect.limitsReadRate) rate.charge(method);
+    return dispatch(method, params);
+  }, options.password);
+  const framer = new Framer(dialect.decodesLines);
   const buffer = new Uint8Array(READ_BYTES);
   while (true) {
-    const count = await within(options.timing.idle, connection.read(buffer));
+    const count = await within(timing.idle, connection.read(buffer));
     if (count === null || count === LATE) return;
     for (const line of framer.push(buffer.subarray(0, count))) {
       const reply = await conversation.answer(line);
-      if (reply === undefined) continue;
-      for (let rest = new TextEncoder().encode(`${reply}\n`); rest.length;) {
-        const written = await within(options.timing.write, connection.write(rest));
-        if (written === LATE) return;
-        rest = rest.subarray(written);
-      }
+      if (reply !== undefined && !await send(connection, reply, timing)) return;
     }
   }
 }
@@ -73,11 +86,20 @@ export function serve(path: string, dispatch: Dispatch, options: ServerOptions):
   const listener = listenPrivately(path);
   const connections = new Set<Deno.Conn>();
   const end = (connection: Deno.Conn) => connections.delete(connection) && connection.close();
+  const { dialect, timing } = options;
+  const places = dialect.capsConnections ? new Places(timing.queue) : undefined;
+  const admit = async (connection: Deno.Conn) => {
+    using _place = await places?.take().catch(async (refusal: RpcError) => {
+      if (dialect.reportsOverload) await send(connection, failure(refusal), timing);
+      throw refusal;
+    });
+    await converse(connection, dispatch, options);
+  };
   const accepting = (async () => {
     for await (const connection of listener) {
       connections.add(connection);
       // A client that breaks off costs only its own connection.
-      converse(connection, dispatch, options).catch(() => {}).finally(() => end(connection));
+      admit(connection).catch(() => {}).finally(() => end(connection));
     }
   })();
   return {

@@ -4,6 +4,8 @@ import { Progress } from "../base/progress.ts";
 export const TIMING = {
   idle: 30_000,
   write: 5000,
+  queue: 15_000,
+  discard: 300_000,
   script: 5000,
   longScript: 10_000,
   probe: 1000,

@@ -4,11 +4,14 @@ import { pathToFileURL } from "node:url";
 import { removeQuietly } from "../../base/cleanup.ts";
 import { type Call, type Methods, onTab, type Result } from "../app.ts";
 import { PANE_SIZE } from "../browser_tab.ts";
+import { sourceOf } from "../operations.ts";
 import { notSupported, RpcError } from "../rpc_error.ts";
+import { hasDocument } from "../scripts.ts";
 import { LATE, within } from "../timing.ts";
 
 const MAX_SIDE = 4096;
 const KEPT_SCREENSHOTS = 50;
+const CAPTURE_ATTEMPTS = 2;
 
 async function keep({ app, surface }: Call, png: Uint8Array): Promise<Result> {
   const folder = join(app.folder, "cmux-browser-screenshots");
@@ -21,17 +24,37 @@ async function keep({ app, surface }: Call, png: Uint8Array): Promise<Result> {
   return { path, url: pathToFileURL(path).href };
 }
 
+/** @returns Undefined if the page changed during each attempt. */
+async function capture(call: Call): Promise<Uint8Array | undefined> {
+  const { app, tab } = call;
+  await hasDocument(call);
+  const view = await tab.view;
+  if (!app.dialect.verifiesScreenshots) return view.snapshot();
+  if (++tab.screenshotCount <= app.screenshotMismatches) return undefined;
+  // A page that does not answer is not held against its picture.
+  const sample = async () => {
+    const result = await within(app.timing.probe, view.call(`return ${sourceOf(["sample"])}`, "isolated"));
+    return result !== LATE && result.ok && result.json;
+  };
+  for (let attempt = 0; attempt < CAPTURE_ATTEMPTS; attempt++) {
+    const before = await sample();
+    const png = await view.snapshot();
+    if (!before || (await sample() || before) === before) return png;
+  }
+}
+
 const setViewport = onTab(async ({ app, params, tab }) => {
   const side = (name: string) => {
     const pixels = params.integer(name) ?? 0;
     if (pixels >= 1 && pixels <= MAX_SIDE) return pixels;
-    throw new RpcError("invalid_params", `Viewport width and height must be integers from 1 to ${MAX_SIDE}`);
+    throw new RpcError("invalid_params", app.say(`Viewport width and height must be integers from 1 to ${MAX_SIDE}`));
   };
   const isNative = params.boolean("reset") || params.string("mode") === "native";
-  const { width, height } = isNative ? PANE_SIZE : { width: side("width"), height: side("height") };
+  const resizing = tab.resize(isNative ? undefined : { width: side("width"), height: side("height") });
+  const { width, height } = tab.size;
   // cmux resizes a view without asking its page, so a hung one must not hold up the answer.
-  await within(app.timing.script, tab.resize({ width, height }));
-  const scale = Math.min(PANE_SIZE.width / width, PANE_SIZE.height / height);
+  await within(app.timing.script, resizing);
+  const scale = isNative ? 1 : Math.min(PANE_SIZE.width / width, PANE_SIZE.height / height);
   return {
     mode: isNative ? "native" : "emulated",
     width,
@@ -50,9 +73,9 @@ export const DISPLAY_METHODS: Methods = {
     const { app, tab } = call;
     if (tab.isCapturing) throw new RpcError("internal_error", "Failed to capture snapshot");
     tab.isCapturing = true;
-    const png = await within(app.timing.screenshot, tab.view.then((view) => view.snapshot()))
-      .finally(() => tab.isCapturing = false);
+    const png = await within(app.timing.screenshot, capture(call)).finally(() => tab.isCapturing = false);
     if (png === LATE) throw new RpcError("timeout", "Timed out waiting for snapshot");
+    if (!png) throw new RpcError("screenshot_mismatch", "The screenshot did not match the page");
     return { png_base64: Buffer.from(png).toString("base64"), ...await keep(call, png).catch(() => ({})) };
   }),
 

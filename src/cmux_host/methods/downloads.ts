@@ -9,7 +9,7 @@ function hasContent(path: string): Promise<true | undefined> {
 }
 
 export const DOWNLOAD_METHODS: Methods = {
-  "browser.download.wait": onTab(async ({ params, tab }) => {
+  "browser.download.wait": onTab(async ({ app, params, tab }) => {
     const timeout_ms = Math.min(Math.max(1, params.integer("timeout_ms", "timeout") ?? 10_000), MAX_WAIT_MS);
     const path = params.string("path");
     if (path) {
@@ -22,6 +22,7 @@ export const DOWNLOAD_METHODS: Methods = {
       return tab.downloads.shift();
     });
     if (!event) throw new RpcError("timeout", "No download event observed", { timeout_ms });
-    return { download: { type: event.outcome, url: event.url, filename: event.filename, path: event.path } };
+    const error = event.outcome === "failed" ? app.say("The download failed") : undefined;
+    return { download: { type: event.outcome, download_id: event.id, filename: event.filename, path: event.path, error } };
   }),
 };

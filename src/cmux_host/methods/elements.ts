@@ -12,8 +12,8 @@ const RETRY_STEP_MS = 80;
 const Acted = z.object({ status: z.enum(["done", "missing", "failed"]), value: z.unknown().optional() });
 
 const none = () => "";
-/** Every selector action, with how it reads its argument. */
-const ARGUMENTS: Record<ActionName, (params: Params) => string> = {
+/** The selector actions of every release, with how each reads its argument. */
+const ARGUMENTS: Record<Exclude<ActionName, "set_input_files">, (params: Params) => string> = {
   "click": none,
   "dblclick": none,
   "hover": none,
@@ -43,8 +43,7 @@ async function reportMissing(call: Call, action: string, selector: string, attem
   return notFound(`Element "${selector}" not found or not visible. ${hint}`, data);
 }
 
-async function selectorAction(call: Call, action: ActionName): Promise<Result> {
-  const argument = ARGUMENTS[action](call.params);
+export async function selectorAction(call: Call, action: ActionName, argument: string): Promise<Result> {
   const selector = requiredSelector(call);
   const allowed = Math.max(1, call.params.integer("retry_attempts") ?? 3);
   for (let attempts = 1;; attempts++) {
@@ -57,22 +56,13 @@ async function selectorAction(call: Call, action: ActionName): Promise<Result> {
   }
 }
 
-async function keyAction(call: Call, action: "press" | "keydown" | "keyup"): Promise<Result> {
-  const { pressesSpace } = call.app.dialect;
-  const key = (pressesSpace ? call.params.rawString("key") : call.params.string("key")) || missing("key");
-  await operate(call, z.unknown(), ["sendKey", action, pressesSpace && key === "Space" ? " " : key]);
-  return snapshotAfter(call);
-}
-
 export const ELEMENT_METHODS: Methods = {
   ...Object.fromEntries(
-    (Object.keys(ARGUMENTS) as ActionName[]).map((
-      name,
-    ) => [`browser.${name}`, onTab((call) => selectorAction(call, name))]),
+    Object.entries(ARGUMENTS).map(([name, argumentIn]) => [
+      `browser.${name}`,
+      onTab((call) => selectorAction(call, name as ActionName, argumentIn(call.params))),
+    ]),
   ),
-  "browser.press": onTab((call) => keyAction(call, "press")),
-  "browser.keydown": onTab((call) => keyAction(call, "keydown")),
-  "browser.keyup": onTab((call) => keyAction(call, "keyup")),
 
   "browser.scroll": onTab(async (call) => {
     const selector = optionalSelector(call) ?? null;

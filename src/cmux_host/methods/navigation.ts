@@ -1,5 +1,7 @@
 import { needsConsent, parseAddress } from "../address.ts";
 import { type Call, type Method, type Methods, onTab } from "../app.ts";
+import { BLANK } from "../browser_tab.ts";
+import { naming } from "../layout.ts";
 import { missing, RpcError } from "../rpc_error.ts";
 import { LATE, within } from "../timing.ts";
 import { snapshotAfter } from "./snapshot.ts";
@@ -13,7 +15,7 @@ const FRAGMENT_GRACE_MS = 200;
 const HEAD_START_MS = 10;
 
 /** Answers before the load has even begun. */
-function beginSoon(start: () => Promise<void>): void {
+function beginSoon(start: () => Promise<unknown>): void {
   setTimeout(() => start().catch(() => {}), HEAD_START_MS);
 }
 
@@ -29,10 +31,12 @@ async function begin({ app, tab }: Call, url: string, start: () => Promise<void>
 
   start().catch((error: Error) => fail("navigation_failed", error.message));
   const stop = tab.events.on("event", (event) => {
-    if (event.type === "committed" || event.type === "download") ended.resolve();
+    if ((event.type === "committed" && !tab.showsErrorPage) || event.type === "download") ended.resolve();
     else if (event.type === "urlChanged" && isJump) ended.resolve();
     else if (event.type === "superseded") cancel();
-    else if (event.type === "closed" || event.type === "crashed") fail("stale_state", "The browser surface changed");
+    else if (["closed", "crashed", "replaced"].includes(event.type)) fail("stale_state", "The browser surface changed");
+    // That is the error page of an earlier load, which this one has cut off.
+    else if (event.type === "failed" && event.url === BLANK) return;
     else if (event.type === "failed" && !event.cancelled) fail("navigation_failed", event.message);
     else if (event.type === "failed" && event.url !== replaced) grace ??= setTimeout(cancel, DOWNLOAD_GRACE_MS);
   });
@@ -43,25 +47,40 @@ async function begin({ app, tab }: Call, url: string, start: () => Promise<void>
   if (outcome) throw outcome;
 }
 
+export function navigate(call: Call, url: string): Promise<void> {
+  const { tab } = call;
+  const hasPage = !tab.showsErrorPage && !tab.isCrashed;
+  const isJump = hasPage && url.includes("#") && url.split("#")[0] === tab.url.split("#")[0];
+  return begin(call, url, () => tab.load(url), isJump);
+}
+
 function navigation(work: (call: Call) => Promise<void> | void): Method {
   return onTab(async (call) => {
     await work(call);
-    return { ...call.app.layout.windowIds, ...await snapshotAfter(call) };
+    return { ...naming("window", call.surface.pane.workspace.window), ...await snapshotAfter(call) };
   }, { needsId: true });
 }
 
+/** Later releases do not say what was wrong with the target of a load. */
+function loading(work: (call: Call) => Promise<void>): Method {
+  const method = navigation(work);
+  return (app, params) => {
+    if (!app.dialect.hidesNavigationTarget || app.layout.idIn(params, "surface_id")) return method(app, params);
+    throw new RpcError("invalid_params", app.say("Browser operation failed"));
+  };
+}
+
 export const NAVIGATION_METHODS: Methods = {
-  "browser.navigate": navigation((call) => {
+  "browser.navigate": loading((call) => {
     const { params, tab } = call;
     const url = parseAddress(params.string("url") ?? missing("url"));
     const expected = params.string("expected_url");
     if (expected && expected !== tab.url) {
       throw new RpcError("stale_state", "The browser URL has changed", { expected_url: expected, url: tab.url });
     }
-    const isJump = url.includes("#") && url.split("#")[0] === tab.url.split("#")[0];
-    return begin(call, url, () => tab.load(url), isJump);
+    return navigate(call, url);
   }),
-  "browser.reload": navigation((call) => begin(call, call.tab.url, () => call.tab.reload())),
+  "browser.reload": loading((call) => begin(call, call.tab.url, () => call.tab.reload())),
   "browser.back": navigation(({ tab }) => beginSoon(() => tab.traverse("back"))),
   "browser.forward": navigation(({ tab }) => beginSoon(() => tab.traverse("forward"))),
 };

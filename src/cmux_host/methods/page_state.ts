@@ -23,10 +23,22 @@ async function store(call: Call, items: [string, unknown][], clearFirst: boolean
   return await operate(call, z.boolean(), ["writeStorage", type, items, clearFirst]) ? { type } : noStorage(type);
 }
 
+/** Runs no script, so it works while the page is blocked. */
+async function answerRealDialog({ params, tab }: Call, accepted: boolean): Promise<Result | null> {
+  const view = await tab.view;
+  const [dialog, ...others] = view.dialogs;
+  if (!dialog) return null;
+  const { id, type, message, defaultText } = dialog;
+  await view.answerDialog(id, accepted, params.rawString("text", "prompt_text") ?? defaultText);
+  return { dialog: { type, message, default_text: type === "prompt" ? defaultText : null }, remaining: others.length };
+}
+
 async function answerDialog(call: Call, accepted: boolean): Promise<Result> {
-  const text = call.params.string("text", "prompt_text") ?? null;
-  const answered = await operate(call, Fields.nullable(), ["answerDialog", accepted, text]);
-  return answered ? { accepted, ...answered } : notFound("No pending dialog", { pending: [] });
+  const { app, params } = call;
+  const answered = app.dialect.answersRealDialogs
+    ? await answerRealDialog(call, accepted)
+    : await operate(call, Fields.nullable(), ["answerDialog", accepted, params.string("text", "prompt_text") ?? null]);
+  return answered ? { accepted, ...answered } : notFound(app.say("No pending dialog"), { pending: [] });
 }
 
 async function listConsole(call: Call, clear = false): Promise<Result> {

@@ -6,6 +6,7 @@ import type { StorageType } from "../page/state.ts";
 import { Fields } from "../params.ts";
 import { missing, notFound, RpcError } from "../rpc_error.ts";
 import { allCookies, describeCookie, setCookie } from "./cookies.ts";
+import { navigate } from "./navigation.ts";
 import { Stored } from "./page_state.ts";
 
 const StateFile = z.object({
@@ -30,7 +31,7 @@ export const STATE_FILE_METHODS: Methods = {
     const read = async (type: StorageType) =>
       (await operate(call, Stored, ["readStorage", type, null], app.timing.longScript))?.value ?? {};
     const storage = { local: await read("local"), session: await read("session") };
-    const cookies = (await allCookies(call)).map(describeCookie);
+    const cookies = (await allCookies(call)).map((cookie) => describeCookie(call, cookie));
     const state = { url: tab.url, cookies, storage, frame_selector: tab.frameSelector };
     await Deno.writeTextFile(path, JSON.stringify(state, null, 2), { mode: 0o600 });
     return { path, cookies: cookies.length };
@@ -40,14 +41,22 @@ export const STATE_FILE_METHODS: Methods = {
     const { app, params, tab } = call;
     const path = params.string("path") ?? missing("path");
     const text = await Deno.readTextFile(path).catch(() => notFound("Failed to read state file", { path }));
-    const { url, cookies, storage, frame_selector } = parseState(text, path);
+    const { url: address, cookies, storage, frame_selector } = parseState(text, path);
+    const url = address && parseOpeningAddress(address);
+    const setCookies = () => Promise.allSettled(cookies.map((cookie) => setCookie(call, cookie)));
+    const write = (type: StorageType) =>
+      storage && operate(call, z.boolean(), ["writeStorage", type, Object.entries(storage[type]), true], app.timing.longScript);
+    if (app.dialect.awaitsStateLoad) {
+      await setCookies();
+      if (url) await navigate(call, url);
+      await Promise.all([write("local"), write("session")]);
+    } else {
+      // Nothing waits for the load, so it may lack the cookies, and the storage may land in the old page.
+      if (url) await tab.load(url);
+      await setCookies();
+      await Promise.allSettled([write("local"), write("session")]);
+    }
     tab.frameSelector = frame_selector || null;
-    // Nothing waits for the load, so the storage may land in the old page.
-    if (url) await tab.load(parseOpeningAddress(url));
-    await Promise.allSettled(cookies.map((cookie) => setCookie(call, cookie)));
-    const write = (type: StorageType, items: Record<string, unknown>) =>
-      operate(call, z.boolean(), ["writeStorage", type, Object.entries(items), true], app.timing.longScript);
-    if (storage) await Promise.allSettled([write("local", storage.local), write("session", storage.session)]);
     return { path, loaded: true };
   }),
 };

@@ -1,14 +1,11 @@
 import type { App, Methods, Result } from "../app.ts";
-import type { Surface } from "../layout.ts";
+import { placeOf, typeOf } from "../layout.ts";
 import { Params } from "../params.ts";
+import type { Surface } from "../workspace.ts";
 
-export function typeOf(surface: Surface): string {
-  return surface.browser ? "browser" : "terminal";
-}
-
-function describe({ layout }: App, surface: Surface): Result {
+function describe(surface: Surface): Result {
   return {
-    ...layout.place(surface),
+    ...placeOf(surface),
     tab_id: surface.id,
     tab_ref: surface.ref.replace("surface", "tab"),
     surface_type: typeOf(surface),
@@ -16,10 +13,10 @@ function describe({ layout }: App, surface: Surface): Result {
   };
 }
 
-function describeCaller(app: App, caller: Params): Result | null {
-  const { layout } = app;
-  if (layout.idIn(caller, "workspace_id") !== layout.workspace.id) return null;
-  return describe(app, layout.surface(layout.idIn(caller, "surface_id", "tab_id")) ?? layout.focused);
+function describeCaller({ layout }: App, caller: Params): Result | null {
+  const workspace = layout.workspace(layout.idIn(caller, "workspace_id"));
+  const surfaceId = layout.idIn(caller, "surface_id", "tab_id");
+  return workspace ? describe(workspace.surfaces.find(({ id }) => id === surfaceId) ?? workspace.focused) : null;
 }
 
 export const SYSTEM_METHODS: Methods = {
@@ -33,7 +30,7 @@ export const SYSTEM_METHODS: Methods = {
   }),
   "system.identify": (app, params) => ({
     socket_path: app.socketPath,
-    focused: describe(app, app.layout.focused),
+    focused: app.layout.selectedWorkspace ? describe(app.layout.selectedWorkspace.focused) : null,
     caller: describeCaller(app, new Params(params.fields.caller)),
     bundle_identifier: "tabspec.cmux-host",
     app_bundle_path: import.meta.dirname,

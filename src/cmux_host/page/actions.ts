@@ -6,6 +6,12 @@ type Target = HTMLElement & Partial<Pick<HTMLInputElement, "value" | "checked" |
 /** False is a failure, for which cmux gives no reason. */
 type Outcome = void | false | { value: unknown };
 
+export interface Upload {
+  name: string;
+  type: string;
+  base64: string;
+}
+
 const HIGHLIGHT_MS = 1200;
 const SUMMARY_STYLES = ["display", "visibility", "opacity", "color", "background", "width", "height"];
 
@@ -71,6 +77,17 @@ function setChecked(element: Target, wanted: boolean): Outcome {
   if (element.checked !== wanted) return false;
 }
 
+function setFiles(element: Target, uploads: Upload[]): Outcome {
+  const input = element as HTMLInputElement;
+  if (input.type !== "file" || input.disabled || (uploads.length > 1 && !input.multiple)) return false;
+  const transfer = new DataTransfer();
+  for (const { name, type, base64 } of uploads) {
+    transfer.items.add(new File([Uint8Array.from(atob(base64), (char) => char.charCodeAt(0))], name, { type }));
+  }
+  input.files = transfer.files;
+  announce(element, "input", "change");
+}
+
 const ACTIONS = {
   hover,
   click,
@@ -89,6 +106,7 @@ const ACTIONS = {
     setThroughPrototype(element, "value", value);
     announce(element, "input", "change");
   },
+  set_input_files: (element, uploads) => setFiles(element, JSON.parse(uploads)),
   scroll_into_view: (element) => element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" }),
   highlight({ style }) {
     const { outline } = style;

@@ -1,7 +1,7 @@
 import { act, scroll } from "./actions.ts";
 import { count, find, findAt } from "./find.ts";
 import { sendKey } from "./keys.ts";
-import { diagnose, snapshot } from "./snapshot.ts";
+import { diagnose, sample, snapshot } from "./snapshot.ts";
 import { addStyle, answerDialog, checkFrame, readLog, readStorage, writeStorage } from "./state.ts";
 
 /** Each takes the selected frame's document first. */
@@ -16,6 +16,7 @@ export default {
   findAt,
   readLog,
   readStorage,
+  sample,
   scroll,
   sendKey,
   snapshot,

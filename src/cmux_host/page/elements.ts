@@ -43,14 +43,15 @@ export function roleOf(element: Element): string | undefined {
   return { button: "button", summary: "button", textarea: "textbox", select: "combobox", li: "listitem" }[tag];
 }
 
-/** A `<label>` plays no part, and a password is as good a name as any. */
-export function nameOf(element: Element): string {
+/** A password is as good a name as any. */
+export function nameOf(element: Element, usesLabels = false): string {
   const labels = squeeze(element.getAttribute("aria-labelledby")).split(" ")
     .map((id) => element.ownerDocument.getElementById(id)?.textContent ?? "");
   const input = element.localName === "input" ? element as HTMLInputElement : undefined;
   const sources = [
     element.getAttribute("aria-label"),
     labels.join(" "),
+    usesLabels ? [...(element as HTMLInputElement).labels ?? []].map(textOf).join(" ") : "",
     input?.placeholder,
     input?.value,
     element.getAttribute("title"),

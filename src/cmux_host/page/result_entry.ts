@@ -1,43 +1,33 @@
-const MAX_VALUES = 10_000;
-const MAX_DEPTH = 100;
+/** Why a result cannot be sent. `rectangle` is a problem only for releases that do not copy one. */
+export type Problem = "nonFinite" | "unsupported" | "cycle" | "rectangle";
 
-/**
- * Copies an `eval` result into plain data.
- *
- * @param maxChars The limit on strings in later releases. False for the older rules, which are WebKit's.
- */
-export default function copyResult(root: unknown, maxChars: number | false): { value?: unknown; problem?: string } {
+/** Copies an `eval` result into plain data, of any size. */
+export default function copyResult(root: unknown, copiesRectangles: boolean): { value?: unknown; problem?: Problem } {
   const ancestors: unknown[] = [];
-  let problem: string | undefined;
-  let values = 0;
-  let chars = 0;
+  let problem: Problem | undefined;
 
-  function refuse(reason: string): null {
+  function refuse(reason: Problem): null {
     problem ??= reason;
     return null;
   }
 
   function copy(value: unknown, depth: number): unknown {
-    if (problem) return null;
-    if (maxChars && ++values > MAX_VALUES) return refuse(`Error: The result has over ${MAX_VALUES} values`);
-    if (value === undefined || value === null) return null;
-    if (typeof value === "boolean") return value;
-    if (typeof value === "number") return value - value === 0 ? value : maxChars ? null : refuse("nonFinite");
-    if (typeof value === "string") {
-      chars += value.length;
-      return maxChars && chars > maxChars ? refuse(`Error: The result has over ${maxChars} string characters`) : value;
+    if (problem || value === undefined || value === null) return null;
+    if (typeof value === "boolean" || typeof value === "string") return value;
+    if (typeof value === "number") return value - value === 0 ? value : refuse("nonFinite");
+    if (typeof value !== "object" || value instanceof Node) return refuse("unsupported");
+    // Unlike `instanceof`, this knows a frame's objects too.
+    const kind = ({}).toString.call(value);
+    if (kind === "[object Date]") return `${(value as Date).toISOString().slice(0, 19).replace("T", " ")} +0000`;
+    if (kind === "[object DOMRect]" || kind === "[object DOMRectReadOnly]") {
+      const { x, y, width, height, top, right, bottom, left } = value as DOMRectReadOnly;
+      return copiesRectangles ? copy({ x, y, width, height, top, right, bottom, left }, depth) : refuse("rectangle");
     }
-    if (maxChars && typeof value !== "object") return typeof value === "bigint" ? `${value}` : null;
-    if (typeof value !== "object" || (!maxChars && value instanceof Node)) {
-      return refuse("JavaScript execution returned a result of an unsupported type");
-    }
-    if (!maxChars && value instanceof Date) return `${value.toISOString().slice(0, 19).replace("T", " ")} +0000`;
-    return copyObject(maxChars && value instanceof DOMRectReadOnly ? value.toJSON() : value, depth);
+    return copyObject(value as Record<string, unknown>, depth);
   }
 
   function copyObject(object: Record<string, unknown>, depth: number): unknown {
-    for (let i = 0; i < depth; i++) if (ancestors[i] === object) return refuse("Error: The result has a cycle");
-    if (maxChars && depth > MAX_DEPTH) return refuse(`Error: The result is over ${MAX_DEPTH} levels deep`);
+    for (let i = 0; i < depth; i++) if (ancestors[i] === object) return refuse("cycle");
     ancestors[depth] = object;
     if (Array.isArray(object)) {
       const items: unknown[] = [];

@@ -11,9 +11,10 @@ export interface SnapshotOptions {
   /** In DOM levels. */
   maxDepth: number;
   selector?: string;
+  namesByLabel?: boolean;
 }
 
-function listEntries(document: Document, { interactive, maxDepth, selector }: SnapshotOptions) {
+function listEntries(document: Document, { interactive, maxDepth, selector, namesByLabel }: SnapshotOptions) {
   const roles = interactive ? INTERACTIVE_ROLES : [...INTERACTIVE_ROLES, ...CONTENT_ROLES];
   const entries = new Map<string, { selector: string; role: string; name: string; depth: number }>();
   function visit(element: Element, depth: number): void {
@@ -21,7 +22,7 @@ function listEntries(document: Document, { interactive, maxDepth, selector }: Sn
     const role = roleOf(element);
     if (role && roles.includes(role) && isVisible(element, 0.01)) {
       const selector = pathOf(element);
-      if (!entries.has(selector)) entries.set(selector, { selector, role, name: nameOf(element), depth });
+      if (!entries.has(selector)) entries.set(selector, { selector, role, name: nameOf(element, namesByLabel), depth });
     }
     for (const child of element.children) visit(child, depth + 1);
   }
@@ -53,4 +54,13 @@ export function diagnose(document: Document, selector: string) {
     title: document.title,
     url: location.href,
   };
+}
+
+/** What a screenshot is checked against: where the page is scrolled to, and the text at some points of the viewport. */
+export function sample(document: Document): string {
+  const fractions = [0.02, 0.25, 0.5, 0.75];
+  const texts = fractions.flatMap((x) =>
+    fractions.map((y) => document.elementFromPoint(x * innerWidth, y * innerHeight)?.firstChild?.nodeValue)
+  );
+  return JSON.stringify([scrollX, scrollY, texts]);
 }
