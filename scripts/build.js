@@ -48,6 +48,8 @@ const ENTRIES = [
   { source: "src/sandbox/child/expect/library_entry.ts", output: "sandbox_matchers.js", kind: "matchers" },
   { source: "src/suite_process/main.ts", output: "suite_process.js", kind: "node" },
   { source: "src/suite_process/loading/hooks_entry.ts", output: "suite_hooks.js", kind: "node" },
+  { source: "src/cmux_host/page/focus_entry.ts", output: "host_focus.js", kind: "page" },
+  { source: "src/cmux_host/webkit/page/entry.ts", output: "host_webkit.js", kind: "page" },
   { source: "src/cmux_host/webkit/gjs/main.js", output: "webkit_engine.js", kind: "gjs" },
   { source: "src/runner/web_server/guard_entry.ts", output: "server_guard.js", kind: "cli" },
   { source: "src/runner/mod.ts", output: "runner.js", kind: "cli" },

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import sharp from "sharp";
 import { startWebKit } from "../../src/cmux_host/webkit/mod.ts";
-import { openPage, openWatched, serveSite } from "./webkit_page.ts";
+import { openPage, openWatched, serveSite } from "./engine_page.ts";
 
 Deno.test("the WebKit engine", async (t) => {
   await using site = serveSite();
@@ -23,9 +23,10 @@ Deno.test("the WebKit engine", async (t) => {
     assert.ok(await page.value(`return "${long}"`) === long);
   });
 
-  await t.step("every view is focused, visible, animated and of its own size", async () => {
+  await t.step("several views can be focused, visible, animated and of its own size", async () => {
     const body = `<!doctype html><style>@keyframes a { to { opacity: 0 } }</style><input>`;
     for (const [view, size] of [[page, [1280, 720]], [other, [2100, 333]]]) {
+      await view.present({ isShown: true, isFocused: true });
       await view.visit(site.url({ body }));
       const seen = await view.value(`
         const input = document.querySelector("input"), events = [];
@@ -94,7 +95,7 @@ Deno.test("the WebKit engine", async (t) => {
     await page.loadHtml("<p>Sorry", url);
     assert.equal((await page.next("committed")).url, url);
     assert.equal(await page.value("return location.href"), url);
-    assert.deepEqual(page.events.filter(({ type }) => type !== "titleChanged"), []);
+    assert.deepEqual(page.events.filter(({ type }) => type !== "titleChanged" && type !== "loadState"), []);
   });
 
   await t.step("saves downloads and refuses windows", async () => {
@@ -107,7 +108,16 @@ Deno.test("the WebKit engine", async (t) => {
 
   await t.step("cookies and storage belong to one profile", async () => {
     await using stranger = await openPage(engine);
-    const cookie = { name: "a", value: "1", domain: "127.0.0.1", path: "/", secure: false, expires: null };
+    const cookie = {
+      name: "a",
+      value: "1",
+      domain: "127.0.0.1",
+      path: "/",
+      secure: false,
+      httpOnly: false,
+      sameSite: "Lax",
+      expires: null,
+    };
     await page.profile.setCookie(cookie);
     assert.deepEqual(await page.profile.cookies(), [cookie]);
     await Promise.all([page.visit(site.url()), stranger.visit(site.url())]);

@@ -24,7 +24,7 @@ export type Asset =
   | "page_state.js"
   | "page_evaluate.js"
   | `page_cmux_${"hook" | "watch" | "hold" | "courier" | "tools"}.js`
-  | `host_${"console" | "dom" | "frame" | "result" | "wait"}.js`;
+  | `host_${"console" | "dom" | "focus" | "frame" | "result" | "wait" | "webkit"}.js`;
 
 export function assetPath(name: Asset): string {
   // The build puts every chunk directly in dist/.

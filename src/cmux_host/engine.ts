@@ -44,7 +44,7 @@ export interface Exchange {
 }
 
 export type ViewEvent =
-  /** The top frame has a new document. */
+  /** The top frame has a new document. Its status is known for certain only while the view is watched. */
   | { type: "committed"; url: string; status?: number }
   /** A navigation of the top frame ended without one. The old document is still there, or an engine's own error page. */
   | { type: "failed"; url: string; message: string; cancelled: boolean }
@@ -65,15 +65,18 @@ export type ViewEvent =
   | { type: "dialogClosed"; id: string }
   /** Pending and later calls end as `gone`, until `load`, `loadHtml` or `reload` starts a new process. */
   | { type: "crashed" }
+  /** The page has called `window.close()`, and may. */
+  | { type: "closeRequested" }
   | WatchedEvent;
 
 /** Sent only while the view is watched. */
 export type WatchedEvent =
+  /** Of any frame but the top one. */
   | { type: "frameNavigated"; frameId: string; url: string; sameDocument: boolean }
   | { type: "network"; stage: "request" | "response" | "requestfinished" | "requestfailed"; exchange: Exchange }
   | { type: "console"; level: string; text: string }
   | { type: "pageError"; message: string; stack: string }
-  | { type: "fileChooser"; id: string; frameId: string; multiple: boolean }
+  | { type: "fileChooser"; id: string; multiple: boolean }
   /** The listener must call `open`, and owns that view. */
   | { type: "popup"; url: string; open: OpenView };
 
@@ -125,6 +128,7 @@ export interface FrameInfo {
 export interface View extends AsyncDisposable {
   /** Chromium, unlike WebKit, runs no `call` from the start of a navigation to its end. That is not a hang. */
   readonly isHoldingCalls?: boolean;
+  readonly topFrameId: string;
   /** Those that are open, oldest first. `beforeunload` is one too, and holds up its navigation. */
   readonly dialogs: readonly Dialog[];
   /** These four resolve once the load has been started. A 401 shows its body, unless the URL has credentials. */
@@ -140,8 +144,8 @@ export interface View extends AsyncDisposable {
    * same world of same-origin frames, and may always use `eval`. There is no time limit here.
    */
   call(body: string, world: World, frameId?: string): Promise<ScriptResult>;
-  /** Runs in the page world at the start of every later document, in every frame. */
-  addStartScript(source: string): Promise<void>;
+  /** Runs at the start of every later document, in every frame, by default in the page world. */
+  addStartScript(source: string, world?: World): Promise<void>;
   /** Resolves once the page has that size. */
   resize(width: number, height: number): Promise<void>;
   /** A PNG of the viewport, or of `area` of the document. The view may be hidden. */
@@ -165,8 +169,6 @@ export interface View extends AsyncDisposable {
   watch(isWatched: boolean): Promise<void>;
   /** Parents come before their children. */
   frames(): Promise<FrameInfo[]>;
-  /** As `call` in the agent world of the frame's parent, where `owner` is the frame's element. */
-  callOnOwner(body: string, frameId: string): Promise<ScriptResult>;
   /** With no paths it is cancelled. */
   answerFileChooser(id: string, paths: string[]): Promise<void>;
   /** Sizes are in inches. Absent if the engine cannot print. */

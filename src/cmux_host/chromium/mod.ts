@@ -1,11 +1,24 @@
 import { join } from "node:path";
 import type { Protocol } from "puppeteer-core";
 import { type Chromium, launchChromium } from "../../drivers/headless/launch.ts";
-import type { Engine, EngineCookie, Profile } from "../engine.ts";
+import type { Engine, EngineCookie, OpenView, Profile } from "../engine.ts";
 import { ChromiumView } from "./view.ts";
+
+/** Undoes one of the flags that the headless driver wants. */
+const SLOW_HIDDEN_TIMERS = "--enable-blink-features=TimerThrottlingForBackgroundTabs";
 
 /** Open views, by the id of their target. */
 type Views = Map<string, ChromiumView>;
+
+function openerOf(connection: Chromium["connection"], views: Views, targetId: string): OpenView {
+  return async (size, onEvent) => {
+    const session = await connection.attach(targetId);
+    const view = new ChromiumView(connection, session, targetId, onEvent, () => views.delete(targetId));
+    views.set(targetId, view);
+    await view.setUp(size);
+    return view;
+  };
+}
 
 async function createProfile({ connection, folder }: Chromium, views: Views): Promise<Profile> {
   const { browserContextId } = await connection.send("Target.createBrowserContext");
@@ -24,15 +37,21 @@ async function createProfile({ connection, folder }: Chromium, views: Views): Pr
     async openView(size, onEvent) {
       const target = { url: "about:blank", browserContextId, newWindow: true, ...size };
       const { targetId } = await connection.send("Target.createTarget", target);
-      const view = await ChromiumView.attach(connection, targetId, onEvent, () => views.delete(targetId));
-      views.set(targetId, view);
-      await view.resize(size.width, size.height);
-      return view;
+      return openerOf(connection, views, targetId)(size, onEvent);
     },
     async cookies() {
       const { cookies } = await connection.send("Storage.getCookies", { browserContextId });
-      return cookies.map(({ name, value, domain, path, secure, session, expires }) => {
-        return { name, value, domain, path, secure, expires: session ? null : expires };
+      return cookies.map(({ name, value, domain, path, secure, httpOnly, sameSite, session, expires }) => {
+        return {
+          name,
+          value,
+          domain,
+          path,
+          secure,
+          httpOnly,
+          expires: session ? null : expires,
+          ...sameSite && { sameSite },
+        };
       });
     },
     setCookie,
@@ -45,28 +64,39 @@ async function createProfile({ connection, folder }: Chromium, views: Views): Pr
 
 function watchBrowser({ connection, folder }: Chromium, views: Views): void {
   const on = <Event>(name: string, listener: (event: Event) => void) => connection.on(name as never, listener as never);
-  const downloads = new Map<string, Protocol.Browser.DownloadWillBeginEvent>();
-  on("Browser.downloadWillBegin", (event: Protocol.Browser.DownloadWillBeginEvent) => downloads.set(event.guid, event));
+  const downloads = new Map<string, { view?: ChromiumView; start: { id: string; url: string; filename: string } }>();
+  on(
+    "Browser.downloadWillBegin",
+    ({ guid, url, suggestedFilename, frameId }: Protocol.Browser.DownloadWillBeginEvent) => {
+      const view = [...views.values()].find((view) => view.frameIds.has(frameId));
+      const start = { id: guid, url, filename: suggestedFilename };
+      downloads.set(guid, { view, start });
+      view?.onEvent({ type: "downloadStarted", ...start });
+    },
+  );
   on("Browser.downloadProgress", ({ guid, state }: Protocol.Browser.DownloadProgressEvent) => {
     const download = downloads.get(guid);
     if (!download || state === "inProgress") return;
     downloads.delete(guid);
-    [...views.values()].find((view) => view.frameIds.has(download.frameId))?.onEvent({
+    download.view?.onEvent({
       type: "download",
-      url: download.url,
-      filename: download.suggestedFilename,
+      ...download.start,
       ...state === "completed" ? { outcome: "saved", path: join(folder, "downloads", guid) } : { outcome: "failed" },
     });
   });
   on("Target.targetCreated", ({ targetInfo: { targetId, openerId } }: Protocol.Target.TargetCreatedEvent) => {
-    if (openerId) connection.send("Target.closeTarget", { targetId }).catch(() => {});
+    if (!openerId || views.get(openerId)?.offerPopup(openerOf(connection, views, targetId))) return;
+    connection.send("Target.closeTarget", { targetId }).catch(() => {});
+  });
+  on("Target.targetDestroyed", ({ targetId }: Protocol.Target.TargetDestroyedEvent) => {
+    views.get(targetId)?.onEvent({ type: "closeRequested" });
   });
 }
 
 /** @throws {EnvironmentError} */
 export async function startChromium(options: { path?: string; sandbox: boolean }): Promise<Engine> {
   await using owned = new AsyncDisposableStack();
-  const chromium = owned.use(await launchChromium({ ...options, headed: false }));
+  const chromium = owned.use(await launchChromium({ ...options, headed: false, args: [SLOW_HIDDEN_TIMERS] }));
   const views: Views = new Map();
   const died = Promise.withResolvers<string>();
   let isDisposed = false;

@@ -1,40 +1,76 @@
 import { Buffer } from "node:buffer";
 import type { CDPSession, Protocol } from "puppeteer-core";
+import { assetText } from "../../base/assets.ts";
 import type { BrowserConnection } from "../../drivers/headless/connection.ts";
-import type { ScriptResult, View, ViewEvent } from "../engine.ts";
+import type {
+  Dialog,
+  FrameInfo,
+  KeyInput,
+  MouseInput,
+  OpenView,
+  Rectangle,
+  ScriptResult,
+  Size,
+  View,
+  ViewEvent,
+  World,
+} from "../engine.ts";
 import { within } from "../timing.ts";
-import { Worlds } from "./worlds.ts";
+import { Input } from "./input.ts";
+import { Watcher } from "./watcher.ts";
+import { worldName, Worlds } from "./worlds.ts";
 
 /** Chromium has no event for a new title. */
 const TITLE_CHECK_MS = 250;
 const START_WAIT_MS = 1000;
+const BLANK = "about:blank";
+const CRASHED: ScriptResult = { ok: false, gone: true, message: "The web content process has ended" };
 const ignore = () => {};
+
+function flatten({ frame, childFrames = [] }: Protocol.Page.FrameTree, parentOrigin = "null"): FrameInfo[] {
+  const { id, parentId = null, url, urlFragment = "", name = "", securityOrigin } = frame;
+  const origin = url.startsWith("about:") ? parentOrigin : securityOrigin;
+  const own = { frameId: id, parentFrameId: parentId, url: url + urlFragment || BLANK, name, origin };
+  return [own, ...childFrames.flatMap((child) => flatten(child, origin))];
+}
 
 export class ChromiumView implements View {
   readonly frameIds: Set<string>;
   isHoldingCalls = false;
+  dialogs: Dialog[] = [];
   readonly #worlds: Worlds;
+  readonly #input: Input;
+  readonly #watcher: Watcher;
   readonly #titleTimer = setInterval(() => this.#checkTitle().catch(ignore), TITLE_CHECK_MS);
   #tabLabel = "";
   /** The answer to the next request for the top document. */
   #substitute: string | undefined;
+  /** What the next blank document is filled with. */
+  #filling: string | undefined;
+  #showsOwnErrorPage = false;
+  #isShown = true;
+  #windowId = 0;
   #lastLoad: Promise<Protocol.Page.NavigateResponse | void> | undefined;
   #loadCount = 0;
   #onStarted = ignore;
   /** A crashed page never answers the commands that it has been sent. */
-  readonly #crash = Promise.withResolvers<void>();
+  readonly #onCrash = new Set<() => void>();
+  #hasCrashed = false;
 
-  /** @param id The target's id, which is also its top frame's. */
-  private constructor(
+  /** @param topFrameId It is also the target's id. */
+  constructor(
     readonly connection: BrowserConnection,
     readonly session: CDPSession,
-    readonly id: string,
+    readonly topFrameId: string,
     readonly onEvent: (event: ViewEvent) => void,
     readonly onDispose: () => void,
   ) {
     Deno.unrefTimer(this.#titleTimer);
+    const id = topFrameId;
     this.frameIds = new Set([id]);
     this.#worlds = new Worlds(session, id);
+    this.#input = new Input(session);
+    this.#watcher = new Watcher(session, id, onEvent);
     session.on("Page.frameAttached", ({ frameId }) => this.frameIds.add(frameId));
     session.on("Page.frameDetached", ({ frameId }) => this.frameIds.delete(frameId));
     session.on("Page.frameStartedNavigating", ({ frameId, navigationType }) => {
@@ -47,43 +83,89 @@ export class ChromiumView implements View {
     session.on("Page.navigatedWithinDocument", ({ frameId, url }) => {
       if (frameId === id) onEvent({ type: "urlChanged", url });
     });
-    session.on("Page.domContentEventFired", () => this.#readTitle());
-    session.on("Page.javascriptDialogOpening", ({ type }) => {
-      // WKWebView never asks before leaving a page.
-      if (type === "beforeunload") session.send("Page.handleJavaScriptDialog", { accept: true }).catch(ignore);
+    session.on("Page.domContentEventFired", () => {
+      onEvent({ type: "loadState", state: "domcontentloaded" });
+      this.#readTitle();
     });
+    session.on("Page.loadEventFired", () => onEvent({ type: "loadState", state: "load" }));
+    session.on("Page.javascriptDialogOpening", ({ type, message, defaultPrompt = "" }) => {
+      this.dialogs = [{ id: crypto.randomUUID(), type, message, defaultText: defaultPrompt }];
+      onEvent({ type: "dialog", dialog: this.dialogs[0]! });
+    });
+    session.on("Page.javascriptDialogClosed", ({ result }) => this.#onDialogClosed(result));
     session.on("Fetch.requestPaused", (event) => this.#onRequest(event).catch(ignore));
+    session.on("Fetch.authRequired", ({ requestId }) => {
+      const authChallengeResponse = { response: "CancelAuth" } as const;
+      session.send("Fetch.continueWithAuth", { requestId, authChallengeResponse }).catch(ignore);
+    });
     session.on("Inspector.targetCrashed", () => {
-      this.#crash.resolve();
+      this.#hasCrashed = true;
+      this.isHoldingCalls = false;
+      this.#onDialogClosed(true);
+      this.#onCrash.forEach((giveUp) => giveUp());
       onEvent({ type: "crashed" });
     });
   }
 
-  static async attach(
-    connection: BrowserConnection,
-    id: string,
-    onEvent: (event: ViewEvent) => void,
-    onDispose: () => void,
-  ): Promise<ChromiumView> {
-    const session = await connection.attach(id);
-    const view = new ChromiumView(connection, session, id, onEvent, onDispose);
-    await view.#unlessCrashed(Promise.all([
+  async setUp({ width, height }: Size): Promise<void> {
+    const { session, topFrameId: targetId } = this;
+    const source = `${assetText("host_focus.js")}("chromium")`;
+    const [window, tree] = await this.#unlessCrashed(Promise.all([
+      this.connection.send("Browser.getWindowForTarget", { targetId }),
+      session.send("Page.getFrameTree"),
       // It also reports a crash from before we attached.
       session.send("Inspector.enable"),
       session.send("Page.enable"),
       session.send("Runtime.enable"),
-      session.send("Emulation.setFocusEmulationEnabled", { enabled: true }),
-    ]));
-    return view;
+      session.send("Fetch.enable", { patterns: [{ resourceType: "Document" }], handleAuthRequests: true }),
+      ...[undefined, worldName("isolated")].map((worldName) =>
+        session.send("Page.addScriptToEvaluateOnNewDocument", { source, worldName, runImmediately: true })
+      ),
+      this.present({ isShown: true, isFocused: false }),
+      this.watch(false),
+      this.resize(width, height),
+    ])) ?? [];
+    this.#windowId = window?.windowId ?? 0;
+    // A popup may have got ahead of us.
+    const url = tree && flatten(tree.frameTree)[0]!.url;
+    if (url && URL.canParse(url) && url !== BLANK) this.onEvent({ type: "committed", url });
   }
 
-  async #unlessCrashed(answer: Promise<unknown>): Promise<void> {
-    await Promise.race([answer, this.#crash.promise]);
+  #unlessCrashed<T>(answer: Promise<T>): Promise<T | undefined> {
+    return new Promise((resolve, reject) => {
+      const giveUp = () => resolve(undefined);
+      this.#onCrash.add(giveUp);
+      answer.then(resolve, reject).finally(() => this.#onCrash.delete(giveUp));
+      if (this.#hasCrashed) giveUp();
+    });
+  }
+
+  /** The page takes commands in order, but none while it is blocked or between documents. So they are not awaited. */
+  #tell(commands: Promise<unknown>): Promise<void> {
+    commands.catch(ignore);
+    return Promise.resolve();
+  }
+
+  #onDialogClosed(wasAccepted: boolean): void {
+    const [dialog] = this.dialogs;
+    this.dialogs = [];
+    if (!dialog) return;
+    this.onEvent({ type: "dialogClosed", id: dialog.id });
+    if (dialog.type !== "beforeunload" || wasAccepted) return;
+    this.isHoldingCalls = false;
+    if (!this.#lastLoad) this.onEvent({ type: "failed", url: "", message: "The page was not left", cancelled: true });
   }
 
   async #onNavigated({ url, urlFragment = "", unreachableUrl, loaderId }: Protocol.Page.Frame): Promise<void> {
+    this.#showsOwnErrorPage = !!unreachableUrl;
+    const html = this.#filling;
+    if (html !== undefined && url === BLANK) {
+      this.#filling = undefined;
+      this.#tell(this.session.send("Page.setDocumentContent", { frameId: this.topFrameId, html }));
+    }
     this.isHoldingCalls = false;
-    if (!unreachableUrl) return this.onEvent({ type: "committed", url: url + urlFragment });
+    const status = url.startsWith("http") ? this.#watcher.status : undefined;
+    if (!unreachableUrl) return this.onEvent({ type: "committed", url: url + urlFragment, status });
     const count = this.#loadCount;
     const load = await this.#lastLoad;
     if (count !== this.#loadCount) return;
@@ -95,7 +177,7 @@ export class ChromiumView implements View {
 
   async #onRequest({ requestId, frameId }: Protocol.Fetch.RequestPausedEvent): Promise<void> {
     const html = this.#substitute;
-    if (frameId !== this.id || html === undefined) {
+    if (frameId !== this.topFrameId || html === undefined) {
       return void await this.session.send("Fetch.continueRequest", { requestId });
     }
     this.#substitute = undefined;
@@ -105,11 +187,10 @@ export class ChromiumView implements View {
       responseHeaders: [{ name: "Content-Type", value: "text/html; charset=utf-8" }],
       body: Buffer.from(html).toString("base64"),
     });
-    if (this.#substitute === undefined) await this.session.send("Fetch.disable");
   }
 
   async #checkTitle(): Promise<void> {
-    const { targetInfo } = await this.connection.send("Target.getTargetInfo", { targetId: this.id });
+    const { targetInfo } = await this.connection.send("Target.getTargetInfo", { targetId: this.topFrameId });
     if (targetInfo.title !== this.#tabLabel) this.#readTitle();
     this.#tabLabel = targetInfo.title;
   }
@@ -123,6 +204,7 @@ export class ChromiumView implements View {
   /** Resolves once the navigation that `command` asks for has started, or the command has ended. */
   async #start(command: Promise<unknown>): Promise<void> {
     this.#loadCount++;
+    this.#hasCrashed = false;
     const started = new Promise<void>((resolve) => this.#onStarted = resolve);
     await within(START_WAIT_MS, Promise.race([started, command.catch(ignore)]));
   }
@@ -138,37 +220,41 @@ export class ChromiumView implements View {
   }
 
   load(url: string): Promise<void> {
-    this.#substitute = undefined;
+    this.#substitute = this.#filling = undefined;
     return this.#navigate(url);
   }
 
-  async loadHtml(html: string, baseUrl: string): Promise<void> {
-    this.#substitute = html;
-    const count = ++this.#loadCount;
-    await within(START_WAIT_MS, this.session.send("Fetch.enable", { patterns: [{ resourceType: "Document" }] }));
-    if (count === this.#loadCount) await this.#navigate(baseUrl);
+  loadHtml(html: string, baseUrl?: string): Promise<void> {
+    [this.#substitute, this.#filling] = baseUrl ? [html, undefined] : [undefined, html];
+    if (baseUrl || !this.#showsOwnErrorPage || this.#hasCrashed) return this.#navigate(baseUrl ?? BLANK);
+    // Or going back would lead to the load that failed.
+    return this.#start(this.session.send("Runtime.evaluate", { expression: `location.replace("${BLANK}")` }));
   }
 
-  async traverse(direction: "back" | "forward"): Promise<void> {
+  async traverse(direction: "back" | "forward"): Promise<boolean> {
     const { entries, currentIndex } = await this.session.send("Page.getNavigationHistory");
     const index = currentIndex + (direction === "back" ? -1 : 1);
     const entry = entries[index];
     // A web view's history does not hold the blank page that it starts on.
-    if (!entry || (index === 0 && entry.url === "about:blank")) return;
-    this.#substitute = undefined;
+    if (!entry || (index === 0 && entry.url === BLANK)) return false;
+    this.#substitute = this.#filling = this.#lastLoad = undefined;
     await this.#start(this.session.send("Page.navigateToHistoryEntry", { entryId: entry.id }));
+    return true;
   }
 
   reload(): Promise<void> {
+    this.#lastLoad = undefined;
     return this.#start(this.session.send("Page.reload"));
   }
 
-  call(body: string, world: "page" | "isolated"): Promise<ScriptResult> {
-    return this.#worlds.call(body, world);
+  async call(body: string, world: World, frameId?: string): Promise<ScriptResult> {
+    if (this.#hasCrashed) return CRASHED;
+    return await this.#unlessCrashed(this.#worlds.call(body, world, frameId)) ?? CRASHED;
   }
 
-  async addStartScript(source: string): Promise<void> {
-    await this.#unlessCrashed(this.session.send("Page.addScriptToEvaluateOnNewDocument", { source }));
+  async addStartScript(source: string, world: World = "page"): Promise<void> {
+    const script = { source, worldName: worldName(world) };
+    await this.#unlessCrashed(this.session.send("Page.addScriptToEvaluateOnNewDocument", script));
   }
 
   async resize(width: number, height: number): Promise<void> {
@@ -176,9 +262,71 @@ export class ChromiumView implements View {
     await this.#unlessCrashed(this.session.send("Emulation.setDeviceMetricsOverride", metrics));
   }
 
-  async snapshot(): Promise<Uint8Array> {
-    const { data } = await this.session.send("Page.captureScreenshot", { format: "png", optimizeForSpeed: true });
+  async snapshot(area?: Rectangle): Promise<Uint8Array> {
+    const { data } = await this.session.send("Page.captureScreenshot", {
+      format: "png",
+      optimizeForSpeed: true,
+      ...area && { clip: { ...area, scale: 1 }, captureBeyondViewport: true },
+    });
     return Buffer.from(data, "base64");
+  }
+
+  async present({ isShown, isFocused }: { isShown: boolean; isFocused: boolean }): Promise<void> {
+    // The mark that ../page/focus_entry.ts looks for.
+    const features = [{ name: "prefers-reduced-transparency", value: isFocused ? "" : "reduce" }];
+    this.#tell(this.session.send("Emulation.setEmulatedMedia", { features }));
+    this.#tell(this.session.send("Emulation.setFocusEmulationEnabled", { enabled: isShown }));
+    if (isShown === this.#isShown) return;
+    this.#isShown = isShown;
+    const bounds = { windowState: isShown ? "normal" : "minimized" } as const;
+    await this.connection.send("Browser.setWindowBounds", { windowId: this.#windowId, bounds });
+  }
+
+  async answerDialog(id: string, accept: boolean, text?: string): Promise<void> {
+    const dialog = this.dialogs.find((dialog) => dialog.id === id);
+    if (!dialog) return;
+    const answer = { accept, promptText: text ?? dialog.defaultText };
+    await this.session.send("Page.handleJavaScriptDialog", answer).catch(ignore);
+  }
+
+  key(input: KeyInput): Promise<void> {
+    return this.#unlessCrashed(this.#input.key(input));
+  }
+
+  mouse(input: MouseInput): Promise<void> {
+    return this.#unlessCrashed(this.#input.mouse(input));
+  }
+
+  async insertText(text: string): Promise<void> {
+    await this.#unlessCrashed(this.session.send("Input.insertText", { text }));
+  }
+
+  watch(isWatched: boolean): Promise<void> {
+    return this.#tell(this.#watcher.turn(isWatched));
+  }
+
+  /** @returns Whether it was taken. */
+  offerPopup(open: OpenView): boolean {
+    if (this.#watcher.isOn) this.onEvent({ type: "popup", url: this.#watcher.popupUrl, open });
+    return this.#watcher.isOn;
+  }
+
+  async frames(): Promise<FrameInfo[]> {
+    const tree = await this.#unlessCrashed(this.session.send("Page.getFrameTree"));
+    return tree ? flatten(tree.frameTree) : [];
+  }
+
+  answerFileChooser(id: string, paths: string[]): Promise<void> {
+    return this.#watcher.answerChooser(id, paths);
+  }
+
+  async pdf({ width, height, ...rest }: Size & { landscape: boolean; printBackground: boolean }): Promise<Uint8Array> {
+    const { data } = await this.session.send("Page.printToPDF", { paperWidth: width, paperHeight: height, ...rest });
+    return Buffer.from(data, "base64");
+  }
+
+  setUserAgent(userAgent = ""): Promise<void> {
+    return this.#tell(this.session.send("Emulation.setUserAgentOverride", { userAgent }));
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -186,6 +334,6 @@ export class ChromiumView implements View {
     this.onDispose();
     // A script in a loop would keep its process busy until Chromium lost patience.
     this.session.send("Runtime.terminateExecution").catch(ignore);
-    await this.connection.send("Target.closeTarget", { targetId: this.id }).catch(ignore);
+    await this.connection.send("Target.closeTarget", { targetId: this.topFrameId }).catch(ignore);
   }
 }

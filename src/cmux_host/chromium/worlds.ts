@@ -1,17 +1,16 @@
 import type { CDPSession, Protocol } from "puppeteer-core";
 import { Changes } from "../../base/emitter.ts";
 import { messageOf } from "../../base/errors.ts";
-import type { ScriptResult } from "../engine.ts";
+import type { ScriptResult, World } from "../engine.ts";
 import { within } from "../timing.ts";
 
-const ISOLATED_WORLD = "cmux-host";
 const NEVER_RAN = /uniqueContextId not found|Cannot find (default execution )?context/i;
-const CUT_OFF = /context was destroyed|navigated or closed|Target closed|Session closed/i;
+const CUT_OFF = /No frame for given id|context was destroyed|navigated or closed|Target closed|Session closed/i;
 const CONTEXT_WAIT_MS = 20;
 /** By then the caller has given up, and the script must not surprise it in a later document. */
 const MAX_DELAY_MS = 10_000;
 
-type World = "page" | "isolated";
+export const worldName = (world: World) => world === "page" ? undefined : `cmux-host-${world}`;
 
 function describe({ exception, text }: Protocol.Runtime.ExceptionDetails): string {
   const message = exception?.description?.split("\n    at ")[0] ?? (exception ? String(exception.value) : text);
@@ -19,27 +18,26 @@ function describe({ exception, text }: Protocol.Runtime.ExceptionDetails): strin
   return /^EvalError.*Trusted Type/.test(message) ? `EvalError: Refused to evaluate a string: ${message}` : message;
 }
 
-/** Runs scripts in the top frame's two worlds. */
+/** Runs scripts in the worlds of a view's frames. */
 export class Worlds {
-  /** Unique context ids, since plain ones repeat from one renderer process to the next. */
-  readonly #contexts = new Map<World, string>();
+  /** By frame and world. They are unique ids, since plain ones repeat from one renderer process to the next. */
+  readonly #contexts = new Map<string, string>();
   readonly #changes = new Changes();
 
-  constructor(readonly session: CDPSession, readonly frameId: string) {
+  constructor(readonly session: CDPSession, readonly topFrameId: string) {
     session.on("Runtime.executionContextCreated", ({ context: { auxData, name, uniqueId } }) => {
-      if (auxData?.frameId !== frameId) return;
-      if (auxData.isDefault) this.#contexts.set("page", uniqueId);
-      else if (name === ISOLATED_WORLD && !this.#contexts.has("isolated")) this.#contexts.set("isolated", uniqueId);
+      const key = `${auxData?.frameId} ${auxData?.isDefault ? undefined : name}`;
+      if (auxData?.isDefault || !this.#contexts.has(key)) this.#contexts.set(key, uniqueId);
       this.#changes.notify();
     });
     session.on("Runtime.executionContextDestroyed", (event) => this.#forget(event.executionContextUniqueId));
     session.on("Runtime.executionContextsCleared", () => this.#contexts.clear());
   }
 
-  async call(body: string, world: World): Promise<ScriptResult> {
+  async call(body: string, world: World, frameId = this.topFrameId): Promise<ScriptResult> {
     try {
       for (const start = performance.now(); performance.now() - start < MAX_DELAY_MS;) {
-        const result = await this.#attempt(body, world);
+        const result = await this.#attempt(body, world, frameId);
         if (result) return result;
       }
       return { ok: false, message: "The document went away before the script could run", gone: true };
@@ -49,18 +47,20 @@ export class Worlds {
   }
 
   /** @returns Undefined if the script did not run, for want of a context. */
-  async #attempt(body: string, world: World): Promise<ScriptResult | undefined> {
+  async #attempt(body: string, world: World, frameId: string): Promise<ScriptResult | undefined> {
     const { session } = this;
-    if (world === "isolated" && !this.#contexts.has(world)) {
-      await session.send("Page.createIsolatedWorld", { frameId: this.frameId, worldName: ISOLATED_WORLD });
+    const key = `${frameId} ${worldName(world)}`;
+    // For the page world of a lower frame, this finds out whether the frame is still there.
+    if ((world !== "page" || frameId !== this.topFrameId) && !this.#contexts.has(key)) {
+      await session.send("Page.createIsolatedWorld", { frameId, worldName: worldName(world) ?? worldName("agent") });
     }
-    const uniqueContextId = this.#contexts.get(world);
+    const uniqueContextId = this.#contexts.get(key);
     if (!uniqueContextId) {
       // A document that may run no scripts gets its context only when one is asked for.
       await session.send("Runtime.evaluate", { expression: "0" }).catch((error) => {
         if (session.detached) throw error;
       });
-      if (!this.#contexts.has(world)) await within(CONTEXT_WAIT_MS, this.#changes.next());
+      if (!this.#contexts.has(key)) await within(CONTEXT_WAIT_MS, this.#changes.next());
       return undefined;
     }
     try {
@@ -83,6 +83,6 @@ export class Worlds {
   }
 
   #forget(uniqueId: string): void {
-    for (const [world, id] of this.#contexts) if (id === uniqueId) this.#contexts.delete(world);
+    for (const [key, id] of this.#contexts) if (id === uniqueId) this.#contexts.delete(key);
   }
 }

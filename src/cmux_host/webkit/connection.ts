@@ -1,15 +1,14 @@
 /** Requests, replies and events over the pipes of the gjs program. */
 import { messageOf } from "../../base/errors.ts";
 import { LineSplitter } from "../../base/lines.ts";
-import type { ViewEvent } from "../engine.ts";
-import { messageSchema } from "./messages.ts";
+import { messageSchema, type ViewMessage } from "./messages.ts";
 import type { Program } from "./program.ts";
 
 const MAX_LINE_BYTES = 500 * 1024 * 1024;
 
 export class Connection {
   /** By the id of their view. */
-  readonly listeners = new Map<number, (event: ViewEvent) => void>();
+  readonly listeners = new Map<number, (message: ViewMessage) => void>();
   /** Resolves with the cause. */
   readonly ended: Promise<string>;
 
@@ -53,7 +52,7 @@ export class Connection {
 
   #receive(line: string): void {
     const message = messageSchema.parse(JSON.parse(line));
-    if ("event" in message) return this.listeners.get(message.view)?.(message.event);
+    if ("view" in message) return this.listeners.get(message.view)?.(message);
     const reply = this.#pending.get(message.id);
     this.#pending.delete(message.id);
     if ("error" in message) reply?.reject(new Error(message.error));

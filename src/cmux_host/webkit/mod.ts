@@ -8,7 +8,7 @@ import { Connection } from "./connection.ts";
 import { Display } from "./display.ts";
 import { canSandbox, environmentIn, existingDisplay } from "./environment.ts";
 import { INSTALL_ADVICE, Program } from "./program.ts";
-import { createProfile } from "./remotes.ts";
+import { createProfile, ownScripts } from "./remotes.ts";
 
 const START_LIMIT_MS = 60_000;
 
@@ -23,7 +23,7 @@ export async function startWebKit(): Promise<Engine> {
     const display = existingDisplay() ?? await progress.race(starting.use(new Display(folder, env)).variables());
     const program = starting.use(new Program("gjs", ["-m", assetPath("webkit_engine.js")], { ...env, ...display }));
     const connection = new Connection(program);
-    await progress.race(connection.request("start", { folder, sandbox }));
+    await progress.race(connection.request("start", { folder, sandbox, scripts: ownScripts() }));
 
     const running = starting.move();
     let disposal: Promise<void> | undefined;

@@ -1,12 +1,12 @@
 /** Runs scripts in a view, and ends the calls whose document has gone: WebKit leaves that to its garbage collector. */
 import { invoke } from "./async.js";
 
-const WORLDS = { page: null, isolated: "isolated" };
+export const WORLDS = { page: null, isolated: "isolated", agent: "agent" };
 /** For our own questions, out of every script's reach. */
 const OWN_WORLD = "engine";
 /** Answers that the old document gave while it unloaded may still be in the main loop's queue. */
 const LAST_ANSWERS_MS = 20;
-const GONE = { ok: false, gone: true, message: "Completion handler for function call is no longer reachable" };
+export const GONE = { ok: false, gone: true, message: "Completion handler for function call is no longer reachable" };
 
 function toResult(value) {
   if (value.is_undefined()) return { ok: true };

@@ -15,6 +15,7 @@ const spares = [];
 const lasting = [];
 const retired = [];
 let options;
+let lastPopup = 0;
 let usualSize = { width: 1280, height: 720 };
 
 function find(map, id) {
@@ -36,6 +37,17 @@ function retire(profile) {
   if (retired.push(profile) % CLOSINGS_PER_COLLECTION) return;
   retired.splice(0, retired.length - 2 * CLOSINGS_PER_COLLECTION);
   setTimeout(System.gc, 0);
+}
+
+/** The host numbers its views upwards from 1, so popups are numbered downwards. */
+function handOut(id, view, owner) {
+  view.report = (event) => send({ view: id, event });
+  view.onPopup = (popup, url) => {
+    owner.addPopup(popup);
+    handOut(--lastPopup, popup, owner);
+    send({ view: id, popup: lastPopup, url });
+  };
+  views.set(id, { view, owner });
 }
 
 const METHODS = {
@@ -66,9 +78,7 @@ const METHODS = {
   deleteCookie: ({ profile, cookie }) => find(profiles, profile).deleteCookie(cookie),
   async openView({ profile, view: id, size }) {
     const owner = find(profiles, profile);
-    const view = await owner.openView(usualSize = size);
-    view.report = (event) => send({ view: id, event });
-    views.set(id, { view, owner });
+    handOut(id, await owner.openView(usualSize = size), owner);
     setTimeout(addSpares, 0);
   },
   closeView({ view: id }) {
@@ -77,13 +87,24 @@ const METHODS = {
     views.delete(id);
   },
   load: ({ view, url }) => viewOf(view).webView.load_uri(url),
-  loadHtml: ({ view, html, baseUrl }) => viewOf(view).webView.load_alternate_html(html, baseUrl, baseUrl),
-  traverse: ({ view, direction }) => viewOf(view).webView[direction === "back" ? "go_back" : "go_forward"](),
+  loadHtml({ view, html, baseUrl }) {
+    if (baseUrl) viewOf(view).webView.load_alternate_html(html, baseUrl, baseUrl);
+    else viewOf(view).webView.load_html(html, null);
+  },
+  traverse: ({ view, direction }) => viewOf(view).traverse(direction),
   reload: ({ view }) => viewOf(view).webView.reload(),
   call: ({ view, body, world }) => viewOf(view).call(body, world),
-  addStartScript: ({ view, source }) => viewOf(view).addStartScript(source),
+  addStartScript: ({ view, source, world }) => viewOf(view).addStartScript(source, world),
   resize: ({ view, width, height }) => viewOf(view).resize(width, height),
-  snapshot: ({ view }) => viewOf(view).snapshot(),
+  snapshot: ({ view, area }) => viewOf(view).snapshot(area),
+  present: ({ view, isShown, isFocused }) => viewOf(view).present(isShown, isFocused),
+  watch: ({ view, isWatched }) => viewOf(view).watch(isWatched),
+  key: ({ view, input }) => viewOf(view).key(input),
+  mouse: ({ view, input }) => viewOf(view).mouse(input),
+  insertText: ({ view, text }) => viewOf(view).insertText(text),
+  answerDialog: ({ view, id, accept, text }) => viewOf(view).prompts.answerDialog(id, accept, text),
+  answerFileChooser: ({ view, id, paths }) => viewOf(view).prompts.answerChooser(id, paths),
+  setUserAgent: ({ view, userAgent }) => viewOf(view).webView.get_settings().set_user_agent(userAgent ?? null),
 };
 
 async function answer({ id, method, params }) {

@@ -4,9 +4,11 @@ import { saveDownload } from "./downloads.js";
 import { GLib, Soup, WebKit } from "./gi.js";
 import { View } from "./view.js";
 
-function toSoup({ name, value, domain, path, secure, expires }) {
+function toSoup({ name, value, domain, path, secure, httpOnly, sameSite, expires }) {
   const cookie = new Soup.Cookie(name, value, domain, path, -1);
   cookie.set_secure(secure);
+  cookie.set_http_only(httpOnly);
+  if (sameSite) cookie.set_same_site_policy(Soup.SameSitePolicy[sameSite.toUpperCase()]);
   if (expires !== null) cookie.set_expires(GLib.DateTime.new_from_unix_utc(Math.floor(expires)));
   return cookie;
 }
@@ -18,6 +20,8 @@ function fromSoup(cookie) {
     domain: cookie.get_domain(),
     path: cookie.get_path(),
     secure: cookie.get_secure(),
+    httpOnly: cookie.get_http_only(),
+    sameSite: ["None", "Lax", "Strict"][cookie.get_same_site_policy()],
     expires: cookie.get_expires()?.to_unix() ?? null,
   };
 }
@@ -27,20 +31,22 @@ export class Profile {
   #views = new Set();
   #downloads = new Set();
   #downloadHandler;
+  #scripts;
   /** The first view, started before it is asked for. */
   #spare;
 
-  constructor({ folder, sandbox }, { width, height }) {
+  constructor({ folder, sandbox, scripts }, size) {
+    this.#scripts = scripts;
     this.#context.set_sandbox_enabled(sandbox);
     this.#downloadHandler = this.#context.connect("download-started", (_, download) => {
       const view = [...this.#views].find(({ webView }) => webView === download.get_web_view());
       this.#downloads.add(download);
       saveDownload(download, `${folder}/downloads`, (event) => {
-        this.#downloads.delete(download);
+        if (event.type === "download") this.#downloads.delete(download);
         view?.report(event);
       });
     });
-    this.#spare = new View(this.#context, width, height);
+    this.#spare = new View({ web_context: this.#context }, scripts, size);
     this.ready = this.#spare.ready;
   }
 
@@ -52,7 +58,7 @@ export class Profile {
   async openView(size) {
     const spare = this.#spare;
     this.#spare = undefined;
-    const afresh = () => this.#adopt(new View(this.#context, size.width, size.height), size);
+    const afresh = () => this.#adopt(new View({ web_context: this.#context }, this.#scripts, size), size);
     // The spare's process may have died while it waited, and a new one may die as it starts.
     return await (spare ? this.#adopt(spare, size) : afresh()).catch(afresh);
   }
@@ -68,6 +74,10 @@ export class Profile {
       this.closeView(view);
       throw error;
     }
+  }
+
+  addPopup(view) {
+    this.#views.add(view);
   }
 
   closeView(view) {

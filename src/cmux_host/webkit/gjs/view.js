@@ -1,17 +1,23 @@
-/** One web view, in a window and a web process of its own. */
+/** One web view, in a window of its own, and in its own web process unless it is a popup. */
 import { destroyed, invoke, sleep } from "./async.js";
-import { Calls } from "./calls.js";
+import { Calls, GONE, WORLDS } from "./calls.js";
 import { downloadIfUnshowable } from "./downloads.js";
 import { Gdk, GLib, Gtk, WebKit } from "./gi.js";
+import { Input } from "./input.js";
+import { followResource } from "./network.js";
+import { Prompts } from "./prompts.js";
 
 /** Mapped, so that WebKit animates it, but where no pointer can hover over it and nobody sees it. */
 const OFF_SCREEN = -20000;
+/** WebKit passes a change of visibility or focus on to the page at a later turn of the main loop. */
+const STATE_CHANGE_MS = 4;
 const NO_SCROLLBARS = "* { scrollbar-width: none !important }";
 const { ALL_FRAMES } = WebKit.UserContentInjectedFrames;
 
-function makeWebView(context) {
+function makeWebView(origin) {
   const webView = new WebKit.WebView({
-    web_context: context,
+    ...origin,
+    user_content_manager: new WebKit.UserContentManager(),
     is_muted: true,
     settings: new WebKit.Settings({
       hardware_acceleration_policy: WebKit.HardwareAccelerationPolicy.NEVER,
@@ -26,31 +32,42 @@ function makeWebView(context) {
 export class View {
   /** Nobody listens until the view is handed out. */
   report = () => {};
+  onPopup;
+  prompts = new Prompts(this);
   /** Resolves on a blank document. */
   ready;
   webView;
   hasCrashed = false;
+  /** The open views that share its web process, itself included. */
+  family = new Set([this]);
 
   #window = new Gtk.Window({ type: Gtk.WindowType.POPUP });
   #calls;
   #size;
   #handlers = [];
-  /** WebKit answers a dialog when its last reference goes. */
-  #dialogs = [];
+  #input;
+  #scripts;
+  #isFocused = false;
+  /** Undefined until it is first watched. */
+  #isWatched;
 
-  constructor(context, width, height) {
-    this.webView = makeWebView(context);
+  /** @param origin Its `web_context`, or for a popup its `related_view`. */
+  constructor(origin, scripts, { width, height }) {
+    this.webView = makeWebView(origin);
+    this.#scripts = scripts;
+    this.#input = new Input(this.webView);
+    for (const [source, world] of scripts.always) this.addStartScript(source, world);
     this.#calls = new Calls(this.webView);
     this.#watchLoads();
-    this.#refuseNativeWindows();
+    this.#watchPage();
+    this.#replaceNativeWindows();
 
     this.#window.add(this.webView);
     this.#window.move(OFF_SCREEN, OFF_SCREEN);
     this.#window.resize(width, height);
     this.#window.show_all();
-    // The X server gives its focus to one window only, so each is told that it has it.
     this.webView.grab_focus();
-    this.#window.emit("focus-in-event", Gdk.Event.new(Gdk.EventType.FOCUS_CHANGE));
+    if (origin.related_view) return;
 
     this.ready = new Promise((resolve, reject) => {
       this.#on("load-changed", (stage) => stage === WebKit.LoadEvent.FINISHED && resolve());
@@ -68,13 +85,19 @@ export class View {
     const { webView } = this;
     let isProvisional = false;
     let shownUrl = "about:blank";
+    let isLoading = false;
     let commits = 0;
     this.#on("load-changed", (stage) => {
       isProvisional = stage === WebKit.LoadEvent.STARTED || stage === WebKit.LoadEvent.REDIRECTED;
-      if (stage !== WebKit.LoadEvent.COMMITTED) return;
+      if (isProvisional) this.hasCrashed = false;
+      if (stage === WebKit.LoadEvent.FINISHED && isLoading) this.report({ type: "loadState", state: "load" });
+      isLoading = stage === WebKit.LoadEvent.COMMITTED;
+      if (!isLoading) return;
       commits++;
       this.#calls.documentReplaced();
-      this.report({ type: "committed", url: shownUrl = webView.uri });
+      this.prompts.forget();
+      const status = webView.get_main_resource()?.get_response()?.status_code || undefined;
+      this.report({ type: "committed", url: shownUrl = webView.uri, status });
     });
     this.#on("load-failed", (_stage, url, error) => {
       const cancelled = error.matches(WebKit.NetworkError, WebKit.NetworkError.CANCELLED) ||
@@ -101,54 +124,130 @@ export class View {
     this.#on("web-process-terminated", () => {
       this.hasCrashed = true;
       this.#calls.processEnded();
+      this.prompts.forget();
       this.report({ type: "crashed" });
     });
   }
 
-  #refuseNativeWindows() {
-    this.#on("script-dialog", (dialog) => {
-      if (dialog.get_dialog_type() === WebKit.ScriptDialogType.BEFORE_UNLOAD_CONFIRM) {
-        dialog.confirm_set_confirmed(true);
-        // Closing it from inside this signal crashes gjs.
-        setTimeout(() => dialog.close());
-      }
-      this.#dialogs.push(dialog);
-      return true;
+  #watchPage() {
+    const content = this.webView.get_user_content_manager();
+    content.register_script_message_handler_in_world("host", WORLDS.agent);
+    this.#on("script-message-received::host", (message) => {
+      const event = JSON.parse(message.get_js_value().to_string());
+      if (this.#isWatched || event.type === "loadState") this.report(event);
+    }, content);
+    this.#on("resource-load-started", (resource, request) => {
+      if (this.#isWatched) followResource(resource, request, (event) => this.#isWatched && this.report(event));
     });
-    for (const signal of ["run-file-chooser", "run-color-chooser", "authenticate"]) {
+    this.#on("close", () => this.report({ type: "closeRequested" }));
+    this.#on("create", (action) => {
+      if (!this.#isWatched) return null;
+      const popup = new View({ related_view: this.webView }, this.#scripts, this.webView.get_allocation());
+      popup.family = this.family.add(popup);
+      popup.watch(true);
+      this.onPopup(popup, action.get_request().uri || "about:blank");
+      return popup.webView;
+    });
+  }
+
+  #replaceNativeWindows() {
+    const handlers = {
+      "script-dialog": (dialog) => this.prompts.holdDialog(dialog),
+      "run-file-chooser": (request) => this.#isWatched ? this.prompts.holdChooser(request) : request.cancel(),
+      "run-color-chooser": (request) => request.cancel(),
+      // With no credentials the load goes on, and shows the response's body.
+      "authenticate": (request) => request.authenticate(null),
+    };
+    for (const signal of [...Object.keys(handlers), "print", "context-menu", "show-option-menu", "enter-fullscreen"]) {
       this.#on(signal, (request) => {
-        request.cancel();
+        handlers[signal]?.(request);
         return true;
       });
-    }
-    for (const signal of ["print", "context-menu", "show-option-menu", "enter-fullscreen"]) {
-      this.#on(signal, () => true);
     }
   }
 
   call(body, world) {
-    return this.#calls.run(body, world);
+    // WebKit would start a new process for it, with an empty page.
+    return this.hasCrashed ? GONE : this.#calls.run(body, world);
   }
 
-  addStartScript(source) {
-    this.webView.get_user_content_manager()
-      .add_script(new WebKit.UserScript(source, ALL_FRAMES, WebKit.UserScriptInjectionTime.START, null, null));
+  addStartScript(source, world = "page") {
+    const { START } = WebKit.UserScriptInjectionTime;
+    const script = WORLDS[world]
+      ? WebKit.UserScript.new_for_world(source, ALL_FRAMES, START, WORLDS[world], null, null)
+      : new WebKit.UserScript(source, ALL_FRAMES, START, null, null);
+    this.webView.get_user_content_manager().add_script(script);
+  }
+
+  traverse(direction) {
+    const step = direction === "back" ? -1 : 1;
+    const history = this.webView.get_back_forward_list();
+    const item = history.get_nth_item(step);
+    // The blank page that a view starts on does not count.
+    if (!item || (item.get_uri() === "about:blank" && step < 0 && !history.get_nth_item(-2))) return false;
+    this.webView[`go_${direction}`]();
+    return true;
+  }
+
+  async present(isShown, isFocused) {
+    if (isShown === this.#window.visible && isFocused === this.#isFocused) return;
+    this.#window.visible = isShown;
+    this.#isFocused = isFocused;
+    // The X server gives its focus to one window only, so each is told what it has.
+    this.#window.emit(isFocused ? "focus-in-event" : "focus-out-event", Gdk.Event.new(Gdk.EventType.FOCUS_CHANGE));
+    await sleep(STATE_CHANGE_MS);
+  }
+
+  watch(isWatched) {
+    if (this.#isWatched === undefined) {
+      if (!isWatched) return;
+      this.addStartScript(this.#scripts.watched);
+    }
+    this.#isWatched = isWatched;
+    this.webView.get_settings().javascript_can_open_windows_automatically = isWatched;
+  }
+
+  /** The page takes input and scripts in order. */
+  async #handled(body = "") {
+    await this.call(body, "agent");
+  }
+
+  async key(input) {
+    // Tab may have taken it out of the page.
+    this.webView.grab_focus();
+    this.#input.key(input);
+    if (input.command) this.webView.execute_editing_command(input.command);
+    await this.#handled();
+  }
+
+  mouse(input) {
+    this.#input.mouse(input);
+    // The wheel reaches the page by way of another thread.
+    return this.#handled(input.type === "wheel" ? "await new Promise((resolve) => setTimeout(resolve, 20))" : "");
+  }
+
+  insertText(text) {
+    this.webView.execute_editing_command_with_argument("InsertText", text);
+    return this.#handled();
   }
 
   async resize(width, height) {
     this.#window.resize(width, height);
+    if (!this.#window.visible) this.webView.size_allocate(new Gdk.Rectangle({ width, height }));
     // A later resize takes over from this one.
     const wanted = this.#size = `${width},${height}`;
-    while (this.#size === wanted) {
+    while (this.#size === wanted && !this.hasCrashed) {
       if ((await this.#calls.ask("`${innerWidth},${innerHeight}`")).to_string() === wanted) return;
       await sleep(2);
     }
   }
 
   /** A PNG, in base64. */
-  async snapshot() {
-    const surface = await invoke(this.webView, "get_snapshot", WebKit.SnapshotRegion.VISIBLE, 0);
-    const pixels = Gdk.pixbuf_get_from_surface(surface, 0, 0, surface.getWidth(), surface.getHeight());
+  async snapshot(area) {
+    const region = WebKit.SnapshotRegion[area ? "FULL_DOCUMENT" : "VISIBLE"];
+    const surface = await invoke(this.webView, "get_snapshot", region, 0);
+    const { x = 0, y = 0, width = surface.getWidth(), height = surface.getHeight() } = area ?? {};
+    const pixels = Gdk.pixbuf_get_from_surface(surface, x, y, width, height);
     return GLib.base64_encode(pixels.save_to_bufferv("png", ["compression"], ["1"])[1]);
   }
 
@@ -158,8 +257,8 @@ export class View {
     for (const [source, id] of this.#handlers.splice(0)) source.disconnect(id);
     this.#calls.processEnded();
     // A stuck page would never act on a request to close.
-    this.webView.terminate_web_process();
+    if (this.family.delete(this) && !this.family.size) this.webView.terminate_web_process();
     this.#window.destroy();
-    this.#dialogs = [];
+    this.prompts.forget();
   }
 }

@@ -1,14 +1,16 @@
-/** A loopback site and a watched view, for the tests of this engine. */
-import type { Engine, Profile, ViewEvent } from "../../src/cmux_host/engine.ts";
+/** A loopback site and a watched view, for the tests of the engines. */
+import type { Engine, Profile, ViewEvent, World } from "../../src/cmux_host/engine.ts";
 
 export function serveSite() {
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
     const { searchParams } = new URL(request.url);
-    const { body = "<!doctype html><title>Page</title><input>", ...headers } = Object.fromEntries(searchParams);
-    return new Response(body, { headers: { "content-type": "text/html", ...headers } });
+    const { body = "<!doctype html><title>Page</title><input>", status = 200, ...headers } = Object.fromEntries(
+      searchParams,
+    );
+    return new Response(body, { status: Number(status), headers: { "content-type": "text/html", ...headers } });
   });
   return {
-    /** A page with this `body`. The other entries are its headers. */
+    /** A page with this `body` and `status`. The other entries are its headers. */
     url: (parts: Record<string, string> = {}) => `http://127.0.0.1:${server.addr.port}/?${new URLSearchParams(parts)}`,
     [Symbol.asyncDispose]: () => server.shutdown(),
   };
@@ -29,8 +31,8 @@ export async function openWatched(profile: Profile, width = 1280, height = 720) 
       await new Promise<void>((resolve) => arrived = resolve);
     }
   }
-  async function value(body: string, world: "page" | "isolated" = "page"): Promise<unknown> {
-    const result = await view.call(body, world);
+  async function value(body: string, world: World = "page", frameId?: string): Promise<unknown> {
+    const result = await view.call(body, world, frameId);
     if (!result.ok) throw new Error(result.message);
     return result.json === undefined ? undefined : JSON.parse(result.json);
   }
@@ -39,10 +41,10 @@ export async function openWatched(profile: Profile, width = 1280, height = 720) 
     await next("committed");
     await value(`if (document.readyState !== "complete") await new Promise((r) => addEventListener("load", r))`);
   }
-  return { ...view, events, next, value, visit };
+  return Object.assign(view, { events, next, value, visit });
 }
 
 export async function openPage(engine: Engine) {
   const profile = await engine.createProfile();
-  return { ...await openWatched(profile), profile, [Symbol.asyncDispose]: () => profile[Symbol.asyncDispose]() };
+  return Object.assign(await openWatched(profile), { profile });
 }
