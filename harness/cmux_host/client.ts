@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { setTimeout as delay } from "node:timers/promises";
 import { LineSplitter } from "../../src/base/lines.ts";
 import { startCli } from "../support/cli.ts";
 import { eventually } from "../support/expect.ts";
@@ -28,7 +29,13 @@ export async function connect(path) {
       await client.write(`${line}\n`);
       return client.line();
     },
-    send: async (method, params) => JSON.parse(await client.say(JSON.stringify({ id: 1, method, params }))),
+    sendOnce: async (method, params) => JSON.parse(await client.say(JSON.stringify({ id: 1, method, params }))),
+    async send(method, params) {
+      const reply = await client.sendOnce(method, params);
+      if (reply.error?.code !== "rate_limited") return reply;
+      await delay(reply.error.data.retry_after_ms);
+      return client.send(method, params);
+    },
     async ok(method, params) {
       const reply = await client.send(method, params);
       assert(reply.ok, `${method} failed: ${JSON.stringify(reply.error)}`);

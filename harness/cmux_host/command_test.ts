@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cli } from "../support/cli.ts";
 import { assertAllEnded, descendantsOf } from "../support/processes.ts";
 import { createProject } from "../support/project.ts";
-import { connect, runHost } from "./client.ts";
+import { connect, openTab, runHost } from "./client.ts";
 
 Deno.test("cmux-host replaces a stale socket, keeps a live one, and cleans up on a signal", async () => {
   const project = createProject();
@@ -35,7 +35,10 @@ Deno.test("cmux-host refuses bad flags and a path that is no socket", async () =
   for (
     const [args, code, message] of [
       [[], 2, /--socket is required/],
-      [["--socket", "a.sock", "--dialect", "0.63"], 2, /Write --dialect latest or 0\.64/],
+      [["--socket", "a.sock", "--dialect", "0.63"], 2, /Write --dialect latest or 0\.64 or 0\.64\.20/],
+      [["--socket", "a.sock", "--language", "de"], 2, /Write --language en or ja/],
+      [["--socket", "a.sock", "--screenshot-mismatches", "few"], 2, /Give a whole number/],
+      [["--socket", "a.sock", "--screenshot-mismatches", "1", "--dialect", "0.64.20"], 2, /checks no screenshots/],
       [["--socket", "notes.txt"], 3, /is not a socket/],
     ]
   ) {
@@ -44,4 +47,28 @@ Deno.test("cmux-host refuses bad flags and a path that is no socket", async () =
     assert.match(result.stderr, message);
   }
   assert.equal(project.read("notes.txt"), "mine");
+});
+
+Deno.test("cmux-host speaks Japanese with the same codes, and fails screenshots on demand", async () => {
+  await using host = await runHost(["--language", "ja", "--screenshot-mismatches", "2"]);
+  await using tab = await openTab(host.socket);
+  for (
+    const [method, params, code] of [
+      ["dialog.accept", {}, "not_found"],
+      ["viewport.set", { width: 0 }, "invalid_params"],
+      ["cookies.clear", {}, "invalid_params"],
+      ["set_input_files", { selector: "input", files: ["relative"] }, "invalid_params"],
+      ["reload", { surface_id: "surface:99" }, "invalid_params"],
+      ["eval", { script: "var a = []; a[0] = a" }, "js_error"],
+    ]
+  ) {
+    const error = await tab.error(method, params);
+    assert.deepEqual([error.code, /\p{Script=Hiragana}/u.test(error.message)], [code, true], error.message);
+  }
+  const shoot = async () => (await tab.send("screenshot")).error?.code;
+  assert.deepEqual([await shoot(), await shoot(), await shoot()], [
+    "screenshot_mismatch",
+    "screenshot_mismatch",
+    undefined,
+  ]);
 });

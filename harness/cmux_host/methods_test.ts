@@ -1,7 +1,8 @@
-/** The same cases on both engines and in both dialects, against the real command. */
+/** The same cases on both engines and in the oldest and the latest dialect, against the real command. */
 import { startServer } from "../support/server.ts";
 import { openTab, runHost } from "./client.ts";
 import { ELEMENT_CASES } from "./element_cases.ts";
+import { LAYOUT_CASES } from "./layout_cases.ts";
 import { PAGE_CASES } from "./page_cases.ts";
 import { SURFACE_CASES } from "./surface_cases.ts";
 
@@ -26,7 +27,14 @@ for (const engine of ["chromium", "webkit"]) {
         return url;
       };
       const context = { engine, isLatest: dialect === "latest", host, site, tab, serve, show };
-      for (const [name, run] of Object.entries({ ...SURFACE_CASES, ...PAGE_CASES, ...ELEMENT_CASES })) {
+      for (
+        const [name, run] of Object.entries({
+          ...SURFACE_CASES,
+          ...PAGE_CASES,
+          ...ELEMENT_CASES,
+          ...context.isLatest && LAYOUT_CASES,
+        })
+      ) {
         await test.step(name, () => run(context));
       }
     });

@@ -17,13 +17,16 @@ export const PAGE_CASES = {
     assert.equal((await tab.error("eval", { script: " " })).message, "Missing script");
   },
 
-  async "results follow the dialect's rules"({ tab, isLatest }) {
+  async "results have no size limit, and some cannot be sent"({ host, tab, isLatest }) {
     const notANumber = await tab.send("eval", { script: "[NaN]" });
-    if (isLatest) assert.deepEqual(notANumber.result.value, [null]);
-    else assert.deepEqual([notANumber.error.code, "id" in notANumber], ["encode_error", false]);
-    assert.deepEqual(await tab.eval("new Date(0)"), isLatest ? {} : "1970-01-01 00:00:00 +0000");
-    for (const script of ["'x'.repeat(1000001)", "Array(10001).fill(0)"]) {
-      assert.equal((await tab.send("eval", { script })).ok, !isLatest, script);
+    assert.deepEqual([notANumber.error.code, "id" in notANumber], ["encode_error", false]);
+    assert.equal(await tab.eval("new Date(0)"), "1970-01-01 00:00:00 +0000");
+    const [text, list] = await tab.eval("['x'.repeat(1000001), Array(10001).fill(0)]");
+    assert.deepEqual([text.length, list.length], [1000001, 10001]);
+    for (const [script, expected] of [["new DOMRect(1, 2, 3, 4)", /"right":4/], ["var a = {}; a.a = a", /js_error/]]) {
+      using other = await connect(host.socket);
+      const request = { method: "browser.eval", params: { surface_id: tab.surface_id, script } };
+      assert.match(await other.say(JSON.stringify(request)) ?? "closed", isLatest ? expected : /^closed$/);
     }
   },
 
@@ -89,12 +92,16 @@ export const PAGE_CASES = {
     await tab.until("!window.mark");
   },
 
-  async "a failed load shows an error page under the attempted URL"({ tab, isLatest }) {
+  async "a failed load shows an error page, which is about:blank to itself"({ tab, show, isLatest }) {
     using dead = await reserveDeadOrigin();
     const url = `${dead.origin}/gone`;
     assert.equal((await tab.send("navigate", { url })).error?.code, isLatest ? "navigation_failed" : undefined);
     await tab.until(`document.title === "Can't open this page"`);
-    assert.equal((await tab.ok("url.get")).url, url);
+    assert.deepEqual([(await tab.ok("url.get")).url, await tab.eval("location.href")], [url, "about:blank"]);
+    await show(`<a href="${url}">link</a>`);
+    await tab.ok("click", { selector: "a" });
+    await tab.until(`document.title === "Can't open this page"`);
+    assert.deepEqual([(await tab.ok("url.get")).url, await tab.eval("location.href")], [url, "about:blank"]);
   },
 
   async "about:blank is a web search, and plain http elsewhere loads nothing"({ tab }) {
@@ -131,19 +138,58 @@ export const PAGE_CASES = {
     assert.equal((await tab.ok("viewport.set", { reset: true })).width, 1100);
   },
 
-  async "cookies and storage, and a state file of both"({ host, tab, show }) {
-    await show("<p>");
-    await tab.ok("cookies.clear");
-    await tab.ok("cookies.set", { name: "a", value: "1", url: "http://other.localhost/" });
+  async "latest refuses the screenshot of a page that changes meanwhile"({ tab, show, isLatest }) {
+    await show(`<body style="margin: 0; height: 100vh">0<script>
+      const { port1, port2 } = new MessageChannel();
+      (port1.onmessage = () => window.isStill || port2.postMessage(document.body.firstChild.data++))();
+    </script>`);
+    assert.equal((await tab.send("screenshot")).error?.code, isLatest ? "screenshot_mismatch" : undefined);
+    await tab.eval("isStill = true");
+    await tab.ok("screenshot");
+  },
+
+  async "latest knows httpOnly, and clears cookies only within a scope"({ tab, show, isLatest }) {
+    const url = await show("<p>");
+    await tab.ok("cookies.clear", { all: true });
+    const cookies = [{ name: "a", httpOnly: true }, { name: "b", path: "/deep" }, {
+      name: "c",
+      domain: "other.localhost",
+    }];
+    await tab.ok("cookies.set", { cookies: cookies.map((cookie) => ({ value: "1", ...cookie })) });
+    const names = async (params) =>
+      (await tab.ok("cookies.get", params)).cookies.map(({ name }) => name).sort().join("");
+    assert.equal(await names({ httpOnly: true }), isLatest ? "a" : "abc");
+    await tab.until(`document.cookie === "${isLatest ? "" : "a=1"}"`);
+    for (
+      const [params, param] of isLatest ? [[{}, "all"], [{ name: " " }, "name"], [{ all: true, name: "a" }, "all"]] : []
+    ) {
+      const { code, data } = await tab.error("cookies.clear", params);
+      assert.deepEqual([code, data], ["invalid_params", { param }]);
+    }
+    await tab.ok("cookies.clear", { url });
+    assert.equal(await names(), isLatest ? "bc" : "");
+  },
+
+  async "cookies and storage, and a state file of both"({ host, tab, show, isLatest }) {
+    const url = await show("<script>atStart = document.cookie</script>");
+    await tab.ok("cookies.clear", { all: true });
+    await tab.ok("cookies.set", { name: "a", value: "1" });
     const cookie = { name: "a", value: "1", domain: "127.0.0.1", path: "/", secure: false, session_only: true };
-    assert.deepEqual((await tab.ok("cookies.get")).cookies, [{ ...cookie, expires: null }]);
+    const newer = isLatest && { httpOnly: false, hostOnly: true };
+    assert.deepEqual((await tab.ok("cookies.get")).cookies, [{ ...cookie, expires: null, ...newer }]);
     await tab.ok("storage.set", { type: "session", key: "k", value: null });
     assert.deepEqual((await tab.ok("storage.get", { type: "session" })).value, { k: "" });
     const path = host.project.path("state.json");
     assert.equal((await tab.ok("state.save", { path })).cookies, 1);
-    assert.equal((await tab.ok("cookies.clear", { path: "/elsewhere", all: false })).cleared, 1);
+    assert.equal((await tab.ok("cookies.clear", { name: "a" })).cleared, 1);
     assert.deepEqual((await tab.ok("cookies.get")).cookies, []);
+    await tab.ok("storage.clear", { type: "session" });
+    await show("<p>");
     await tab.ok("state.load", { path });
+    if (isLatest) {
+      assert.deepEqual(await tab.eval("[location.href, sessionStorage.k]"), [url, ""]);
+      await tab.until(`window.atStart === "a=1"`);
+    }
     await tab.until(`document.cookie === "a=1"`);
     assert.equal((await tab.error("state.load", { path: `${path}.none` })).code, "not_found");
   },
@@ -157,6 +203,7 @@ export const PAGE_CASES = {
       "a.csv",
       "a,b",
     ]);
+    assert.deepEqual(Object.keys(download).sort(), ["download_id", "filename", "path", "type"]);
     assert.equal((await tab.error("download.wait", { timeout_ms: 1 })).code, "timeout");
   },
 };

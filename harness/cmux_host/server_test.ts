@@ -1,5 +1,6 @@
-/** Framing and login, with no engine behind the socket. */
+/** Framing, login and limits, with no engine behind the socket. */
 import assert from "node:assert/strict";
+import { dialectOf } from "../../src/cmux_host/dialect.ts";
 import { serve } from "../../src/cmux_host/server.ts";
 import { TIMING } from "../../src/cmux_host/timing.ts";
 import { createProject } from "../support/project.ts";
@@ -8,8 +9,9 @@ import { connect } from "./client.ts";
 async function start(options = {}, dispatch = (method) => ({ method })) {
   const owned = new AsyncDisposableStack();
   const path = owned.use(createProject()).path("a.sock");
-  owned.use(serve(path, dispatch, { decodesLines: true, timing: TIMING, ...options }));
-  return { ...owned.use(await connect(path)), [Symbol.asyncDispose]: () => owned.disposeAsync() };
+  owned.use(serve(path, dispatch, { dialect: dialectOf("latest"), timing: TIMING, ...options }));
+  const connectMore = (count) => Array.fromAsync({ length: count }, async () => owned.use(await connect(path)));
+  return { ...owned.use(await connect(path)), path, connectMore, [Symbol.asyncDispose]: () => owned.disposeAsync() };
 }
 
 Deno.test("the host's envelope and text lines", async () => {
@@ -43,4 +45,47 @@ Deno.test("with a password, nothing is served before the login", async () => {
   assert.equal((await client.error("auth.login", { password: "wrong" })).code, "auth_failed");
   assert.deepEqual(await client.ok("auth.login", { password: "sesame" }), { authenticated: true });
   await client.ok("a");
+});
+
+Deno.test("32 connections are served and 64 queue, and the next is told that the host is overloaded", async () => {
+  await using first = await start();
+  const leaver = await connect(first.path);
+  const served = await first.connectMore(30);
+  assert.equal(await served.at(-1).say("ping"), "PONG");
+  const [queued] = await first.connectMore(64);
+  let hasLeft = false;
+  const answer = queued.say("ping").then((line) => [line, hasLeft]);
+
+  const [refused] = await first.connectMore(1);
+  const { code, data } = JSON.parse(await refused.line()).error;
+  assert.deepEqual([code, data.retryable, data.reason, await refused.line()], ["overloaded", true, "queue_full", null]);
+  assert.equal(await first.say("ping"), "PONG");
+  hasLeft = true;
+  leaver[Symbol.dispose]();
+  assert.deepEqual(await answer, ["PONG", true]);
+});
+
+Deno.test("what the 33rd connection gets in the end depends on the release", async () => {
+  for (
+    const [name, expected] of [["0.64.22", /^PONG$/], ["0.64.23", /^null$/], ["0.65.0", /overloaded.*queue_timeout/]]
+  ) {
+    await using first = await start({ dialect: dialectOf(name), timing: { ...TIMING, queue: 20 } });
+    const last = (await first.connectMore(32)).at(-1);
+    assert.match(String(await (name === "0.64.22" ? last.say("ping") : last.line())), expected);
+  }
+});
+
+Deno.test("lists are limited for each connection, and browser methods are not", async () => {
+  await using client = await start();
+  const burst = async (method) => {
+    await client.write(`{"method":"${method}"}\n`.repeat(100));
+    return Array.fromAsync({ length: 100 }, async () => JSON.parse(await client.line()).error);
+  };
+  const errors = await burst("surface.list");
+  const { code, data } = errors.find(Boolean);
+  assert.deepEqual([errors.findIndex(Boolean) >= 9, code, data.retry_after_ms > 0], [true, "rate_limited", true]);
+  assert.equal((await burst("browser.eval")).find(Boolean), undefined);
+  const [other] = await client.connectMore(1);
+  assert.equal((await other.sendOnce("surface.list")).ok, true);
+  await client.ok("surface.list");
 });

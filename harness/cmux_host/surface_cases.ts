@@ -20,12 +20,16 @@ export const SURFACE_CASES = {
     assert.equal((await tab.error("errors.clear")).code, "method_not_found");
   },
 
-  async "a closed UUID is not found, but a stale ref closes the focused surface"({ tab: { client } }) {
+  async "a closed UUID is not found, but in 0.64 a stale ref closes the focused surface"(
+    { tab: { client }, isLatest },
+  ) {
     const closed = await client.ok("surface.create", { type: "terminal" });
     await client.ok("surface.close", { surface_id: closed.surface_id });
     assert.equal((await client.error("surface.close", { surface_id: closed.surface_id })).code, "not_found");
     const victim = await client.ok("surface.create", { type: "terminal", focus: "true" });
-    assert.equal((await client.ok("surface.close", { surface_id: closed.surface_ref })).surface_id, victim.surface_id);
+    const { result, error } = await client.send("surface.close", { surface_id: closed.surface_ref });
+    assert.equal(result?.surface_id ?? error.code, isLatest ? "invalid_params" : victim.surface_id);
+    if (isLatest) await client.ok("surface.close", { surface_id: victim.surface_id });
   },
 
   async "input with a split character is lost in 0.64 only"({ host, isLatest }) {
