@@ -54,7 +54,7 @@ const PARTS = {
   "doctor": ["tab", "drivers"],
   "bench": ["tab", "browser", "evidence", "drivers/cmux", "drivers", "cmux_host", "config", "runner", "report"],
   "cli": [
-    ...["install", "init", "tab", "evidence", "drivers/cmux", "drivers", "cmux_host"],
+    ...["install", "init", "tab", "evidence", "drivers/cmux", "drivers/headless", "drivers", "cmux_host"],
     ...["config", "bundle", "sandbox", "runner", "report", "suite", "service", "bench", "doctor"],
   ],
 };

@@ -1,3 +1,4 @@
+import { tryStart } from "../drivers/headless/launch.ts";
 import { ensureBrowser } from "../install/ensure_browser.ts";
 import { outputTo, say } from "../report/terminal.ts";
 import { parseFlags, refusePositionals } from "./flags.ts";
@@ -12,7 +13,7 @@ export const COMMAND = {
 export async function main(args: string[]): Promise<number> {
   const { flags, positionals } = parseFlags(COMMAND, args);
   refusePositionals(COMMAND, positionals);
-  const { path, version } = await ensureBrowser({ headed: !!flags.headed, say });
+  const { path, version } = await ensureBrowser({ headed: !!flags.headed, say, tryStart });
   say(`Using ${version}`);
   outputTo(Deno.stdout).write(`${path}\n`);
   return 0;

@@ -19,27 +19,27 @@ jobs:
         # For more machines, count on from here.
         shard: [1, 2]
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-node@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
           node-version: 22
           cache: npm
       - run: npm ci
       - run: npx --no-install tabspec install
       # A stored result is reused only while its evidence holds, so the latest cache is always safe to restore.
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         id: results
         with:
           path: .tabspec/cache
           key: tabspec-\${{ matrix.shard }}-\${{ github.run_id }}-\${{ github.run_attempt }}
           restore-keys: tabspec-\${{ matrix.shard }}-
       - run: npx --no-install tabspec run --shard \${{ matrix.shard }}/\${{ strategy.job-total }} --cache --retries 1 --out tabspec-run
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v6
         if: \${{ !cancelled() && hashFiles('.tabspec/cache/**') != '' }}
         with:
           path: .tabspec/cache
           key: \${{ steps.results.outputs.cache-primary-key }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: \${{ !cancelled() }}
         with:
           name: tabspec-shard-\${{ matrix.shard }}
@@ -53,13 +53,13 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 10
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/setup-node@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
         with:
           node-version: 22
           cache: npm
       - run: npm ci
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           pattern: tabspec-shard-*
           path: tabspec-shards
@@ -67,7 +67,7 @@ jobs:
       - run: npx --no-install tabspec merge tabspec-shards --out tabspec-results/run --reporter github --reporter junit=tabspec-results/junit.xml
       - run: npx --no-install tabspec report tabspec-results/run --out tabspec-results/report
         if: \${{ !cancelled() && hashFiles('tabspec-results/run/run.json') != '' }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: \${{ !cancelled() }}
         with:
           name: tabspec-results

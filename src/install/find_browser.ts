@@ -46,13 +46,37 @@ function namedBrowser(name: string, { path: explicit, headed }: FindBrowserOptio
   return { path, kind: isShell ? "shell" : "full" };
 }
 
-/** The best browser that the machine has, without starting it. */
-export function presentBrowser(headed: boolean, machine: Machine): FoundBrowser | undefined {
+/** Those that did not start where another did. For the rest of this process they come last. */
+const passedOver = new Set<string>();
+
+export function passOver(path: string): void {
+  passedOver.add(path);
+}
+
+/** The browsers that the machine has, best first, without starting any. Lazy, since the first nearly always does. */
+export function* presentBrowsers(headed: boolean, machine: Machine): Generator<FoundBrowser> {
+  const seen = new Set<string>();
+  const last: FoundBrowser[] = [];
   for (const kind of headed ? ["full"] as const : ["shell", "full"] as const) {
-    const path = browserPlaces(kind, machine).find(isExecutable);
-    if (path) return { path, kind };
+    for (const path of browserPlaces(kind, machine).filter(isExecutable)) {
+      const file = Deno.realPathSync(path);
+      if (seen.has(file)) continue;
+      seen.add(file);
+      if (passedOver.has(path)) last.push({ path, kind });
+      else yield { path, kind };
+    }
   }
-  return undefined;
+  yield* last;
+}
+
+export function presentBrowser(headed: boolean, machine: Machine): FoundBrowser | undefined {
+  return presentBrowsers(headed, machine).next().value;
+}
+
+/** What to try when `first` does not start. A browser that the user has named is never swapped. */
+export function otherBrowsers(first: string, { path, headed }: FindBrowserOptions, machine = thisMachine()): string[] {
+  if (path || machine.env("TABSPEC_BROWSER")) return [];
+  return Array.from(presentBrowsers(headed, machine), (found) => found.path).filter((other) => other !== first);
 }
 
 /**

@@ -118,8 +118,7 @@ export class SpecCache {
 
   get browserVersion(): Promise<string> {
     const { backend } = this;
-    return this.#version ??=
-      (async () => await this.#cache.browserVersion(await backend.fingerprint?.(), () => backend.version()))();
+    return this.#version ??= this.#cache.browserVersion(() => backend.fingerprint?.(), () => backend.version());
   }
 
   /** Why no spec of this run can be reused, if none can. */

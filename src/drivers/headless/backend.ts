@@ -34,7 +34,7 @@ export class HeadlessBackend implements Backend {
     if ("url" in this.options) return await this.version();
     const { path } = await findBrowser(this.options);
     const { dev, ino, size, ctime } = await Deno.stat(path);
-    return [path, this.options.headed, dev, ino, size, ctime?.getTime()].join();
+    return [path, this.options.headed, this.options.sandbox, dev, ino, size, ctime?.getTime()].join();
   }
 
   async version(): Promise<string> {

@@ -3,12 +3,15 @@ import type { Readable, Writable } from "node:stream";
 import { makeScratchFolder, ProcessGroup, removeQuietly } from "../../base/cleanup.ts";
 import { EnvironmentError, messageOf } from "../../base/errors.ts";
 import { attemptWithin } from "../../base/progress.ts";
-import { findBrowser } from "../../install/find_browser.ts";
+import { writeFully } from "../../base/standard_streams.ts";
+import { inertLine } from "../../base/terminal_text.ts";
+import { clip } from "../../base/text.ts";
+import { findBrowser, otherBrowsers, passOver } from "../../install/find_browser.ts";
 import { BrowserConnection } from "./connection.ts";
 import { BatchingTransport } from "./transport.ts";
 
 const LAUNCH_TIMEOUT_MS = 30_000;
-const KEPT_OUTPUT_CHARS = 4000;
+const KEPT_OUTPUT_CHARS = 16_000;
 
 const DISABLED_FEATURES = [
   // Each of these three costs a renderer process or a frame swap per navigation.
@@ -102,16 +105,51 @@ function launchFailure(path: string, cause: string, output: string): Environment
   if (/sandbox/i.test(output)) next = "This system does not let Chromium use its sandbox. Pass --no-browser-sandbox";
   if (/X server|\$DISPLAY|ozone/i.test(output)) next = "--headed needs a display. Leave it out, or run under xvfb-run";
   if (/shared librar/i.test(output)) next = "Install the library that it names, or your system's chromium package";
-  const log = output.split("\n").filter((line) => line.trim()).slice(-5);
+  // A fatal error is followed by a stack and the registers.
+  const lines = output.split("\n").filter((line) => line.trim());
+  const fatal = lines.filter((line) => line.includes(":FATAL:"));
+  const log = (fatal.length ? fatal : lines).slice(-5);
   return new EnvironmentError(`Cannot start the browser ${path}: ${cause}`, { log, next });
 }
 
-/** @throws {EnvironmentError} */
-export async function launchChromium(
-  { path, headed, sandbox, isConfined, args: added = [] }: LaunchOptions,
+/** A failure to start, in one line. */
+function inBrief({ message, log = [] }: EnvironmentError): string {
+  const telling = log.find((line) => /FATAL|sandbox|shared librar/i.test(line)) ?? log.at(-1);
+  return inertLine(telling ? `${message} (${clip(telling.replace(/^\[.*?\] /, ""), 200)})` : message);
+}
+
+/** Starts the browser named or, of those that are found, the first that starts. @throws {EnvironmentError} */
+export async function launchChromium(options: LaunchOptions, onWrite?: () => void): Promise<Chromium> {
+  const candidates = [(await findBrowser(options)).path];
+  const failures: EnvironmentError[] = [];
+  for (const path of candidates) {
+    try {
+      const chromium = await launchAt(path, options, onWrite);
+      candidates.slice(0, failures.length).forEach(passOver);
+      const notes = failures.map((failure) => `${inBrief(failure)}. Using ${inertLine(path)} instead\n`);
+      if (notes.length) writeFully("error", new TextEncoder().encode(notes.join("")));
+      return chromium;
+    } catch (error) {
+      if (!(error instanceof EnvironmentError)) throw error;
+      if (failures.push(error) === 1) candidates.push(...otherBrowsers(path, options));
+    }
+  }
+  const [{ message, log = [], next }, ...others] = failures as [EnvironmentError, ...EnvironmentError[]];
+  throw new EnvironmentError(message, { log: [...log, ...others.map(inBrief)], next });
+}
+
+/** Shows that a browser starts, with its sandbox. @throws If it does not, with the reason in one line. */
+export async function tryStart(path: string): Promise<void> {
+  await using _ = await launchAt(path, { headed: false, sandbox: true }).catch((error) => {
+    throw error instanceof EnvironmentError ? new EnvironmentError(inBrief(error)) : error;
+  });
+}
+
+async function launchAt(
+  executable: string,
+  { headed, sandbox, isConfined, args: added = [] }: LaunchOptions,
   onWrite?: () => void,
 ): Promise<Chromium> {
-  const executable = (await findBrowser({ path, headed })).path;
   await using owned = new AsyncDisposableStack();
   const folder = owned.adopt(makeScratchFolder("browser"), removeQuietly);
   const args = [

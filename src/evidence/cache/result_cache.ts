@@ -55,15 +55,15 @@ export class ResultCache {
   /**
    * A browser's version without starting it, if this very file has been started before.
    *
-   * @param fingerprint Changes whenever the executable does.
+   * @param fingerprint Changes whenever the executable does, as when the start falls back on another browser.
    */
-  async browserVersion(fingerprint: string | undefined, start: () => Promise<string>): Promise<string> {
-    if (!fingerprint) return await start();
-    const key = digestOfJson(fingerprint);
-    const known = await this.#store.get("browsers", key, z.string());
+  async browserVersion(fingerprint: () => Promise<string> | undefined, start: () => Promise<string>): Promise<string> {
+    const expected = await fingerprint();
+    if (!expected) return await start();
+    const known = await this.#store.get("browsers", digestOfJson(expected), z.string());
     if (known) return known;
     const version = await start();
-    await this.#store.set("browsers", key, version).catch(() => {});
+    await this.#store.set("browsers", digestOfJson(await fingerprint()), version).catch(() => {});
     return version;
   }
 
