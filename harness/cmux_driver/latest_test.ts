@@ -74,7 +74,9 @@ Deno.test("the cmux driver on the latest cmux", async (t) => {
         value: ["Saved", "Ada"],
         check() {
           // The request that waits for the page's events is always out, and no action waits for it.
-          const calls = proxy.requests.filter(({ params }) => !params.script?.includes(`"ticket":"","waitMs":3000`));
+          const calls = proxy.requests.filter(({ method, params }) =>
+            method !== "system.ping" && !params.script?.includes(`"ticket":"","waitMs":3000`)
+          );
           const marks = calls.flatMap(({ line }, index) => line.includes("'mark'") ? index : []);
           assert.equal(marks.length, 3);
           const trips = [marks[1] - marks[0] - 1, marks[2] - marks[1] - 1];

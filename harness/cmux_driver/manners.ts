@@ -6,9 +6,14 @@ import { ask } from "./proxy.ts";
 const METHODS = [
   "auth.login",
   "system.ping",
+  "system.capabilities",
+  "pane.list",
   "surface.close",
   ...`open_split navigate back forward reload eval wait screenshot addinitscript viewport.set download.wait
-    cookies.get cookies.set profiles.create profiles.delete`.split(/\s+/).map((name) => `browser.${name}`),
+    url.get get.title press keydown keyup set_input_files dialog.accept dialog.dismiss
+    cookies.get cookies.set profiles.list profiles.create profiles.delete`.split(/\s+/).map((name) =>
+    `browser.${name}`
+  ),
 ];
 const UUID = /^[0-9A-F]{8}(-[0-9A-F]{4}){3}-[0-9A-F]{12}$/i;
 
@@ -26,8 +31,12 @@ export function cmuxEnv(project, socket, more = {}) {
 /** What the user would see of their cmux. */
 export async function lookAt({ socket }) {
   const { surfaces } = await ask(socket, "surface.list");
-  const { profiles } = await ask(socket, "browser.profiles.list");
-  return { surfaces: surfaces.map(({ id, focused }) => ({ id, focused })), profiles: profiles.map(({ id }) => id) };
+  const { profiles, current_profile_id } = await ask(socket, "browser.profiles.list");
+  return {
+    surfaces: surfaces.map(({ id, focused, selected_in_pane }) => ({ id, focused, isShown: selected_in_pane })),
+    profiles: profiles.map(({ id }) => id),
+    defaultProfile: current_profile_id,
+  };
 }
 
 export function assertGoodManners({ requests, sent }) {
@@ -39,7 +48,7 @@ export function assertGoodManners({ requests, sent }) {
     assert(!params.focus, `${method} takes focus`);
     for (const [key, value] of Object.entries(params)) if (key.endsWith("_id")) assert.match(value, UUID);
     if (method === "browser.navigate") assert.match(params.url, /^https?:\/\/\S+$/);
-    if (!/^(auth|system|browser\.(profiles|open_split))/.test(method)) {
+    if (!/^(auth|system|pane|browser\.(profiles|open_split))/.test(method)) {
       assert(opened.includes(params.surface_id), `${method} went to a surface that is not ours`);
       assert.equal(params.workspace_id, undefined);
     }

@@ -4,7 +4,7 @@ import { Peer } from "../../src/drivers/cmux/socket/testing.ts";
 
 const RELAY_LIMIT_BYTES = 16 * 1024;
 
-async function dial(path) {
+export async function dial(path) {
   return new Peer(await Deno.connect({ transport: "unix", path }), 0);
 }
 

@@ -16,8 +16,10 @@ export async function startOwnHost(options) {
   };
 }
 
+/** By the methods, unless `args` name a way. */
 export function startOn({ socket }, project, args = [], env = {}) {
-  return startRun(project, ["--driver", "cmux", ...args], { env: cmuxEnv(project, socket, env) });
+  const way = args.includes("--cmux-way") ? [] : ["--cmux-way", "methods"];
+  return startRun(project, ["--driver", "cmux", ...way, ...args], { env: cmuxEnv(project, socket, env) });
 }
 
 export function runOn(cmux, project, args, env) {
