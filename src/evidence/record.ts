@@ -210,6 +210,8 @@ const attempt = z.object({
   /** What the tab was like at the start. Absent if there never was one. */
   viewport: z.object({ width: count, height: count, deviceScaleFactor: z.number() }).optional(),
   isolated: z.boolean().optional(),
+  /** How cmux was driven. */
+  cmuxWay: z.enum(["methods", "repl"]).optional(),
   /** How much of the traffic `responses` has: all, all of the served site's, or only what a page can tell. */
   coverage: z.object({ fetch: coverage, documents: coverage, subresources: coverage }).optional(),
   value: json,

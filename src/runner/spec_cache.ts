@@ -187,6 +187,7 @@ export class SpecCache {
     const secrets = await (this.#secretsKey ??= this.#cache.secretsKey(readSecrets(settings.secrets)));
     const shared = {
       driver,
+      way: await this.backend.way?.(),
       settings: settingsForReuse(settings),
       // The canonical form sorts keys, and a script can see their order.
       params: JSON.stringify(params),

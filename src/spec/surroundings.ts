@@ -37,6 +37,7 @@ export function describeTab(settings: Settings, { recorder, baseUrl, servedUrl }
     subresources: others,
   };
   recorder.record.viewport = driver.viewport();
+  if (driver.way) recorder.record.cmuxWay = driver.way;
   recorder.record.isolated = !lacks.has("isolation");
   if (driver.isBorrowed) recorder.note("This ran in a surface of the user's, with their cookies and storage");
   else if (lacks.has("isolation")) recorder.note(`This spec was not isolated. This ${describeLimit("isolation")}`);

@@ -66,6 +66,13 @@ export const CMUX_LIMITS = {
     reason: "cmux saves them in the user's own folder",
     instead: "Links with a download attribute work",
   },
+  fileChoosers: {
+    name: "file choosers",
+    methods: "no",
+    repl: "yes",
+    reason: "it would open its own panel, which only the user can answer",
+    instead: "Set the input's files, as with setInputFiles()",
+  },
   fileUrls: {
     name: "file: URLs",
     methods: "no",
@@ -131,7 +138,7 @@ export const CMUX_LIMITS = {
   },
   fullControl: {
     name:
-      "more pages or contexts, exposed functions, WebSocket routes, workers, file choosers, permissions, touch, the clipboard and PDFs",
+      "more pages or contexts, exposed functions, WebSocket routes, workers, permissions, touch, the clipboard and PDFs",
     methods: "no",
     repl: "no",
     reason: "it has no methods for them",

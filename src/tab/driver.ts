@@ -7,7 +7,7 @@ import type { Upload } from "../page/fields.ts";
 import type { InputEvent } from "../page/input_events.ts";
 import type { Box } from "../page/protocol.ts";
 import type { FrameInfo, Viewport } from "../protocol/objects.ts";
-import type { Feature } from "./capabilities.ts";
+import type { CmuxWay, Feature } from "./capabilities.ts";
 import type { Answerer, ContextControl, ExchangeDetails, PageValue, Socket, TabControl } from "./control.ts";
 import type { Interceptor } from "./interception.ts";
 
@@ -202,6 +202,7 @@ export interface Driver extends Surroundings, AsyncDisposable {
   readonly events: Emitter<DriverEvents>;
   readonly lacks: ReadonlySet<Feature>;
   readonly control?: TabControl;
+  readonly way?: CmuxWay;
 
   /** As of the latest call or event, in document order, the main frame first. */
   frames(): readonly FrameInfo[];
@@ -295,6 +296,8 @@ export interface Backend extends AsyncDisposable {
   readonly canIntercept: boolean;
   /** Changes whenever the browser does, and is known without starting it. */
   fingerprint?(): Promise<string>;
+  /** For a browser that can be driven in several ways, the one that new tabs get. */
+  way?(): Promise<CmuxWay>;
   /** Starts or reaches the browser if need be. @throws {EnvironmentError} */
   version(): Promise<string>;
   /** @throws {EnvironmentError} */

@@ -153,6 +153,7 @@ export interface SpecRecord {
   baseUrl?: string;
   viewport?: { width: number; height: number; deviceScaleFactor: number };
   isolated?: boolean;
+  cmuxWay?: "methods" | "repl";
   coverage?: { fetch: Coverage; documents: Coverage; subresources: Coverage };
   value: Json;
   displays: Display[];

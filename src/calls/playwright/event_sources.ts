@@ -1,6 +1,7 @@
 /** The events of a page and of a context, and the objects that they come with. */
 import { attemptWithin } from "../../base/progress.ts";
 import type { Context } from "../../browser/context.ts";
+import { unsupported } from "../../tab/capabilities.ts";
 import { controlOf, type Socket } from "../../tab/control.ts";
 import type { DriverEvents, Exchange } from "../../tab/driver.ts";
 import type { Tab } from "../../tab/tab.ts";
@@ -128,9 +129,10 @@ const handWorker = (tab: Tab, remotes: Remotes, id: string) =>
 
 /** Counts one more or one less who wants the tab's file choosers kept from opening. */
 export function holdFileChoosers(tab: Tab, change: 1 | -1): void {
-  const control = controlOf(tab.driver);
+  if (tab.driver.lacks.has("fileChoosers")) throw unsupported("fileChoosers");
   chooserListeners.set(tab, (chooserListeners.get(tab) ?? 0) + change);
-  control.holdFileChoosers(chooserListeners.get(tab)! > 0);
+  // Without control, a driver that has choosers always keeps them from opening.
+  tab.driver.control?.holdFileChoosers(chooserListeners.get(tab)! > 0);
 }
 
 export async function handChooser(remotes: Remotes, tab: Tab, { input, isMultiple }: DriverEvents["fileChooser"]) {

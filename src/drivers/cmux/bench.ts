@@ -1,7 +1,8 @@
 /** Whatever serves a cmux socket, as `tabspec bench` reaches and names it. */
 import type { BenchIdentity, RunningBackend } from "../../tab/driver_descriptor.ts";
-import { CmuxBackend } from "./backend.ts";
+import type { WayChoice } from "./descriptor.ts";
 import { Meter } from "./socket/mod.ts";
+import { EitherWayBackend } from "./ways.ts";
 
 const HOST_BUNDLE = "tabspec.cmux-host";
 const APP_BUNDLE = /^com\.cmuxterm\.app(\.|$)/;
@@ -20,9 +21,10 @@ export async function reachSocket(
   socket: string | undefined,
   owned: AsyncDisposableStack,
   known?: Omit<BenchIdentity, "version">,
+  way: WayChoice = "auto",
 ): Promise<RunningBackend> {
   const meter = new Meter();
-  const backend = owned.use(new CmuxBackend(socket, meter));
+  const backend = owned.use(new EitherWayBackend(socket, way, meter));
   // The engine alone: "cmux" in front of it would read as the app.
   const version = (await backend.version()).replace(/^cmux \((.*)\)$/, "$1");
   const identify = async () => known ? { ...known, version } : identifySocket(await backend.identify(), version);

@@ -62,7 +62,7 @@ export class CmuxContext implements ContextDriver {
   }
 
   async addInitScript(progress: Progress, source: string): Promise<void> {
-    if (!this.firstTab.wasClosed) await this.firstTab.addInitScript(progress, source);
+    if (!this.firstTab.wasClosed) await this.firstTab.addContextScript(progress, source);
   }
 
   async intercept(progress: Progress, decide: Interceptor, refuse: (error: TabspecError) => void): Promise<void> {

@@ -48,8 +48,8 @@ export const cmux = describeDriver({
   // cmux shows one tab at a time.
   capabilities: { engine: "webkit", canAttach: true, defaultWorkers: 1 },
   checkSettings: refuseInterception,
-  backendOptions: ({ cmuxSocket }) => ({ socket: cmuxSocket }),
-  createBackend: async ({ socket }) => new (await import("./backend.ts")).CmuxBackend(socket),
+  backendOptions: ({ cmuxSocket, cmuxWay }) => ({ socket: cmuxSocket, way: cmuxWay }),
+  createBackend: async ({ socket, way }) => new (await import("./ways.ts")).EitherWayBackend(socket, way),
   doctor: {
     topic: "cmux",
     advice: "Check that cmux is running and has a window open",
@@ -63,8 +63,9 @@ export const cmux = describeDriver({
   bench: {
     cmux: {
       isOurs: false,
-      heeds: () => ["cmuxSocket"],
-      start: async ({ cmuxSocket }, owned) => (await import("./bench.ts")).reachSocket(cmuxSocket, owned),
+      heeds: () => ["cmuxSocket", "cmuxWay"],
+      start: async ({ cmuxSocket, cmuxWay }, owned) =>
+        (await import("./bench.ts")).reachSocket(cmuxSocket, owned, undefined, cmuxWay),
     },
   },
 });

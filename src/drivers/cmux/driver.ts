@@ -2,12 +2,12 @@ import * as z from "zod";
 import { Emitter } from "../../base/emitter.ts";
 import { type TabspecError, UnsupportedError, UsageError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
-import { type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
+import { type Line, type Mail, MAIN_FRAME } from "../../page/cmux/wire.ts";
 import type { DialogPolicy } from "../../page/dialog_policy.ts";
 import type { Upload } from "../../page/fields.ts";
 import type { InputEvent } from "../../page/input_events.ts";
 import type { Box } from "../../page/protocol.ts";
-import { describeLimit, type Feature, neverBy, unsupported } from "../../tab/capabilities.ts";
+import { type CmuxWay, describeLimit, type Feature, neverBy, unsupported } from "../../tab/capabilities.ts";
 import {
   type ContextOptions,
   DocumentGoneError,
@@ -57,6 +57,7 @@ export interface SurfaceSource {
 /** One tab in cmux's browser pane. */
 export class CmuxDriver implements Driver {
   readonly events: Emitter<DriverEvents> = new Emitter();
+  readonly way: CmuxWay = "methods";
   readonly lacks: Set<Feature> = new Set([...neverBy("methods"), "dialogHandlers", "httpOnlyCookies"]);
   protected readonly navigator: Navigator = new Navigator(() => this.channel, this.events);
   protected readonly traffic: PageTraffic = new PageTraffic(this.events);
@@ -154,8 +155,8 @@ export class CmuxDriver implements Driver {
   /** Called for each new channel, before its first request. */
   protected onChannel(): void {}
 
-  protected onFrames(frames: readonly FrameInfo[]): void {
-    this.navigator.onFrames(frames);
+  protected onFrames(frames: Mail["frames"]): void {
+    this.navigator.onFrames(frames.map(({ index: _index, isForeign: _isForeign, ...frame }) => frame));
   }
 
   protected onLine(line: Line, isCurrent: boolean): void {
@@ -344,6 +345,11 @@ export class CmuxDriver implements Driver {
     const { exempt, script } = laterScript(source);
     await this.channel.inline(progress, exempt);
     await this.channel.addStartScripts(progress, [script]);
+  }
+
+  /** As `addInitScript`, for the tab's popups too. */
+  addContextScript(progress: Progress, source: string): Promise<void> {
+    return this.addInitScript(progress, source);
   }
 
   abandonTransfers(): Promise<void> {

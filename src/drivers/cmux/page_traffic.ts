@@ -56,6 +56,8 @@ export class PageTraffic {
   readonly #open = new Map<string, Transfer>();
   /** What our server knows of the calls to it, and the page does not, by method and URL. */
   readonly #served = new Map<string, ServedExchange[]>();
+  /** For a popup: the tab that our server reports to. */
+  #opener: PageTraffic | undefined;
 
   readonly #awaitingServer = new WeakMap<Exchange, (served: Exchange | undefined) => void>();
 
@@ -146,6 +148,10 @@ export class PageTraffic {
     Object.assign(this.#open.get(id) ?? {}, { sentTo: url });
   }
 
+  shareServerWith(opener: PageTraffic): void {
+    this.#opener = opener.#opener ?? opener;
+  }
+
   onServedCall(served: ServedExchange): void {
     const key = `${served.method} ${served.url}`;
     if (!this.#served.has(key)) this.#served.set(key, []);
@@ -153,7 +159,7 @@ export class PageTraffic {
   }
 
   #takeServed(exchange: Exchange): ServedExchange | undefined {
-    const served = this.#served.get(`${exchange.method} ${exchange.url}`)?.shift();
+    const served = (this.#opener ?? this).#served.get(`${exchange.method} ${exchange.url}`)?.shift();
     this.#awaitingServer.get(exchange)?.(served);
     return served;
   }

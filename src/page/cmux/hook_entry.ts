@@ -7,6 +7,8 @@ import { HOOK_GLOBAL } from "./wire.ts";
 export interface Hook {
   hub: Hub | undefined;
   reporter: Reporter;
+  /** As on the hub, for a frame that has none. */
+  leavesWindows?: boolean;
 }
 
 export default function install(): Hook {

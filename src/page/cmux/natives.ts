@@ -45,3 +45,10 @@ export function quietly<T>(work: () => T): T | undefined {
     return undefined;
   }
 }
+
+/** A frame's place among its parent's, which any origin can tell. It is -1 in a shadow root. */
+export function placeIn(view: Window): number {
+  return quietly(() => {
+    for (let i = 0; view.parent[i]; i++) if (view.parent[i] === view) return i;
+  }) ?? -1;
+}

@@ -12,8 +12,8 @@ export default function install(hook: Hook & { isWatching?: true }): void {
   hook.isWatching = true;
   const isOn = () => hub?.lease.isOn ?? true;
   actOnlyWhile(isOn);
-  answerDialogs(reporter, hub);
-  containWindows(reporter, isOn);
+  answerDialogs(hook);
+  containWindows(hook, isOn);
   if (!hub) return;
   watchConsole(reporter);
   watchRequests(reporter);

@@ -1,7 +1,8 @@
 /** Keeps a page from opening anything of cmux's own, which the socket could neither answer nor close. */
 import { answerByPolicy } from "../dialog_policy.ts";
 import { beforeDefault } from "./before_default.ts";
-import type { Hub, Reporter } from "./hub.ts";
+import type { Hook } from "./hook_entry.ts";
+import type { Reporter } from "./hub.ts";
 import { newId } from "./mailbox.ts";
 import { apply, intercept, listen, quietly } from "./natives.ts";
 import { isHere, linkOf } from "./watch_navigation.ts";
@@ -9,10 +10,13 @@ import { readAll } from "./watch_requests.ts";
 
 const nativeFetch = fetch;
 
-export function answerDialogs({ post }: Reporter, hub: Hub | undefined): void {
+const leavesWindows = (hook: Hook) => (hook.hub ?? hook).leavesWindows;
+
+export function answerDialogs(hook: Hook): void {
+  const { hub, reporter: { post } } = hook;
   for (const type of ["alert", "confirm", "prompt"] as const) {
     intercept(self, type, (proceed, args) => {
-      if (hub?.leavesDialogs) return proceed();
+      if (leavesWindows(hook)) return proceed();
       const dialog = { type, message: `${args[0] ?? ""}`, defaultValue: type === "prompt" ? `${args[1] ?? ""}` : "" };
       const answer = hub?.answer(dialog) ?? answerByPolicy(dialog, {});
       post({ type: "dialog", dialog, answer });
@@ -39,11 +43,13 @@ function opensWindow(target: string): boolean {
     !quietly(() => document.getElementsByName(target)[0]);
 }
 
-export function containWindows(reporter: Reporter, isOn: () => boolean): void {
+export function containWindows(hook: Hook, isOn: () => boolean): void {
+  const { reporter } = hook;
+  const isRefused = (target: string) => !leavesWindows(hook) && opensWindow(target);
   const refuse = (url: string) => reporter.post({ type: "popup", url });
   const takeOver = (link: HTMLAnchorElement | undefined): (() => void) | undefined => {
-    if (link?.hasAttribute("download")) return () => download(reporter, link);
-    if (link && opensWindow(link.target)) return () => refuse(link.href);
+    if (link?.hasAttribute("download") && !hook.leavesWindows) return () => download(reporter, link);
+    if (link && isRefused(link.target)) return () => refuse(link.href);
   };
   listen(self, "click", (event) =>
     quietly(() => {
@@ -52,7 +58,7 @@ export function containWindows(reporter: Reporter, isOn: () => boolean): void {
     }));
   listen(self, "submit", (event) => {
     const form = event.target as Element;
-    if (isOn() && opensWindow(form.getAttribute("target") ?? "")) {
+    if (isOn() && isRefused(form.getAttribute("target") ?? "")) {
       beforeDefault(event, () => (event.preventDefault(), refuse(form.getAttribute("action") ?? "")));
     }
   });
@@ -65,7 +71,7 @@ export function containWindows(reporter: Reporter, isOn: () => boolean): void {
     return act ? (act(), true) : proceed();
   });
   intercept(self, "open", (proceed, args) => {
-    if (args[1] && !opensWindow(`${args[1]}`)) return proceed();
+    if (!isRefused(`${args[1] || "_blank"}`)) return proceed();
     refuse(`${args[0] ?? ""}`);
     return null;
   });

@@ -115,7 +115,8 @@ export interface Mail {
   doc: string;
   /** Counts up within a document, since replies on different connections may overtake each other. */
   sequence: number;
-  frames: { id: string; parentId?: string; name: string; url: string }[];
+  /** `index` is the place among its parent's frames. The hook cannot see into one that `isForeign`. */
+  frames: { id: string; parentId?: string; name: string; url: string; index?: number; isForeign?: true }[];
   /** What earlier documents could not hand over comes first. */
   streams: Stream[];
 }

@@ -126,6 +126,7 @@ export function evidenceSection({ spec }: Side, other?: Side): Child {
         ["Base URL", spec.baseUrl],
         ["Viewport", viewport && `${viewport.width} × ${viewport.height} at scale ${viewport.deviceScaleFactor}`],
         ["Isolated", spec.isolated !== undefined && (spec.isolated ? "yes" : "no")],
+        ["cmux driven by", spec.cmuxWay && (spec.cmuxWay === "repl" ? "the REPL" : "the methods")],
         ["Coverage", coverage && inlineValue(coverage, 200)],
         ["Params", setting(params)],
         ["Settings", setting(settings)],
