@@ -1,7 +1,10 @@
 /**
  * `npm run bench:conformance -- <checkout> [--again <regexp>] [--failing]`: of Playwright's own tests that pass under
  * Playwright Test, how many pass under tabspec? Verdicts are saved piece by piece. See docs/benchmarks.md.
+ *
+ * With `--cmux-way repl|methods [--sample <count>] [--seed <text>]`, tests/page/ runs on the WebKit host instead.
  */
+import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
@@ -11,46 +14,82 @@ import SET_ASIDE from "./set_aside.json" with { type: "json" };
 import { FOLDER, prepare, TEST_FILES } from "./workplace.ts";
 
 const FILES_PER_PIECE = 24;
+const FILES_PER_PIECE_ON_HOST = 8;
+
+function refuse(message: string): never {
+  console.error(message);
+  Deno.exit(2);
+}
 
 const { values: flags, positionals: [checkout] } = parseArgs({
   args: Deno.args,
   allowPositionals: true,
-  options: { again: { type: "string" }, failing: { type: "boolean" } },
+  options: {
+    "again": { type: "string" },
+    "failing": { type: "boolean" },
+    "cmux-way": { type: "string" },
+    "sample": { type: "string" },
+    "seed": { type: "string", default: "1" },
+  },
 });
+const { "cmux-way": way, sample, seed } = flags;
+if (way !== undefined && way !== "repl" && way !== "methods") refuse("--cmux-way takes repl or methods");
+if (sample !== undefined && !(way && /^[1-9]\d*$/.test(sample))) refuse("--sample takes a count, and needs --cmux-way");
 if (!checkout || !existsSync(join(checkout, "tests/page"))) {
-  console.error("Give the path of a checkout of microsoft/playwright, which has tests/page/");
-  Deno.exit(2);
+  refuse("Give the path of a checkout of microsoft/playwright, which has tests/page/");
 }
 await prepare(checkout);
 const files = globSync(TEST_FILES, { cwd: FOLDER }).sort();
 const fileOf = (id: string) => id.split(" > ")[0]!;
 
-/** @param dueIn What to run of each file, given the verdicts so far. */
-async function verdictsOf(runner: keyof typeof RUNNERS, dueIn: (file: string, known: Verdicts) => string[]) {
-  const path = join(FOLDER, `verdicts-${runner}.json`);
+/**
+ * @param dueIn What to run of each file that has been run before, given the verdicts so far.
+ * @param firstIn What to run of each other file.
+ */
+async function verdictsOf(
+  runner: keyof typeof RUNNERS,
+  path: string,
+  dueIn: (file: string, known: Verdicts) => string[],
+  firstIn = (file: string) => [file],
+) {
+  const perPiece = runner === way ? FILES_PER_PIECE_ON_HOST : FILES_PER_PIECE;
   const { verdicts = {}, done = [] }: { verdicts?: Verdicts; done?: string[] } = existsSync(path)
     ? JSON.parse(await Deno.readTextFile(path))
     : {};
-  const due = files.map((file) => done.includes(file) ? dueIn(file, verdicts) : [file]).filter(({ length }) => length);
-  for (let at = 0; at < due.length; at += FILES_PER_PIECE) {
-    const piece = due.slice(at, at + FILES_PER_PIECE).flat();
+  const due = files.map((file) => ({ file, parts: done.includes(file) ? dueIn(file, verdicts) : firstIn(file) }))
+    .filter(({ parts }) => parts.length);
+  for (let at = 0; at < due.length; at += perPiece) {
+    const now = due.slice(at, at + perPiece);
+    const piece = now.flatMap(({ parts }) => parts);
     const found = await runPiece(runner, piece);
     for (const id of Object.keys(verdicts)) if (piece.includes(fileOf(id))) delete verdicts[id];
     Object.assign(verdicts, found);
-    done.push(...piece.filter((file) => files.includes(file) && !done.includes(file)));
+    done.push(...now.map(({ file }) => file).filter((file) => !done.includes(file)));
     await Deno.writeTextFile(path, JSON.stringify({ verdicts, done }, null, 1));
   }
   return verdicts;
 }
 
-const theirs = await verdictsOf("playwright", () => []);
-const judged = Object.keys(theirs).filter((id) => theirs[id]!.status === "passed");
-const ours = await verdictsOf("tabspec", (file, known) => {
+const theirs = await verdictsOf("playwright", join(FOLDER, "verdicts-playwright.json"), () => []);
+const isOfPages = (id: string) => id.startsWith("tests/page/");
+const passing = Object.keys(theirs).filter((id) => theirs[id]!.status === "passed" && (!way || isOfPages(id)));
+// The same seed gives the same tests to both ways, and a larger sample holds a smaller one.
+const rank = (id: string) => hash("sha256", `${seed} ${id}`);
+const chosen = sample ? passing.sort((a, b) => rank(a) < rank(b) ? -1 : 1).slice(0, Number(sample)) : passing;
+const placesOf = (ids: string[], known: Verdicts) => [
+  ...new Set(ids.map((id) => known[id]?.line ? `${fileOf(id)}:${known[id].line}` : fileOf(id))),
+];
+const chosenIn = (file: string) => chosen.filter((id) => fileOf(id) === file);
+const allIn = (file: string) => way ? placesOf(chosenIn(file), theirs) : [file];
+
+const runner = way ?? "tabspec";
+const oursPath = join(FOLDER, `verdicts-${runner}${sample ? `-${sample}-${encodeURIComponent(seed)}` : ""}.json`);
+const ours = await verdictsOf(runner, oursPath, (file, known) => {
   if (flags.again === undefined ? !flags.failing : !new RegExp(flags.again).test(file)) return [];
-  if (!flags.failing) return [file];
-  const failing = judged.filter((id) => fileOf(id) === file && known[id]?.status !== "passed");
-  return [...new Set(failing.map((id) => known[id]?.line ? `${file}:${known[id].line}` : file))];
-});
+  return flags.failing ? placesOf(chosenIn(file).filter((id) => known[id]?.status !== "passed"), known) : allIn(file);
+}, allIn);
+// Some tests leave WebKit out themselves.
+const judged = chosen.filter((id) => !way || ours[id]?.status !== "skipped");
 
 function share(ids: string[]): string {
   const passed = ids.filter((id) => ours[id]?.status === "passed").length;
@@ -58,7 +97,7 @@ function share(ids: string[]): string {
 }
 
 for (const [file, ids] of Map.groupBy(judged.sort(), fileOf)) console.log(`${file.padEnd(72)} ${share(ids)}`);
-const ofPages = judged.filter((id) => id.startsWith("tests/page/"));
+const ofPages = judged.filter(isOfPages);
 console.log(`\ntests/page/: ${share(ofPages)}`);
 const aside = new Set(
   Object.values(SET_ASIDE).flatMap(Object.entries<string[]>).flatMap(([file, titles]) =>
@@ -67,5 +106,6 @@ const aside = new Set(
 );
 console.log(`The same, less those of set_aside.json: ${share(ofPages.filter((id) => !aside.has(id)))}`);
 for (const id of aside) if (ours[id]?.status === "passed") console.log(`Set aside, but it passes: ${id}`);
-console.log(`tests/library/browsercontext-*: ${share(judged.filter((id) => !ofPages.includes(id)))}`);
-console.log(`Each verdict and message is in ${join(FOLDER, "verdicts-tabspec.json")}`);
+if (way) console.log(`Not counted, since they skip themselves on WebKit: ${chosen.length - judged.length}`);
+else console.log(`tests/library/browsercontext-*: ${share(judged.filter((id) => !isOfPages(id)))}`);
+console.log(`Each verdict and message is in ${oursPath}`);

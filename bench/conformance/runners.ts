@@ -1,16 +1,28 @@
 /** Runs some of the tests under one runner, with no network but loopback. */
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { TABSPEC } from "../apps/app.ts";
 import { runCutOff } from "../cut_off.ts";
 import { readJsonReport, type ReportedTest } from "../json_report.ts";
-import { FOLDER } from "./workplace.ts";
+import { FOLDER, WEBKIT_CONFIG } from "./workplace.ts";
 
 /** By `file > title`. */
 export type Verdicts = Record<string, Pick<ReportedTest, "status" | "line" | "message">>;
 
-export const RUNNERS = { playwright: "node_modules/.bin/playwright", tabspec: TABSPEC };
+/** The host starts inside the runner's own network. It gets one worker, since WebKitGTK's views share a selection. */
+const onHost = (way: string) => [
+  ...[Deno.execPath(), "run", "--allow-all", "--no-check", fileURLToPath(new URL("on_host.ts", import.meta.url))],
+  ...["test", "--workers=1", `--config=${WEBKIT_CONFIG}`, `--cmux-way=${way}`],
+];
 
-const PIECE = { cwd: FOLDER, env: { PLAYWRIGHT_JSON_OUTPUT_NAME: "report.json" }, limitMs: 10 * 60_000 };
+export const RUNNERS = {
+  playwright: ["node_modules/.bin/playwright", "test", "--workers=3"],
+  tabspec: [TABSPEC, "test", "--workers=3"],
+  repl: onHost("repl"),
+  methods: onHost("methods"),
+};
+
+const PIECE = { cwd: FOLDER, env: { PLAYWRIGHT_JSON_OUTPUT_NAME: "report.json" }, limitMs: 30 * 60_000 };
 
 /** Some titles hold a function's source, which each runner's compiler lays out in its own way. */
 function idOf(titles: string[]): string {
@@ -18,7 +30,7 @@ function idOf(titles: string[]): string {
 }
 
 export async function runPiece(runner: keyof typeof RUNNERS, files: string[]): Promise<Verdicts> {
-  await runCutOff([RUNNERS[runner], "test", "--workers=3", "--reporter=json", "--pass-with-no-tests", ...files], PIECE);
+  await runCutOff([...RUNNERS[runner], "--reporter=json", "--pass-with-no-tests", ...files], PIECE);
   const { tests, errors } = await readJsonReport(join(FOLDER, "report.json"));
   for (const error of errors) console.error(`Outside any test, under ${runner}: ${error}`);
   return Object.fromEntries(

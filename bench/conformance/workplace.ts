@@ -9,6 +9,7 @@ import { writeFiles } from "../project.ts";
 
 export const FOLDER = join(tmpdir(), "bench-conformance");
 export const TEST_FILES = ["tests/page/*.spec.ts", "tests/library/browsercontext-*.spec.ts"];
+export const WEBKIT_CONFIG = "webkit.config.mjs";
 
 const NEEDED = ["page", "assets", "config", "third_party"];
 const PACKAGES = ["ws@8", "mime@3", "debug@4", "formidable@2", "pngjs@7", "pixelmatch@5"];
@@ -39,6 +40,11 @@ export async function prepare(checkout: string): Promise<void> {
     updateSnapshots: "none",
     use: { launchOptions: { executablePath: browser } },
   };
+  const forWebKit = {
+    ...config,
+    snapshotPathTemplate: config.snapshotPathTemplate.replace("chromium", "webkit"),
+    use: { browserName: "webkit" },
+  };
   writeFiles(FOLDER, {
     "tests/config/supplied.js": supplied("fixtures.js"),
     "tests/config/browserTest.ts": 'export * from "./supplied.js";',
@@ -47,5 +53,6 @@ export async function prepare(checkout: string): Promise<void> {
     "packages/playwright-core/lib/utilsBundle.js": 'export * from "./coreBundle.js";',
     "packages/utils/third_party/extractZip.js": "export const extractZip = undefined;",
     "playwright.config.mjs": `export default ${JSON.stringify(config)};`,
+    [WEBKIT_CONFIG]: `export default ${JSON.stringify(forWebKit)};`,
   });
 }

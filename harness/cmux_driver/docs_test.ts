@@ -8,6 +8,8 @@ Deno.test("the table in docs/reference/drivers.md is the capability table", () =
     .map((line) => line.split("|").slice(1, -1).map((cell) => cell.trim()));
   assert.deepEqual(
     rows,
-    Object.values(CMUX_LIMITS).map(({ name, where, reason, instead }) => [name, where, reason, instead]),
+    Object.values(CMUX_LIMITS).map((
+      { name, methods, repl, reason, instead },
+    ) => [name, methods, repl, reason, instead]),
   );
 });

@@ -13,7 +13,19 @@ export interface Gap {
   mayPass?: boolean;
 }
 
-const HOSTS = ["chromium-host", "chromium-host-0.64", "chromium-host-methods", "webkit-host", "webkit-host-methods"];
+/** How each target on a host drives it. The oldest release lacks all that any does. */
+const HOSTS = {
+  "chromium-host": "repl",
+  "webkit-host": "repl",
+  "chromium-host-methods": "methods",
+  "webkit-host-methods": "methods",
+  "chromium-host-0.64": "oldest",
+};
+
+/** Whether the capability table says that a target lacks `feature`. */
+export function lacks(target: string, feature: Feature): boolean {
+  return HOSTS[target] === "oldest" || CMUX_LIMITS[feature][HOSTS[target]] === "no";
+}
 
 /** The cases that need each row of the capability table. */
 const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; cases: string[] }[] = [
@@ -59,7 +71,7 @@ const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; 
   },
   {
     feature: "documentResponses",
-    targets: ["webkit-host", "webkit-host-methods"],
+    targets: ["webkit-host-methods"],
     cases: ["navigation > an error status is still a page, and redirects are followed"],
   },
   {
@@ -74,22 +86,19 @@ const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; 
       "network_record > a service worker's answer is recorded and labelled",
     ],
   },
-  { feature: "cookieAttributes", cases: ["state > HttpOnly cookies are read and set, and stay hidden from the page"] },
+  { feature: "httpOnlyCookies", cases: ["state > HttpOnly cookies are read and set, and stay hidden from the page"] },
   { feature: "otherSitesCookies", cases: ["state > cookies of another site are kept apart"] },
   {
     feature: "viewport",
-    targets: ["chromium-host-0.64"],
     cases: ["screenshots > setViewport is really applied, and lasts through a navigation"],
   },
   {
     feature: "viewport",
-    targets: ["chromium-host-0.64"],
     statement: '"viewport":{"width":1100',
     cases: ["screenshots > the default viewport is 1280 by 720 at scale 1"],
   },
   {
     feature: "isolation",
-    targets: ["chromium-host-0.64"],
     cases: [
       "state > localStorage and sessionStorage are the page's own",
       "state > a spec starts without the cookies, storage and IndexedDB of the one before",
@@ -99,8 +108,8 @@ const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; 
   { feature: "scaleFactor", cases: ["screenshots > deviceScaleFactor is really applied"] },
 ];
 
-export const GAPS: Gap[] = NEEDS.flatMap(({ feature, targets = HOSTS, statement = describeLimit(feature), cases }) =>
-  targets.flatMap((target) =>
+export const GAPS: Gap[] = NEEDS.flatMap(({ feature, targets, statement = describeLimit(feature), cases }) =>
+  (targets ?? Object.keys(HOSTS).filter((target) => lacks(target, feature))).flatMap((target) =>
     cases.map((name) => ({
       target,
       case: name,

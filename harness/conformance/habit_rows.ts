@@ -113,9 +113,13 @@ export const PUPPETEER: Row[] = [
     `const opened = page.waitForFileChooser(); await page.click("#pick"); const chooser = await opened;
     assert(chooser.isMultiple()); await chooser.accept(["a.txt", "b.txt"]); ${PICKED}`,
     ["a.txt=A", "b.txt=B"],
-    FULL,
+    "fileChoosers",
   ],
-  [`await page.click("#pick"); await (await page.waitForFileChooser()).cancel(); ${PICKED}`, "cancelled", FULL],
+  [
+    `await page.click("#pick"); await (await page.waitForFileChooser()).cancel(); ${PICKED}`,
+    "cancelled",
+    "fileChoosers",
+  ],
   ["await page.tap('#as'); return wait(async () => (await clicks())[0])", "as", FULL],
   [
     "const second = await browser.newPage(); await second.goto(here); const title = await second.title(); " +

@@ -3,6 +3,7 @@ import { describeLimit } from "../../src/tab/capabilities.ts";
 import { assertLike, assertPassed } from "../support/expect.ts";
 import { echo, json, slow, text } from "../support/routes.ts";
 import { OH_MY_PI, PLAYWRIGHT, PUPPETEER, type Row } from "./habit_rows.ts";
+import { lacks } from "./gaps.ts";
 import { conformance, fixture } from "./suite.ts";
 
 const page = fixture("habits.html");
@@ -30,7 +31,7 @@ function tryingAll(style: string, rows: Row[]) {
     check(spec, { target }) {
       assertPassed(spec);
       const faults = rows.flatMap(([code, result, needs], i) => {
-        const isRefused = needs && target.name.includes("host");
+        const isRefused = needs && lacks(target.name, needs);
         try {
           assertLike(spec.value[i], isRefused ? new RegExp(RegExp.escape(describeLimit(needs))) : result);
           return [];

@@ -19,7 +19,7 @@ export const CMUX_LIMITS = {
     name: "CSS :hover",
     methods: "no",
     repl: "yes",
-    reason: "input is synthetic, so hover sends events but applies no style",
+    reason: "its methods have no mouse, so hover sends events but applies no style",
     instead: "A hover that a style rule would answer by showing something is refused. Use focus or a click",
   },
   trustedInput: {
@@ -34,7 +34,7 @@ export const CMUX_LIMITS = {
     name: "cross-origin frames",
     methods: "no",
     repl: "yes",
-    reason: "scripts run in the top frame only",
+    reason: "its methods run scripts in the top frame only, and its REPL finds no frame in a shadow root",
     instead: "Go to the frame's own URL. Snapshots leave such frames empty",
   },
   evalUnderCsp: {
@@ -56,14 +56,14 @@ export const CMUX_LIMITS = {
     name: "popups",
     methods: "no",
     repl: "yes",
-    reason: "a new window would not be ours to drive or close, so it is blocked",
+    reason: "by its methods a new window would not be ours to drive or close, so it is blocked",
     instead: "Go to the popup's URL",
   },
   serverDownloads: {
     name: "downloads that the server starts",
     methods: "no",
     repl: "yes",
-    reason: "cmux saves them in the user's own folder",
+    reason: "its methods save them in the user's own folder",
     instead: "Links with a download attribute work",
   },
   fileChoosers: {
@@ -100,6 +100,13 @@ export const CMUX_LIMITS = {
     repl: "no",
     reason: "they do not show from inside the page, and nor does whether a service worker answered",
     instead: "The final response of a fetch or XHR is recorded",
+  },
+  lateHooks: {
+    name: "recording or routing the requests of cross-origin frames, and a popup's very first",
+    methods: "no",
+    repl: "no",
+    reason: "our scripts cannot report from such a frame, and get into a popup only once it is there",
+    instead: "With --site, all requests to the site are recorded and routed",
   },
   interception: {
     name: "intercepting documents, subresources and synchronous XHR",

@@ -15,8 +15,8 @@ function toAscii(json: string): string {
 
 /** Runs in the page. The driver sets the files by script, so the page must not hear that the chooser was cancelled. */
 function keepFromCancel(input: Element, hook: string): string | undefined {
-  const stop = (event: Event) => event.stopImmediatePropagation();
-  (input.isConnected ? self : input).addEventListener("cancel", stop, { capture: true, once: true });
+  const stop = (event: Event) => event.isTrusted && event.target === input && event.stopImmediatePropagation();
+  (input.isConnected ? self : input).addEventListener("cancel", stop, true);
   return Reflect.get(self, hook)?.reporter.frame;
 }
 

@@ -62,6 +62,9 @@ export class ReplDriver extends CmuxDriver {
   readonly #birth: Birth | undefined;
   /** Set while a popup shows the blank page from which it is on its way. */
   #awaitsFirstPage = false;
+  #isIntercepting = false;
+  #hasNotedLateHooks = false;
+  #openDialogs = 0;
   readonly #life = new Progress();
   #ready: Promise<unknown> | undefined;
   #dialogHandler: DialogHandler | undefined;
@@ -86,6 +89,7 @@ export class ReplDriver extends CmuxDriver {
     for (const feature of this.lacks) if (feature !== "isolation") this.lacks.delete(feature);
     for (const feature of neverBy("repl")) this.lacks.add(feature);
     if (!family.session.takesChoosers) this.lacks.add("fileChoosers");
+    if (options.onPageReplaced) client.onSilence = () => this.#openDialogs || client.offerReplacement(this.#life);
 
     this.#foreign = new ForeignFrames(client);
     this.#foreign.events.on("frames", (frames) => super.onFrames(frames));
@@ -115,12 +119,19 @@ export class ReplDriver extends CmuxDriver {
     this.navigator.isProfileEmpty = false;
     this.traffic.shareServerWith(opener.traffic);
     opener.events.emit("popup", this);
+    this.#noteLateHooks("A popup was opened");
     this.#awaitsFirstPage = url.startsWith("http");
     if (this.#awaitsFirstPage) this.navigator.onLine({ type: "leaving", frame: MAIN_FRAME, url, isSure: true });
   }
 
   protected override onFrames(frames: Mail["frames"]): void {
     this.#foreign.onFrames(frames);
+    if (this.#isIntercepting && !this.#foreign.isEmpty) this.#noteLateHooks("The page has a cross-origin frame");
+  }
+
+  #noteLateHooks(cause: string): void {
+    if (!this.#hasNotedLateHooks) this.events.emit("note", `${cause}. ${describeLimit("lateHooks")}`);
+    this.#hasNotedLateHooks = true;
   }
 
   protected override onLine(line: Line, isCurrent: boolean): void {
@@ -164,7 +175,9 @@ export class ReplDriver extends CmuxDriver {
     const answering = Promise.resolve(this.#dialogHandler?.(dialog)).catch(() => undefined)
       .then((chosen) => chosen ? completeAnswer(dialog, chosen) : answerByPolicy(dialog, this.#family.dialogPolicy));
     this.events.emit("dialog", { dialog, answer: answering });
+    this.#openDialogs++;
     const answer = await answering;
+    this.#openDialogs--;
     await attemptWithin(
       ANSWER_PATIENCE_MS,
       (progress) => this.#client.order(progress, { do: "answerDialog", dialog: id, answer }),
@@ -236,7 +249,7 @@ export class ReplDriver extends CmuxDriver {
       ...script,
       expression: `${frameTools()}.placeOf(${script.expression})`,
     });
-    if (place === "-1") throw unsupported("crossOriginFrames", "the REPL cannot find one in a shadow root");
+    if (place === "-1") throw unsupported("crossOriginFrames");
     if (this.#foreign.has(script.frameId)) await super.refresh(progress);
     return place ? this.#foreign.childAt(script.frameId, Number(place)) : undefined;
   }
@@ -286,6 +299,7 @@ export class ReplDriver extends CmuxDriver {
     decide: Interceptor,
     refuse: (error: TabspecError) => void,
   ): Promise<void> {
+    this.#isIntercepting = true;
     await super.intercept(progress, decide, refuse);
     await this.#bequeath(progress, (popup, on) => popup.intercept(on, decide, refuse));
   }

@@ -139,7 +139,7 @@ export class ForeignFrames implements Disposable {
     const { nativeId, doc } = await progress.poll(async (count) => {
       if (count) await refresh().then(() => this.survey(progress));
       if ((await frame()).index === -1) {
-        throw unsupported("crossOriginFrames", "the REPL cannot find one in a shadow root");
+        throw unsupported("crossOriginFrames");
       }
       return this.#known.get(frameId);
     });

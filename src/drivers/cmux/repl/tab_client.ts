@@ -30,6 +30,9 @@ export class TabClient implements CmuxClient {
   failedUrl: string | undefined;
   /** How many of our own navigations have not committed or failed yet. */
   navigations = 0;
+  /** Hears that the page has not answered for a while. */
+  onSilence: (() => void) | undefined;
+  #isOfferingReplacement = false;
   /** Set while the session drives the surface. */
   #tab: string | undefined;
   #size: z.output<typeof size> | undefined;
@@ -101,7 +104,7 @@ export class TabClient implements CmuxClient {
       case "wait":
         return await this.#evaluate(progress, "page", `() => void (${params.function}\n)`, null);
       case "addinitscript":
-        return await this.#addInitScript(progress, params);
+        return await this.#useMethod(progress, method, params);
       case "navigate":
         return await this.navigate(progress, ["tab.navigate", { url: params.url }]);
       case "reload":
@@ -140,6 +143,7 @@ export class TabClient implements CmuxClient {
       return await this.call(progress, call, isStanding);
     } catch (error) {
       parent.signal.throwIfAborted();
+      if (progress.signal.aborted && isStanding) this.onSilence?.();
       if (progress.signal.aborted) throw new CmuxError("js_error", "the page has not answered");
       throw error instanceof CmuxError && error.code !== "closed" ? new CmuxError("js_error", error.message) : error;
     } finally {
@@ -147,18 +151,25 @@ export class TabClient implements CmuxClient {
     }
   }
 
-  /** The REPL has none. Where the method is denied, the session steps aside for it. */
-  async #addInitScript(progress: Progress, params: Params): Promise<void> {
-    const add = () => this.session.client.request(progress, "browser.addinitscript", params, anyResult);
+  /** For what the REPL has no way to do. Where the method is denied, the session steps aside for it. */
+  async #useMethod(progress: Progress, method: string, params: Params): Promise<void> {
+    const send = () => this.session.client.request(progress, method, { ...params, surface_id: this.#tab }, anyResult);
     try {
-      await add();
+      await send();
     } catch (error) {
       if (!hasCode(error, "denied")) throw error;
-      // A popup is busy loading. Each of its documents gets the script when the channel finds it missing.
+      // A popup is busy loading. Each of its documents gets an init script when the channel finds that missing.
       if (this.popup) return;
-      await this.session.meanwhile(progress, add);
-      await this.#restoreSize(progress);
+      await this.session.meanwhile(progress, send).finally(() => this.#restoreSize(progress));
     }
+  }
+
+  /** cmux replaces a page that hangs only when a method has waited for it in vain. */
+  async offerReplacement(progress: Progress): Promise<void> {
+    if (this.#isOfferingReplacement) return;
+    this.#isOfferingReplacement = true;
+    await this.#useMethod(progress, "browser.eval", { script: '""' }).catch(() => {});
+    this.#isOfferingReplacement = false;
   }
 
   async navigate(progress: Progress, [name, params]: NativeCall): Promise<unknown> {
