@@ -152,7 +152,7 @@ Deno.test("the cmux driver by the REPL, where no method may be mixed with it", L
       ["repl", true],
       ["methods", false],
     ]);
-    assert.equal(specs[2].digests.behaviour, specs[0].digests.behaviour);
+    assert.deepEqual(specs[2].digests, specs[0].digests);
 
     const refused = await startOn(changed, project, args("repl")).done;
     assertExit(refused, 3);
