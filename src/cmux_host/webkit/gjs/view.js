@@ -47,6 +47,7 @@ export class View {
   #handlers = [];
   #input;
   #scripts;
+  #isShown = true;
   #isFocused = false;
   /** Undefined until it is first watched. */
   #isWatched;
@@ -190,9 +191,13 @@ export class View {
   }
 
   async present(isShown, isFocused) {
-    if (isShown === this.#window.visible && isFocused === this.#isFocused) return;
-    this.#window.visible = isShown;
+    if (isShown === this.#isShown && isFocused === this.#isFocused) return;
+    this.#isShown = isShown;
     this.#isFocused = isFocused;
+    this.webView.set_child_visible(isShown);
+    // WebKit goes by the widget. GTK would hand no key to it if its window were hidden too.
+    this.webView.get_window().show();
+    this.webView.grab_focus();
     // The X server gives its focus to one window only, so each is told what it has.
     this.#window.emit(isFocused ? "focus-in-event" : "focus-out-event", Gdk.Event.new(Gdk.EventType.FOCUS_CHANGE));
     await sleep(STATE_CHANGE_MS);
@@ -233,7 +238,6 @@ export class View {
 
   async resize(width, height) {
     this.#window.resize(width, height);
-    if (!this.#window.visible) this.webView.size_allocate(new Gdk.Rectangle({ width, height }));
     // A later resize takes over from this one.
     const wanted = this.#size = `${width},${height}`;
     while (this.#size === wanted && !this.hasCrashed) {
