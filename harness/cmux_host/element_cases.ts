@@ -39,7 +39,7 @@ export const ELEMENT_CASES = {
 
   async "latest's keys are trusted and hold modifiers, unless a US keyboard lacks them"({ tab, show, isLatest }) {
     await show("<input id=a><input id=b>");
-    await tab.eval("seen = []; onkeydown = (e) => void seen.push([e.key, e.isTrusted, e.shiftKey].join())");
+    await tab.eval("seen = []; onkeydown = (e) => void seen.push([e.key, e.isTrusted, e.shiftKey].join()); 0");
     await tab.ok("focus", { selector: "#b" });
     for (const [method, key] of [["keydown", "Shift"], ["press", "Tab"], ["keyup", "Shift"], ["press", "Control+a"]]) {
       await tab.ok(method, { key });
