@@ -27,7 +27,7 @@ async function start(options) {
     url,
     async isLoad(count) {
       await tab.until(`document.title === "${count}"`);
-      assert.equal(await tab.eval("[window.state, window.state = 1][0]"), null);
+      assert.equal(await tab.eval("window.state = (window.state ?? 0) + 1"), 1);
     },
     hide: () => tab.client.ok("surface.create", { pane_id: tab.opened.pane_id }),
     [Symbol.asyncDispose]: () => resources.disposeAsync(),
