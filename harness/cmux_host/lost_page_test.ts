@@ -37,6 +37,7 @@ async function start(options) {
 async function killPages() {
   const isPage = ({ command }) => /--type=renderer|WebKitWebProcess/.test(command);
   const pages = descendantsOf(Deno.pid).filter(isPage);
+  assert.notDeepEqual(pages, []);
   signalAll(pages);
   await eventually(() => assert(!descendantsOf(Deno.pid).some(({ pid }) => pages.some((page) => page.pid === pid))));
 }

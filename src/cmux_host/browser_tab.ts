@@ -29,8 +29,8 @@ export class BrowserTab implements AsyncDisposable {
   screenshotCount = 0;
   /** Pending while the view is being made or replaced. */
   view: Promise<View>;
-  /** Set until the first document has arrived. */
-  firstCommit: PromiseWithResolvers<void> | undefined;
+  /** Set until the first document has arrived, or with false until its view is lost. */
+  firstCommit: PromiseWithResolvers<boolean> | undefined;
   /** The URL of a load that we started and that has not ended. */
   loading: string | undefined;
   /** Its process has died, and its view is kept until it is told to load. */
@@ -129,7 +129,8 @@ export class BrowserTab implements AsyncDisposable {
   #restartDiscardTimer(): void {
     clearTimeout(this.#discardTimer);
     if (this.isShown || this.isDriven || this.#isClosed) return;
-    this.#discardTimer = setTimeout(() => this.#isUnloaded || this.#unload(), this.app.timing.discard);
+    const discard = () => this.loading ? this.#restartDiscardTimer() : this.#isUnloaded || this.#unload();
+    this.#discardTimer = setTimeout(discard, this.app.timing.discard);
     Deno.unrefTimer(this.#discardTimer);
   }
 
@@ -171,7 +172,7 @@ export class BrowserTab implements AsyncDisposable {
         this.view.then((view) => view.answerDialog(event.dialog.id, true)).catch(ignore);
         break;
       case "crashed":
-        this.loading = this.firstCommit = undefined;
+        this.#abandonLoad();
         if (this.isDriven || (this.app.dialect.keepsDeadView && this.isShown)) this.isCrashed = true;
         else this.#unload();
     }
@@ -185,11 +186,16 @@ export class BrowserTab implements AsyncDisposable {
     this.title = "";
     if (!this.showsErrorPage) this.loading = undefined;
     this.#isLoadingSearch = false;
-    this.firstCommit?.resolve();
+    this.firstCommit?.resolve(true);
     this.firstCommit = undefined;
     if (!this.app.dialect.forgetsAtNavigation) return;
     this.refs.clear();
     this.frameSelector = null;
+  }
+
+  #abandonLoad(): void {
+    this.firstCommit?.resolve(false);
+    this.firstCommit = this.loading = undefined;
   }
 
   async #showNotice(url: string, problem = ""): Promise<void> {
@@ -206,7 +212,7 @@ export class BrowserTab implements AsyncDisposable {
   async open(url: string): Promise<void> {
     if (url !== BLANK) {
       this.url = url;
-      this.firstCommit = Promise.withResolvers();
+      this.firstCommit ??= Promise.withResolvers();
       await this.load(url);
     }
     await this.view;
@@ -235,7 +241,7 @@ export class BrowserTab implements AsyncDisposable {
     this.events.emit("event", { type: "superseded" });
     this.loading = url;
     if (url === BLANK) this.#failedUrl = undefined;
-    if (this.#isUnloaded || this.isCrashed) this.firstCommit = Promise.withResolvers();
+    if (this.#isUnloaded || this.isCrashed) this.firstCommit ??= Promise.withResolvers();
     this.#isLoadingSearch = this.#isUnloaded = this.isCrashed = false;
     this.#restartDiscardTimer();
   }
@@ -258,7 +264,7 @@ export class BrowserTab implements AsyncDisposable {
     this.#generation++;
     this.#isUnloaded = true;
     this.isCrashed = false;
-    this.firstCommit = this.loading = undefined;
+    this.#abandonLoad();
     this.view = this.view.then((old) => old[Symbol.asyncDispose]()).then(() => this.#openView());
     this.view.catch(ignore);
     this.events.emit("event", { type: "replaced" });

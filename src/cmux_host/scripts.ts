@@ -35,8 +35,8 @@ function framePrelude({ tab: { frameSelector } }: Call): string {
 /** Loads a page that was unloaded, and waits a while for the first commit. */
 export async function hasDocument({ app, tab }: Call): Promise<boolean> {
   tab.wake();
-  if (tab.firstCommit && await within(app.timing.firstCommit, tab.firstCommit.promise) === LATE) return false;
-  return !tab.isCrashed;
+  if (!tab.firstCommit) return !tab.isCrashed;
+  return await within(app.timing.firstCommit, tab.firstCommit.promise) === true;
 }
 
 async function explainTimeout({ app, tab }: Call, opening: Promise<View>): Promise<string> {
