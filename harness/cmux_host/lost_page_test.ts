@@ -27,7 +27,7 @@ async function start(options) {
     url,
     async isLoad(count) {
       await tab.until(`document.title === "${count}"`);
-      assert.equal(await tab.eval("[window.state, window.state = 1][0]"), null);
+      assert.equal(await tab.eval("window.state = (window.state ?? 0) + 1"), 1);
     },
     hide: () => tab.client.ok("surface.create", { pane_id: tab.opened.pane_id }),
     [Symbol.asyncDispose]: () => resources.disposeAsync(),
@@ -37,6 +37,7 @@ async function start(options) {
 async function killPages() {
   const isPage = ({ command }) => /--type=renderer|WebKitWebProcess/.test(command);
   const pages = descendantsOf(Deno.pid).filter(isPage);
+  assert.notDeepEqual(pages, []);
   signalAll(pages);
   await eventually(() => assert(!descendantsOf(Deno.pid).some(({ pid }) => pages.some((page) => page.pid === pid))));
 }
