@@ -115,7 +115,9 @@ Deno.test("the methods of cmux 0.65.2", async (t) => {
     "a screenshot is asked for again, and shows the change just before it": {
       spec: `await tab.goto("/next");
         await tab.evaluate(() => void (document.body.style.background = "blue"));
-        await tab.screenshot({ silent: true });`,
+        await tab.screenshot({ silent: true });
+        return "taken";`,
+      value: "taken",
       check: async (spec, run) => assert.equal((await decodeImage(run.blob(spec.screenshots[0]))).at(9, 9), "blue"),
     },
     "a download has its link's URL": {
@@ -149,7 +151,8 @@ Deno.test("the methods of cmux 0.64.20", async (t) => {
     },
     "focus events come once": FOCUS,
     "a frame that the page touches before it has loaded is recorded": {
-      spec: `await tab.goto("/framed");`,
+      spec: `await tab.goto("/framed"); return tab.frames().length;`,
+      value: 2,
       check: (spec) => assert(responseTo(spec, "/next")),
     },
     "dialog handlers are refused": {

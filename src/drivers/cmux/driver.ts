@@ -57,7 +57,7 @@ export interface SurfaceSource {
 /** One tab in cmux's browser pane. */
 export class CmuxDriver implements Driver {
   readonly events: Emitter<DriverEvents> = new Emitter();
-  readonly lacks: Set<Feature> = new Set([...neverBy("methods"), "dialogHandlers", "httpOnlyCookies"]);
+  readonly lacks: Set<Feature> = new Set(neverBy("methods"));
   protected readonly navigator: Navigator = new Navigator(() => this.channel, this.events);
   protected readonly traffic: PageTraffic = new PageTraffic(this.events);
   protected readonly tools: PageTools = new PageTools(() => this.channel);
