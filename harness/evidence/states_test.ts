@@ -74,9 +74,7 @@ for (const target of selectTargets()) {
     const run = await runSpecs(project, [...args, "--trace", "on"], options);
     const spec = run.spec("form");
     assertPassed(spec, plain.value);
-    // With or without states, cmux's record now and then lacks a frame's own document.
-    const steady = (digests) => target.name === "headless" ? digests : { ...digests, network: undefined };
-    assert.deepEqual(steady(spec.digests), steady(plain.digests));
+    assert.deepEqual(spec.digests, plain.digests);
 
     const click = stepOf(spec, "tab.click");
     const before = await readStoredState(project.out, spec, click.snapshots.before);

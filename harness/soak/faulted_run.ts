@@ -32,7 +32,7 @@ export async function faultedRun({ project, witness, cmux, disk, timeoutMs }, ro
   const args = [
     ...["run", ...files.map(({ path }) => path), "--out", out, "--site", "site", "--workers", `${workers}`],
     ...["--timeout", `${timeoutMs}`, "--action-timeout", `${timeoutMs}`],
-    ...cmux ? ["--driver", "cmux"] : [],
+    ...cmux ? ["--driver", "cmux", "--cmux-way", "methods"] : [],
     ...usesCache ? ["--cache"] : [],
   ];
   const live = startCli(project, args, { env: cmux?.env, wrap: disk?.wrap });

@@ -162,7 +162,7 @@ export class PageChannel implements Disposable {
         ? changed
         : this.surface.client.mayStand
         ? this.#visit(this.#life, { waitMs: LISTEN_MS, isStandby: true })
-        : this.#life.sleep(LISTEN_MS);
+        : this.#life.sleep(POLL_MS);
       await this.#life.race(Promise.race([waiting, changed])).catch(() => this.#life.sleep(LAST_WORDS_MS)).catch(
         () => {},
       );

@@ -229,8 +229,7 @@ Deno.test("when cmux leaves new connections in its queue, requests share the one
   const client = await stage.start({ greet: (peer) => peer.index > 0 && peer.closed });
   await Promise.all(Array.from({ length: 20 }, () => call(client, "click")));
   assert.equal(stage.count("click"), 20);
-  using progress = new Progress(undefined, 20_000);
-  await progress.poll(() => Promise.resolve(client.mayStand ? undefined : true));
+  assert.equal(client.mayStand, false);
 });
 
 Deno.test("closing the client ends the requests under way and refuses new ones", async () => {

@@ -50,7 +50,8 @@ export class Pool implements Disposable {
   #dialling = 0;
   #standing = 0;
   #isAddingSpare = false;
-  #isCrowded = false;
+  /** Whether cmux served the latest connection that we added. */
+  #hasRoom = false;
   #isClosed = false;
 
   constructor(access: Access, limits: Limits) {
@@ -58,8 +59,14 @@ export class Pool implements Disposable {
     this.#limits = limits;
   }
 
+  get #inUse(): number {
+    return this.#busy.size + this.#dialling;
+  }
+
+  /** While it is not known that cmux has room, asking makes us find out. */
   get mayStand(): boolean {
-    return !this.#isCrowded && this.#standing < this.#limits.connections * STANDING_SHARE;
+    if (!this.#hasRoom && this.#inUse < this.#limits.connections) this.#addSpare();
+    return this.#hasRoom && this.#standing < this.#limits.connections * STANDING_SHARE;
   }
 
   /** Sends `request` at most once. */
@@ -78,9 +85,8 @@ export class Pool implements Disposable {
       this.#checkOpen(request);
       const idle = this.#takeIdle();
       if (idle) return idle;
-      const inUse = this.#busy.size + this.#dialling;
-      if (inUse < this.#limits.connections) {
-        if (!inUse || this.#access.isRelay) return await this.#open(progress, request);
+      if (this.#inUse < this.#limits.connections) {
+        if (!this.#inUse || this.#access.isRelay) return await this.#open(progress, request);
         this.#addSpare();
       }
       await progress.race(this.#changes.next());
@@ -95,11 +101,11 @@ export class Pool implements Disposable {
     if (this.#isAddingSpare) return;
     this.#isAddingSpare = true;
     using progress = new Progress(undefined, this.#limits.connectMs);
-    const queued = setTimeout(() => this.#isCrowded = true, QUEUED_MS);
+    const queued = setTimeout(() => this.#hasRoom = false, QUEUED_MS);
     try {
       const ping = encodeRequest("system.ping", {});
       await this.#call(progress, await this.#open(progress, ping), ping);
-      this.#isCrowded = false;
+      this.#hasRoom = true;
     } catch {
       // If cmux has gone, so will our other connections, and the request that then dials for itself says why.
       if (!this.#isClosed) await progress.sleep(QUEUED_MS).catch(() => {});
