@@ -82,7 +82,7 @@ conformance("gestures", [
       await tab.evaluate("document.documentElement.style.zoom = 1.5");
       await tab.click("#small");
       await tab.click("#large");
-      return [await clicks(), small, [x, width, height], await tab.evaluate("slider.value")];
+      return [await clicks(), small, [x, width, height].map(Math.round), await tab.evaluate("slider.value")];
     },
     value: [
       ["small", "large", "slider", "small", "large"],
@@ -94,7 +94,7 @@ conformance("gestures", [
   {
     name: "a captured pointer stays with its element until it is released, handed on or removed",
     page:
-      `<style>body { margin: 0 } div { height: 50px }</style><div id=knob></div><div id=rest></div><div id=heir></div>
+      `<style>body { margin: 0; user-select: none; -webkit-user-select: none } div { height: 50px }</style><div id=knob></div><div id=rest></div><div id=heir></div>
       <script>
         for (const type of "pointerdown pointermove pointerup pointerover mouseup click gotpointercapture lostpointercapture".split(" ")) {
           addEventListener(type, ({ target }) => log.push(type.replace("pointer", "") + " " + (target.id ?? "document")), true);
@@ -122,7 +122,12 @@ conformance("gestures", [
       }
       return seen;
     },
-    value: [],
+    value: [
+      "move knob,up knob,mouseup knob,lostcapture knob,click knob",
+      "lostcapture knob,over rest,move rest,up rest,mouseup rest,click ",
+      "lostcapture knob,over heir,gotcapture heir,move heir,up heir,mouseup heir,lostcapture heir,click heir",
+      "lostcapture document,over heir,move heir,up heir,mouseup heir",
+    ].map((rest) => `true,gotcapture knob,move knob,${rest}`),
   },
   {
     name: "a list that sorts by native drag events sees the whole way",

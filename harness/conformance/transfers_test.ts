@@ -9,8 +9,12 @@ const offered = (disposition) => text("x", { headers: { "content-disposition": d
 const DOWNLOADS = [
   ["2031/02 report.txt", "data:text/plain,x", "2031_02 report.txt"],
   ['a\\b:c*d?e"f<g>h|i~j\t\u202ek.txt', "data:text/plain,x", "a_b_c_d_e_f_g_h_i~j__k.txt"],
-  ["../.env. ", "data:application/octet-stream,x", "_.env"],
-  [" ~größe.txt~", "data:text/plain,x", ""],
+  ["../.env. ", "data:application/octet-stream,x", "_.env._"],
+  [" ~größe.txt~", "data:text/plain,x", "_~größe.txt_"],
+  ["end.txt..", "data:text/plain,x", "end.txt"],
+  ["notes", "data:text/plain,x", "notes.txt"],
+  ["photo", "data:image/jpeg,x", "photo.jpg"],
+  ["kept.dat", "data:image/png,x", "kept.dat"],
   ["table", "data:text/csv,x", "table.csv"],
   ["", "data:application/json,1", "download.json"],
   ["", "a%20b%2Fc.php", "a b_c.csv"],
@@ -20,7 +24,7 @@ const DOWNLOADS = [
 
 const asksFirst = `<input><a href=next>Link</a><form action=next method=post><button id=send>Send</button></form>
   <button id=script onclick="location.href = 'never'">Script</button>
-  <script>addEventListener("beforeunload", (event) => { log.push("asked"); event.preventDefault(); })</script>`;
+  <script>addEventListener("beforeunload", (event) => { log.push(event.isTrusted + document.activeElement.id); event.preventDefault(); })</script>`;
 
 conformance("transfers", [
   {
@@ -150,7 +154,7 @@ conformance("transfers", [
         await tab.waitForFunction(`log.length > ${i}`);
       }
       await failure(tab.goto(`${here}next`));
-      const kept = [await tab.evaluate("document.querySelector('input').value"), (await log()).length];
+      const kept = [await tab.evaluate("document.querySelector('input').value"), (await log()).join()];
       await tab.setDialogPolicy("accept");
       await tab.click("a");
       await tab.waitForUrl(/next$/);
@@ -190,7 +194,7 @@ conformance("transfers", [
         await tab.evaluate((link) => void Object.assign(document.querySelector("a"), link), { download, href });
         names.push((await Promise.all([tab.waitForDownload(), tab.click("a")]))[0].suggestedFilename());
       }
-      return names;`,
-    value: DOWNLOADS.map(([, , name]) => name),
+      return names.join();`,
+    value: DOWNLOADS.map(([, , name]) => name).join(),
   },
 ]);

@@ -51,7 +51,7 @@ const PARTS = {
     ...["config", "bundle", "sandbox", "calls", "spec", "runner", "report"],
   ],
   "service": ["page", "tab", "evidence", "config", "bundle", "calls/core", "runner", "report"],
-  "doctor": ["tab", "drivers"],
+  "doctor": ["tab", "browser", "drivers/cmux", "drivers"],
   "bench": ["tab", "browser", "evidence", "drivers/cmux", "drivers", "cmux_host", "config", "runner", "report"],
   "cli": [
     ...["install", "init", "tab", "evidence", "drivers/cmux", "drivers/headless", "drivers", "cmux_host"],

@@ -24,7 +24,11 @@ export const COMMAND = {
 } as const;
 
 /** The first choice is the default. */
-function oneOf<const Choice extends string>(flag: string, given: string | undefined, choices: readonly Choice[]): Choice {
+function oneOf<const Choice extends string>(
+  flag: string,
+  given: string | undefined,
+  choices: readonly Choice[],
+): Choice {
   const choice = given === undefined ? choices[0] : choices.find((choice) => choice === given);
   if (choice) return choice;
   throw new UsageError(`Unknown ${flag} ${quote(given ?? "")}`, { next: `Write --${flag} ${choices.join(" or ")}` });
@@ -55,7 +59,16 @@ export async function main(args: string[]): Promise<number> {
   const signal = watchForInterrupt();
   const interrupted = new Promise<void>((resolve) => signal.addEventListener("abort", () => resolve()));
   const browserSandbox = !flags["no-browser-sandbox"];
-  await using host = await startHost({ socket, engine, dialect, language, screenshotMismatches, password, browser, browserSandbox });
+  await using host = await startHost({
+    socket,
+    engine,
+    dialect,
+    language,
+    screenshotMismatches,
+    password,
+    browser,
+    browserSandbox,
+  });
   outputTo(Deno.stdout).write(`listening on ${socket}\n`);
   const cause = await Promise.race([interrupted, host.died]);
   if (cause === undefined) return 0;

@@ -36,7 +36,9 @@ export class Places {
     if (this.#queue.size >= MAX_QUEUED) throw overloaded("queue_full");
     const turn = Promise.withResolvers<void>();
     this.#queue.add(turn);
-    if (await within(this.queueMs, turn.promise) === LATE && this.#queue.delete(turn)) throw overloaded("queue_timeout");
+    if (await within(this.queueMs, turn.promise) === LATE && this.#queue.delete(turn)) {
+      throw overloaded("queue_timeout");
+    }
   }
 
   #passOn(): void {

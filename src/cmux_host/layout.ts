@@ -192,7 +192,8 @@ export class Layout {
 
   /** The window that the params name or that holds what they name, else the one with the keyboard. */
   windowIn(params: Params): AppWindow {
-    const pane = this.surface(this.idIn(params, "surface_id", "tab_id"))?.pane ?? this.pane(this.idIn(params, "pane_id"));
+    const pane = this.surface(this.idIn(params, "surface_id", "tab_id"))?.pane ??
+      this.pane(this.idIn(params, "pane_id"));
     const window = params.has("window_id")
       ? this.windows.find(({ id }) => id === this.idIn(params, "window_id"))
       : (this.workspace(this.idIn(params, "workspace_id")) ?? pane?.workspace)?.window ?? this.keyWindow;
@@ -206,7 +207,11 @@ export class Layout {
     const workspaceId = this.idIn(params, "workspace_id");
     const surfaceId = this.idIn(params, "surface_id", "tab_id");
     const unnamed = this.pane(this.idIn(params, "pane_id"))?.workspace ?? window.selected;
-    const found = workspaceId ? this.workspace(workspaceId) : surfaceId ? this.surface(surfaceId)?.pane.workspace : unnamed;
+    const found = workspaceId
+      ? this.workspace(workspaceId)
+      : surfaceId
+      ? this.surface(surfaceId)?.pane.workspace
+      : unnamed;
     return found?.window === window ? found : notFound("Workspace not found");
   }
 

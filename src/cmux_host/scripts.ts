@@ -75,7 +75,9 @@ export async function runScript(
 
 function errorFor({ app }: Call, problem: Problem): Error {
   if (problem === "nonFinite") return new RpcError("encode_error", "Failed to encode JSON");
-  if (problem === "unsupported") return new ScriptError("JavaScript execution returned a result of an unsupported type");
+  if (problem === "unsupported") {
+    return new ScriptError("JavaScript execution returned a result of an unsupported type");
+  }
   return app.dialect.copiesResults ? new ScriptError(`Error: ${app.say("The result has a cycle")}`) : new AppCrash();
 }
 

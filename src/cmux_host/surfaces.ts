@@ -61,7 +61,9 @@ async function release({ browser }: Surface): Promise<void> {
 /** Does nothing if it has closed already. */
 export async function closeSurface({ layout }: App, surface: Surface): Promise<void> {
   if (!layout.surface(surface.id)) return;
-  if (surface.pane.workspace.surfaces.length === 1) throw new RpcError("invalid_state", "Cannot close the last surface");
+  if (surface.pane.workspace.surfaces.length === 1) {
+    throw new RpcError("invalid_state", "Cannot close the last surface");
+  }
   layout.remove(surface);
   await release(surface);
 }

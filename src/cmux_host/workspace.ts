@@ -34,7 +34,9 @@ function framesIn(tree: Tree, frame: Rectangle): [Pane, Rectangle][] {
   if (!("halves" in tree)) return [[tree, frame]];
   const [start, length] = tree.isRow ? ["x", "width"] as const : ["y", "height"] as const;
   const half = frame[length] / 2;
-  return tree.halves.flatMap((part, i) => framesIn(part, { ...frame, [start]: frame[start] + i * half, [length]: half }));
+  return tree.halves.flatMap((part, i) =>
+    framesIn(part, { ...frame, [start]: frame[start] + i * half, [length]: half })
+  );
 }
 
 function panesIn(tree: Tree): Pane[] {

@@ -23,6 +23,8 @@ export const DOWNLOAD_METHODS: Methods = {
     });
     if (!event) throw new RpcError("timeout", "No download event observed", { timeout_ms });
     const error = event.outcome === "failed" ? app.say("The download failed") : undefined;
-    return { download: { type: event.outcome, download_id: event.id, filename: event.filename, path: event.path, error } };
+    return {
+      download: { type: event.outcome, download_id: event.id, filename: event.filename, path: event.path, error },
+    };
   }),
 };

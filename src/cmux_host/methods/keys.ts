@@ -19,14 +19,22 @@ function strokeOf(type: KeyInput["type"], given: string, held: Set<Modifier>): K
   if (modifier && type === "up") held.delete(modifier);
   const key = held.has("Shift") && given.length === 1 ? given.toUpperCase() : given;
   const modifiers = MODIFIERS.filter((name) => held.has(name) || (name === "Shift" && needsShift(key)));
-  return { type, key, code: locate(key)[0], text: key === "Enter" ? "\r" : key.length === 1 ? key : undefined, modifiers };
+  return {
+    type,
+    key,
+    code: locate(key)[0],
+    text: key === "Enter" ? "\r" : key.length === 1 ? key : undefined,
+    modifiers,
+  };
 }
 
 async function sendTrusted(call: Call, action: KeyAction, key: string): Promise<void> {
   const { app, tab } = call;
   if (!await hasDocument(call)) {
     const message = app.say("Timed out waiting for the browser document to become ready");
-    throw tab.isCrashed ? new RpcError("stale_state", app.say("Browser operation failed")) : new RpcError("timeout", message);
+    throw tab.isCrashed
+      ? new RpcError("stale_state", app.say("Browser operation failed"))
+      : new RpcError("timeout", message);
   }
   const view = await tab.view;
   const strokes = STROKES[action].map((type) => strokeOf(type, key, tab.heldModifiers));

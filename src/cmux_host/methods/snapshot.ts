@@ -16,7 +16,12 @@ function quoted(text: string): string {
 
 async function takeSnapshot(call: Call, options: SnapshotOptions) {
   const { dialect: { namesByLabel }, timing } = call.app;
-  const { page, entries } = await operate(call, Snapshot, ["snapshot", { ...options, namesByLabel }], timing.longScript);
+  const { page, entries } = await operate(
+    call,
+    Snapshot,
+    ["snapshot", { ...options, namesByLabel }],
+    timing.longScript,
+  );
   const refs: Record<string, { role: string; name?: string }> = {};
   const lines = entries.map(({ selector, role, name, depth }) => {
     const ref = issueRef(call, selector);

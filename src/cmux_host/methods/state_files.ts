@@ -45,7 +45,8 @@ export const STATE_FILE_METHODS: Methods = {
     const url = address && parseOpeningAddress(address);
     const setCookies = () => Promise.allSettled(cookies.map((cookie) => setCookie(call, cookie)));
     const write = (type: StorageType) =>
-      storage && operate(call, z.boolean(), ["writeStorage", type, Object.entries(storage[type]), true], app.timing.longScript);
+      storage &&
+      operate(call, z.boolean(), ["writeStorage", type, Object.entries(storage[type]), true], app.timing.longScript);
     if (app.dialect.awaitsStateLoad) {
       await setCookies();
       if (url) await navigate(call, url);

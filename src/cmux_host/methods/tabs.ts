@@ -43,7 +43,8 @@ function chosenTab(app: App, params: Params): Surface {
   const id = layout.idIn(params, "target_surface_id", "tab_id");
   const index = params.integer("index");
   const fallbackId = layout.idIn(params, "surface_id") ?? workspace.focused.id;
-  const tab = (id ? byId(id) : index === undefined ? byId(fallbackId) : tabs[index]) ?? notFound("Browser tab not found");
+  const tab = (id ? byId(id) : index === undefined ? byId(fallbackId) : tabs[index]) ??
+    notFound("Browser tab not found");
   refuseIfDriven(app, tab);
   return tab;
 }
@@ -129,7 +130,9 @@ export const TAB_METHODS: Methods = {
     return { focused: true };
   },
 
-  "browser.is_webview_focused": (app, params) => ({ focused: isFirstResponder(resolveCall(app, params, true).surface) }),
+  "browser.is_webview_focused": (app, params) => ({
+    focused: isFirstResponder(resolveCall(app, params, true).surface),
+  }),
 
   "browser.get.title": onTab(({ app, tab }) => ({
     title: tab.title,

@@ -27,7 +27,10 @@ async function uploadsOf(app: App, given: unknown): Promise<Upload[]> {
   const uploads = paths && await within(app.timing.longScript, read(paths).catch(() => undefined));
   if (uploads === LATE) throw new RpcError("timeout", app.say("Timed out reading the files"));
   if (uploads) return uploads;
-  throw new RpcError("invalid_params", app.say("Give files as up to 128 absolute paths of readable files, 32 MiB in all"));
+  throw new RpcError(
+    "invalid_params",
+    app.say("Give files as up to 128 absolute paths of readable files, 32 MiB in all"),
+  );
 }
 
 export const UPLOAD_METHODS: Methods = {

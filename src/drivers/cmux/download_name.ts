@@ -41,7 +41,7 @@ function offeredName(disposition: string): string {
 }
 
 function legal(name: string): string {
-  return name.replace(/^\.+|[\s.]+$/g, "").replace(ILLEGAL, "_").replace(ILLEGAL_AT_ENDS, "_");
+  return name.replace(/^\.+|\.+$/g, "").replace(ILLEGAL, "_").replace(ILLEGAL_AT_ENDS, "_");
 }
 
 /**

@@ -55,11 +55,17 @@ export class PageTraffic {
   servedOrigin: string | undefined;
   readonly #open = new Map<string, Transfer>();
   /** What our server knows of the calls to it, and the page does not, by method and URL. */
-  readonly #served = new Map<string, ServedExchange[]>();
+  #served = new Map<string, ServedExchange[]>();
 
   readonly #awaitingServer = new WeakMap<Exchange, (served: Exchange | undefined) => void>();
 
   constructor(readonly events: Emitter<DriverEvents>) {}
+
+  /** For a popup, whose calls our server cannot tell from its opener's. */
+  shareServerWith(other: PageTraffic): void {
+    this.servedOrigin = other.servedOrigin;
+    this.#served = other.#served;
+  }
 
   onLine(line: Line): void {
     const transfer = "id" in line ? this.#open.get(line.id) : undefined;

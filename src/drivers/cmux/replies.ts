@@ -52,7 +52,16 @@ export const replySchema: z.ZodType<Reply> = z.object({
   mail: z.object({
     doc: text,
     sequence: z.number(),
-    frames: z.array(z.object({ id: text, parentId: text.optional(), name: text, url: text })).min(1),
+    frames: z.array(
+      z.object({
+        id: text,
+        parentId: text.optional(),
+        name: text,
+        url: text,
+        index: z.number().optional(),
+        isForeign: z.literal(true).optional(),
+      }),
+    ).min(1),
     streams: z.array(z.object({ doc: text, start: z.number(), text })),
   }).nullable(),
   result: jobResult.optional(),

@@ -7,6 +7,8 @@ import { HOOK_GLOBAL } from "./wire.ts";
 export interface Hook {
   hub: Hub | undefined;
   reporter: Reporter;
+  /** As the hub's, for a frame that cannot reach it. */
+  leavesWindows?: boolean;
 }
 
 export default function install(): Hook {

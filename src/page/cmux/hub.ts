@@ -22,12 +22,17 @@ const { prompt } = self;
 const { dispatchEvent } = EventTarget.prototype;
 const Native = { CustomEvent, FocusEvent, MessageChannel, eval: globalThis.eval };
 
+function indexInParent(view: Window): number {
+  for (let i = 0; i < view.parent.length; i++) if (view.parent[i] === view) return i;
+  return -1;
+}
+
 export class Hub {
   policy: DialogPolicy = {};
   /** Whether dialogs are put to the driver, through real ones. */
   relaysDialogs = false;
-  /** Set by a driver that hears the page's real dialogs itself. */
-  leavesDialogs = false;
+  /** Set by a driver that hears the page's real dialogs and popups itself. */
+  leavesWindows = false;
   /** Asks the page and its frames, as leaving it would. False if it is to stay. */
   mayLeave: (() => boolean) | undefined;
   /** Whether the page or one of its frames has had input. */
@@ -88,7 +93,7 @@ export class Hub {
 
   #forgetOrders(): void {
     this.policy = {};
-    this.relaysDialogs = this.leavesDialogs = false;
+    this.relaysDialogs = this.leavesWindows = false;
     this.unheld = undefined;
     for (const id in this.held) quietly(() => this.held[id]!({ kind: "continue" }));
   }
@@ -186,8 +191,11 @@ export class Hub {
 
   #describe(view: Window, into: Mail["frames"], parentId?: string): Mail["frames"] {
     const id = this.idOf(view);
-    const known = quietly(() => ({ name: view.name, url: view.location.href })) ?? this.#guessFromOwner(view);
-    into[into.length] = parentId ? { id, parentId, ...known } : { id, name: "", url: known.url };
+    const known = quietly(() => ({ name: view.name, url: view.location.href })) ??
+      { ...this.#guessFromOwner(view), isForeign: true as const };
+    into[into.length] = parentId
+      ? { id, parentId, index: indexInParent(view), ...known }
+      : { id, name: "", url: known.url };
     // A window lists its frames, but not those in shadow roots, which have told us of themselves.
     quietly(() => {
       for (let i = 0; view[i]; i++) this.idOf(view[i]!);

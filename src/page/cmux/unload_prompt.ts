@@ -28,7 +28,7 @@ function withFrames(view: Window): Window[] {
 }
 
 export function promptBeforeUnload(reporter: Reporter, hub: Hub): void {
-  const isOurs = () => hub.lease.isOn && !hub.leavesDialogs;
+  const isOurs = () => hub.lease.isOn && !hub.leavesWindows;
   let allowedAt = -Infinity;
   let stoppedAt = -Infinity;
   // Browsers let only a page that has been used ask.

@@ -12,8 +12,9 @@ export default function install(hook: Hook & { isWatching?: true }): void {
   hook.isWatching = true;
   const isOn = () => hub?.lease.isOn ?? true;
   actOnlyWhile(isOn);
-  answerDialogs(reporter, hub);
-  containWindows(reporter, isOn);
+  const standsIn = () => isOn() && !(hub ?? hook).leavesWindows;
+  answerDialogs(reporter, hub, standsIn);
+  containWindows(reporter, { windows: standsIn, downloads: hub ? isOn : standsIn });
   if (!hub) return;
   watchConsole(reporter);
   watchRequests(reporter);

@@ -9,10 +9,10 @@ import { readAll } from "./watch_requests.ts";
 
 const nativeFetch = fetch;
 
-export function answerDialogs({ post }: Reporter, hub: Hub | undefined): void {
+export function answerDialogs({ post }: Reporter, hub: Hub | undefined, standsIn: () => boolean): void {
   for (const type of ["alert", "confirm", "prompt"] as const) {
     intercept(self, type, (proceed, args) => {
-      if (hub?.leavesDialogs) return proceed();
+      if (!standsIn()) return proceed();
       const dialog = { type, message: `${args[0] ?? ""}`, defaultValue: type === "prompt" ? `${args[1] ?? ""}` : "" };
       const answer = hub?.answer(dialog) ?? answerByPolicy(dialog, {});
       post({ type: "dialog", dialog, answer });
@@ -39,20 +39,20 @@ function opensWindow(target: string): boolean {
     !quietly(() => document.getElementsByName(target)[0]);
 }
 
-export function containWindows(reporter: Reporter, isOn: () => boolean): void {
+export function containWindows(reporter: Reporter, takes: Record<"windows" | "downloads", () => boolean>): void {
   const refuse = (url: string) => reporter.post({ type: "popup", url });
   const takeOver = (link: HTMLAnchorElement | undefined): (() => void) | undefined => {
-    if (link?.hasAttribute("download")) return () => download(reporter, link);
-    if (link && opensWindow(link.target)) return () => refuse(link.href);
+    if (link?.hasAttribute("download")) return takes.downloads() ? () => download(reporter, link) : undefined;
+    if (link && takes.windows() && opensWindow(link.target)) return () => refuse(link.href);
   };
   listen(self, "click", (event) =>
     quietly(() => {
-      const act = isOn() && takeOver(linkOf(event));
+      const act = takeOver(linkOf(event));
       if (act) beforeDefault(event, () => (event.preventDefault(), act()));
     }));
   listen(self, "submit", (event) => {
     const form = event.target as Element;
-    if (isOn() && opensWindow(form.getAttribute("target") ?? "")) {
+    if (takes.windows() && opensWindow(form.getAttribute("target") ?? "")) {
       beforeDefault(event, () => (event.preventDefault(), refuse(form.getAttribute("action") ?? "")));
     }
   });
@@ -65,7 +65,7 @@ export function containWindows(reporter: Reporter, isOn: () => boolean): void {
     return act ? (act(), true) : proceed();
   });
   intercept(self, "open", (proceed, args) => {
-    if (args[1] && !opensWindow(`${args[1]}`)) return proceed();
+    if (!takes.windows() || (args[1] && !opensWindow(`${args[1]}`))) return proceed();
     refuse(`${args[0] ?? ""}`);
     return null;
   });

@@ -115,7 +115,16 @@ export interface Mail {
   doc: string;
   /** Counts up within a document, since replies on different connections may overtake each other. */
   sequence: number;
-  frames: { id: string; parentId?: string; name: string; url: string }[];
+  frames: {
+    id: string;
+    parentId?: string;
+    name: string;
+    url: string;
+    /** Its place in `parent.frames`, or -1 in a shadow root. */
+    index?: number;
+    /** It is of another origin, so its name and URL are those of its element. */
+    isForeign?: true;
+  }[];
   /** What earlier documents could not hand over comes first. */
   streams: Stream[];
 }
