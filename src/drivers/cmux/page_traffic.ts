@@ -55,17 +55,13 @@ export class PageTraffic {
   servedOrigin: string | undefined;
   readonly #open = new Map<string, Transfer>();
   /** What our server knows of the calls to it, and the page does not, by method and URL. */
-  #served = new Map<string, ServedExchange[]>();
+  readonly #served = new Map<string, ServedExchange[]>();
+  /** For a popup: the tab that our server reports to. */
+  #opener: PageTraffic | undefined;
 
   readonly #awaitingServer = new WeakMap<Exchange, (served: Exchange | undefined) => void>();
 
   constructor(readonly events: Emitter<DriverEvents>) {}
-
-  /** For a popup, whose calls our server cannot tell from its opener's. */
-  shareServerWith(other: PageTraffic): void {
-    this.servedOrigin = other.servedOrigin;
-    this.#served = other.#served;
-  }
 
   onLine(line: Line): void {
     const transfer = "id" in line ? this.#open.get(line.id) : undefined;
@@ -152,6 +148,10 @@ export class PageTraffic {
     Object.assign(this.#open.get(id) ?? {}, { sentTo: url });
   }
 
+  shareServerWith(opener: PageTraffic): void {
+    this.#opener = opener.#opener ?? opener;
+  }
+
   onServedCall(served: ServedExchange): void {
     const key = `${served.method} ${served.url}`;
     if (!this.#served.has(key)) this.#served.set(key, []);
@@ -159,7 +159,7 @@ export class PageTraffic {
   }
 
   #takeServed(exchange: Exchange): ServedExchange | undefined {
-    const served = this.#served.get(`${exchange.method} ${exchange.url}`)?.shift();
+    const served = (this.#opener ?? this).#served.get(`${exchange.method} ${exchange.url}`)?.shift();
     this.#awaitingServer.get(exchange)?.(served);
     return served;
   }

@@ -7,7 +7,7 @@ import { HOOK_GLOBAL } from "./wire.ts";
 export interface Hook {
   hub: Hub | undefined;
   reporter: Reporter;
-  /** As the hub's, for a frame that cannot reach it. */
+  /** As on the hub, for a frame that has none. */
   leavesWindows?: boolean;
 }
 

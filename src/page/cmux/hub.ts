@@ -4,7 +4,7 @@ import { answerByPolicy, type Dialog, type DialogAnswer, type DialogPolicy } fro
 import { Lease } from "./lease.ts";
 import { linger } from "./linger.ts";
 import { Mailbox, newId } from "./mailbox.ts";
-import { apply, listen, quietly } from "./natives.ts";
+import { apply, listen, placeIn, quietly } from "./natives.ts";
 import {
   DIALOG_MARK,
   EVENTS,
@@ -22,16 +22,11 @@ const { prompt } = self;
 const { dispatchEvent } = EventTarget.prototype;
 const Native = { CustomEvent, FocusEvent, MessageChannel, eval: globalThis.eval };
 
-function indexInParent(view: Window): number {
-  for (let i = 0; i < view.parent.length; i++) if (view.parent[i] === view) return i;
-  return -1;
-}
-
 export class Hub {
   policy: DialogPolicy = {};
   /** Whether dialogs are put to the driver, through real ones. */
   relaysDialogs = false;
-  /** Set by a driver that hears the page's real dialogs and popups itself. */
+  /** Set by a driver that takes the page's real dialogs and popups itself. */
   leavesWindows = false;
   /** Asks the page and its frames, as leaving it would. False if it is to stay. */
   mayLeave: (() => boolean) | undefined;
@@ -193,9 +188,7 @@ export class Hub {
     const id = this.idOf(view);
     const known = quietly(() => ({ name: view.name, url: view.location.href })) ??
       { ...this.#guessFromOwner(view), isForeign: true as const };
-    into[into.length] = parentId
-      ? { id, parentId, index: indexInParent(view), ...known }
-      : { id, name: "", url: known.url };
+    into[into.length] = parentId ? { id, parentId, index: placeIn(view), ...known } : { id, name: "", url: known.url };
     // A window lists its frames, but not those in shadow roots, which have told us of themselves.
     quietly(() => {
       for (let i = 0; view[i]; i++) this.idOf(view[i]!);

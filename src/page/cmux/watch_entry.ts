@@ -12,9 +12,8 @@ export default function install(hook: Hook & { isWatching?: true }): void {
   hook.isWatching = true;
   const isOn = () => hub?.lease.isOn ?? true;
   actOnlyWhile(isOn);
-  const standsIn = () => isOn() && !(hub ?? hook).leavesWindows;
-  answerDialogs(reporter, hub, standsIn);
-  containWindows(reporter, { windows: standsIn, downloads: hub ? isOn : standsIn });
+  answerDialogs(hook);
+  containWindows(hook, isOn);
   if (!hub) return;
   watchConsole(reporter);
   watchRequests(reporter);
