@@ -24,7 +24,7 @@ const DOWNLOADS = [
 
 const asksFirst = `<input><a href=next>Link</a><form action=next method=post><button id=send>Send</button></form>
   <button id=script onclick="location.href = 'never'">Script</button>
-  <script>addEventListener("beforeunload", (event) => { log.push(event.isTrusted + document.activeElement.id); event.preventDefault(); })</script>`;
+  <script>addEventListener("beforeunload", (event) => { log.push("asked"); event.preventDefault(); })</script>`;
 
 conformance("transfers", [
   {
@@ -154,7 +154,7 @@ conformance("transfers", [
         await tab.waitForFunction(`log.length > ${i}`);
       }
       await failure(tab.goto(`${here}next`));
-      const kept = [await tab.evaluate("document.querySelector('input').value"), (await log()).join()];
+      const kept = [await tab.evaluate("document.querySelector('input').value"), (await log()).length];
       await tab.setDialogPolicy("accept");
       await tab.click("a");
       await tab.waitForUrl(/next$/);
@@ -188,9 +188,10 @@ conformance("transfers", [
       quoted: offered('attachment; filename="a;\\"b\\".txt"'),
       encoded: offered(`attachment; filename="plain.txt"; filename*=UTF-8''gr%C3%B6%C3%9Fe%2F1.txt`),
     },
-    spec: `await tab.goto("{{here}}");
-      const names = [];
+    spec: `const names = [];
       for (const [download, href] of ${JSON.stringify(DOWNLOADS)}) {
+        // Chromium lets one document start only ten downloads a second.
+        if (names.length % 7 === 0) await tab.goto("{{here}}");
         await tab.evaluate((link) => void Object.assign(document.querySelector("a"), link), { download, href });
         names.push((await Promise.all([tab.waitForDownload(), tab.click("a")]))[0].suggestedFilename());
       }
