@@ -5,7 +5,7 @@ import { assertFailed } from "../support/expect.ts";
 import { decodeImage } from "../support/png.ts";
 import { descendantsOf, signalAll } from "../support/processes.ts";
 import { createProject, specFiles } from "../support/project.ts";
-import { attachment, echo, html, text } from "../support/routes.ts";
+import { attachment, echo, html, silence, text } from "../support/routes.ts";
 import { responseTo } from "../support/run_folder.ts";
 import { reserveDeadOrigin, startServer } from "../support/server.ts";
 import { assertGoodManners } from "./manners.ts";
@@ -30,14 +30,14 @@ function startSite(host, dead) {
     "/echo": echo,
     "/crash"() {
       signalAll(descendantsOf(host.pid).filter(({ command }) => command.includes("--type=renderer")));
-      return text("")();
+      return silence();
     },
   });
 }
 
-/** Its second page has a referrer and a history, and the script would be happy with a fresh copy of it. */
+/** The page has once said that it was leaving, and the script would be happy with a fresh copy of it. */
 const CRASH = {
-  spec: `await tab.goto("/"); await tab.goto("/next");
+  spec: `await tab.goto("/"); await tab.click("#file");
     await tab.evaluate(() => { self.old = true; fetch("/crash"); });
     while (await tab.evaluate("self.old").catch(() => true)) await new Promise((resolve) => setTimeout(resolve, 20));`,
   fails: /crashed/,
@@ -164,5 +164,9 @@ Deno.test("the methods of cmux 0.64.20", async (t) => {
       fails: /does not support httpOnly/,
     },
     "a page that crashed and was loaded again fails the spec": CRASH,
+    "nor does it pass for the page that goto asked for": {
+      spec: `await tab.goto("/"); await tab.goto("/crash");`,
+      fails: /crashed/,
+    },
   });
 });
