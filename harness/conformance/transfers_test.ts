@@ -9,8 +9,12 @@ const offered = (disposition) => text("x", { headers: { "content-disposition": d
 const DOWNLOADS = [
   ["2031/02 report.txt", "data:text/plain,x", "2031_02 report.txt"],
   ['a\\b:c*d?e"f<g>h|i~j\t\u202ek.txt', "data:text/plain,x", "a_b_c_d_e_f_g_h_i~j__k.txt"],
-  ["../.env. ", "data:application/octet-stream,x", "_.env"],
-  [" ~größe.txt~", "data:text/plain,x", ""],
+  ["../.env. ", "data:application/octet-stream,x", "_.env._"],
+  [" ~größe.txt~", "data:text/plain,x", "_~größe.txt_"],
+  ["end.txt..", "data:text/plain,x", "end.txt"],
+  ["notes", "data:text/plain,x", "notes.txt"],
+  ["photo", "data:image/jpeg,x", "photo.jpg"],
+  ["kept.dat", "data:image/png,x", "kept.dat"],
   ["table", "data:text/csv,x", "table.csv"],
   ["", "data:application/json,1", "download.json"],
   ["", "a%20b%2Fc.php", "a b_c.csv"],
@@ -184,13 +188,14 @@ conformance("transfers", [
       quoted: offered('attachment; filename="a;\\"b\\".txt"'),
       encoded: offered(`attachment; filename="plain.txt"; filename*=UTF-8''gr%C3%B6%C3%9Fe%2F1.txt`),
     },
-    spec: `await tab.goto("{{here}}");
-      const names = [];
+    spec: `const names = [];
       for (const [download, href] of ${JSON.stringify(DOWNLOADS)}) {
+        // Chromium lets one document start only ten downloads a second.
+        if (names.length % 7 === 0) await tab.goto("{{here}}");
         await tab.evaluate((link) => void Object.assign(document.querySelector("a"), link), { download, href });
         names.push((await Promise.all([tab.waitForDownload(), tab.click("a")]))[0].suggestedFilename());
       }
-      return names;`,
-    value: DOWNLOADS.map(([, , name]) => name),
+      return names.join();`,
+    value: DOWNLOADS.map(([, , name]) => name).join(),
   },
 ]);

@@ -58,7 +58,7 @@ export interface SurfaceSource {
 export class CmuxDriver implements Driver {
   readonly events: Emitter<DriverEvents> = new Emitter();
   readonly way: CmuxWay = "methods";
-  readonly lacks: Set<Feature> = new Set([...neverBy("methods"), "dialogHandlers", "httpOnlyCookies"]);
+  readonly lacks: Set<Feature> = new Set(neverBy("methods"));
   protected readonly navigator: Navigator = new Navigator(() => this.channel, this.events);
   protected readonly traffic: PageTraffic = new PageTraffic(this.events);
   protected readonly tools: PageTools = new PageTools(() => this.channel);

@@ -27,6 +27,28 @@ function withFrames(view: Window): Window[] {
   return [view, ...Array.from({ length: view.length }, (_, i) => withFrames(view[i]!)).flat()];
 }
 
+type NavigateEvent = Event & { destination: { sameDocument: boolean }; downloadRequest: unknown };
+
+/** The page's own listeners may yet keep a navigation within the document, so ours stays the last. */
+function beforeNavigating(mayBegin: () => boolean): void {
+  const { navigation, NavigateEvent } = self as unknown as {
+    navigation: EventTarget;
+    NavigateEvent: { prototype: { intercept(): void } };
+  };
+  let intercepted: unknown;
+  intercept(NavigateEvent.prototype, "intercept", (proceed, _, event) => (intercepted = event, proceed()));
+  const ask = (event: NavigateEvent) => {
+    const leaves = !event.destination.sameDocument && event.downloadRequest === null && event !== intercepted;
+    if (leaves && event.cancelable && !event.defaultPrevented && !mayBegin()) event.preventDefault();
+  };
+  listen(navigation, "navigate", ask, false);
+  intercept(navigation, "addEventListener", (proceed) => {
+    proceed();
+    navigation.removeEventListener("navigate", ask as EventListener);
+    listen(navigation, "navigate", ask, false);
+  });
+}
+
 export function promptBeforeUnload(reporter: Reporter, hub: Hub): void {
   const isOurs = () => hub.lease.isOn && !hub.leavesWindows;
   let allowedAt = -Infinity;
@@ -62,24 +84,7 @@ export function promptBeforeUnload(reporter: Reporter, hub: Hub): void {
   };
   listen(self, "pagehide", () => now() - stoppedAt < ANSWER_LIFE_MS && reporter.post({ type: "unstopped" }));
 
-  const { navigation } = self as { navigation?: EventTarget };
-  if ("NavigateEvent" in self && navigation) {
-    // The page's own listeners may yet keep it within the document, which shows only once they have had it.
-    let isIntercepted = false;
-    const { NavigateEvent } = self as unknown as { NavigateEvent: { prototype: { intercept(): void } } };
-    intercept(NavigateEvent.prototype, "intercept", (proceed) => (isIntercepted = true, proceed()));
-    listen<Event & { destination: { sameDocument: boolean }; downloadRequest: unknown }>(
-      navigation,
-      "navigate",
-      (event) => {
-        isIntercepted = false;
-        if (!event.cancelable || event.destination.sameDocument || event.downloadRequest !== null) return;
-        const ask = () => isIntercepted || event.defaultPrevented || mayBegin() || event.preventDefault();
-        navigation.addEventListener("navigate", ask, { once: true });
-      },
-    );
-    return;
-  }
+  if ("NavigateEvent" in self) return void beforeNavigating(mayBegin);
   const askBefore = (event: Event) =>
     hub.policy.action === "dismiss" && beforeDefault(event, () => mayBegin() || event.preventDefault());
   listen(self, "click", (event) => quietly(() => leadsAway(linkOf(event)) && askBefore(event)));
