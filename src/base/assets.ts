@@ -8,6 +8,7 @@ export type Asset =
   | "suite_process.js"
   | "server_guard.js"
   | "webkit_engine.js"
+  | `host_repl_${"agent" | "api" | "worker"}.js`
   | `${"report" | "live"}_${"app" | "style"}.js`
   | `tool_${"client" | "form" | "shell" | "style"}.js`
   | "page_agent.js"

@@ -20,6 +20,10 @@ const JAPANESE = {
   "A cookie filter is empty or invalid": "Cookie の絞り込み条件が空か、正しくありません",
   "The download failed": "ダウンロードできませんでした",
   "Can't open this page": "このページは表示できません",
+  "Missing code": "code を指定してください",
+  "Missing session": "session を指定してください",
+  "Too many REPL sessions are open": "開いている REPL セッションが多すぎます",
+  "The REPL cannot work in the root or the home folder": "REPL はルートやホームフォルダでは作業できません",
   "A REPL session is driving this surface": "このサーフェスは REPL セッションが操作しています",
 };
 

@@ -12,13 +12,15 @@ export interface Opening {
   profile?: NamedProfile;
   /** Gives the first web view, such as a popup's. */
   open?: OpenView;
+  /** Called before its web view has sent any event. */
+  onPlaced?(surface: Surface): void;
 }
 
 /** @param place Adds it to the layout. It is called after a wait, so it must look at the layout anew. */
 export async function openBrowser(
   app: App,
   workspace: Workspace,
-  { url, profile: chosen, open }: Opening,
+  { url, profile: chosen, open, onPlaced }: Opening,
   place: (browser: Surface["browser"]) => Surface,
 ): Promise<Surface> {
   const { profiles } = app;
@@ -30,6 +32,7 @@ export async function openBrowser(
   try {
     tab = new BrowserTab(app, await profile.store(), open);
     surface = place({ tab, profile });
+    onPlaced?.(surface);
     await (url ? tab.open(url) : tab.view);
     return surface;
   } catch (error) {

@@ -44,7 +44,7 @@ export class ChromiumView implements View {
   readonly #titleTimer = setInterval(() => this.#checkTitle().catch(ignore), TITLE_CHECK_MS);
   #tabLabel = "";
   /** The answer to the next request for the top document. */
-  #substitute: string | undefined;
+  #substitute: { html: string; status: number } | undefined;
   /** What the next blank document is filled with. */
   #filling: string | undefined;
   #showsOwnErrorPage = false;
@@ -171,21 +171,23 @@ export class ChromiumView implements View {
     if (count !== this.#loadCount) return;
     const message = (load?.loaderId === loaderId && load.errorText) || "The page could not be loaded";
     // An error status with no body is an empty page to WebKit, and a failure only to Chromium.
-    if (message.includes("ERR_HTTP_RESPONSE_CODE_FAILURE")) return this.loadHtml("", unreachableUrl);
+    if (message.includes("ERR_HTTP_RESPONSE_CODE_FAILURE")) {
+      return this.loadHtml("<html></html>", unreachableUrl, this.#watcher.status);
+    }
     this.onEvent({ type: "failed", url: unreachableUrl, message, cancelled: false });
   }
 
   async #onRequest({ requestId, frameId }: Protocol.Fetch.RequestPausedEvent): Promise<void> {
-    const html = this.#substitute;
-    if (frameId !== this.topFrameId || html === undefined) {
+    const substitute = this.#substitute;
+    if (frameId !== this.topFrameId || !substitute) {
       return void await this.session.send("Fetch.continueRequest", { requestId });
     }
     this.#substitute = undefined;
     await this.session.send("Fetch.fulfillRequest", {
       requestId,
-      responseCode: 200,
+      responseCode: substitute.status,
       responseHeaders: [{ name: "Content-Type", value: "text/html; charset=utf-8" }],
-      body: Buffer.from(html).toString("base64"),
+      body: Buffer.from(substitute.html).toString("base64"),
     });
   }
 
@@ -224,8 +226,8 @@ export class ChromiumView implements View {
     return this.#navigate(url);
   }
 
-  loadHtml(html: string, baseUrl?: string): Promise<void> {
-    [this.#substitute, this.#filling] = baseUrl ? [html, undefined] : [undefined, html];
+  loadHtml(html: string, baseUrl?: string, status = 200): Promise<void> {
+    [this.#substitute, this.#filling] = baseUrl ? [{ html, status }, undefined] : [undefined, html];
     if (baseUrl || !this.#showsOwnErrorPage || this.#hasCrashed) return this.#navigate(baseUrl ?? BLANK);
     // Or going back would lead to the load that failed.
     return this.#start(this.session.send("Runtime.evaluate", { expression: `location.replace("${BLANK}")` }));

@@ -1,6 +1,7 @@
 import type { App, Methods } from "../app.ts";
 import type { Dispatch } from "../conversation.ts";
 import type { Dialect } from "../dialect.ts";
+import { REPL_METHODS } from "../repl/mod.ts";
 import { notSupported, RpcError } from "../rpc_error.ts";
 import { COOKIE_METHODS } from "./cookies.ts";
 import { DISPLAY_METHODS } from "./display.ts";
@@ -59,7 +60,7 @@ const IN_EVERY_RELEASE: Methods = {
 const CAMEL_CASE_TARGET = /^(window|workspace|pane|surface|tab)Id$/;
 
 export function methodsOf(dialect: Dialect): Methods {
-  return { ...IN_EVERY_RELEASE, ...dialect.setsInputFiles && UPLOAD_METHODS };
+  return { ...IN_EVERY_RELEASE, ...dialect.setsInputFiles && UPLOAD_METHODS, ...dialect.hasRepl && REPL_METHODS };
 }
 
 export function dispatcherOf(app: App, methods: Methods): Dispatch {

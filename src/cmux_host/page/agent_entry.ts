@@ -16,7 +16,9 @@ function fail(code: string, message: string): never {
 
 /** Open shadow roots are searched too. */
 function search(root: ParentNode, css: string): Element[] {
-  const hosts = [root, ...root.querySelectorAll("*")].flatMap((node) => node instanceof Element && node.shadowRoot || []);
+  const hosts = [root, ...root.querySelectorAll("*")].flatMap((node) =>
+    node instanceof Element && node.shadowRoot || []
+  );
   return [...root.querySelectorAll(css), ...hosts.flatMap((shadow) => search(shadow, css))];
 }
 
@@ -84,7 +86,9 @@ export default function createAgent() {
       return target.contains(hit) ? { x, y } : `<${hit?.localName}> intercepts pointer events`;
     },
     setFiles(input: Element, files: FileData[]): void {
-      if (!(input instanceof HTMLInputElement && input.type === "file")) fail("invalid", "The element is no file input");
+      if (!(input instanceof HTMLInputElement && input.type === "file")) {
+        fail("invalid", "The element is no file input");
+      }
       const transfer = new DataTransfer();
       for (const { name, mimeType, base64 } of files) {
         const bytes = Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));

@@ -39,7 +39,12 @@ export class Attachment {
   #hasViewport = false;
 
   /** @param isOwn The session opened it, so all its dialogs, choosers and downloads go to the session. */
-  constructor(readonly tabs: SessionTabs, readonly surface: Surface, readonly isOwn: boolean, readonly openerId?: string) {
+  constructor(
+    readonly tabs: SessionTabs,
+    readonly surface: Surface,
+    readonly isOwn: boolean,
+    readonly openerId?: string,
+  ) {
     this.id = surface.id;
     this.tab = surface.browser!.tab;
     this.held.use(this.tab.drive());
@@ -117,7 +122,11 @@ export class Attachment {
       case "downloadStarted":
         if (!this.#claim(event, this.#wants("download"))) return;
         this.tabs.downloads.set(event.id, Promise.withResolvers());
-        return this.#emit("download.started", { downloadId: event.id, url: event.url, suggestedFilename: event.filename });
+        return this.#emit("download.started", {
+          downloadId: event.id,
+          url: event.url,
+          suggestedFilename: event.filename,
+        });
       case "download":
         return this.#onDownloaded(event);
       case "network":
@@ -149,7 +158,11 @@ export class Attachment {
     // The user would be asked, and there is none.
     if (!isOurs) return this.#claim(event) ? view.answerFileChooser(event.id, []) : undefined;
     this.choosers.add(event.id);
-    this.#emit("filechooser.opened", { chooserId: event.id, multiple: event.multiple, ...await findChooserInput(view) });
+    this.#emit("filechooser.opened", {
+      chooserId: event.id,
+      multiple: event.multiple,
+      ...await findChooserInput(view),
+    });
   }
 
   #onDownloaded(event: Extract<ViewEvent, { type: "download" }>): void {

@@ -35,7 +35,9 @@ async function run(view: View, { source, world = "agent", frameId, args = [] }: 
   const result = await view.call(body, world, frameId);
   if (!result.ok) {
     // Only WebKitGTK's way into a lower frame is subject to that.
-    if (result.message.startsWith("EvalError")) notImitated("On WebKitGTK, the page world of a frame whose CSP forbids eval");
+    if (result.message.startsWith("EvalError")) {
+      notImitated("On WebKitGTK, the page world of a frame whose CSP forbids eval");
+    }
     throw new NativeError(result.gone ? "stale" : "evaluation", result.message);
   }
   const outcome = Outcome.parse(JSON.parse(result.json!));
@@ -71,6 +73,9 @@ export async function findChooserInput(view: View): Promise<{ frameId?: string; 
     const click = Click.parse(await evaluate(view, { source: `${AGENT}.takeFileClick`, frameId }));
     if (click && click.time > latest.time) latest = { time: click.time, input: { frameId, element: click.element } };
   };
-  await within(CHOOSER_SEARCH_MS, view.frames().then((all) => Promise.allSettled(all.map(({ frameId }) => ask(frameId)))));
+  await within(
+    CHOOSER_SEARCH_MS,
+    view.frames().then((all) => Promise.allSettled(all.map(({ frameId }) => ask(frameId)))),
+  );
   return latest.input;
 }

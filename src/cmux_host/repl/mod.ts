@@ -83,7 +83,11 @@ function sessionFor(app: App, params: Params): Session {
   if (hasStrictRepl && (sessions.size >= STRICT.sessions || (owner && privateCount >= STRICT.private))) {
     throw new RpcError("unavailable", app.say("Too many REPL sessions are open"));
   }
-  const session = new Session(app, { name, owner, workspace, cwd: folderIn(app, params) }, () => sessions.delete(session));
+  const session = new Session(
+    app,
+    { name, owner, workspace, cwd: folderIn(app, params) },
+    () => sessions.delete(session),
+  );
   sessions.add(session);
   return session;
 }

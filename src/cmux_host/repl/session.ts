@@ -106,7 +106,9 @@ export class Session {
       this.#cell = { output, finish };
       this.#post({ type: "cell", code, maxOutput });
       const outcome = await within(timeoutMs, done);
-      const error = outcome === LATE ? `Error: The cell timed out after ${timeoutMs} ms${await this.#cancel(done)}` : outcome;
+      const error = outcome === LATE
+        ? `Error: The cell timed out after ${timeoutMs} ms${await this.#cancel(done)}`
+        : outcome;
       this.#cell = undefined;
       this.#touch();
       return { output, error };

@@ -1,7 +1,7 @@
 /** The tabs that one session drives. */
 import type { App } from "../app.ts";
 import type { BrowserTab } from "../browser_tab.ts";
-import { type Opening, openHiddenTab } from "../surfaces.ts";
+import { openHiddenTab, type Opening } from "../surfaces.ts";
 import type { Surface, Workspace } from "../workspace.ts";
 import { Attachment } from "./attachment.ts";
 import { NativeError } from "./native_error.ts";

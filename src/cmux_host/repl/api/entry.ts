@@ -8,7 +8,7 @@ interface Listed {
 }
 
 export default function install(bridge: Bridge): (message: ToApi) => void {
-  const session = new Session(bridge, (id) => new Page(session, id));
+  const session: Session = new Session(bridge, (id) => new Page(session, id));
   let current: Page | undefined;
 
   async function get(id: string): Promise<Page> {
@@ -39,7 +39,7 @@ export default function install(bridge: Bridge): (message: ToApi) => void {
     tabs,
     sleep,
     session: {
-      configure: (options: object) => session.call("session.configure", options),
+      configure: (options: Record<string, unknown>) => session.call("session.configure", options),
       ...refusing("session.", ["name", "storageState"]),
     },
     ...refusing("", ["snapshot", "screenshot", "display", "fetch"]),

@@ -20,7 +20,11 @@ export type NativeEvent =
 
 type Of<Name> = Extract<NativeEvent, { event: Name }>;
 
-export function dialogOf(page: Page, { dialogId, type, message, defaultValue }: Of<"dialog.opened">, onAnswer: () => void) {
+export function dialogOf(
+  page: Page,
+  { dialogId, type, message, defaultValue }: Of<"dialog.opened">,
+  onAnswer: () => void,
+) {
   const respond = async (accept: boolean, promptText?: string) => {
     onAnswer();
     await page._call("dialog.respond", { dialogId, accept, promptText });
@@ -35,7 +39,11 @@ export function dialogOf(page: Page, { dialogId, type, message, defaultValue }: 
   };
 }
 
-export function chooserOf(frame: Frame, { chooserId, element, multiple }: Of<"filechooser.opened">, onAnswer: () => void) {
+export function chooserOf(
+  frame: Frame,
+  { chooserId, element, multiple }: Of<"filechooser.opened">,
+  onAnswer: () => void,
+) {
   const respond = async (answer: object) => {
     onAnswer();
     await frame.page()._call("filechooser.respond", { chooserId, ...answer });

@@ -57,7 +57,8 @@ export function createKeyboard(page: Page) {
 
 export function createMouse(page: Page) {
   const at = { x: 0, y: 0 };
-  const send = (type: string, more = {}, isRelease = false) => page._input("input.mouse", { type, ...at, ...more }, isRelease);
+  const send = (type: string, more = {}, isRelease = false) =>
+    page._input("input.mouse", { type, ...at, ...more }, isRelease);
   const mouse = {
     async move(x: number, y: number, { steps = 1 } = {}) {
       for (let left = steps; left > 0; left--) {
@@ -77,7 +78,8 @@ export function createMouse(page: Page) {
         await send("up", { button, clickCount }, true);
       }
     },
-    dblclick: (x: number, y: number, options?: ClickOptions): Promise<void> => mouse.click(x, y, { ...options, clickCount: 2 }),
+    dblclick: (x: number, y: number, options?: ClickOptions): Promise<void> =>
+      mouse.click(x, y, { ...options, clickCount: 2 }),
   };
   return mouse;
 }

@@ -61,7 +61,9 @@ export abstract class Listeners {
       new Promise((decide) => decide(!predicate || predicate(value))).then((isIt) => isIt && resolve(value), reject);
     };
     const onClose = () => event === "close" || reject(new Error("Target page, context or browser has been closed"));
-    const timer = timeout ? setTimeout(() => reject(timeoutError(`page.waitForEvent("${event}")`, timeout)), timeout) : undefined;
+    const timer = timeout
+      ? setTimeout(() => reject(timeoutError(`page.waitForEvent("${event}")`, timeout)), timeout)
+      : undefined;
     this.on(event, hear).on("close", onClose);
     return promise.finally(() => {
       clearTimeout(timer);

@@ -72,11 +72,19 @@ export class Locator {
   }
 
   /** Waits for the element, and then until `check` gives anything but a complaint. */
-  #until<T extends object>(title: string, options: Timed = {}, check: (found: Found) => Promise<T | string>): Promise<T> {
-    return this.#page._session.poll(`locator.${title}`, only(`locator.${title}`, options, "timeout").timeout, async () => {
-      const found = await this.#one();
-      return found ? check(found) : `waiting for ${this}`;
-    });
+  #until<T extends object>(
+    title: string,
+    options: Timed = {},
+    check: (found: Found) => Promise<T | string>,
+  ): Promise<T> {
+    return this.#page._session.poll(
+      `locator.${title}`,
+      only(`locator.${title}`, options, "timeout").timeout,
+      async () => {
+        const found = await this.#one();
+        return found ? check(found) : `waiting for ${this}`;
+      },
+    );
   }
 
   #find(title: string, options?: Timed): Promise<Found> {
@@ -99,7 +107,10 @@ export class Locator {
 
   async _contentFrame(): Promise<Frame> {
     const { frame, handle: element } = await this.#find("frameLocator");
-    const content = await this.#page._call<{ frameId: string } | null>("frame.contentFrame", { frameId: frame._id, element });
+    const content = await this.#page._call<{ frameId: string } | null>("frame.contentFrame", {
+      frameId: frame._id,
+      element,
+    });
     if (!content) throw Object.assign(new Error(`${this} holds no frame`), { code: "stale" });
     return this.#page._frameFor(content.frameId, frame);
   }
@@ -215,14 +226,20 @@ export class Locator {
       document.execCommand("selectAll");
       return {};
     };
-    await this.#until("fill", options, ({ frame, handle }) => frame._run<object | string>("agent", selectAll, [], [handle]));
+    await this.#until(
+      "fill",
+      options,
+      ({ frame, handle }) => frame._run<object | string>("agent", selectAll, [], [handle]),
+    );
     await (text ? this.#page.keyboard.insertText(text) : this.#page.keyboard.press("Delete"));
   }
 
   /** Each is an option's value or label. */
   selectOption(wanted: string | string[], options?: Timed): Promise<string[]> {
     const select = (list: HTMLSelectElement, names: string[]) => {
-      const chosen = names.map((name) => [...list.options].find(({ value, label }) => value === name || label === name));
+      const chosen = names.map((name) =>
+        [...list.options].find(({ value, label }) => value === name || label === name)
+      );
       if (chosen.includes(undefined)) return "did not find some options";
       for (const option of list.options) option.selected = chosen.includes(option);
       for (const type of ["input", "change"]) list.dispatchEvent(new Event(type, { bubbles: true }));
@@ -239,4 +256,7 @@ export class Locator {
   }
 }
 
-Object.assign(Locator.prototype, refusing("locator.", [...NOT_CSS, "filter", "and", "or", "screenshot", "dispatchEvent"]));
+Object.assign(
+  Locator.prototype,
+  refusing("locator.", [...NOT_CSS, "filter", "and", "or", "screenshot", "dispatchEvent"]),
+);

@@ -226,7 +226,9 @@ export class Page extends Listeners {
     await this._call("tab.setViewport", this.#viewport = { width, height });
   }
 
-  async screenshot(options: { path?: string; type?: string; quality?: number; clip?: object; fullPage?: boolean } = {}) {
+  async screenshot(
+    options: { path?: string; type?: string; quality?: number; clip?: object; fullPage?: boolean } = {},
+  ) {
     const { path, type, ...rest } = only("page.screenshot", options, "path", "type", "quality", "clip", "fullPage");
     const format = type ?? (/\.jpe?g$/i.test(path ?? "") ? "jpeg" : "png");
     return toBytes(await this._call("tab.screenshot", { format, ...rest }), path);

@@ -44,8 +44,9 @@ export class Session {
     return this.pageFor(LAZY + ++this.#count);
   }
 
-  async call<Result = unknown>(name: string, params: object & { targetId?: unknown } = {}): Promise<Result> {
-    const lazy = typeof params.targetId === "string" && params.targetId.startsWith(LAZY) && this.pages.get(params.targetId);
+  async call<Result = unknown>(name: string, params: Record<string, unknown> = {}): Promise<Result> {
+    const lazy = typeof params.targetId === "string" && params.targetId.startsWith(LAZY) &&
+      this.pages.get(params.targetId);
     if (lazy) await (this.#openings.get(lazy) ?? this.#openings.set(lazy, this.#open(lazy)).get(lazy));
     const json = JSON.stringify(lazy ? { ...params, targetId: lazy.id } : params);
     const id = ++this.#count;
@@ -74,7 +75,11 @@ export class Session {
   }
 
   /** Asks until the answer is not a string, which says what is lacking. A navigation is a reason to ask again. */
-  async poll<T extends object>(title: string, ms = this.timeouts.action, attempt: () => Promise<T | string>): Promise<T> {
+  async poll<T extends object>(
+    title: string,
+    ms = this.timeouts.action,
+    attempt: () => Promise<T | string>,
+  ): Promise<T> {
     let lack = "the page did not answer";
     let isOver = false;
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -82,7 +87,9 @@ export class Session {
       if (ms) timer = setTimeout(() => reject(timeoutError(title, ms, `\n  - ${lack}`)), ms);
     });
     const ask = async (): Promise<T> => {
-      const answer = await attempt().catch((error) => error.code === "stale" ? String(error.message) : Promise.reject(error));
+      const answer = await attempt().catch((error) =>
+        error.code === "stale" ? String(error.message) : Promise.reject(error)
+      );
       if (typeof answer !== "string") return answer;
       lack = answer;
       await sleep(POLL_MS);

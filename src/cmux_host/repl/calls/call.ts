@@ -50,7 +50,9 @@ export function onPage<Shape extends z.ZodRawShape>(
   work: (attachment: Attachment, params: ParamsOf<Shape>, view: View) => unknown,
 ): NativeCall {
   return onTab(shape, (attachment, params, view) => {
-    if (attachment.tab.isCrashed) throw new NativeError("crashed", "The page has crashed. Call page.reload() or page.goto()");
+    if (attachment.tab.isCrashed) {
+      throw new NativeError("crashed", "The page has crashed. Call page.reload() or page.goto()");
+    }
     return work(attachment, params, view);
   });
 }

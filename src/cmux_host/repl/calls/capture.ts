@@ -11,7 +11,13 @@ const PAGE_SIZE = `() => {
 }`;
 
 /** In inches. */
-const PAPERS = { letter: [8.5, 11], legal: [8.5, 14], a3: [11.69, 16.54], a4: [8.27, 11.69], a5: [5.83, 8.27] } as const;
+const PAPERS = {
+  letter: [8.5, 11],
+  legal: [8.5, 14],
+  a3: [11.69, 16.54],
+  a4: [8.27, 11.69],
+  a5: [5.83, 8.27],
+} as const;
 const PER_INCH: Record<string, number> = { px: 96, in: 1, cm: 2.54, mm: 25.4 };
 const Length = z.coerce.string().regex(/^[\d.]+(px|in|cm|mm)?$/)
   .transform((text) => parseFloat(text) / (PER_INCH[text.slice(-2)] ?? 96)).optional();

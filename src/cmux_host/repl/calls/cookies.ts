@@ -34,24 +34,36 @@ function isSentTo({ domain, path, secure }: EngineCookie, { hostname, pathname, 
 }
 
 export const COOKIE_CALLS: NativeCalls = {
-  "cookies.get": onSession({ targetId: optionalText, urls: z.array(z.url()).default([]) }, async (tabs, { targetId, urls }) => {
-    const cookies = await (await profileFor(tabs, targetId).store()).cookies();
-    return cookies.filter((cookie) => !urls.length || urls.some((url) => isSentTo(cookie, new URL(url))))
-      .map((cookie) => ({ sameSite: "Lax", ...cookie, expires: cookie.expires ?? -1 }));
-  }),
+  "cookies.get": onSession(
+    { targetId: optionalText, urls: z.array(z.url()).default([]) },
+    async (tabs, { targetId, urls }) => {
+      const cookies = await (await profileFor(tabs, targetId).store()).cookies();
+      return cookies.filter((cookie) => !urls.length || urls.some((url) => isSentTo(cookie, new URL(url))))
+        .map((cookie) => ({ sameSite: "Lax", ...cookie, expires: cookie.expires ?? -1 }));
+    },
+  ),
 
-  "cookies.set": onSession({ targetId: optionalText, cookies: z.array(Cookie) }, async (tabs, { targetId, cookies }) => {
-    const store = await profileFor(tabs, targetId).store();
-    for (const { url = "", expires = -1, ...cookie } of cookies) {
-      const { hostname, protocol } = URL.parse(url) ?? {};
-      const { domain = hostname, path = "/", secure = protocol === "https:" } = cookie;
-      if (!domain) throw new NativeError("invalid", `Invalid cookie ${cookie.name}`);
-      await store.setCookie({ ...cookie, domain, path, secure, expires: expires === -1 ? null : expires });
-    }
-  }),
+  "cookies.set": onSession(
+    { targetId: optionalText, cookies: z.array(Cookie) },
+    async (tabs, { targetId, cookies }) => {
+      const store = await profileFor(tabs, targetId).store();
+      for (const { url = "", expires = -1, ...cookie } of cookies) {
+        const { hostname, protocol } = URL.parse(url) ?? {};
+        const { domain = hostname, path = "/", secure = protocol === "https:" } = cookie;
+        if (!domain) throw new NativeError("invalid", `Invalid cookie ${cookie.name}`);
+        await store.setCookie({ ...cookie, domain, path, secure, expires: expires === -1 ? null : expires });
+      }
+    },
+  ),
 
   "cookies.clear": onSession(
-    { targetId: optionalText, all: z.boolean().optional(), name: optionalText, domain: optionalText, path: optionalText },
+    {
+      targetId: optionalText,
+      all: z.boolean().optional(),
+      name: optionalText,
+      domain: optionalText,
+      path: optionalText,
+    },
     async (tabs, { targetId, all, ...filter }) => {
       const host = URL.parse(tabFor(tabs, targetId)?.tab.url ?? "")?.hostname;
       if (all || !host) throw new NativeError("invalid", "In the user's profile, only the tab's site can be cleared");

@@ -43,9 +43,12 @@ export const FRAME_CALLS: NativeCalls = {
     return (await contentFrames(view, frameId, [element]))[0];
   }),
 
-  "frame.contentFrames": onPage({ frameId: FrameId, elements: z.array(z.string()) }, (_, { frameId, elements }, view) => {
-    return contentFrames(view, frameId, elements);
-  }),
+  "frame.contentFrames": onPage(
+    { frameId: FrameId, elements: z.array(z.string()) },
+    (_, { frameId, elements }, view) => {
+      return contentFrames(view, frameId, elements);
+    },
+  ),
 
   "frame.ownerBox": onPage({ frameId: z.string() }, async (_, { frameId }, view) => {
     const frame = (await view.frames()).find((frame) => frame.frameId === frameId);

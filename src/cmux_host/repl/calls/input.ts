@@ -48,7 +48,13 @@ export const INPUT_CALLS: NativeCalls = {
   ),
 
   "input.key": onPage(
-    { type: z.enum(["down", "up"]), key: z.string(), code: z.string().optional(), text: z.string().optional(), modifiers },
+    {
+      type: z.enum(["down", "up"]),
+      key: z.string(),
+      code: z.string().optional(),
+      text: z.string().optional(),
+      modifiers,
+    },
     (attachment, given, view) => {
       const { type, key, text } = given;
       const input = { ...given, code: given.code || locate(key)[0] };

@@ -11,7 +11,11 @@ import { goTo } from "./navigation.ts";
 
 const INFO_MS = 2000;
 const LOAD_STATES = { loading: "commit", interactive: "domcontentloaded", complete: "load" };
-const Live = z.object({ url: z.string(), title: z.string(), readyState: z.enum(["loading", "interactive", "complete"]) });
+const Live = z.object({
+  url: z.string(),
+  title: z.string(),
+  readyState: z.enum(["loading", "interactive", "complete"]),
+});
 const Side = z.number().int().min(1).max(4096).optional();
 
 function listed(tabs: SessionTabs, { id, pane, browser }: Surface) {

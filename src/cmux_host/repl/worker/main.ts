@@ -19,7 +19,8 @@ interface Cell {
 
 const post: (message: FromWorker) => void = (message) => postMessage(message);
 const format = (value: unknown) => typeof value === "string" ? value : inspect(value, { depth: 3 });
-const describe = (thrown: unknown) => types.isNativeError(thrown) ? `${thrown.name}: ${thrown.message}` : format(thrown);
+const describe = (thrown: unknown) =>
+  types.isNativeError(thrown) ? `${thrown.name}: ${thrown.message}` : format(thrown);
 
 function start({ cwd, folder, isStrict, api }: Setup): (message: ToWorker) => void {
   let running: Cell | undefined;
@@ -30,11 +31,13 @@ function start({ cwd, folder, isStrict, api }: Setup): (message: ToWorker) => vo
       if (!cell?.isCancelled) running?.output.print(level, values.map(format).join(" "));
     }]));
   const ifTimedOut = (undo: () => void) => isStrict && running?.undos.push(undo);
-  const timer = (set: (action: () => void, ms?: number) => unknown) => (action: (...args: unknown[]) => void, ms?: number, ...args: unknown[]) => {
-    const id = Number(set(() => action(...args), ms));
-    ifTimedOut(() => clearTimeout(id));
-    return id;
-  };
+  const timer =
+    (set: (action: () => void, ms?: number) => unknown) =>
+    (action: (...args: unknown[]) => void, ms?: number, ...args: unknown[]) => {
+      const id = Number(set(() => action(...args), ms));
+      ifTimedOut(() => clearTimeout(id));
+      return id;
+    };
 
   const context = createContext({
     Buffer,
@@ -61,7 +64,12 @@ function start({ cwd, folder, isStrict, api }: Setup): (message: ToWorker) => vo
   }
 
   async function run(code: string, maxOutput: number): Promise<void> {
-    const output = new Output({ folder, maxOutput, escapes: isStrict, onLine: (line) => post({ type: "print", line }) });
+    const output = new Output({
+      folder,
+      maxOutput,
+      escapes: isStrict,
+      onLine: (line) => post({ type: "print", line }),
+    });
     const cell = running = { output, undos: [], isCancelled: false };
     try {
       const console = consoleOf(cell);

@@ -61,6 +61,9 @@ export class Output {
     const last = this.#tail.slice(this.#tail.indexOf("\n") + 1);
     if (last) onLine({ level: "log", text: `# … last lines:\n${last}` });
     const [shown, total] = [this.#head.length + last.length, this.#total].map((count) => count.toLocaleString("en"));
-    onLine({ level: "info", text: `# output truncated: ${shown} of ${total} characters shown; full output: ${this.#file}` });
+    onLine({
+      level: "info",
+      text: `# output truncated: ${shown} of ${total} characters shown; full output: ${this.#file}`,
+    });
   }
 }

@@ -49,6 +49,7 @@ export class View {
   #scripts;
   #isShown = true;
   #isFocused = false;
+  #presented;
   /** Undefined until it is first watched. */
   #isWatched;
 
@@ -190,8 +191,8 @@ export class View {
     return true;
   }
 
-  async present(isShown, isFocused) {
-    if (isShown === this.#isShown && isFocused === this.#isFocused) return;
+  present(isShown, isFocused) {
+    if (isShown === this.#isShown && isFocused === this.#isFocused) return this.#presented;
     this.#isShown = isShown;
     this.#isFocused = isFocused;
     this.webView.set_child_visible(isShown);
@@ -200,7 +201,7 @@ export class View {
     this.webView.grab_focus();
     // The X server gives its focus to one window only, so each is told what it has.
     this.#window.emit(isFocused ? "focus-in-event" : "focus-out-event", Gdk.Event.new(Gdk.EventType.FOCUS_CHANGE));
-    await sleep(STATE_CHANGE_MS);
+    return this.#presented = sleep(STATE_CHANGE_MS);
   }
 
   watch(isWatched) {
