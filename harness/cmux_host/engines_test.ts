@@ -45,11 +45,6 @@ for (const [name, start] of Object.entries({ chromium: () => startChromium({ san
       assert.deepEqual(await page.value(state), ["hidden", null, "a", 300]);
       const { data, info } = await sharp(await page.snapshot()).raw().toBuffer({ resolveWithObject: true });
       assert.deepEqual([info.width, info.height, ...data.subarray(0, 3)], [300, 200, 255, 0, 0]);
-      console.log(
-        await page.value(
-          "const t = performance.now(); for (let i = 0; i < 12 && performance.now() - t < 900; i++) await new Promise((r) => setTimeout(r, 1)); return performance.now() - t",
-        ),
-      );
       await page.present({ isShown: true, isFocused: false });
       assert.deepEqual(await page.value(`await frame; ${state}`), ["visible", true, "a", 300]);
     });

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import sharp from "sharp";
 import { eventually } from "../support/expect.ts";
+import { descendantsOf, signalAll } from "../support/processes.ts";
 import { startServer } from "../support/server.ts";
 import { replOf } from "./repl_client.ts";
 
@@ -331,10 +332,10 @@ export const PAGE_CASES = {
     assert.deepEqual(seen, ["a", true, -1, [], "invalid", ["b"]]);
   },
 
-  async "a crashed page answers nothing until it is reloaded"({ repl, show, crashPages }) {
+  async "a crashed page answers nothing until it is reloaded"({ repl, show }) {
     await show("<title>Back</title>");
     await repl.lines(`const crash = page.waitForEvent("crash")`);
-    crashPages();
+    signalAll(descendantsOf(Deno.pid).filter(({ command }) => /--type=renderer|WebKitWebProcess/.test(command)));
     const seen = await repl.run(async () => {
       await crash;
       return [
