@@ -34,45 +34,43 @@ async function start(options) {
   };
 }
 
-async function killPages() {
-  const isPage = ({ command }) => /--type=renderer|WebKitWebProcess/.test(command);
-  const pages = descendantsOf(Deno.pid).filter(isPage);
+/** WebKit's later processes are spares, and it aborts if one dies while it starts. */
+async function killPage() {
+  const all = descendantsOf(Deno.pid);
+  const numberOf = ({ command }) => Number(/WebKitWebProcess (\d+)/.exec(command)?.[1]);
+  const oldest = all.filter(numberOf).sort((a, b) => numberOf(a) - numberOf(b)).slice(0, 1);
+  const pages = [...oldest, ...all.filter(({ command }) => command.includes("--type=renderer"))];
   assert.notDeepEqual(pages, []);
   signalAll(pages);
   await eventually(() => assert(!descendantsOf(Deno.pid).some(({ pid }) => pages.some((page) => page.pid === pid))));
 }
 
 for (const engine of ["chromium", "webkit"]) {
-  const ignore = engine === "webkit" && Deno.build.os !== "linux";
+  const options = { ...LOOSE, ignore: engine === "webkit" && Deno.build.os !== "linux" };
 
-  Deno.test(
-    `on ${engine}, a crashed page stays dead if it is shown, and is loaded again if not`,
-    { ...LOOSE, ignore },
-    async () => {
-      await using scene = await start({ engine, dialect: "latest" });
-      const { tab, url } = scene;
+  Deno.test(`on ${engine}, a shown page that crashes stays dead until it is reloaded`, options, async () => {
+    await using scene = await start({ engine, dialect: "latest" });
+    const { tab, url } = scene;
+    await scene.isLoad(1);
+    await killPage();
+    await eventually(async () => assert((await tab.ok("get.title")).automation_readiness.web_content_terminated));
+    assert.match((await tab.error("eval", { script: "1" })).message, /document to become ready/);
+    assert.equal((await tab.error("press", { key: "a" })).code, "stale_state");
+    assert.equal((await tab.ok("url.get")).url, url);
+    await tab.ok("reload");
+    await scene.isLoad(2);
+  });
+
+  for (const [dialect, place] of [["latest", "hidden"], ["0.64.20", "shown"]]) {
+    Deno.test(`on ${engine} in ${dialect}, the next script reloads a ${place} page that crashed`, options, async () => {
+      await using scene = await start({ engine, dialect });
       await scene.isLoad(1);
-      await killPages();
-      await eventually(async () => assert((await tab.ok("get.title")).automation_readiness.web_content_terminated));
-      assert.match((await tab.error("eval", { script: "1" })).message, /document to become ready/);
-      assert.equal((await tab.error("press", { key: "a" })).code, "stale_state");
-      assert.equal((await tab.ok("url.get")).url, url);
-      await tab.ok("reload");
+      if (place === "hidden") await scene.hide();
+      await killPage();
       await scene.isLoad(2);
-
-      await scene.hide();
-      await killPages();
-      await scene.isLoad(3);
-    },
-  );
+    });
+  }
 }
-
-Deno.test("in 0.64.20, the next script after a crash runs in a reloaded page", LOOSE, async () => {
-  await using scene = await start({ engine: "chromium", dialect: "0.64.20" });
-  await scene.isLoad(1);
-  await killPages();
-  await scene.isLoad(2);
-});
 
 Deno.test("a page that stays hidden is discarded, and comes back without its state", LOOSE, async () => {
   await using scene = await start({ engine: "chromium", dialect: "0.65.1", timing: { discard: 100 } });
