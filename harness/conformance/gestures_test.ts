@@ -6,15 +6,12 @@ const scroller = (id, style = "", inner = "") =>
 const sortable = `<style>p { height: 40px; margin: 0 }</style>
   <div id=list><p id=a>A</p><p id=b>B</p><p id=c>C</p><p id=d>D</p></div>
   <script>
-    // As drag libraries do, it starts up on a timer, and rests for a moment after each swap.
-    let item, isReady, isResting;
+    // As drag libraries do, it starts up on a timer.
+    let item, isReady;
     const begin = (event) => { item = event.target; setTimeout(() => isReady = true); };
     function over({ clientX, clientY }) {
       const other = document.elementFromPoint(clientX, clientY);
-      if (!isReady || isResting || other !== item.nextElementSibling) return;
-      other.after(item);
-      isResting = true;
-      setTimeout(() => isResting = false);
+      if (isReady && other === item.nextElementSibling) other.after(item);
     }
   </script>`;
 

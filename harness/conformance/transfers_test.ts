@@ -5,22 +5,26 @@ import { conformance } from "./suite.ts";
 const stream = (content) => body(content, "text/event-stream");
 const offered = (disposition) => text("x", { headers: { "content-disposition": disposition } });
 
-/** A link's `download`, its `href`, and the name that it is saved under. */
-const DOWNLOADS = [
-  ["2031/02 report.txt", "data:text/plain,x", "2031_02 report.txt"],
-  ['a\\b:c*d?e"f<g>h|i~j\t\u202ek.txt', "data:text/plain,x", "a_b_c_d_e_f_g_h_i~j__k.txt"],
-  ["../.env. ", "data:application/octet-stream,x", "_.env._"],
-  [" ~größe.txt~", "data:text/plain,x", "_~größe.txt_"],
-  ["end.txt..", "data:text/plain,x", "end.txt"],
-  ["notes", "data:text/plain,x", "notes.txt"],
-  ["photo", "data:image/jpeg,x", "photo.jpg"],
-  ["kept.dat", "data:image/png,x", "kept.dat"],
-  ["table", "data:text/csv,x", "table.csv"],
-  ["", "data:application/json,1", "download.json"],
-  ["", "a%20b%2Fc.php", "a b_c.csv"],
-  ["mine.txt", "quoted", "a;_b_.txt"],
-  ["", "encoded", "größe_1.txt"],
-];
+/** @param links Each one's `download`, its `href`, and the name that it gets. Chromium starts only ten a second. */
+function downloads(name, links) {
+  return {
+    name,
+    page: "<a>Save</a>",
+    routes: {
+      "a%20b%2Fc.php": body("x", "text/csv"),
+      quoted: offered('attachment; filename="a;\\"b\\".txt"'),
+      encoded: offered(`attachment; filename="plain.txt"; filename*=UTF-8''gr%C3%B6%C3%9Fe%2F1.txt`),
+    },
+    spec: `await tab.goto("{{here}}");
+      const names = [];
+      for (const [download, href] of ${JSON.stringify(links)}) {
+        await tab.evaluate((link) => void Object.assign(document.querySelector("a"), link), { download, href });
+        names.push((await Promise.all([tab.waitForDownload(), tab.click("a")]))[0].suggestedFilename());
+      }
+      return names;`,
+    value: (names) => assert.deepEqual(names, links.map(([, , name]) => name)),
+  };
+}
 
 const asksFirst = `<input><a href=next>Link</a><form action=next method=post><button id=send>Send</button></form>
   <button id=script onclick="location.href = 'never'">Script</button>
@@ -180,22 +184,21 @@ conformance("transfers", [
     },
     value: [401, "Denied"],
   },
-  {
-    name: "a download's name is one that a file can have",
-    page: "<a>Save</a>",
-    routes: {
-      "a%20b%2Fc.php": body("x", "text/csv"),
-      quoted: offered('attachment; filename="a;\\"b\\".txt"'),
-      encoded: offered(`attachment; filename="plain.txt"; filename*=UTF-8''gr%C3%B6%C3%9Fe%2F1.txt`),
-    },
-    spec: `const names = [];
-      for (const [download, href] of ${JSON.stringify(DOWNLOADS)}) {
-        // Chromium lets one document start only ten downloads a second.
-        if (names.length % 7 === 0) await tab.goto("{{here}}");
-        await tab.evaluate((link) => void Object.assign(document.querySelector("a"), link), { download, href });
-        names.push((await Promise.all([tab.waitForDownload(), tab.click("a")]))[0].suggestedFilename());
-      }
-      return names.join();`,
-    value: DOWNLOADS.map(([, , name]) => name).join(),
-  },
+  downloads("a download's name has no character that a file's cannot have", [
+    ["2031/02 report.txt", "data:text/plain,x", "2031_02 report.txt"],
+    ['a\\b:c*d?e"f<g>h|i~j\t\u202ek.txt', "data:text/plain,x", "a_b_c_d_e_f_g_h_i~j__k.txt"],
+    ["../.env. ", "data:application/octet-stream,x", "_.env._"],
+    [" ~größe.txt~", "data:text/plain,x", "_~größe.txt_"],
+    ["end.txt..", "data:text/plain,x", "end.txt"],
+    ["mine.txt", "quoted", "a;_b_.txt"],
+    ["", "encoded", "größe_1.txt"],
+  ]),
+  downloads("a download's name gets the extension of its type, unless the link gave it one", [
+    ["notes", "data:text/plain,x", "notes.txt"],
+    ["photo", "data:image/jpeg,x", "photo.jpg"],
+    ["kept.dat", "data:image/png,x", "kept.dat"],
+    ["table", "data:text/csv,x", "table.csv"],
+    ["", "data:application/json,1", "download.json"],
+    ["", "a%20b%2Fc.php", "a b_c.csv"],
+  ]),
 ]);
