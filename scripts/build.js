@@ -33,6 +33,7 @@ const ENTRIES = [
   { source: "src/page/cmux/tools_entry.ts", output: "page_cmux_tools.js", kind: "page" },
   { source: "src/page/repl/resident_entry.ts", output: "repl_resident.js", kind: "page" },
   { source: "src/page/repl/probe_entry.ts", output: "repl_probe.js", kind: "page" },
+  { source: "src/page/repl/start_entry.ts", output: "repl_start.js", kind: "page" },
   { source: "src/page/repl/frame_entry.ts", output: "repl_frame.js", kind: "page" },
   { source: "src/cmux_host/page/console_entry.ts", output: "host_console.js", kind: "page" },
   { source: "src/cmux_host/page/dom_entry.ts", output: "host_dom.js", kind: "page" },

@@ -27,6 +27,7 @@ Deno.test("the cmux driver by the REPL, where no method may be mixed with it", L
   await using server = startServer({
     "/": html(PAGE),
     "/popup": html("<title>Popup</title>"),
+    "/missing": html("Gone", { status: 404 }),
     "/api": json("live"),
     "/file": attachment("report.txt", "Report"),
     "/waiting": () => (waiting.resolve(), text("")()),
@@ -95,7 +96,7 @@ Deno.test("the cmux driver by the REPL, where no method may be mixed with it", L
         value: ["Popup", "routed"],
       },
       "a status, a download, cookies and a picture need no method": {
-        spec: `const status = (await tab.goto("/missing")).status();
+        spec: `const status = (await page.goto("/missing")).status();
           await tab.goto("/"); await tab.click("#get");
           const report = await (await tab.waitForDownload()).text();
           await tab.setCookie({ name: "a", value: "1", httpOnly: true });

@@ -25,7 +25,7 @@ export type Asset =
   | "page_state.js"
   | "page_evaluate.js"
   | `page_cmux_${"hook" | "watch" | "mend" | "hold" | "courier" | "tools"}.js`
-  | `repl_${"resident" | "probe" | "frame"}.js`
+  | `repl_${"resident" | "probe" | "start" | "frame"}.js`
   | `host_${"console" | "dom" | "focus" | "frame" | "result" | "wait" | "webkit"}.js`;
 
 export function assetPath(name: Asset): string {

@@ -2,7 +2,7 @@
 import { isDisabled, preview } from "./dom.ts";
 import listen from "./gate_entry.ts";
 import { describeFocus, type Focus } from "./passwords.ts";
-import { type Guard, GUARD_GLOBAL, GUARDED_EVENTS } from "./protocol.ts";
+import { type Guard, GUARD_GLOBAL, GUARD_QUESTION, GUARDED_EVENTS } from "./protocol.ts";
 
 export type Verdict =
   | { kind: "delivered" }
@@ -43,6 +43,12 @@ export function arm(
   Reflect.set(self, GUARD_GLOBAL, guard);
   // In case the document had no init script, or has been opened anew.
   listen();
+  addEventListener(GUARD_QUESTION, answerQuestion, true);
+}
+
+function answerQuestion(question: Event): void {
+  const guard = Reflect.get(self, GUARD_GLOBAL) as Guard | undefined;
+  if (guard?.((question as CustomEvent<string>).detail, question.composedPath())) question.preventDefault();
 }
 
 /** Ends the watch, and says where the focus is. */

@@ -127,8 +127,8 @@ export const operations = {
         : error;
     }),
   revealingHoverRule: (find: Resolver, query: Query) => revealingHoverRule(find.one(query)) ?? null,
-  aimThroughFrame: (_: Resolver, key: string, point: Point, force?: boolean) =>
-    aimThroughFrame(elementByKey(key), point, force),
+  aimThroughFrame: (_: Resolver, key: string, point: Point, options: AimOptions) =>
+    aimThroughFrame(elementByKey(key), point, options),
   frameProjection: (_: Resolver, key: string) => frameProjection(elementByKey(key)),
   isFrame: (find: Resolver, query: Query) => isFrame(find.one(query)),
   frameKey(find: Resolver, query: Query) {

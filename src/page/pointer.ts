@@ -136,10 +136,21 @@ export async function aim(
 }
 
 /** Carries a point from inside a frame into this document. */
-export async function aimThroughFrame(frame: Element, inner: Point, force?: boolean): Promise<Point> {
+export async function aimThroughFrame(
+  frame: Element,
+  inner: Point,
+  { force, staysPut }: Pick<AimOptions, "force" | "staysPut">,
+): Promise<Point> {
   requireVisible(frame);
   if (!force && await isMoving(frame)) throw new NotYet("its frame is still moving");
-  const point = project(frameProjection(frame), inner);
+  const locate = () => project(frameProjection(frame), inner);
+  // WebKit does not let a cross-origin frame scroll the page around it.
+  if (!staysPut && !isInViewport(locate())) scrollTo(frame, "center");
+  if (!staysPut && !isInViewport(locate())) {
+    const { x, y } = locate();
+    scrollBy({ left: x - innerWidth / 2, top: y - innerHeight / 2, behavior: "instant" });
+  }
+  const point = locate();
   const hit = isInViewport(point) ? elementAt(point.x, point.y) : undefined;
   if (hit === frame || (force && hit)) return point;
   throw obstruction(frame, hit);

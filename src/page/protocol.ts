@@ -133,3 +133,6 @@ export type Evaluation =
 
 /** Under `--affected`, the global by which a document's first script reaches the driver. That script removes it. */
 export const SOURCE_BINDING = "__tabspecSourceRead";
+
+/** An event by which the page's world asks the guard about input. Cancelling it says that the input is to be stopped. */
+export const GUARD_QUESTION = "tabspec:guard";

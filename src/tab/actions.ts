@@ -137,18 +137,18 @@ async function toViewport(
   progress: Progress,
   frameId: string,
   inner: Point,
-  force?: boolean,
+  options: AimOptions,
 ): Promise<Point> {
   let point = inner;
   for (const owner of await tab.elements.ownersOf(progress, frameId)) {
-    point = await tab.elements.once(progress, owner.frameId, "aimThroughFrame", owner.key, point, force);
+    point = await tab.elements.once(progress, owner.frameId, "aimThroughFrame", owner.key, point, options);
   }
   return point;
 }
 
 export async function aim(tab: Tab, progress: Progress, at: Located, options: AimOptions): Promise<Point> {
   const point = await tab.elements.once(progress, at.frameId, "aim", at.query, options);
-  return toViewport(tab, progress, at.frameId, point, options.force);
+  return toViewport(tab, progress, at.frameId, point, options);
 }
 
 function pressing(
@@ -201,7 +201,7 @@ export async function setChecked(
       tab,
       progress,
       frameId,
-      tab.mouse.click(await toViewport(tab, progress, frameId, point, options.force)),
+      tab.mouse.click(await toViewport(tab, progress, frameId, point, aiming)),
     );
     return { frameId, key, query };
   });

@@ -102,10 +102,10 @@ export const CMUX_LIMITS = {
     instead: "The final response of a fetch or XHR is recorded",
   },
   lateHooks: {
-    name: "recording or routing the requests of cross-origin frames, and a popup's very first",
+    name: "routing the requests of cross-origin frames, or seeing a popup's very first",
     methods: "no",
     repl: "no",
-    reason: "our scripts cannot report from such a frame, and get into a popup only once it is there",
+    reason: "our scripts hold no requests in such a frame, and get into a popup only once it is there",
     instead: "With --site, all requests to the site are recorded and routed",
   },
   interception: {

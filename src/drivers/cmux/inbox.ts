@@ -4,6 +4,15 @@ import { lineSchema } from "./replies.ts";
 
 const CONFIRMED_DOCUMENTS = 8;
 
+export function parseLine(text: string): Line[] {
+  try {
+    return [lineSchema.parse(decodeValue(text))];
+  } catch {
+    // The page has broken something that the hook relies on. That costs one line, not the spec.
+    return [];
+  }
+}
+
 /** Puts pages' logs back together from pieces that overlap and arrive in any order. Each line comes out once. */
 export class Inbox {
   readonly #logs = new Map<string, { length: number; rest: string }>();
@@ -20,13 +29,6 @@ export class Inbox {
     const parts = fresh.split("\n");
     parts[0] = log.rest + parts[0];
     log.rest = parts.pop()!;
-    return parts.flatMap((part) => {
-      try {
-        return [lineSchema.parse(decodeValue(part))];
-      } catch {
-        // The page has broken something that the hook relies on. That costs one line, not the spec.
-        return [];
-      }
-    });
+    return parts.flatMap(parseLine);
   }
 }

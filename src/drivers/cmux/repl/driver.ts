@@ -1,3 +1,4 @@
+import { assetText } from "../../../base/assets.ts";
 import { messageOf, TabspecError, UnsupportedError } from "../../../base/errors.ts";
 import { attemptWithin, Progress } from "../../../base/progress.ts";
 import { HOOK_GLOBAL, type Line, type Mail, MAIN_FRAME } from "../../../page/cmux/wire.ts";
@@ -22,8 +23,6 @@ import { TabClient } from "./tab_client.ts";
 const BLANK = "about:blank";
 const ANSWER_PATIENCE_MS = 30_000;
 const REMEMBERED_STATUSES = 1000;
-/** Has the hook leave dialogs and new windows to cmux, which hands them to the session. */
-const LEAVE_WINDOWS = `void ((${HOOK_GLOBAL}.hub ?? ${HOOK_GLOBAL}).leavesWindows = true)`;
 
 /** What a context's first tab and its popups share. */
 interface Family {
@@ -91,14 +90,17 @@ export class ReplDriver extends CmuxDriver {
     if (!family.session.takesChoosers) this.lacks.add("fileChoosers");
     if (options.onPageReplaced) client.onSilence = () => this.#openDialogs || client.offerReplacement(this.#life);
 
-    this.#foreign = new ForeignFrames(client);
+    this.#foreign = new ForeignFrames(client, {
+      refresh: (progress) => super.refresh(progress),
+      evaluate: (progress, script) => this.evaluate(progress, script),
+    });
     this.#foreign.events.on("frames", (frames) => super.onFrames(frames));
-    this.#foreign.events.on("line", (line) => this.navigator.onLine(line));
+    this.#foreign.events.on("line", (line) => this.onLine(line, true));
   }
 
   override async open(progress: Progress): Promise<void> {
     await super.open(progress);
-    await this.#addScriptEverywhere(progress, LEAVE_WINDOWS);
+    await this.#addScriptEverywhere(progress, `void ${assetText("repl_start.js")}(${HOOK_GLOBAL}, ${this.isBorrowed})`);
     if (!this.#birth) return await this.#client.attach(progress, this.targetId);
     for (const inherit of this.#family.legacy) await inherit(this, progress);
   }
@@ -228,7 +230,7 @@ export class ReplDriver extends CmuxDriver {
 
   override async evaluate(progress: Progress, script: PageScript): Promise<string> {
     if (this.#ready) await progress.race(this.#ready);
-    const byNativeId = () => this.#foreign.evaluate(progress, script, () => super.refresh(progress));
+    const byNativeId = () => this.#foreign.evaluate(progress, script);
     if (this.#foreign.has(script.frameId)) return await byNativeId();
     return await super.evaluate(progress, script).catch((error) =>
       isRefusal(error, "crossOriginFrames", "evalUnderCsp") && script.frameId !== MAIN_FRAME

@@ -7,11 +7,13 @@ import { assetText } from "../../../base/assets.ts";
 import { Changes, Emitter } from "../../../base/emitter.ts";
 import { TabspecError } from "../../../base/errors.ts";
 import { attemptWithin, Progress } from "../../../base/progress.ts";
-import type { Line, Mail } from "../../../page/cmux/wire.ts";
-import type { FrameReport, NativeCall } from "../../../page/repl/wire.ts";
+import { HOOK_GLOBAL, type Line, type Mail } from "../../../page/cmux/wire.ts";
+import { type FrameReport, type NativeCall, WAKING_KEY } from "../../../page/repl/wire.ts";
 import { unsupported } from "../../../tab/capabilities.ts";
-import { DocumentGoneError, FrameGoneError, type PageScript } from "../../../tab/driver.ts";
+import { DocumentGoneError, type Driver, FrameGoneError, type PageScript } from "../../../tab/driver.ts";
+import { parseLine } from "../inbox.ts";
 import { CmuxError } from "../socket/mod.ts";
+import { hasCode } from "../surface.ts";
 import type { TabClient } from "./tab_client.ts";
 
 const REPORT_PATIENCE_MS = 1000;
@@ -27,6 +29,12 @@ const reportSchema: z.ZodType<FrameReport> = z.object({
   state: z.enum(["loading", "interactive", "complete"]),
   leavings: z.number(),
 });
+
+const answerSchema = z.tuple([z.string(), z.boolean()]);
+
+function evaluation(frameId: string, world: string, expression: string): NativeCall {
+  return ["frame.evaluate", { frameId, world, source: `async () => (${expression})`, args: [], awaitPromise: true }];
+}
 
 /** An expression for our world of any frame. */
 export function frameTools(): string {
@@ -59,7 +67,8 @@ export class ForeignFrames implements Disposable {
   #isWatching = false;
   readonly #life = new Progress();
 
-  constructor(readonly client: TabClient) {}
+  /** @param tab Its `refresh` brings the hook's list of frames up to date. */
+  constructor(readonly client: TabClient, readonly tab: Pick<Driver, "refresh" | "evaluate">) {}
 
   has(frameId: string): boolean {
     return this.#tree.some(({ id, isForeign }) => id === frameId && isForeign);
@@ -107,20 +116,22 @@ export class ForeignFrames implements Disposable {
     const ask = (call: NativeCall) =>
       attemptWithin(REPORT_PATIENCE_MS, (patience) => this.client.call(patience, call, isStanding), progress.signal);
     const listed = nativeFrames.parse(await ask(["frames.list", {}]) ?? []).filter((frame) => frame.parentFrameId);
-    const source = `() => ${frameTools()}.report()`;
     const reports = await Promise.all(listed.map(async ({ frameId }) => {
-      const answer = await ask(["frame.evaluate", { frameId, world: "agent", source, args: [], awaitPromise: true }]);
+      const answer = await ask(evaluation(frameId, "agent", `${frameTools()}.report()`));
       const report = reportSchema.safeParse(answer).data;
       return report ? [{ ...report, nativeId: frameId }] : [];
     }));
     progress.signal.throwIfAborted();
     if (number < this.#latestApplied || tree !== this.#tree) return;
     this.#latestApplied = number;
+    const logs: Promise<void>[] = [];
     for (const report of reports.flat()) {
       if (report.path.includes(-1)) continue;
       const id = report.path.reduce<string | undefined>((at, index) => at && this.childAt(at, index), tree[0]?.id);
       if (id) this.#apply(id, report);
+      if (id && this.has(id)) logs.push(this.#takeLog(id, report.nativeId, isStanding));
     }
+    await attemptWithin(REPORT_PATIENCE_MS, () => Promise.allSettled(logs), progress.signal);
   }
 
   #apply(id: string, report: FrameReport & { nativeId: string }): void {
@@ -131,45 +142,71 @@ export class ForeignFrames implements Disposable {
     for (const line of lines) this.events.emit("line", line);
   }
 
-  /** @param refresh Brings the hook's list of frames up to date. */
-  async evaluate(progress: Progress, script: PageScript, refresh: () => Promise<void>): Promise<string> {
-    const { frameId, world, expression, firesEvents } = script;
-    const frame = () => this.#tree.find(({ id }) => id === frameId) ?? Promise.reject(new FrameGoneError());
+  /** Its answer counts however late it comes, since the frame has given those lines away. */
+  async #takeLog(id: string, nativeId: string, isStanding: boolean): Promise<void> {
+    const call = evaluation(nativeId, "page", `self.${HOOK_GLOBAL}?.takeLog?.() ?? []`);
+    const texts = z.array(z.string()).parse(await this.client.call(this.#life, call, isStanding));
+    if (texts.length) this.#changedAt = performance.now();
+    for (const line of texts.flatMap(parseLine)) {
+      this.events.emit("line", "frame" in line ? { ...line, frame: id } : line);
+    }
+  }
+
+  async #catchUp(progress: Progress): Promise<void> {
+    await this.tab.refresh(progress);
+    await this.survey(progress);
+  }
+
+  #frame(frameId: string): Mail["frames"][number] {
+    const frame = this.#tree.find(({ id }) => id === frameId);
+    if (!frame) throw new FrameGoneError();
+    return frame;
+  }
+
+  async evaluate(progress: Progress, { frameId, world, expression, firesEvents }: PageScript): Promise<string> {
+    // The reports of a frame that the hook sees into are not kept up.
     if (!this.has(frameId)) await this.survey(progress);
     const { nativeId, doc } = await progress.poll(async (count) => {
-      if (count) await refresh().then(() => this.survey(progress));
-      if ((await frame()).index === -1) {
-        throw unsupported("crossOriginFrames");
-      }
+      if (count) await this.#catchUp(progress);
+      if (this.#frame(frameId).index === -1) throw unsupported("crossOriginFrames");
       return this.#known.get(frameId);
     });
     const run = async (world: string, expression: string) => {
-      const params = { frameId: nativeId, world, source: `() => (${expression}\n)`, args: [], awaitPromise: true };
       using pending = new Progress(progress.signal);
-      try {
-        return await Promise.race([
-          this.client.call(pending, ["frame.evaluate", params]),
-          this.#outlast(pending, frameId, doc),
-        ]);
-      } finally {
-        pending.abort(null);
-      }
+      const answer = this.client.call(pending, evaluation(nativeId, world, expression));
+      return await Promise.race([answer, this.#outlast(pending, frameId, doc)]).finally(() => pending.abort(null));
     };
     try {
-      const value = z.string().parse(await run(world, expression));
+      const checksFocus = world === "agent" && `${frameTools()}.wasRefusedFocus()`;
+      const [value, wasRefusedFocus] = answerSchema.parse(
+        await run(world, `[await (${expression}\n), ${checksFocus}]`),
+      );
+      if (wasRefusedFocus) await this.#wake(progress, frameId);
       if (firesEvents || world === "page") {
         await run("agent", `${frameTools()}.linger()`).catch(() => {});
-        await refresh().then(() => this.survey(progress));
+        await this.#catchUp(progress);
       }
       return value;
     } catch (error) {
       if (!(error instanceof CmuxError || error instanceof DocumentGoneError)) throw error;
-      await refresh().then(() => this.survey(progress));
-      await frame();
-      const isThrown = error instanceof CmuxError && error.code === "evaluation" &&
-        this.#known.get(frameId)?.doc === doc;
+      await this.#catchUp(progress);
+      this.#frame(frameId);
+      const isThrown = hasCode(error, "evaluation") && this.#known.get(frameId)?.doc === doc;
       throw isThrown ? new TabspecError(`the page threw ${error.message}`) : new DocumentGoneError();
     }
+  }
+
+  /** Gives a frame its first input, so that the next try to focus something in it works. */
+  async #wake(progress: Progress, frameId: string): Promise<void> {
+    const { parentId, index } = this.#frame(frameId);
+    if (this.has(parentId!)) await this.#wake(progress, parentId!);
+    const use = (frameId: string, call: string) =>
+      this.tab.evaluate(progress, { frameId, world: "agent", expression: `${frameTools()}.${call}` });
+    await use(parentId!, `focusFrame(${index})`);
+    await use(frameId, "expectWaking()");
+    const key = { key: WAKING_KEY, code: WAKING_KEY, modifiers: [] };
+    const calls = ["down", "up"].map((type): NativeCall => ["input.key", { type, ...key }]);
+    await this.client.order(progress, { do: "input", calls });
   }
 
   /** Rejects once a document is gone and has had time for a last answer, which may never come. */

@@ -1,0 +1,51 @@
+/** The last init script of a surface that the REPL drives. */
+import { encodeValue } from "../../base/value_codec.ts";
+import type { Hook } from "../cmux/hook_entry.ts";
+import { listen, quietly } from "../cmux/natives.ts";
+import { watchConsole } from "../cmux/watch_console.ts";
+import { watchRequests } from "../cmux/watch_requests.ts";
+import { GUARD_QUESTION, GUARDED_EVENTS } from "../protocol.ts";
+
+const MAX_UNREAD_LINES = 10_000;
+const Question = CustomEvent;
+
+export interface StartedHook extends Hook {
+  /** In a frame without a hub: what it has logged since it was last asked. */
+  takeLog?(): string[];
+}
+
+/** Nothing of our own world runs before the page does. So this hears input first, and asks the guard there. */
+function askGuard(event: Event): void {
+  if (!event.isTrusted) return;
+  const question = new Question(GUARD_QUESTION, { detail: event.type, cancelable: true, composed: true });
+  if (event.composedPath()[0]!.dispatchEvent(question)) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/** It stays in the frame until the driver fetches it, since the top document must not get to read it. */
+function keepOwnLog(hook: StartedHook): void {
+  let lines: string[] = [];
+  const reporter: Hook["reporter"] = {
+    frame: "",
+    post: (line) => void quietly(() => lines.length < MAX_UNREAD_LINES && lines.push(encodeValue(line))),
+    whenHeard: (onHeard) => onHeard(),
+    beforeRead() {},
+  };
+  watchConsole(reporter);
+  watchRequests(reporter);
+  hook.takeLog = () => {
+    const taken = lines;
+    lines = [];
+    return taken;
+  };
+}
+
+/** @param isBorrowed Then a frame without a hub is not touched, since it could not be told that we have left. */
+export default function install(hook: StartedHook, isBorrowed: boolean): void {
+  const holder = hook.hub ?? hook;
+  if (holder === hook && (isBorrowed || hook.takeLog)) return;
+  holder.leavesWindows = true;
+  for (const type of Object.values(GUARDED_EVENTS).flat()) listen(self, type, askGuard);
+  if (holder === hook) keepOwnLog(hook);
+}
