@@ -11,6 +11,8 @@ import type { SessionTabs } from "./tabs.ts";
 
 /** A page that is blocked confirms nothing. */
 const SET_UP_MS = 1000;
+/** Chromium may confirm a click before it tells of the chooser that the click opened. */
+const CHOOSER_DELAY_MS = 250;
 const CREDENTIAL_HEADERS = /^((proxy-)?authorization|(set-)?cookie)$/;
 const ignore = () => {};
 
@@ -36,6 +38,7 @@ export class Attachment {
   /** Resolves once the page renders and has focus. */
   view: Promise<View>;
   #actions = 0;
+  #lastActionEnd = -Infinity;
   #hasViewport = false;
 
   /** @param isOwn The session opened it, so all its dialogs, choosers and downloads go to the session. */
@@ -79,7 +82,10 @@ export class Attachment {
   async act<T>(work: () => Promise<T>, limitMs?: number): Promise<T> {
     using acting = new DisposableStack();
     this.#actions++;
-    acting.defer(() => this.#actions--);
+    acting.defer(() => {
+      this.#actions--;
+      this.#lastActionEnd = performance.now();
+    });
     if (limitMs) acting.adopt(setTimeout(() => acting.dispose(), limitMs), clearTimeout);
     return await work();
   }
@@ -94,7 +100,9 @@ export class Attachment {
   }
 
   #wants(kind: "dialog" | "filechooser" | "download"): boolean {
-    return this.isOwn || this.handled.has(kind) || (kind !== "download" && this.#actions > 0);
+    if (this.isOwn || this.handled.has(kind)) return true;
+    if (kind === "filechooser" && performance.now() - this.#lastActionEnd < CHOOSER_DELAY_MS) return true;
+    return kind !== "download" && this.#actions > 0;
   }
 
   #onEvent(event: TabEvent): void {
