@@ -5,6 +5,7 @@ import sharp from "sharp";
 import { eventually } from "../support/expect.ts";
 import { descendantsOf, signalAll } from "../support/processes.ts";
 import { startServer } from "../support/server.ts";
+import { connect } from "./client.ts";
 import { replOf } from "./repl_client.ts";
 
 const recording = (types) =>
@@ -222,11 +223,12 @@ export const PAGE_CASES = {
     assert.deepEqual(seen, ["ab", "confirm", "page is blocked", "true", "invalid", 200]);
   },
 
-  async "an attached tab's own dialog stays the user's"({ repl, show, tab }) {
+  async "an attached tab's own dialog stays the user's"({ repl, show, tab, host }) {
     await show("<p>");
-    await tab.eval("void setTimeout(() => document.title = confirm('Mine?'))");
+    using second = await connect(host.socket);
+    const asking = second.ok("browser.eval", { surface_id: tab.surface_id, script: "confirm('Mine?')" });
     await eventually(() => tab.ok("dialog.accept"));
-    assert.deepEqual(await repl.run(async () => [page.dialog(), await page.title()]), [null, "true"]);
+    assert.deepEqual([(await asking).value, await repl.run(() => page.dialog())], [true, null]);
   },
 
   async "popups open as tabs"({ repl, show, serve }) {

@@ -13,7 +13,7 @@ for (const engine of ["chromium", "webkit"]) {
     await using tab = await openTab(host.socket);
     const { client } = tab;
     const repl = replOf(client);
-    await repl.lines(`await tabs.use("${tab.surface_id}"); page.setDefaultTimeout(5000)`);
+    await repl.lines(`await tabs.use("${tab.surface_id}"); page.setDefaultTimeout(4000)`);
     let pages = 0;
     const serve = (html, headers = {}) => {
       const path = `/page${++pages}`;

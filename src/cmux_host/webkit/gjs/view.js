@@ -98,7 +98,8 @@ export class View {
       commits++;
       this.#calls.documentReplaced();
       this.prompts.forget();
-      const status = webView.get_main_resource()?.get_response()?.status_code || undefined;
+      const response = webView.get_main_resource()?.get_response();
+      const status = response?.uri.startsWith("http") && response.status_code || undefined;
       this.report({ type: "committed", url: shownUrl = webView.uri, status });
     });
     this.#on("load-failed", (_stage, url, error) => {
