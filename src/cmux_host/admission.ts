@@ -8,7 +8,7 @@ const RETRY_AFTER_MS = 500;
 
 const READ_BURST = 9;
 const MS_PER_READ = 100;
-const LIMITED_READS = /^(system\.identify|(window|workspace|pane|surface)\.(list|current|surfaces))$/;
+const LIMITED_READS = /^(system\.identify|(window|workspace|pane|surface)\.(list|current))$/;
 
 function overloaded(reason: string): RpcError {
   return new RpcError("overloaded", "cmux is serving too many connections", {
