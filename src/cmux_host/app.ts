@@ -1,7 +1,7 @@
 import type { BrowserTab } from "./browser_tab.ts";
 import type { Dialect } from "./dialect.ts";
 import { idsOf, type Layout } from "./layout.ts";
-import type { Message } from "./messages.ts";
+import type { Say } from "./messages.ts";
 import type { Params } from "./params.ts";
 import type { Profiles } from "./profiles.ts";
 import { RpcError } from "./rpc_error.ts";
@@ -18,7 +18,7 @@ export interface App {
   readonly layout: Layout;
   readonly profiles: Profiles;
   /** In the user's language. */
-  readonly say: (english: Message) => string;
+  readonly say: Say;
   /** How many of each surface's first screenshots are to fail their check. */
   readonly screenshotMismatches: number;
   /** Ends with the host. */

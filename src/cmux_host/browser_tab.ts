@@ -1,17 +1,16 @@
 import { assetText } from "../base/assets.ts";
 import { Changes, Emitter } from "../base/emitter.ts";
 import { needsConsent, noticePage, searchedText } from "./address.ts";
-import type { App } from "./app.ts";
+import type { Dialect } from "./dialect.ts";
 import type { Modifier, OpenView, Profile, Size, View, ViewEvent } from "./engine.ts";
+import type { Say } from "./messages.ts";
+import { type Presence, Presentation } from "./presentation.ts";
+import type { Timing } from "./timing.ts";
 
-export const PANE_SIZE = { width: 1100, height: 760 };
-const NEVER_SHOWN_SIZE = { width: 800, height: 600 };
-const DRIVEN_HIDDEN_SIZE = { width: 1280, height: 800 };
 export const BLANK = "about:blank";
 const ignore = () => {};
 
 export type TabEvent = ViewEvent | { type: "superseded" | "replaced" | "closed" };
-type Presence = Parameters<View["present"]>[0];
 
 /** A browser surface's web view, with the state that outlives the view when it is replaced. */
 export class BrowserTab implements AsyncDisposable {
@@ -39,10 +38,7 @@ export class BrowserTab implements AsyncDisposable {
   showsErrorPage = false;
 
   readonly #startScripts = [`${assetText("host_console.js")}()`];
-  #presence: Presence = { isShown: false, isFocused: false };
-  #wasEverShown = false;
-  #viewport: Size | undefined;
-  #drivers = 0;
+  readonly #presentation = new Presentation();
   #generation = 0;
   #isClosed = false;
   /** It has an empty view in place of its page. */
@@ -51,63 +47,51 @@ export class BrowserTab implements AsyncDisposable {
   /** Set from a failure until another page has arrived. */
   #failedUrl: string | undefined;
   #discardTimer: ReturnType<typeof setTimeout> | undefined;
-  /** What the view was last told. */
-  #applied: Partial<Presence & Size & { isDriven: boolean }> = {};
 
   /** @param open Gives the first view. */
-  constructor(readonly app: Pick<App, "dialect" | "timing" | "say">, readonly profile: Profile, open?: OpenView) {
+  constructor(
+    readonly app: { dialect: Dialect; timing: Timing; say: Say },
+    readonly profile: Profile,
+    open?: OpenView,
+  ) {
     // By then the layout has placed it, which decides its size.
     this.view = Promise.resolve().then(() => this.#openView(open));
     this.view.catch(ignore);
   }
 
   get isShown(): boolean {
-    return this.#presence.isShown;
+    return this.#presentation.presence.isShown;
   }
 
   get isDriven(): boolean {
-    return this.#drivers > 0;
+    return this.#presentation.drivers > 0;
   }
 
   get size(): Size {
-    if (this.#viewport) return this.#viewport;
-    if (this.isDriven && !this.isShown) return DRIVEN_HIDDEN_SIZE;
-    return this.#wasEverShown ? PANE_SIZE : NEVER_SHOWN_SIZE;
+    return this.#presentation.size;
   }
 
   async #openView(open: OpenView = (size, onEvent) => this.profile.openView(size, onEvent)): Promise<View> {
     const generation = ++this.#generation;
-    this.#applied = { ...this.size, isShown: true, isFocused: false, isDriven: false };
-    const view = await open(this.size, (event) => {
+    const view = await open(this.#presentation.startOver(), (event) => {
       if (generation === this.#generation) this.#onEvent(event);
     });
-    await Promise.all([this.#apply(view), ...this.#startScripts.map((source) => view.addStartScript(source))]);
+    await Promise.all([
+      this.#presentation.applyTo(view),
+      ...this.#startScripts.map((source) => view.addStartScript(source)),
+    ]);
     return view;
   }
 
-  /** Tells the view what has changed. */
-  async #apply(view: View): Promise<void> {
-    const { isDriven, size: { width, height } } = this;
-    const { isShown, isFocused } = isDriven ? { isShown: true, isFocused: true } : this.#presence;
-    const before = this.#applied;
-    this.#applied = { isShown, isFocused, isDriven, width, height };
-    // A page that goes away cannot confirm these. If its view went too, the next one is told again.
-    await Promise.allSettled([
-      (before.isShown !== isShown || before.isFocused !== isFocused) && view.present({ isShown, isFocused }),
-      before.isDriven !== isDriven && view.watch(isDriven),
-      (before.width !== width || before.height !== height) && view.resize(width, height),
-    ]);
-  }
-
   #update(): Promise<void> {
-    return this.view.then((view) => this.#apply(view), ignore);
+    return this.view.then((view) => this.#presentation.applyTo(view), ignore);
   }
 
   /** Where the layout has it. */
   place(presence: Presence): void {
     const wasShown = this.isShown;
-    this.#presence = presence;
-    this.#wasEverShown ||= presence.isShown;
+    this.#presentation.presence = presence;
+    this.#presentation.wasEverShown ||= presence.isShown;
     if (presence.isShown && !wasShown) this.wake();
     if (presence.isShown !== wasShown || this.#discardTimer === undefined) this.#restartDiscardTimer();
     this.#update();
@@ -116,7 +100,7 @@ export class BrowserTab implements AsyncDisposable {
   /** For a REPL session. While any holds it, the page renders and has focus wherever it is. */
   drive(): Disposable {
     const count = (change: number) => {
-      this.#drivers += change;
+      this.#presentation.drivers += change;
       this.#restartDiscardTimer();
       this.#update();
     };
@@ -254,7 +238,7 @@ export class BrowserTab implements AsyncDisposable {
 
   /** With no size, it takes the one that its place gives it. */
   resize(size: Size | undefined): Promise<void> {
-    this.#viewport = size;
+    this.#presentation.viewport = size;
     return this.#update();
   }
 

@@ -27,8 +27,8 @@ const JAPANESE = {
   "A REPL session is driving this surface": "このサーフェスは REPL セッションが操作しています",
 };
 
-export type Message = keyof typeof JAPANESE;
+export type Say = (english: keyof typeof JAPANESE) => string;
 
-export function speaker(language: Language): (english: Message) => string {
+export function speaker(language: Language): Say {
   return (english) => language === "ja" ? JAPANESE[english] : english;
 }

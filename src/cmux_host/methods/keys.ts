@@ -31,10 +31,8 @@ function strokeOf(type: KeyInput["type"], given: string, held: Set<Modifier>): K
 async function sendTrusted(call: Call, action: KeyAction, key: string): Promise<void> {
   const { app, tab } = call;
   if (!await hasDocument(call)) {
-    const message = app.say("Timed out waiting for the browser document to become ready");
-    throw tab.isCrashed
-      ? new RpcError("stale_state", app.say("Browser operation failed"))
-      : new RpcError("timeout", message);
+    if (tab.isCrashed) throw new RpcError("stale_state", app.say("Browser operation failed"));
+    throw new RpcError("timeout", app.say("Timed out waiting for the browser document to become ready"));
   }
   const view = await tab.view;
   const strokes = STROKES[action].map((type) => strokeOf(type, key, tab.heldModifiers));
