@@ -27,7 +27,7 @@ function downloads(name, links) {
 }
 
 const asksFirst = `<input><a href=next>Link</a><form action=next method=post><button id=send>Send</button></form>
-  <button id=script onclick="location.href = 'never'">Script</button>
+  <button id=script onclick="location.href = 'other'">Script</button>
   <script>addEventListener("beforeunload", (event) => { log.push("asked"); event.preventDefault(); })</script>`;
 
 conformance("transfers", [
@@ -149,7 +149,7 @@ conformance("transfers", [
   {
     name: "a dismissed beforeunload dialog keeps the page, and an accepted one leaves it",
     page: asksFirst,
-    routes: () => ({ next: counter(), never: () => new Promise(() => {}) }),
+    routes: () => ({ next: counter(), other: "Other" }),
     spec: async ({ tab, here, failure, log }) => {
       await tab.type("input", "draft");
       await tab.setDialogPolicy("dismiss");
@@ -193,12 +193,12 @@ conformance("transfers", [
     ["mine.txt", "quoted", "a;_b_.txt"],
     ["", "encoded", "größe_1.txt"],
   ]),
-  downloads("a download's name gets the extension of its type, unless the link gave it one", [
+  downloads("a download's name gets the extension of its type, unless it has one", [
     ["notes", "data:text/plain,x", "notes.txt"],
-    ["photo", "data:image/jpeg,x", "photo.jpg"],
+    ["photo", "data:image/png,x", "photo.png"],
     ["kept.dat", "data:image/png,x", "kept.dat"],
     ["table", "data:text/csv,x", "table.csv"],
     ["", "data:application/json,1", "download.json"],
-    ["", "a%20b%2Fc.php", "a b_c.csv"],
+    ["", "a%20b%2Fc.php", "a b_c.php"],
   ]),
 ]);

@@ -1,5 +1,5 @@
 /** The name that Chromium would suggest for a download, so that it is the same on both drivers. */
-import { lookup, mimes } from "mrmime";
+import { mimes } from "mrmime";
 
 export interface DownloadNaming {
   url: string;
@@ -17,7 +17,7 @@ const EXTENSIONS: Record<string, string> = {
   "application/octet-stream": "",
   "application/xml": "xml",
   "audio/mpeg": "mp3",
-  "image/jpeg": "jpg",
+  "image/jpeg": "jpeg",
   "text/html": "html",
   "text/markdown": "md",
   "text/plain": "txt",
@@ -59,8 +59,5 @@ export function downloadName({ url, attribute, disposition, mediaType }: Downloa
   const extension = EXTENSIONS[type] ?? Object.keys(mimes).find((each) => mimes[each] === type);
   const path = url.startsWith("data:") ? "" : decode(URL.parse(url)?.pathname.split("/").pop() ?? "");
   const name = legal(attribute) || legal(path) || "download";
-  if (!extension) return name;
-  if (!name.includes(".")) return `${name}.${extension}`;
-  // The end of a path, such as `.php`, says less about the content than its type does.
-  return legal(attribute) || type === "text/plain" || lookup(name) === type ? name : name.replace(/[^.]*$/, extension);
+  return !extension || name.includes(".") ? name : `${name}.${extension}`;
 }

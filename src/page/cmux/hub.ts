@@ -30,6 +30,8 @@ export class Hub {
   leavesWindows = false;
   /** Asks the page and its frames, as leaving it would. False if it is to stay. */
   mayLeave: (() => boolean) | undefined;
+  /** Whether its `beforeunload` dialog has just been dismissed. */
+  wasToStay: (() => boolean) | undefined;
   /** Whether the page or one of its frames has had input. */
   wasUsed = false;
   readonly lease: Lease = new Lease();
@@ -70,6 +72,7 @@ export class Hub {
   readonly #onPageHide = () => {
     if (!this.lease.isOn) return;
     this.#flush();
+    if (this.wasToStay?.()) this.post({ type: "unstopped" });
     this.post({ type: "left" });
     this.#mailbox.stash();
   };

@@ -76,13 +76,13 @@ export function promptBeforeUnload(reporter: Reporter, hub: Hub): void {
     if (!isOurs()) return true;
     event.stopImmediatePropagation();
     const wasAllowed = now() - allowedAt < ANSWER_LIFE_MS;
-    allowedAt = -Infinity;
+    allowedAt = stoppedAt = -Infinity;
     if (wasAllowed || mayLeave([self])) return true;
     stoppedAt = now();
     for (const ms of STOPPING_MS) pause(ms).then(() => apply(stop, self, []));
     return false;
   };
-  listen(self, "pagehide", () => now() - stoppedAt < ANSWER_LIFE_MS && reporter.post({ type: "unstopped" }));
+  if (self === top) hub.wasToStay = () => now() - stoppedAt < ANSWER_LIFE_MS;
 
   if ("NavigateEvent" in self) return void beforeNavigating(mayBegin);
   const askBefore = (event: Event) =>
