@@ -159,6 +159,13 @@ Deno.test("the methods of cmux 0.64.20", async (t) => {
       spec: `tab.on("dialog", () => {}); await tab.goto("/");`,
       fails: /dialog handlers/,
     },
+    "a page that has rewritten itself and then reloads has not crashed": {
+      spec: `await tab.goto("/next");
+        await tab.evaluate(() => { document.open(); document.write("<p>New"); document.close(); });
+        await tab.reload(); await tab.goto("/next");
+        return await tab.title();`,
+      value: "Next",
+    },
     "httpOnly is refused": {
       spec: `await tab.goto("/"); await tab.setCookie({ name: "a", value: "1", httpOnly: true });`,
       fails: /does not support httpOnly/,

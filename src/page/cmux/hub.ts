@@ -61,6 +61,8 @@ export class Hub {
       this.lease.sleep();
     });
     this.listen();
+    // An observer outlives `document.open()`. A page that ended unheard would be taken for a crashed one.
+    new MutationObserver(() => listen(self, "pagehide", this.#onPageHide)).observe(document, { childList: true });
   }
 
   /** Again after `document.open()`, which drops listeners. */
