@@ -30,6 +30,8 @@ export class Hub {
   leavesWindows = false;
   /** Asks the page and its frames, as leaving it would. False if it is to stay. */
   mayLeave: (() => boolean) | undefined;
+  /** Whether its `beforeunload` dialog has just been dismissed. */
+  wasToStay: (() => boolean) | undefined;
   /** Whether the page or one of its frames has had input. */
   wasUsed = false;
   readonly lease: Lease = new Lease();
@@ -59,6 +61,8 @@ export class Hub {
       this.lease.sleep();
     });
     this.listen();
+    // An observer outlives `document.open()`. A page that ended unheard would be taken for a crashed one.
+    new MutationObserver(() => listen(self, "pagehide", this.#onPageHide)).observe(document, { childList: true });
   }
 
   /** Again after `document.open()`, which drops listeners. */
@@ -70,6 +74,7 @@ export class Hub {
   readonly #onPageHide = () => {
     if (!this.lease.isOn) return;
     this.#flush();
+    if (this.wasToStay?.()) this.post({ type: "unstopped" });
     this.post({ type: "left" });
     this.#mailbox.stash();
   };
