@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { library, LOOSE, PATIENT, scriptsOn } from "../library/library.ts";
 import { batch } from "../support/batch.ts";
-import { assertExit, assertNoStackTrace, eventually } from "../support/expect.ts";
+import { assertExit, assertNoStackTrace, assertPassed, eventually } from "../support/expect.ts";
 import { descendantsOf, signalAll } from "../support/processes.ts";
 import { createProject, specFiles } from "../support/project.ts";
 import { attachment, html, json, text } from "../support/routes.ts";
@@ -125,7 +125,9 @@ Deno.test("the cmux driver by the REPL, where no method may be mixed with it", L
     await specs.report(t, await runOn(proxy, project, args()));
 
     const denied = proxy.requests.filter(({ reply }) => reply?.error?.code === "denied");
-    assert.deepEqual(new Set(denied.map(({ method }) => method)), new Set(["browser.addinitscript"]));
+    // Each of these two has a way round.
+    assert.deepEqual(denied.filter(({ method }) => !/addinitscript|open_split/.test(method)), []);
+    assert(denied.some(({ method }) => method === "browser.addinitscript"));
     const names = new Set(proxy.requests.filter(isCell).flatMap(({ params }) => params.session ?? []));
     for (const name of names) assert.match(name, /^tabspec-[\da-f-]{36}$/);
     assert.deepEqual(new Set(proxy.sent("browser.repl.reset").map(({ params }) => params.session)), names);
@@ -159,6 +161,18 @@ Deno.test("the cmux driver by the REPL, where no method may be mixed with it", L
     assertExit(refused, 3);
     assert.match(refused.stderr, /Cannot drive cmux by its REPL: .*input\.pointer[^]*leave out --cmux-way/);
     assertNoStackTrace(refused.output);
+    await assertNothingLeft();
+  });
+
+  await t.step("parallel specs have the focus and render, each beside a surface that is driven", async () => {
+    const met = Promise.withResolvers();
+    let arrivals = 0;
+    server.routes["/meet"] = () => (++arrivals > 1 && met.resolve(), met.promise.then(text("")));
+    const spec = `await tab.goto("/"); await tab.evaluate(() => fetch("/meet").then(() => {}));
+      return await tab.evaluate(() => new Promise((done) => requestAnimationFrame(() => done(document.hasFocus()))));`;
+    using project = createProject(specFiles({ a: spec, b: spec, c: spec }));
+    const run = await runOn(host, project, [...args(), "--workers", "2"]);
+    for (const name of ["a", "b", "c"]) assertPassed(run.spec(name), true);
     await assertNothingLeft();
   });
 

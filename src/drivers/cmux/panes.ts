@@ -40,11 +40,13 @@ export class Panes {
   open(params: { url?: string; profile?: string }): Promise<Surface> {
     return this.#turns.take(async () => {
       using progress = new Progress(undefined, OPEN_PATIENCE_MS);
-      for (let tries = 1;; tries++) {
+      for (let tries = 1, wasDenied = false;; tries++) {
         const rightmost = await this.#findRightmost(progress);
-        const request = { ...params, ...rightmost ?? this.#place, focus: false };
+        await using spacer = wasDenied && rightmost ? await this.#openSpacer(progress, rightmost) : undefined;
+        const request = { ...params, ...spacer ? { surface_id: spacer.id } : rightmost ?? this.#place, focus: false };
         const reply = await this.client.request(progress, "browser.open_split", request, opened).catch((error) => {
-          if (tries === MAX_TRIES || !hasCode(error, "not_found")) throw error;
+          if (tries === MAX_TRIES || !hasCode(error, "not_found", "denied")) throw error;
+          wasDenied = error.code === "denied";
         });
         if (!reply) continue;
         if (!reply.surface_id) {
@@ -57,6 +59,14 @@ export class Panes {
         await surface[Symbol.asyncDispose]();
       }
     });
+  }
+
+  /** cmux may deny `open_split` beside a surface that a REPL session drives. Only that method takes a profile. */
+  async #openSpacer(progress: Progress, beside: Place): Promise<Surface | undefined> {
+    const params = { ...beside, direction: "right", type: "browser", focus: false };
+    const reply = await this.client.request(progress, "surface.split", params, opened)
+      .catch((error) => hasCode(error, "not_found") ? undefined : Promise.reject(error));
+    return reply?.surface_id ? this.adopt(reply.surface_id) : undefined;
   }
 
   /** Makes a surface ours to close. */
