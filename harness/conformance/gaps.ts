@@ -87,6 +87,7 @@ const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; 
     ],
   },
   { feature: "httpOnlyCookies", cases: ["state > HttpOnly cookies are read and set, and stay hidden from the page"] },
+  { feature: "cookieAttributes", cases: ["state > a cookie's SameSite is set and read"] },
   { feature: "otherSitesCookies", cases: ["state > cookies of another site are kept apart"] },
   {
     feature: "viewport",

@@ -10,7 +10,10 @@ conformance("keyboard", [
     name: "a key sends its events in order, with key, code and keyCode",
     page: `<input id=a><script>
       for (const type of ["keydown", "keypress", "beforeinput", "input", "keyup"])
-        a.addEventListener(type, (e) => log.push(type === "keydown" ? [e.key, e.code, e.keyCode] : type))</script>`,
+        a.addEventListener(type, (e) => {
+          // A real Escape has a keypress in WebKit alone.
+          if (type !== "keypress" || e.key !== "Escape") log.push(type === "keydown" ? [e.key, e.code, e.keyCode] : type);
+        })</script>`,
     spec: async ({ tab, log }) => {
       await tab.press("a", { selector: "#a" });
       for (const key of ["Space", "Backspace", "ArrowLeft", "Escape"]) await tab.press(key);

@@ -39,7 +39,7 @@ conformance("state", [
   },
   {
     name: "HttpOnly cookies are read and set, and stay hidden from the page",
-    page: html("<p>Signed in", { headers: { "set-cookie": "theirs=1; HttpOnly; SameSite=Strict" } }),
+    page: html("<p>Signed in", { headers: { "set-cookie": "theirs=1; HttpOnly" } }),
     routes: { echo },
     spec: async ({ tab }) => {
       await tab.setCookie({ name: "ours", value: "2", httpOnly: true });
@@ -50,7 +50,16 @@ conformance("state", [
         ),
       ];
     },
-    value: [having({ value: "1", httpOnly: true, sameSite: "Strict" }), [false, /ours=2/]],
+    value: [having({ value: "1", httpOnly: true }), [false, /ours=2/]],
+  },
+  {
+    name: "a cookie's SameSite is set and read",
+    page: html("<p>Signed in", { headers: { "set-cookie": "theirs=1; SameSite=Strict" } }),
+    spec: async ({ tab }) => {
+      await tab.setCookie({ name: "ours", value: "2", sameSite: "Lax" });
+      return (await tab.cookies()).map(({ name, sameSite }) => `${name} ${sameSite}`).sort().join();
+    },
+    value: "ours Lax,theirs Strict",
   },
   {
     name: "cookies of another site are kept apart",

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { lacks } from "../conformance/gaps.ts";
 import { selectTargets } from "../conformance/targets.ts";
 import { runSpecs } from "../support/cli.ts";
 import { createProject } from "../support/project.ts";
@@ -143,7 +144,7 @@ for (const target of selectTargets()) {
       assert.deepEqual(await told(`await tab.click("#file"); await (await tab.waitForDownload()).text();`), [
         "Download: list.csv, 3 B",
       ]);
-      if (target.args.includes("cmux")) assert.match(await run(`await tab.click("#help");`), /Note: .*popup/i);
+      if (lacks(target.name, "popups")) assert.match(await run(`await tab.click("#help");`), /Note: .*popup/i);
       else {assert.deepEqual(await told(`await tab.click("#help"); await (await tab.waitForPopup()).close();`), [
           "Popup: /next, closed",
         ]);}

@@ -99,7 +99,7 @@ for (const target of selectTargets().filter(({ name }) => name !== "chromium-hos
     if (!isCmux) {
       return ["unanswered", "prompt", "locale", "more"].forEach((title) => assertPassed(test("lacks", title)));
     }
-    assertFailed(test("lacks", "prompt"), /with accept\("Who\?"\), after accept\(""\) was applied/);
+    assertPassed(test("lacks", "prompt"));
     assertFailed(test("lacks", "locale"), /cmux does not support locale/);
     assertFailed(test("lacks", "more"), /cmux does not support more pages or contexts/);
   });

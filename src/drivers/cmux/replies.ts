@@ -44,6 +44,7 @@ export const lineSchema: z.ZodType<Line> = z.discriminatedUnion("type", [
   line("connection", { url: text }),
   line("popup", { url: text }),
   line("download", { id: text, url: text, attribute: text, disposition: text, mediaType: text }),
+  line("chooser", { frame: text, input: z.number(), isMultiple: z.boolean() }),
   line("started", { ticket: text }),
   line("result", { ticket: text, result: jobResult }),
 ]);

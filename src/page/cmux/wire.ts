@@ -76,6 +76,7 @@ export type Line =
   | { type: "dialog"; dialog: Dialog; answer: DialogAnswer }
   | { type: "popup" | "connection"; url: string }
   | { type: "download"; id: string; url: string; attribute: string; disposition: string; mediaType: string }
+  | { type: "chooser"; frame: string; input: number; isMultiple: boolean }
   | { type: "started"; ticket: string }
   | { type: "result"; ticket: string; result: JobResult };
 

@@ -15,23 +15,12 @@ export interface ReplDialog {
   dismiss(): Promise<void>;
 }
 
-export interface ReplElement {
-  /** `work` is sent as source. */
-  evaluate<Argument, T>(work: (element: Element, argument: Argument) => T, argument: Argument): Promise<T>;
-}
-
-export interface ReplChooser {
-  element(): ReplElement;
-  isMultiple(): boolean;
-  cancel(): Promise<void>;
-}
-
 interface ReplEvents {
   crash: unknown;
   close: unknown;
   popup: ReplPage;
   dialog: ReplDialog;
-  filechooser: ReplChooser;
+  filechooser: { cancel(): Promise<void> };
   response: { url(): string; status(): number };
   requestfailed: { url(): string; resourceType(): string };
   download: { url(): string; suggestedFilename(): string; path(): Promise<string>; failure(): Promise<string | null> };

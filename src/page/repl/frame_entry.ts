@@ -44,6 +44,12 @@ export default {
     return "";
   },
 
+  hasFocusOutOfReach(): boolean {
+    let focused = document.activeElement as HTMLIFrameElement | null;
+    while (focused?.contentDocument) focused = focused.contentDocument.activeElement as HTMLIFrameElement | null;
+    return !!focused?.contentWindow;
+  },
+
   focusFrame(index: number): string {
     const owners = document.querySelectorAll<HTMLIFrameElement>("iframe, frame");
     [...owners].find(({ contentWindow }) => contentWindow === self[index])?.focus({ preventScroll: true });

@@ -1,7 +1,5 @@
 /** Lives in a session of cmux's REPL, which is a bare JavaScript context in the app and no page. */
-import { HOOK_GLOBAL } from "../cmux/wire.ts";
-import { EVALUATE_GLOBAL } from "../protocol.ts";
-import type { ReplChooser, ReplDialog, ReplElement, ReplPage, ReplTabs } from "./api.ts";
+import type { ReplDialog, ReplPage, ReplTabs } from "./api.ts";
 import { MARKS, type NativeCall, type News, type Order, type TabEvent, type Turn } from "./wire.ts";
 
 /** How long a turn waits for its orders. Meanwhile no other can begin. */
@@ -13,20 +11,12 @@ function toAscii(json: string): string {
   return json.replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-/** Runs in the page. The driver sets the files by script, so the page must not hear that the chooser was cancelled. */
-function keepFromCancel(input: Element, hook: string): string | undefined {
-  const stop = (event: Event) => event.isTrusted && event.target === input && event.stopImmediatePropagation();
-  (input.isConnected ? self : input).addEventListener("cancel", stop, true);
-  return Reflect.get(self, hook)?.reporter.frame;
-}
-
 class Resident {
   readonly #pages = new Map<string, Promise<ReplPage>>();
   /** By tab, the end of its latest input. */
   readonly #inputs = new Map<string, Promise<unknown>>();
   readonly #open = new Set<number>();
   readonly #dialogs = new Map<number, ReplDialog>();
-  readonly #chosen = new Map<number, ReplElement>();
   #nextId = 0;
   #news: News[] = [];
   #unsent = "";
@@ -109,11 +99,6 @@ class Resident {
         this.#dialogs.delete(task.dialog);
         return await (task.answer.accepted ? dialog?.accept(task.answer.promptText) : dialog?.dismiss());
       }
-      case "holdInput":
-        return await this.#chosen.get(task.chooser)?.evaluate(
-          (input, { program, key }) => void Reflect.get(self, program).hold(key, input),
-          { program: EVALUATE_GLOBAL, key: task.key },
-        );
     }
   }
 
@@ -155,16 +140,14 @@ class Resident {
         tell({ type: "downloaded", id, error: `${error}` });
       }
     });
-    if (this.takesChoosers) page.on("filechooser", async (chooser) => tell(await this.#takeChooser(chooser)));
+    // Our hook has missed this one, and only the user could answer cmux's own panel.
+    if (this.takesChoosers) {
+      page.on("filechooser", (chooser) => {
+        tell({ type: "chooserDismissed" });
+        chooser.cancel().catch(() => {});
+      });
+    }
     return page;
-  }
-
-  async #takeChooser(chooser: ReplChooser): Promise<TabEvent> {
-    const [id, input] = [this.#nextId++, chooser.element()];
-    this.#chosen.set(id, input);
-    const frame = await input.evaluate(keepFromCancel, HOOK_GLOBAL).catch(() => undefined);
-    await chooser.cancel().catch(() => {});
-    return { type: "chooser", id, frame: frame || undefined, isMultiple: chooser.isMultiple() };
   }
 }
 

@@ -1,10 +1,12 @@
 /** The last init script of a surface that the REPL drives. */
 import { encodeValue } from "../../base/value_codec.ts";
 import type { Hook } from "../cmux/hook_entry.ts";
+import type { Reporter } from "../cmux/hub.ts";
 import { listen, quietly } from "../cmux/natives.ts";
 import { watchConsole } from "../cmux/watch_console.ts";
 import { watchRequests } from "../cmux/watch_requests.ts";
 import { GUARD_QUESTION, GUARDED_EVENTS } from "../protocol.ts";
+import { takeChoosers } from "./choosers.ts";
 
 const MAX_UNREAD_LINES = 10_000;
 const Question = CustomEvent;
@@ -12,6 +14,7 @@ const Question = CustomEvent;
 export interface StartedHook extends Hook {
   /** In a frame without a hub: what it has logged since it was last asked. */
   takeLog?(): string[];
+  fileInputs?: HTMLInputElement[];
 }
 
 /** Nothing of our own world runs before the page does. So this hears input first, and asks the guard there. */
@@ -24,9 +27,9 @@ function askGuard(event: Event): void {
 }
 
 /** It stays in the frame until the driver fetches it, since the top document must not get to read it. */
-function keepOwnLog(hook: StartedHook): void {
+function keepOwnLog(hook: StartedHook): Reporter {
   let lines: string[] = [];
-  const reporter: Hook["reporter"] = {
+  const reporter: Reporter = {
     frame: "",
     post: (line) => void quietly(() => lines.length < MAX_UNREAD_LINES && lines.push(encodeValue(line))),
     whenHeard: (onHeard) => onHeard(),
@@ -39,13 +42,13 @@ function keepOwnLog(hook: StartedHook): void {
     lines = [];
     return taken;
   };
+  return reporter;
 }
 
-/** @param isBorrowed Then a frame without a hub is not touched, since it could not be told that we have left. */
+/** @param isBorrowed Then file choosers stay the user's, and so does a frame that could not be told that we have left. */
 export default function install(hook: StartedHook, isBorrowed: boolean): void {
-  const holder = hook.hub ?? hook;
-  if (holder === hook && (isBorrowed || hook.takeLog)) return;
-  holder.leavesWindows = true;
+  if (isBorrowed && !hook.hub) return;
+  (hook.hub ?? hook).leavesWindows = true;
   for (const type of Object.values(GUARDED_EVENTS).flat()) listen(self, type, askGuard);
-  if (holder === hook) keepOwnLog(hook);
+  if (!isBorrowed) hook.fileInputs ??= takeChoosers(hook.hub ? hook.reporter : keepOwnLog(hook));
 }

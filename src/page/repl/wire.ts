@@ -16,9 +16,7 @@ export type Task =
   | { do: "resize"; width: number; height: number }
   | { do: "listCookies" }
   | { do: "addCookies"; cookies: unknown[] }
-  | { do: "answerDialog"; dialog: number; answer: DialogAnswer }
-  /** Gives a chooser's input to our program in the page's world. */
-  | { do: "holdInput"; chooser: number; key: string };
+  | { do: "answerDialog"; dialog: number; answer: DialogAnswer };
 
 export interface Order {
   id: number;
@@ -41,11 +39,9 @@ export type TabEvent =
   | { type: "popup"; popup: string; url: string }
   | { type: "download"; id: number; url: string; filename: string }
   | { type: "downloaded"; id: number; path?: string; error?: string }
-  /** Without `frame`, its input is out of reach. */
-  | { type: "chooser"; id: number; frame?: string; isMultiple: boolean }
   | { type: "response"; url: string; status: number }
   | { type: "documentFailed"; url: string }
-  | { type: "crash" | "close" };
+  | { type: "crash" | "close" | "chooserDismissed" };
 
 export type News =
   | { tab: string; event: TabEvent }

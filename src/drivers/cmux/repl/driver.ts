@@ -4,6 +4,7 @@ import { attemptWithin, Progress } from "../../../base/progress.ts";
 import { HOOK_GLOBAL, type Line, type Mail, MAIN_FRAME } from "../../../page/cmux/wire.ts";
 import { answerByPolicy, completeAnswer, type DialogPolicy } from "../../../page/dialog_policy.ts";
 import type { InputEvent } from "../../../page/input_events.ts";
+import { EVALUATE_GLOBAL } from "../../../page/protocol.ts";
 import type { NativeCall, TabEvent } from "../../../page/repl/wire.ts";
 import { type CmuxWay, describeLimit, type Feature, neverBy, unsupported } from "../../../tab/capabilities.ts";
 import { type ContextOptions, DocumentGoneError, FrameGoneError, type PageScript } from "../../../tab/driver.ts";
@@ -16,7 +17,7 @@ import { laterScript } from "../scripts.ts";
 import { hasCode } from "../surface.ts";
 import { Downloads } from "./downloads.ts";
 import { ForeignFrames, frameTools } from "./foreign_frames.ts";
-import { toStretches } from "./input.ts";
+import { isImitated, toStretches } from "./input.ts";
 import { ReplSession } from "./session.ts";
 import { TabClient } from "./tab_client.ts";
 
@@ -146,6 +147,7 @@ export class ReplDriver extends CmuxDriver {
     if (line.type === "commit" || line.type === "resource") {
       line.status ||= this.#statuses.get(line.url.split("#")[0]!) ?? 0;
     }
+    if (line.type === "chooser" && isCurrent) this.#onChooser(line);
     super.onLine(line, isCurrent);
   }
 
@@ -168,8 +170,8 @@ export class ReplDriver extends CmuxDriver {
         return this.#onDownload(event);
       case "downloaded":
         return this.#downloads.finish(event);
-      case "chooser":
-        return this.#onChooser(event);
+      case "chooserDismissed":
+        return this.events.emit("note", "A file chooser was dismissed, since its input is out of reach");
     }
   }
 
@@ -209,10 +211,12 @@ export class ReplDriver extends CmuxDriver {
     this.#stayOnPage();
   }
 
-  #onChooser({ id, frame, isMultiple }: EventOf<"chooser">): void {
-    if (!frame) return this.events.emit("note", "A file chooser was dismissed, since cmux cannot reach its input");
-    const hold = (key: string) => this.#client.order(this.#life, { do: "holdInput", chooser: id, key });
-    this.events.emit("fileChooser", { input: { frameId: frame, preview: "input", isNode: true, hold }, isMultiple });
+  #onChooser({ frame: frameId, input, isMultiple }: Extract<Line, { type: "chooser" }>): void {
+    const hold = (key: string) => {
+      const expression = `(${EVALUATE_GLOBAL}.hold(${JSON.stringify(key)}, ${HOOK_GLOBAL}.fileInputs[${input}]), "")`;
+      return this.evaluate(this.#life, { frameId, world: "page", expression });
+    };
+    this.events.emit("fileChooser", { input: { frameId, preview: "input", isNode: true, hold }, isMultiple });
   }
 
   override async refresh(progress: Progress): Promise<void> {
@@ -265,8 +269,9 @@ export class ReplDriver extends CmuxDriver {
       // The input has made the page leave, or close.
       this.#client.order(progress, { do: "input", calls })
         .catch((error) => hasCode(error, "stale", "closed") || Promise.reject(error));
+    const imitates = events.some(isImitated) && !await this.#isFocusForeign(progress);
     let sending: Promise<unknown> | undefined;
-    for (const stretch of toStretches(events)) {
+    for (const stretch of toStretches(events, imitates)) {
       await sending;
       if ("calls" in stretch) sending = send(stretch.calls);
       else if ("pauseMs" in stretch) await progress.sleep(stretch.pauseMs);
@@ -278,6 +283,12 @@ export class ReplDriver extends CmuxDriver {
       error instanceof DocumentGoneError || error instanceof FrameGoneError ? undefined : Promise.reject(error)
     );
     return (await Promise.all([looking, sending]))[0];
+  }
+
+  /** Synthetic keys cannot reach a cross-origin frame. */
+  async #isFocusForeign(progress: Progress): Promise<boolean> {
+    if (this.#foreign.isEmpty) return false;
+    return !!await this.channel.runInAgent(progress, `${frameTools()}.hasFocusOutOfReach() ? "yes" : ""`);
   }
 
   override setDialogPolicy(_: Progress, policy: DialogPolicy): Promise<void> {

@@ -1,15 +1,23 @@
 /** Turns input into the REPL's native events. */
-import { type InputEvent, type KeyInput, MODIFIER_BITS } from "../../../page/input_events.ts";
+import { type InputEvent, MODIFIER_BITS } from "../../../page/input_events.ts";
 import type { NativeCall } from "../../../page/repl/wire.ts";
 import { unsupported } from "../../../tab/capabilities.ts";
 
 const MOUSE_TYPES = { mouseMove: "move", mouseDown: "down", mouseUp: "up", wheel: "wheel" } as const;
 
-export type Stretch = { calls: NativeCall[] } | { pauseMs: number } | { synthetic: KeyInput };
+export type Stretch = { calls: NativeCall[] } | { pauseMs: number } | { synthetic: InputEvent };
 
-/** cmux refuses these in a tab that its session has not opened. */
-function usesClipboard({ code, modifiers }: KeyInput): boolean {
-  return /^Key[CXV]$/.test(code) && !!(modifiers & (MODIFIER_BITS.Meta | MODIFIER_BITS.Control));
+const MOVING_KEY = /^(Tab|Home|End|PageUp|PageDown)$/;
+const EDITING_CODE = /^(Key[ABCIUVXYZ]|Arrow\w+|Backspace|Delete)$/;
+
+/**
+ * Whether a key is left to synthetic input. On macOS Tab skips links and buttons, Home only scrolls, and Control+A
+ * selects nothing. And cmux refuses the clipboard's keys in a tab that its session has not opened.
+ */
+export function isImitated(event: InputEvent): boolean {
+  if (!("key" in event)) return false;
+  const isChord = !!(event.modifiers & (MODIFIER_BITS.Meta | MODIFIER_BITS.Control));
+  return MOVING_KEY.test(event.key) || (isChord && EDITING_CODE.test(event.code));
 }
 
 function toCall(event: Exclude<InputEvent, { type: "pause" }>): NativeCall {
@@ -39,16 +47,16 @@ function toCall(event: Exclude<InputEvent, { type: "pause" }>): NativeCall {
  * ```ts
  * import assert from "node:assert/strict";
  * const text = { type: "insertText", text: "a" } as const;
- * const stretches = toStretches([text, text, { type: "pause", ms: 5 }, text]);
+ * const stretches = toStretches([text, text, { type: "pause", ms: 5 }, text], true);
  * assert.deepEqual(stretches.map((each) => "calls" in each && each.calls.length), [2, false, 1]);
  * ```
  */
-export function toStretches(events: readonly InputEvent[]): Stretch[] {
+export function toStretches(events: readonly InputEvent[], imitates: boolean): Stretch[] {
   const stretches: Stretch[] = [];
   for (const event of events) {
     const last = stretches.at(-1);
     if (event.type === "pause") stretches.push({ pauseMs: event.ms });
-    else if ("key" in event && usesClipboard(event)) stretches.push({ synthetic: event });
+    else if (imitates && isImitated(event)) stretches.push({ synthetic: event });
     else if (last && "calls" in last) last.calls.push(toCall(event));
     else stretches.push({ calls: [toCall(event)] });
   }

@@ -18,7 +18,7 @@ const tabEvent = z.discriminatedUnion("type", [
   event("popup", { popup: text, url: text }),
   event("download", { id, url: text, filename: text }),
   event("downloaded", { id, path: text.optional(), error: text.optional() }),
-  event("chooser", { id, frame: text.optional(), isMultiple: z.boolean() }),
+  event("chooserDismissed", {}),
   event("response", { url: text, status: z.number().catch(0) }),
   event("documentFailed", { url: text }),
   event("crash", {}),
