@@ -60,8 +60,7 @@ const SPECS = {
       await expect(page.content({ includeShadow: true })).rejects.toThrow(/too many arguments/);
     });
     test("more", ({ browser }) => browser.newPage());
-    test("unanswered", async ({ page, browserName }) => {
-      test.skip(browserName === "webkit", "cmux answers in the page");
+    test("unanswered", async ({ page }) => {
       await page.goto("/");
       const opened = page.waitForEvent("dialog");
       const clicked = page.click("button", { timeout: 0 });
@@ -96,10 +95,8 @@ for (const target of selectTargets().filter(({ name }) => name !== "chromium-hos
     const isCmux = !!target.setUp && target.name !== "connected";
     assertPassed(test("lacks", "names"));
     assert.equal(test("lacks", "names").displays[0].text, isCmux ? "webkit" : "chromium");
-    if (!isCmux) {
-      return ["unanswered", "prompt", "locale", "more"].forEach((title) => assertPassed(test("lacks", title)));
-    }
-    assertPassed(test("lacks", "prompt"));
+    for (const title of ["unanswered", "prompt"]) assertPassed(test("lacks", title));
+    if (!isCmux) return ["locale", "more"].forEach((title) => assertPassed(test("lacks", title)));
     assertFailed(test("lacks", "locale"), /cmux does not support locale/);
     assertFailed(test("lacks", "more"), /cmux does not support more pages or contexts/);
   });

@@ -23,7 +23,8 @@ export default async function probe(tabs: ReplTabs): Promise<string> {
 
   for (const type of ["down", "up"]) {
     await call("input.mouse", { type, x: 1, y: 1, button: "left", clickCount: 1, modifiers: [] });
-    await call("input.key", { type, key: "a", code: "KeyA", text: "a", modifiers: [] });
+    // A Mac would beep at a key that types.
+    await call("input.key", { type, key: "Shift", code: "ShiftLeft", modifiers: type === "down" ? ["Shift"] : [] });
   }
   await call("input.insertText", { text: "" });
   check("input", await evaluate("page", "() => heard.join()") === "mousedown,keydown");

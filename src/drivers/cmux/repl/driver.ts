@@ -138,6 +138,10 @@ export class ReplDriver extends CmuxDriver {
   }
 
   protected override onLine(line: Line, isCurrent: boolean): void {
+    // A blank document in place of this one is cmux's error page, even if no event has said so.
+    if (line.type === "leaving" && line.frame === MAIN_FRAME && line.url.startsWith("http")) {
+      this.#client.failedUrl = line.url;
+    }
     if (line.type === "commit" && line.frame === MAIN_FRAME && isCurrent) {
       this.#client.onNewDocument();
       if (line.url !== BLANK) this.#client.failedUrl = undefined;

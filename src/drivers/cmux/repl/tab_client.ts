@@ -26,7 +26,7 @@ export class TabClient implements CmuxClient {
   readonly isRelay = false;
   /** What waits does so in the session, and holds no connection. */
   readonly mayStand = true;
-  /** The latest document that did not load, unless another has since. */
+  /** What has failed to load, if the next document is blank. */
   failedUrl: string | undefined;
   /** How many of our own navigations have not committed or failed yet. */
   navigations = 0;
