@@ -53,7 +53,7 @@ Deno.test("the self-test passes by both ways on the newest cmux, and leaves it a
     result.stdout,
     all(
       /^has: \d+ methods, profiles, .*real dialogs$/m,
-      /^passed +a hidden page runs scripts.*visibility: hidden, frames: false/m,
+      /^passed +a hidden page runs scripts.*frames: false.*visibility: hidden/m,
       /^By the methods\n[^]*^lacking +CSS :hover \(only the REPL has it\)[^]*^By the REPL\n[^]*^passed +CSS :hover$/m,
       UNHARMED,
       /^\d+ passed, 0 failed, \d+ lacking$/m,

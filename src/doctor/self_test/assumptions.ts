@@ -49,8 +49,9 @@ async function load(asking: Asking, url: string): Promise<void> {
   );
 }
 
+/** cmux gives keys in any order. */
 function noteAll({ note }: Visit, seen: Record<string, unknown>): void {
-  for (const [name, value] of Object.entries(seen)) note(`${name}: ${value}`);
+  for (const [name, value] of Object.entries(seen).sort()) note(`${name}: ${value}`);
 }
 
 const needsIsolatedWorld = ({ traits }: BareStage) =>

@@ -5,8 +5,8 @@ import type { Hook } from "./hook_entry.ts";
 import type { Reporter } from "./hub.ts";
 import { newId } from "./mailbox.ts";
 import { apply, intercept, listen, quietly } from "./natives.ts";
+import { readAll } from "./received_body.ts";
 import { isHere, linkOf } from "./watch_navigation.ts";
-import { readAll } from "./watch_requests.ts";
 
 const nativeFetch = fetch;
 
