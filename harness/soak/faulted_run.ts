@@ -33,7 +33,7 @@ export async function faultedRun({ project, witness, cmux, disk, timeoutMs }, ro
     ...["run", ...files.map(({ path }) => path), "--out", out, "--site", "site", "--workers", `${workers}`],
     ...round.isolation ? ["--isolation", round.isolation] : [],
     ...["--timeout", `${timeoutMs}`, "--action-timeout", `${timeoutMs}`],
-    ...cmux ? ["--driver", "cmux"] : [],
+    ...cmux ? ["--driver", "cmux", "--cmux-way", "methods"] : [],
     ...usesCache ? ["--cache"] : [],
   ];
   const live = startCli(project, args, { env: cmux?.env, wrap: disk?.wrap });

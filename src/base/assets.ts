@@ -8,6 +8,7 @@ export type Asset =
   | "suite_process.js"
   | "server_guard.js"
   | "webkit_engine.js"
+  | `host_repl_${"agent" | "api" | "worker"}.js`
   | `${"report" | "live"}_${"app" | "style"}.js`
   | `tool_${"client" | "form" | "shell" | "style"}.js`
   | "page_agent.js"
@@ -24,8 +25,9 @@ export type Asset =
   | "page_extract.js"
   | "page_state.js"
   | "page_evaluate.js"
-  | `page_cmux_${"hook" | "watch" | "hold" | "courier" | "tools"}.js`
-  | `host_${"console" | "dom" | "frame" | "result" | "wait"}.js`;
+  | `page_cmux_${"hook" | "watch" | "mend" | "hold" | "courier" | "tools"}.js`
+  | `repl_${"resident" | "probe" | "start" | "frame"}.js`
+  | `host_${"console" | "dom" | "focus" | "frame" | "result" | "wait" | "webkit"}.js`;
 
 export function assetPath(name: Asset): string {
   // The build puts every chunk directly in dist/.

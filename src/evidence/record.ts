@@ -214,6 +214,8 @@ const attempt = z.object({
   isolated: z.boolean().optional(),
   /** Under `--isolation reset`, which kind of tab it had, and why the tab of the spec before could not serve. */
   isolation: z.object({ tab: z.enum(["reset", "fresh"]), reason: z.string().optional() }).optional(),
+  /** How cmux was driven. */
+  cmuxWay: z.enum(["methods", "repl"]).optional(),
   /** How much of the traffic `responses` has: all, all of the served site's, or only what a page can tell. */
   coverage: z.object({ fetch: coverage, documents: coverage, subresources: coverage }).optional(),
   value: json,

@@ -6,10 +6,12 @@ import { offer, offered } from "./handover.ts";
 import { focusLeniently, type LenientChoice, prepareFillLeniently, selectLeniently } from "./lenient.ts";
 import { controlOf, isFrame, isVisible, normalizeSpace, preview, shorten } from "./dom.ts";
 import * as fields from "./fields.ts";
+import { blur } from "./focusing.ts";
 import { frameProjection } from "./frame_projection.ts";
 import { hideHighlight, highlight } from "./highlights.ts";
 import { arm, settle } from "./guard.ts";
-import { isMoving, nextFrame } from "./motion.ts";
+import { isMoving } from "./motion.ts";
+import { nextFrame } from "./pacing.ts";
 import { diagnose } from "./nearest.ts";
 import { elementByKey, isOfThisDocument, keyOf, nodeByKey } from "./nodes.ts";
 import { observe, type ObserveOptions } from "./observe.ts";
@@ -125,8 +127,8 @@ export const operations = {
         : error;
     }),
   revealingHoverRule: (find: Resolver, query: Query) => revealingHoverRule(find.one(query)) ?? null,
-  aimThroughFrame: (_: Resolver, key: string, point: Point, force?: boolean) =>
-    aimThroughFrame(elementByKey(key), point, force),
+  aimThroughFrame: (_: Resolver, key: string, point: Point, options: AimOptions) =>
+    aimThroughFrame(elementByKey(key), point, options),
   frameProjection: (_: Resolver, key: string) => frameProjection(elementByKey(key)),
   isFrame: (find: Resolver, query: Query) => isFrame(find.one(query)),
   frameKey(find: Resolver, query: Query) {
@@ -155,7 +157,7 @@ export const operations = {
   settle: (_: Resolver) => settle(),
 
   focus: (find: Resolver, query: Query) => void (query.isLenient ? focusLeniently : fields.focus)(find.one(query)),
-  blur: (find: Resolver, query: Query) => (controlOf(find.one(query)) as HTMLElement).blur(),
+  blur: (find: Resolver, query: Query) => blur(controlOf(find.one(query))),
   prepareFill: (find: Resolver, query: Query, value: string, force?: boolean) =>
     (query.isLenient ? prepareFillLeniently : fields.prepareFill)(find.one(query), value, force),
   prepareType: (find: Resolver, query: Query, hasText: boolean) =>
@@ -191,6 +193,8 @@ export const operations = {
   readyState: (_: Resolver) => readyState(),
   setFiles: (find: Resolver, query: Query, uploads: fields.Upload[]) =>
     fields.setFiles(find.evenDetached(query).one(query), uploads, query.isLenient),
+  markFileInput: (find: Resolver, query: Query, count: number) =>
+    fields.markFileInput(find.evenDetached(query).one(query), count, query.isLenient),
   folderInput(find: Resolver, query: Query) {
     const input = controlOf(find.evenDetached(query).one(query));
     if ((input as HTMLInputElement).webkitdirectory) return keyOf(input);

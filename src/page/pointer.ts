@@ -7,6 +7,7 @@ import { howToReveal, selectorFor, whyHidden } from "./nearest.ts";
 import { NotYet } from "./outcome.ts";
 import { project } from "./projection.ts";
 import type { Point } from "./protocol.ts";
+import { inViewport, rectOf } from "./zoom.ts";
 
 const ALIGNMENTS = ["center", "end", "start"] as const;
 const FRACTIONS = [0.5, 0.25, 0.75, 0.05, 0.95];
@@ -43,16 +44,16 @@ function isInViewport({ x, y }: Point): boolean {
 
 export function boxesOf(element: Element): DOMRect[] {
   const own = [...element.getClientRects()];
-  if (own.length) return own;
+  if (own.length) return own.map((box) => inViewport(element, box));
   // With display: contents, only the children have boxes.
   const range = document.createRange();
   range.selectNodeContents(element);
-  return [...range.getClientRects()];
+  return [...range.getClientRects()].map((box) => inViewport(element, box));
 }
 
 function* pointsOn(element: Element, fractions: number[], position?: Point): Generator<Point> {
   if (position) {
-    const { x, y } = element.getBoundingClientRect();
+    const { x, y } = rectOf(element);
     const point = { x: x + element.clientLeft + position.x, y: y + element.clientTop + position.y };
     if (isInViewport(point)) yield point;
     return;
@@ -135,10 +136,21 @@ export async function aim(
 }
 
 /** Carries a point from inside a frame into this document. */
-export async function aimThroughFrame(frame: Element, inner: Point, force?: boolean): Promise<Point> {
+export async function aimThroughFrame(
+  frame: Element,
+  inner: Point,
+  { force, staysPut }: Pick<AimOptions, "force" | "staysPut">,
+): Promise<Point> {
   requireVisible(frame);
   if (!force && await isMoving(frame)) throw new NotYet("its frame is still moving");
-  const point = project(frameProjection(frame), inner);
+  const locate = () => project(frameProjection(frame), inner);
+  // WebKit does not let a cross-origin frame scroll the page around it.
+  if (!staysPut && !isInViewport(locate())) scrollTo(frame, "center");
+  if (!staysPut && !isInViewport(locate())) {
+    const { x, y } = locate();
+    scrollBy({ left: x - innerWidth / 2, top: y - innerHeight / 2, behavior: "instant" });
+  }
+  const point = locate();
   const hit = isInViewport(point) ? elementAt(point.x, point.y) : undefined;
   if (hit === frame || (force && hit)) return point;
   throw obstruction(frame, hit);

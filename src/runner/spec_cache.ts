@@ -118,8 +118,7 @@ export class SpecCache {
 
   get browserVersion(): Promise<string> {
     const { backend } = this;
-    return this.#version ??=
-      (async () => await this.#cache.browserVersion(await backend.fingerprint?.(), () => backend.version()))();
+    return this.#version ??= this.#cache.browserVersion(() => backend.fingerprint?.(), () => backend.version());
   }
 
   /** Why no spec of this run can be reused, if none can. */
@@ -188,6 +187,7 @@ export class SpecCache {
     const secrets = await (this.#secretsKey ??= this.#cache.secretsKey(readSecrets(settings.secrets)));
     const shared = {
       driver,
+      way: await this.backend.way?.(),
       settings: settingsForReuse(settings),
       // The canonical form sorts keys, and a script can see their order.
       params: JSON.stringify(params),

@@ -137,18 +137,18 @@ async function toViewport(
   progress: Progress,
   frameId: string,
   inner: Point,
-  force?: boolean,
+  options: AimOptions,
 ): Promise<Point> {
   let point = inner;
   for (const owner of await tab.elements.ownersOf(progress, frameId)) {
-    point = await tab.elements.once(progress, owner.frameId, "aimThroughFrame", owner.key, point, force);
+    point = await tab.elements.once(progress, owner.frameId, "aimThroughFrame", owner.key, point, options);
   }
   return point;
 }
 
 export async function aim(tab: Tab, progress: Progress, at: Located, options: AimOptions): Promise<Point> {
   const point = await tab.elements.once(progress, at.frameId, "aim", at.query, options);
-  return toViewport(tab, progress, at.frameId, point, options.force);
+  return toViewport(tab, progress, at.frameId, point, options);
 }
 
 function pressing(
@@ -201,7 +201,7 @@ export async function setChecked(
       tab,
       progress,
       frameId,
-      tab.mouse.click(await toViewport(tab, progress, frameId, point, options.force)),
+      tab.mouse.click(await toViewport(tab, progress, frameId, point, aiming)),
     );
     return { frameId, key, query };
   });
@@ -275,7 +275,11 @@ export function upload(tab: Tab, progress: Progress, target: Target, files: Uplo
     progress,
     target,
     ({ frameId, query }) =>
-      following(tab, progress, frameId, () => tab.elements.once(progress, frameId, "setFiles", query, files)),
+      following(tab, progress, frameId, async () => {
+        const mark = () => tab.elements.once(progress, frameId, "markFileInput", query, files.length);
+        if (await tab.driver.upload?.(progress, files, mark)) return;
+        await tab.elements.once(progress, frameId, "setFiles", query, files);
+      }),
   );
 }
 

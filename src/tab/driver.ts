@@ -3,10 +3,11 @@ import type { Emitter } from "../base/emitter.ts";
 import { TabspecError } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
 import type { Dialog, DialogAnswer, DialogPolicy } from "../page/dialog_policy.ts";
+import type { Upload } from "../page/fields.ts";
 import type { InputEvent } from "../page/input_events.ts";
 import type { Box } from "../page/protocol.ts";
 import type { FrameInfo, Viewport } from "../protocol/objects.ts";
-import type { Feature } from "./capabilities.ts";
+import type { CmuxWay, Feature } from "./capabilities.ts";
 import type { Answerer, ContextControl, ExchangeDetails, PageValue, Socket, TabControl } from "./control.ts";
 import type { Interceptor } from "./interception.ts";
 import type { Seat } from "./seat.ts";
@@ -202,6 +203,7 @@ export interface Driver extends Surroundings, AsyncDisposable {
   readonly events: Emitter<DriverEvents>;
   readonly lacks: ReadonlySet<Feature>;
   readonly control?: TabControl;
+  readonly way?: CmuxWay;
 
   /** As of the latest call or event, in document order, the main frame first. */
   frames(): readonly FrameInfo[];
@@ -221,6 +223,12 @@ export interface Driver extends Surroundings, AsyncDisposable {
   contentFrame(progress: Progress, script: PageScript): Promise<string | undefined>;
   /** Delivers `events` and then evaluates `then`, which gives undefined if its document has gone by that time. */
   input(progress: Progress, events: readonly InputEvent[], then: PageScript): Promise<string | undefined>;
+  /**
+   * Gives `files` to a file input, if the browser has a better way for them than a script.
+   *
+   * @param mark Gives a CSS selector for the input, if one can reach it from the main document.
+   */
+  upload?(progress: Progress, files: readonly Upload[], mark: () => Promise<string | undefined>): Promise<boolean>;
   /** A PNG of the viewport, or of `clip`, which is in the main document's coordinates. */
   screenshot(progress: Progress, area?: { clip: Box; view: Box }): Promise<Uint8Array>;
 
@@ -289,6 +297,8 @@ export interface Backend extends AsyncDisposable {
   readonly canIntercept: boolean;
   /** Changes whenever the browser does, and is known without starting it. */
   fingerprint?(): Promise<string>;
+  /** For a browser that can be driven in several ways, the one that new tabs get. */
+  way?(): Promise<CmuxWay>;
   /** Starts or reaches the browser if need be. @throws {EnvironmentError} */
   version(): Promise<string>;
   /** @throws {EnvironmentError} */

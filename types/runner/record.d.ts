@@ -157,6 +157,7 @@ export interface SpecRecord {
   isolated?: boolean;
   /** Under `--isolation reset`, which kind of tab it had, and why the tab of the spec before could not serve. */
   isolation?: { tab: "reset" | "fresh"; reason?: string };
+  cmuxWay?: "methods" | "repl";
   coverage?: { fetch: Coverage; documents: Coverage; subresources: Coverage };
   value: Json;
   displays: Display[];

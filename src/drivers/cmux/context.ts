@@ -22,14 +22,23 @@ export class CmuxContext implements ContextDriver {
   #baseUrl: string | undefined;
   #disposal: Promise<void> | undefined;
 
-  private constructor(readonly profile: Profile, options: ContextOptions) {
-    const tab = this.firstTab = new CmuxDriver(profile, options);
+  private constructor(readonly profile: Profile, options: ContextOptions, Driver: typeof CmuxDriver) {
+    const tab = this.firstTab = new Driver(profile, options);
     this.#baseUrl = options.baseUrl;
-    this.#cookies = new CookieJar(() => tab.surface, () => [tab.frames()[0]!.url, this.#baseUrl ?? ""]);
+    this.#cookies = new CookieJar(
+      () => tab.surface,
+      () => [tab.frames()[0]!.url, this.#baseUrl ?? ""],
+      profile.traits.hasHttpOnly,
+    );
   }
 
-  static async open(progress: Progress, profile: Profile, options: ContextOptions): Promise<CmuxContext> {
-    const context = new CmuxContext(profile, options);
+  static async open(
+    progress: Progress,
+    profile: Profile,
+    options: ContextOptions,
+    Driver = CmuxDriver,
+  ): Promise<CmuxContext> {
+    const context = new CmuxContext(profile, options, Driver);
     try {
       await context.firstTab.open(progress);
       if (!profile.isIsolated) {
@@ -53,7 +62,7 @@ export class CmuxContext implements ContextDriver {
   }
 
   async addInitScript(progress: Progress, source: string): Promise<void> {
-    if (!this.firstTab.wasClosed) await this.firstTab.addInitScript(progress, source);
+    if (!this.firstTab.wasClosed) await this.firstTab.addContextScript(progress, source);
   }
 
   async intercept(progress: Progress, decide: Interceptor, refuse: (error: TabspecError) => void): Promise<void> {

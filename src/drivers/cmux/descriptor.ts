@@ -1,6 +1,9 @@
+import * as z from "zod";
 import { UsageError } from "../../base/errors.ts";
 import { pathSchema, setting, SPEC_COMMANDS } from "../../base/setting.ts";
 import { describeDriver, type SharedSettings } from "../../tab/driver_descriptor.ts";
+
+export type WayChoice = z.output<typeof CMUX_SETTINGS.cmuxWay.schema>;
 
 const CMUX_SETTINGS = {
   // The browser's version stands for it in the cache's key.
@@ -14,6 +17,15 @@ const CMUX_SETTINGS = {
     library: "run and openTab",
     // A relay is named by its host and port.
     withPaths: (socket, toAbsolute) => /^[\w.]+:\d+$/.test(socket) ? socket : toAbsolute(socket),
+  }),
+  cmuxWay: setting({
+    schema: z.enum(["auto", "repl", "methods"]),
+    default: "auto",
+    flag: { name: "cmux-way", value: "<way>", commands: [...SPEC_COMMANDS, "verify", "doctor"] },
+    help: "How to drive cmux: auto, repl or methods",
+    details: "`auto` takes the REPL where cmux has it. See [the two ways](drivers.md#the-two-ways-of-driving-cmux).",
+    countsIn: ["cache"],
+    library: "run and openTab",
   }),
 };
 
@@ -36,8 +48,8 @@ export const cmux = describeDriver({
   // cmux shows one tab at a time.
   capabilities: { engine: "webkit", canAttach: true, defaultWorkers: 1 },
   checkSettings: refuseInterception,
-  backendOptions: ({ cmuxSocket }) => ({ socket: cmuxSocket }),
-  createBackend: async ({ socket }) => new (await import("./backend.ts")).CmuxBackend(socket),
+  backendOptions: ({ cmuxSocket, cmuxWay }) => ({ socket: cmuxSocket, way: cmuxWay }),
+  createBackend: async ({ socket, way }) => new (await import("./ways.ts")).EitherWayBackend(socket, way),
   doctor: {
     topic: "cmux",
     advice: "Check that cmux is running and has a window open",
@@ -51,8 +63,9 @@ export const cmux = describeDriver({
   bench: {
     cmux: {
       isOurs: false,
-      heeds: () => ["cmuxSocket"],
-      start: async ({ cmuxSocket }, owned) => (await import("./bench.ts")).reachSocket(cmuxSocket, owned),
+      heeds: () => ["cmuxSocket", "cmuxWay"],
+      start: async ({ cmuxSocket, cmuxWay }, owned) =>
+        (await import("./bench.ts")).reachSocket(cmuxSocket, owned, undefined, cmuxWay),
     },
   },
 });
