@@ -1,13 +1,13 @@
 /** A session's hold on one tab: which of the tab's events reach the session, and what it undoes when it lets go. */
 import { basename, join } from "node:path";
 import { Changes } from "../../base/emitter.ts";
+import type { App } from "../app.ts";
 import type { BrowserTab, TabEvent } from "../browser_tab.ts";
 import type { Exchange, Size, View, ViewEvent } from "../engine.ts";
-import { closeSurface } from "../surfaces.ts";
+import { closeSurface, type Opening } from "../surfaces.ts";
 import { within } from "../timing.ts";
 import type { Surface } from "../workspace.ts";
 import { agentSource, findChooserInput } from "./evaluation.ts";
-import type { SessionTabs } from "./tabs.ts";
 
 /** A page that is blocked confirms nothing. */
 const SET_UP_MS = 1000;
@@ -19,6 +19,19 @@ const ignore = () => {};
 /** Events that only one session may get, once one has. */
 const claimed = new WeakSet<TabEvent>();
 const viewsWithAgent = new WeakSet<View>();
+
+/** The session that holds the tab. */
+export interface Holder {
+  readonly app: App;
+  /** Goes with the session. */
+  readonly folder: string;
+  /** Each one's path, unless it fails. */
+  readonly downloads: Map<string, PromiseWithResolvers<string | undefined>>;
+  activeId: string | undefined;
+  userAgent: string | undefined;
+  emit(name: string, payload: object): void;
+  open(opening: Opening, opener: Attachment): Promise<unknown>;
+}
 
 export class Attachment {
   readonly id: string;
@@ -43,7 +56,7 @@ export class Attachment {
 
   /** @param isOwn The session opened it, so all its dialogs, choosers and downloads go to the session. */
   constructor(
-    readonly tabs: SessionTabs,
+    readonly tabs: Holder,
     readonly surface: Surface,
     readonly isOwn: boolean,
     readonly openerId?: string,

@@ -3,7 +3,7 @@ import type { App } from "../app.ts";
 import type { BrowserTab } from "../browser_tab.ts";
 import { openHiddenTab, type Opening } from "../surfaces.ts";
 import type { Surface, Workspace } from "../workspace.ts";
-import { Attachment } from "./attachment.ts";
+import { Attachment, type Holder } from "./attachment.ts";
 import { NativeError } from "./native_error.ts";
 
 const STRICT_SESSIONS_PER_TAB = 4;
@@ -11,17 +11,15 @@ const STRICT_SESSIONS_PER_TAB = 4;
 /** Those of all sessions. */
 const attachmentsByTab = new WeakMap<BrowserTab, Set<Attachment>>();
 
-export class SessionTabs implements AsyncDisposable {
+export class SessionTabs implements Holder, AsyncDisposable {
   /** By the surface's id. */
   readonly attached = new Map<string, Attachment>();
-  /** Each one's path, unless it fails. */
   readonly downloads = new Map<string, PromiseWithResolvers<string | undefined>>();
   activeId: string | undefined;
   userAgent: string | undefined;
   readonly #closedIds = new Set<string>();
   #hasEnded = false;
 
-  /** @param folder Goes with the session. */
   constructor(
     readonly app: App,
     readonly home: Workspace,

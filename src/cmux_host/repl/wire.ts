@@ -1,4 +1,5 @@
 /** What the host and a session's worker say to each other. */
+import type { Exchange } from "../engine.ts";
 
 export interface Line {
   level: string;
@@ -25,6 +26,19 @@ export type ToWorker =
   | { type: "setup"; setup: Setup }
   | { type: "cell"; code: string; maxOutput: number }
   | { type: "cancel" };
+
+export type NativeEvent =
+  | { event: "tab.created"; openerTargetId: string }
+  | { event: "tab.closed" | "tab.crashed" | "tab.replaced" }
+  | { event: "tab.navigated"; frameId?: string; url: string }
+  | { event: "tab.loadState"; state: string }
+  | { event: "dialog.opened"; dialogId: string; type: string; message: string; defaultValue: string }
+  | { event: "filechooser.opened"; chooserId: string; frameId?: string; element?: string; multiple: boolean }
+  | { event: "download.started"; downloadId: string; url: string; suggestedFilename: string }
+  | { event: "download.finished" }
+  | { event: "console"; type: string; text: string }
+  | { event: "pageerror"; message: string; stack: string }
+  | { event: "request" | "response" | "requestfinished" | "requestfailed" } & Exchange;
 
 export interface NativeRequest {
   type: "call";

@@ -8,7 +8,7 @@ interface Listed {
 }
 
 export default function install(bridge: Bridge): (message: ToApi) => void {
-  const session: Session = new Session(bridge, (id) => new Page(session, id));
+  const session: Session<Page> = new Session(bridge, (id) => new Page(session, id));
   let current: Page | undefined;
 
   async function get(id: string): Promise<Page> {

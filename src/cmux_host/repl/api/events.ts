@@ -1,27 +1,14 @@
-/** The native layer's events, and the objects that listeners get for them. */
+/** The objects that listeners get for the native layer's events. */
 import type { Exchange } from "../../engine.ts";
+import type { NativeEvent } from "../wire.ts";
+import type { FrameCore, PageCore } from "./core.ts";
 import { type FileGiven, fs, readFiles } from "./files.ts";
-import type { Frame } from "./frame.ts";
 import { Locator } from "./locator.ts";
-import type { Page } from "./page.ts";
-
-export type NativeEvent =
-  | { event: "tab.created"; openerTargetId: string }
-  | { event: "tab.closed" | "tab.crashed" | "tab.replaced" }
-  | { event: "tab.navigated"; frameId?: string; url: string }
-  | { event: "tab.loadState"; state: string }
-  | { event: "dialog.opened"; dialogId: string; type: string; message: string; defaultValue: string }
-  | { event: "filechooser.opened"; chooserId: string; frameId?: string; element?: string; multiple: boolean }
-  | { event: "download.started"; downloadId: string; url: string; suggestedFilename: string }
-  | { event: "download.finished" }
-  | { event: "console"; type: string; text: string }
-  | { event: "pageerror"; message: string; stack: string }
-  | { event: "request" | "response" | "requestfinished" | "requestfailed" } & Exchange;
 
 type Of<Name> = Extract<NativeEvent, { event: Name }>;
 
 export function dialogOf(
-  page: Page,
+  page: PageCore,
   { dialogId, type, message, defaultValue }: Of<"dialog.opened">,
   onAnswer: () => void,
 ) {
@@ -40,7 +27,7 @@ export function dialogOf(
 }
 
 export function chooserOf(
-  frame: Frame,
+  frame: FrameCore,
   { chooserId, element, multiple }: Of<"filechooser.opened">,
   onAnswer: () => void,
 ) {
@@ -58,7 +45,7 @@ export function chooserOf(
   };
 }
 
-export function downloadOf(page: Page, { downloadId, url, suggestedFilename }: Of<"download.started">) {
+export function downloadOf(page: PageCore, { downloadId, url, suggestedFilename }: Of<"download.started">) {
   const path = async () => (await page._session.call<{ path: string }>("download.path", { downloadId })).path;
   return {
     url: () => url,
@@ -73,7 +60,7 @@ export function downloadOf(page: Page, { downloadId, url, suggestedFilename }: O
   };
 }
 
-export function requestOf(page: Page, { url, method, resourceType, headers }: Exchange) {
+export function requestOf(page: PageCore, { url, method, resourceType, headers }: Exchange) {
   const outcome: { failure?: string } = {};
   const request = {
     url: () => url,

@@ -1,9 +1,7 @@
 import type { Rectangle } from "../../engine.ts";
+import type { FrameCore, PageCore, PageFunction } from "./core.ts";
 import { frameLocator, Locator, NOT_CSS } from "./locator.ts";
-import type { Page } from "./page.ts";
 import { refusing } from "./session.ts";
-
-export type PageFunction = string | ((...args: never[]) => unknown);
 
 /** Locator methods that a frame has too, with the selector first. */
 export const SHORTCUTS = [
@@ -15,13 +13,13 @@ function sourceOf(action: PageFunction): string {
   return typeof action === "string" ? `() => (0, eval)(${JSON.stringify(action)})` : String(action);
 }
 
-export class Frame {
+export class Frame implements FrameCore {
   /** Undefined for the main frame. */
   readonly _id: string | undefined;
-  _known: { url: string; name: string; parent: Frame | null } = { url: "about:blank", name: "", parent: null };
-  readonly #page: Page;
+  _known: { url: string; name: string; parent: FrameCore | null } = { url: "about:blank", name: "", parent: null };
+  readonly #page: PageCore;
 
-  constructor(page: Page, id?: string) {
+  constructor(page: PageCore, id?: string) {
     this.#page = page;
     this._id = id;
   }
@@ -30,7 +28,7 @@ export class Frame {
   url = () => this._known.url;
   name = () => this._known.name;
   parentFrame = () => this._known.parent;
-  childFrames = (): Frame[] => this.#page.frames().filter((frame) => frame.parentFrame() === this);
+  childFrames = (): FrameCore[] => this.#page.frames().filter((frame) => frame.parentFrame() === this);
   isDetached = (): boolean => !this.#page.frames().includes(this);
   locator = (selector: string): Locator => new Locator(this.#page, () => Promise.resolve(this), []).locator(selector);
   frameLocator = (selector: string) => frameLocator(this.locator(selector));

@@ -1,11 +1,14 @@
 /** `page.keyboard` and `page.mouse`. */
 import type { Modifier, MouseInput } from "../../engine.ts";
 import { locate, needsShift } from "../../page/key_layout.ts";
-import type { Page } from "./page.ts";
 import { only, sleep } from "./session.ts";
 
 export interface ClickOptions extends Partial<Pick<MouseInput, "button" | "clickCount">> {
   delay?: number;
+}
+
+interface Receiver {
+  _input(name: string, params: object, isRelease?: boolean): Promise<void>;
 }
 
 const isModifier = (key: string): key is Modifier => /^(Alt|Control|Meta|Shift)$/.test(key);
@@ -21,7 +24,7 @@ function keyFor(name: string, isShifted: boolean): string {
   return PRINTABLE.find((each) => locate(each)[0] === code && needsShift(each) === wantsShift) ?? key;
 }
 
-export function createKeyboard(page: Page) {
+export function createKeyboard(page: Receiver) {
   const held = new Set<Modifier>();
   function send(type: "down" | "up", name: string, isRelease = false): Promise<void> {
     const key = keyFor(name, held.has("Shift"));
@@ -55,7 +58,7 @@ export function createKeyboard(page: Page) {
   return keyboard;
 }
 
-export function createMouse(page: Page) {
+export function createMouse(page: Receiver) {
   const at = { x: 0, y: 0 };
   const send = (type: string, more = {}, isRelease = false) =>
     page._input("input.mouse", { type, ...at, ...more }, isRelease);

@@ -7,7 +7,7 @@ type Predicate = (value: never) => boolean | Promise<boolean>;
 export abstract class Listeners {
   #entries: { event: string; listener: Listener; isOnce: boolean }[] = [];
 
-  constructor(readonly _session: Session) {}
+  abstract readonly _session: Pick<Session<never>, "bridge" | "timeouts">;
 
   protected abstract _onListenersChanged(): void;
 

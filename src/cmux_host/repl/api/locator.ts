@@ -2,10 +2,9 @@
 import type { Rectangle } from "../../engine.ts";
 import type { Agent, Step } from "../../page/agent_entry.ts";
 import { AGENT } from "../wire.ts";
+import type { FrameCore, PageCore, PageFunction } from "./core.ts";
 import { type FileGiven, readFiles } from "./files.ts";
-import type { Frame, PageFunction } from "./frame.ts";
 import type { ClickOptions } from "./input.ts";
-import type { Page } from "./page.ts";
 import { only, refuse, refusing } from "./session.ts";
 
 export const NOT_CSS = ["Role", "Text", "Label", "Placeholder", "AltText", "Title", "TestId"].map((by) => `getBy${by}`);
@@ -14,7 +13,7 @@ interface Timed {
   timeout?: number;
 }
 interface Found {
-  frame: Frame;
+  frame: FrameCore;
   handle: string;
 }
 
@@ -24,17 +23,17 @@ export function frameLocator(owner: Locator) {
 }
 
 export class Locator {
-  readonly #page: Page;
-  readonly #frame: () => Promise<Frame>;
+  readonly #page: PageCore;
+  readonly #frame: () => Promise<FrameCore>;
   readonly #steps: Step[];
 
-  constructor(page: Page, frame: () => Promise<Frame>, steps: Step[]) {
+  constructor(page: PageCore, frame: () => Promise<FrameCore>, steps: Step[]) {
     this.#page = page;
     this.#frame = frame;
     this.#steps = steps;
   }
 
-  page(): Page {
+  page(): PageCore {
     return this.#page;
   }
 
@@ -105,7 +104,7 @@ export class Locator {
     });
   }
 
-  async _contentFrame(): Promise<Frame> {
+  async _contentFrame(): Promise<FrameCore> {
     const { frame, handle: element } = await this.#find("frameLocator");
     const content = await this.#page._call<{ frameId: string } | null>("frame.contentFrame", {
       frameId: frame._id,

@@ -1,5 +1,7 @@
 import type { FrameInfo, Size } from "../../engine.ts";
-import { chooserOf, dialogOf, downloadOf, type NativeEvent, requestOf, responseOf } from "./events.ts";
+import type { NativeEvent } from "../wire.ts";
+import type { FrameCore, PageCore } from "./core.ts";
+import { chooserOf, dialogOf, downloadOf, requestOf, responseOf } from "./events.ts";
 import { toBytes } from "./files.ts";
 import { Frame, SHORTCUTS } from "./frame.ts";
 import { createKeyboard, createMouse } from "./input.ts";
@@ -22,11 +24,11 @@ interface Info {
   viewport: Size;
 }
 
-export class Page extends Listeners {
+export class Page extends Listeners implements PageCore {
   readonly keyboard = createKeyboard(this);
   readonly mouse = createMouse(this);
   readonly touchscreen = { tap: (x: number, y: number) => this.mouse.click(x, y) };
-  readonly #main = new Frame(this);
+  readonly #main: Frame = new Frame(this);
   readonly #frames = new Map<string, Frame>();
   readonly #requests = new Map<string, ReturnType<typeof requestOf>>();
   readonly #messages: object[] = [];
@@ -41,8 +43,8 @@ export class Page extends Listeners {
   #handled = "";
   #isClosed = false;
 
-  constructor(session: Session, public id: string) {
-    super(session);
+  constructor(readonly _session: Session<Page>, public id: string) {
+    super();
   }
 
   _call<Result = unknown>(name: string, params = {}): Promise<Result> {
@@ -77,7 +79,7 @@ export class Page extends Listeners {
     else await this._unlessBlocked(() => this._call(name, params), () => {});
   }
 
-  _frameFor(id: string | undefined, parent?: Frame): Frame {
+  _frameFor(id: string | undefined, parent?: FrameCore): Frame {
     if (!id || id === this.#topId) return this.#main;
     const frame = this.#frames.get(id) ?? this.#frames.set(id, new Frame(this, id)).get(id)!;
     frame._known.parent = parent ?? frame._known.parent ?? this.#main;

@@ -1,6 +1,5 @@
 /** The way to the native calls, which a cell reaches as `page._session`. */
-import type { Bridge, ToApi } from "../wire.ts";
-import type { Page } from "./page.ts";
+import type { Bridge, NativeEvent, ToApi } from "../wire.ts";
 
 const LAZY = "lazy:";
 const POLL_MS = 25;
@@ -26,7 +25,7 @@ export function timeoutError(title: string, ms: number, detail = ""): Error {
   return Object.assign(new Error(`${title}: Timeout ${ms}ms exceeded.${detail}`), { name: "TimeoutError" });
 }
 
-export class Session {
+export class Session<Page extends { id: string; _onEvent(news: NativeEvent): void }> {
   readonly pages = new Map<string, Page>();
   timeouts = { action: 30_000, navigation: 30_000 };
   readonly #pending = new Map<number, { resolve(value: unknown): void; reject(error: Error): void }>();

@@ -19,12 +19,13 @@ type Waiting = z.output<z.ZodObject<typeof WAITING>>;
 interface Move extends Waiting {
   /** Where it leads, if that is known. */
   url?: string;
+  isReload?: boolean;
   /** @returns False if there is nowhere to go. */
   start(): Promise<boolean | void>;
 }
 
 /** Resolves at the commit, or with nothing if there was nowhere to go. */
-function commit({ tab }: Attachment, { url, start }: Move, owned: DisposableStack) {
+function commit({ tab }: Attachment, { url, isReload, start }: Move, owned: DisposableStack) {
   const { promise, resolve, reject } = Promise.withResolvers<{ status?: number } | undefined>();
   const after = (ms: number, action: () => void) => owned.adopt(setTimeout(action, ms), clearTimeout);
   const fail = (message: string) => reject(new NativeError("invalid", message));
@@ -41,7 +42,7 @@ function commit({ tab }: Attachment, { url, start }: Move, owned: DisposableStac
       case "committed":
         return failure ? fail(failure) : tab.showsErrorPage || resolve({ status: event.status });
       case "urlChanged":
-        return (!url || event.url === url) && resolve({});
+        return !isReload && (!url || event.url === url) && resolve({});
       case "downloadStarted":
         return resolve({});
       case "failed":
@@ -98,7 +99,11 @@ export const NAVIGATION_CALLS: NativeCalls = {
   "tab.navigate": onTab({ url: z.string(), ...WAITING }, goTo),
 
   "tab.reload": onTab(WAITING, async (attachment, waiting) => {
-    const { status } = await navigate(attachment, { start: () => attachment.tab.reload(), ...waiting }) ?? {};
+    const { status } = await navigate(attachment, {
+      isReload: true,
+      start: () => attachment.tab.reload(),
+      ...waiting,
+    }) ?? {};
     return status && { status };
   }),
 
