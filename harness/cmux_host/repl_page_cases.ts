@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import sharp from "sharp";
 import { eventually } from "../support/expect.ts";
-import { descendantsOf, signalAll } from "../support/processes.ts";
 import { startServer } from "../support/server.ts";
 import { connect } from "./client.ts";
+import { killPage } from "./kill_page.ts";
 import { replOf } from "./repl_client.ts";
 
 const recording = (types) =>
@@ -14,6 +14,22 @@ const recording = (types) =>
   })</script>`;
 
 export const PAGE_CASES = {
+  // First, while the tab's process is the oldest.
+  async "a crashed page answers nothing until it is reloaded"({ repl, show }) {
+    await show("<title>Back</title>");
+    await repl.lines(`const crash = page.waitForEvent("crash")`);
+    await killPage();
+    const seen = await repl.run(async () => {
+      await crash;
+      return [
+        await page.evaluate("1").catch((error) => error.code),
+        (await page.reload()).status(),
+        await page.title(),
+      ];
+    });
+    assert.deepEqual(seen, ["crashed", 200, "Back"]);
+  },
+
   async "an attached tab renders and has focus although it is hidden, until its session ends"({ client, serve }) {
     const { surface_id } = await client.ok("surface.create", { type: "browser", url: serve("<input>") });
     const script = "[document.visibilityState, document.hasFocus(), innerWidth].join()";
@@ -250,6 +266,22 @@ export const PAGE_CASES = {
     assert.deepEqual(seen, ["Popup", true, "Told"]);
   },
 
+  async "a popup's first dialog reaches the session"({ repl, show, serve }) {
+    await show("<p>");
+    const answer = await repl.run(async (url) => {
+      const opener = await tabs.open(page.url(), { background: true });
+      const opened = opener.waitForEvent("popup");
+      await opener.evaluate((url) => void open(url), url);
+      const popup = await opened;
+      while (!popup.dialog()) await sleep(5);
+      await popup.dialog().accept();
+      const answer = await popup.evaluate("window.answer");
+      await Promise.all([popup.close(), opener.close()]);
+      return answer;
+    }, serve("<script>var answer = confirm()</script>"));
+    assert.equal(answer, true);
+  },
+
   async "files go in through a chooser and come out as downloads"({ repl, show, serve }) {
     const file = serve("data", { "content-disposition": "attachment; filename=a.txt" });
     await show(`<input id=a type=file multiple><a href="${file}">a</a>`);
@@ -332,20 +364,5 @@ export const PAGE_CASES = {
       return [name, httpOnly, expires, others, all, (await context.cookies()).map(({ name }) => name)];
     }, url);
     assert.deepEqual(seen, ["a", true, -1, [], "invalid", ["b"]]);
-  },
-
-  async "a crashed page answers nothing until it is reloaded"({ repl, show }) {
-    await show("<title>Back</title>");
-    await repl.lines(`const crash = page.waitForEvent("crash")`);
-    signalAll(descendantsOf(Deno.pid).filter(({ command }) => /--type=renderer|WebKitWebProcess/.test(command)));
-    const seen = await repl.run(async () => {
-      await crash;
-      return [
-        await page.evaluate("1").catch((error) => error.code),
-        (await page.reload()).status(),
-        await page.title(),
-      ];
-    });
-    assert.deepEqual(seen, ["crashed", 200, "Back"]);
   },
 };

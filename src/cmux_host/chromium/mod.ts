@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Protocol } from "puppeteer-core";
+import type { CDPSession, Protocol } from "puppeteer-core";
 import { type Chromium, launchChromium } from "../../drivers/headless/launch.ts";
 import type { Engine, EngineCookie, OpenView, Profile } from "../engine.ts";
 import { ChromiumView } from "./view.ts";
@@ -10,12 +10,17 @@ const SLOW_HIDDEN_TIMERS = "--enable-blink-features=TimerThrottlingForBackground
 /** Open views, by the id of their target. */
 type Views = Map<string, ChromiumView>;
 
-function openerOf(connection: Chromium["connection"], views: Views, targetId: string): OpenView {
+/** The sessions of pages that have no view yet, by the id of their target. Each page waits to be started. */
+const waiting = new Map<string, CDPSession>();
+
+function openerOf(connection: Chromium["connection"], views: Views, targetId: string, isPopup = false): OpenView {
+  const session = waiting.get(targetId);
+  waiting.delete(targetId);
   return async (size, onEvent) => {
-    const session = await connection.attach(targetId);
+    if (!session) throw new Error("the tab was closed");
     const view = new ChromiumView(connection, session, targetId, onEvent, () => views.delete(targetId));
     views.set(targetId, view);
-    await view.setUp(size);
+    await view.setUp(size, isPopup);
     return view;
   };
 }
@@ -84,8 +89,14 @@ function watchBrowser({ connection, folder }: Chromium, views: Views): void {
       ...state === "completed" ? { outcome: "saved", path: join(folder, "downloads", guid) } : { outcome: "failed" },
     });
   });
-  on("Target.targetCreated", ({ targetInfo: { targetId, openerId } }: Protocol.Target.TargetCreatedEvent) => {
-    if (!openerId || views.get(openerId)?.offerPopup(openerOf(connection, views, targetId))) return;
+  on("Target.attachedToTarget", ({ sessionId, targetInfo }: Protocol.Target.AttachedToTargetEvent) => {
+    const { targetId, openerId } = targetInfo;
+    const session = connection.session(sessionId);
+    if (session) waiting.set(targetId, session);
+    if (!openerId || views.get(openerId)?.offerPopup(openerOf(connection, views, targetId, true))) return;
+    waiting.delete(targetId);
+    // Its opener waits with it.
+    session?.send("Runtime.runIfWaitingForDebugger").catch(() => {});
     connection.send("Target.closeTarget", { targetId }).catch(() => {});
   });
   on("Target.targetDestroyed", ({ targetId }: Protocol.Target.TargetDestroyedEvent) => {
@@ -103,7 +114,10 @@ export async function startChromium(options: { path?: string; sandbox: boolean }
   chromium.connection.onClose(() => isDisposed || died.resolve("Chromium has crashed or was closed"));
   owned.defer(() => void (isDisposed = true));
   watchBrowser(chromium, views);
-  await chromium.connection.send("Target.setDiscoverTargets", { discover: true, filter: [{ type: "page" }] });
+  const filter = [{ type: "page" }];
+  await chromium.connection.send("Target.setDiscoverTargets", { discover: true, filter });
+  const attaching = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter };
+  await chromium.connection.send("Target.setAutoAttach", attaching);
   const resources = owned.move();
   return {
     died: died.promise,
