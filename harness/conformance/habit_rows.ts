@@ -51,7 +51,7 @@ export const PLAYWRIGHT: Row[] = [
     `const opened = page.waitForEvent("filechooser"); await page.click("#pick");
     await (await opened).setFiles("a.txt"); ${PICKED}`,
     ["a.txt=A"],
-    FULL,
+    "fileChoosers",
   ],
   [
     `await page.context().grantPermissions(["geolocation"]); await page.setGeolocation({ latitude: 5, longitude: 6 });

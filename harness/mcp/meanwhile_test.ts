@@ -144,10 +144,9 @@ for (const target of selectTargets()) {
       assert.deepEqual(await told(`await tab.click("#file"); await (await tab.waitForDownload()).text();`), [
         "Download: list.csv, 3 B",
       ]);
-      if (lacks(target.name, "popups")) assert.match(await run(`await tab.click("#help");`), /Note: .*popup/i);
-      else {assert.deepEqual(await told(`await tab.click("#help"); await (await tab.waitForPopup()).close();`), [
-          "Popup: /next, closed",
-        ]);}
+      if (lacks(target.name, "popups")) return assert.match(await run(`await tab.click("#help");`), /Note: .*popup/i);
+      const [popup, ...notes] = await told(`await tab.click("#help"); await (await tab.waitForPopup()).close();`);
+      assert.deepEqual([popup, notes.length], ["Popup: /next, closed", lacks(target.name, "lateHooks") ? 1 : 0]);
     });
 
     await t.step("secrets and passwords stay hidden", async () => {
