@@ -44,10 +44,14 @@ Deno.test("the cmux driver by the REPL, where no method may be mixed with it", L
   };
 
   await t.step("a run", async (t) => {
+    for (const session of ["tabspec-of-a-killed-run", "users"]) {
+      await ask(host.socket, "browser.repl.eval", { session, code: "1" });
+    }
     let losesClick = true;
     await using proxy = startProxy(host, {
       async intercept(request, forward) {
         const reply = await forward();
+        for (const listed of reply.result?.sessions ?? []) listed.idle_seconds = 600;
         if (!losesClick || !isClick(request)) return reply;
         losesClick = false;
       },
@@ -130,7 +134,9 @@ Deno.test("the cmux driver by the REPL, where no method may be mixed with it", L
     assert(denied.some(({ method }) => method === "browser.addinitscript"));
     const names = new Set(proxy.requests.filter(isCell).flatMap(({ params }) => params.session ?? []));
     for (const name of names) assert.match(name, /^tabspec-[\da-f-]{36}$/);
-    assert.deepEqual(new Set(proxy.sent("browser.repl.reset").map(({ params }) => params.session)), names);
+    const reset = new Set(proxy.sent("browser.repl.reset").map(({ params }) => params.session));
+    assert.deepEqual(reset, names.add("tabspec-of-a-killed-run"));
+    assert((await ask(host.socket, "browser.repl.reset", { session: "users" })).existed);
     await assertNothingLeft();
   });
 

@@ -15,7 +15,8 @@ class Resident {
   readonly #pages = new Map<string, Promise<ReplPage>>();
   /** By tab, the end of its latest input. */
   readonly #inputs = new Map<string, Promise<unknown>>();
-  readonly #open = new Set<number>();
+  /** By order, what ends an input that is under way. */
+  readonly #sending = new Map<number, () => void>();
   readonly #dialogs = new Map<number, ReplDialog>();
   #nextId = 0;
   #news: News[] = [];
@@ -33,7 +34,7 @@ class Resident {
 
   async #take({ orders, withdrawn }: Turn): Promise<string> {
     for (const order of orders) this.#start(order);
-    for (const id of withdrawn) this.#open.delete(id);
+    for (const id of withdrawn) this.#sending.get(id)?.();
     const awaited = new Set(orders.filter(({ isStanding }) => !isStanding).map(({ id }) => id));
     if (awaited.size && !this.#unsent) await this.#waitFor(awaited);
     this.#unsent ||= toAscii(JSON.stringify(this.#news.splice(0)));
@@ -64,16 +65,21 @@ class Resident {
 
   #start(order: Order): void {
     const { id, tab, task, isStanding } = order;
-    this.#open.add(id);
     const isQueued = !isStanding && (task.do === "input" || task.do === "call");
     const done = Promise.all([this.#pageOf(tab), isQueued && this.#inputs.get(tab)])
       .then(([page]) => this.#perform(page, order))
       .then(
         (value) => this.#tell({ order: id, value }),
         (error) => this.#tell({ order: id, error: { code: `${error?.code ?? ""}`, message: `${error?.message}` } }),
-      )
-      .then(() => this.#open.delete(id));
-    if (task.do === "input") this.#inputs.set(tab, done);
+      );
+    if (task.do !== "input") return;
+    // A page that hangs never takes its input, and the calls that would get it going again must not wait for that.
+    const ended = new Promise<void>((resolve) => {
+      const end = () => (this.#sending.delete(id), resolve());
+      this.#sending.set(id, end);
+      done.then(end);
+    });
+    this.#inputs.set(tab, ended);
   }
 
   async #perform(page: ReplPage, { id, task }: Order): Promise<unknown> {
@@ -84,7 +90,7 @@ class Resident {
       case "call":
         return await call(task.call);
       case "input":
-        for (const each of task.calls) if (this.#open.has(id)) await call(each);
+        for (const each of task.calls) if (this.#sending.has(id)) await call(each);
         return;
       case "screenshot":
         return (await page.screenshot()).toString("base64");

@@ -32,10 +32,10 @@ interface Family {
   popups: ReplDriver[];
   dialogPolicy: DialogPolicy;
   /** What has been set for the whole context. */
-  legacy: ((popup: ReplDriver, progress: Progress) => Promise<void>)[];
+  contextSetup: ((popup: ReplDriver, progress: Progress) => Promise<void>)[];
 }
 
-interface Birth {
+interface PopupOrigin {
   id: string;
   url: string;
   opener: ReplDriver;
@@ -59,7 +59,7 @@ export class ReplDriver extends CmuxDriver {
   readonly #downloads = new Downloads();
   /** By URL, what the page itself cannot tell on WebKit. */
   readonly #statuses = new Map<string, number>();
-  readonly #birth: Birth | undefined;
+  readonly #origin: PopupOrigin | undefined;
   /** Set while a popup shows the blank page from which it is on its way. */
   #awaitsFirstPage = false;
   #isIntercepting = false;
@@ -69,23 +69,23 @@ export class ReplDriver extends CmuxDriver {
   #ready: Promise<unknown> | undefined;
   #dialogHandler: DialogHandler | undefined;
 
-  constructor(source: SurfaceSource, options: ContextOptions, birth?: Birth) {
+  constructor(source: SurfaceSource, options: ContextOptions, origin?: PopupOrigin) {
     // The user's own surface keeps its file choosers.
     const takesChoosers = options.surface === undefined;
-    const family = birth ? birth.opener.#family : {
+    const family = origin ? origin.opener.#family : {
       session: new ReplSession(source.client, takesChoosers),
       source,
       popups: [],
       dialogPolicy: {},
-      legacy: [],
+      contextSetup: [],
     };
-    const client = new TabClient(family.session, birth?.id);
+    const client = new TabClient(family.session, origin?.id);
     super({
       ...source,
       traits: { ...source.traits, hasTrustedKeys: false, hasRealDialogs: false, methods: new Set() },
-      open: async (url) => (birth ? source.adopt(birth.id) : await source.open(url)).through(client),
+      open: async (url) => (origin ? source.adopt(origin.id) : await source.open(url)).through(client),
     }, options);
-    [this.#family, this.#client, this.#birth] = [family, client, birth];
+    [this.#family, this.#client, this.#origin] = [family, client, origin];
     for (const feature of this.lacks) if (feature !== "isolation") this.lacks.delete(feature);
     for (const feature of neverBy("repl")) this.lacks.add(feature);
     if (!family.session.takesChoosers) this.lacks.add("fileChoosers");
@@ -102,13 +102,13 @@ export class ReplDriver extends CmuxDriver {
   override async open(progress: Progress): Promise<void> {
     await super.open(progress);
     await this.#addScriptEverywhere(progress, `void ${assetText("repl_start.js")}(${HOOK_GLOBAL}, ${this.isBorrowed})`);
-    if (!this.#birth) return await this.#client.attach(progress, this.targetId);
-    for (const inherit of this.#family.legacy) await inherit(this, progress);
+    if (!this.#origin) return await this.#client.attach(progress, this.targetId);
+    for (const setUp of this.#family.contextSetup) await setUp(this, progress);
   }
 
   async #addScriptEverywhere(progress: Progress, script: string): Promise<void> {
     await this.channel.addStartScripts(progress, [script]);
-    if (!this.#birth && !this.isBorrowed) return;
+    if (!this.#origin && !this.isBorrowed) return;
     // The method's own run of it may be denied, or stopped by a CSP. A later document gets it anyway.
     await this.channel.inline(progress, script).catch((error) =>
       error instanceof DocumentGoneError || Promise.reject(error)
@@ -117,8 +117,8 @@ export class ReplDriver extends CmuxDriver {
 
   protected override onChannel(): void {
     this.#family.session.events.on("event", ({ tab, event }) => tab === this.targetId && this.#onEvent(event));
-    if (!this.#birth) return;
-    const { opener, url } = this.#birth;
+    if (!this.#origin) return;
+    const { opener, url } = this.#origin;
     this.navigator.isProfileEmpty = false;
     this.traffic.shareServerWith(opener.traffic);
     opener.events.emit("popup", this);
@@ -209,7 +209,7 @@ export class ReplDriver extends CmuxDriver {
 
   #onDownload({ id, url, filename }: EventOf<"download">): void {
     // A link that opens a window only to download is, to the script, a download of the tab that it is in.
-    const owner = this.frames()[0]!.url === BLANK && this.#birth?.opener || this;
+    const owner = this.frames()[0]!.url === BLANK && this.#origin?.opener || this;
     const name = downloadName({ url, attribute: filename, disposition: "", mediaType: "" });
     owner.events.emit("download", { url, filename: name, body: this.#downloads.begin(id) });
     this.#stayOnPage();
@@ -269,17 +269,18 @@ export class ReplDriver extends CmuxDriver {
     events: readonly InputEvent[],
     then: PageScript,
   ): Promise<string | undefined> {
-    const send = (calls: NativeCall[]) =>
-      // The input has made the page leave, or close.
-      this.#client.order(progress, { do: "input", calls })
-        .catch((error) => hasCode(error, "stale", "closed") || Promise.reject(error));
     const imitates = events.some(isImitated) && !await this.#isFocusForeign(progress);
+    const { doc } = this.channel;
     let sending: Promise<unknown> | undefined;
     for (const stretch of toStretches(events, imitates)) {
       await sending;
-      if ("calls" in stretch) sending = send(stretch.calls);
+      if ("calls" in stretch) sending = this.#send(progress, stretch.calls, doc);
       else if ("pauseMs" in stretch) await progress.sleep(stretch.pauseMs);
-      else await this.tools.input(progress, [stretch.synthetic], '""');
+      else {
+        // Once some input has gone out, the action must not start over.
+        await this.tools.input(progress, [stretch.synthetic], '""')
+          .catch((error) => sending && error instanceof DocumentGoneError || Promise.reject(error));
+      }
     }
     // It goes out with the last of the input, and waits for that in the session.
     const firesEvents = events.some(({ type }) => type === "mouseUp" || type === "keyUp");
@@ -287,6 +288,17 @@ export class ReplDriver extends CmuxDriver {
       error instanceof DocumentGoneError || error instanceof FrameGoneError ? undefined : Promise.reject(error)
     );
     return (await Promise.all([looking, sending]))[0];
+  }
+
+  /** Input that has made the page close, or leave `doc`, has been delivered. */
+  async #send(progress: Progress, calls: NativeCall[], doc: string): Promise<void> {
+    try {
+      await this.#client.order(progress, { do: "input", calls });
+    } catch (error) {
+      if (hasCode(error, "closed")) return;
+      if (hasCode(error, "stale")) await this.refresh(progress);
+      if (!hasCode(error, "stale") || this.channel.doc === doc) throw error;
+    }
   }
 
   /** Synthetic keys cannot reach a cross-origin frame. */
@@ -305,9 +317,9 @@ export class ReplDriver extends CmuxDriver {
   }
 
   /** Does `work` in each popup that is open, and in each later one. */
-  async #bequeath(progress: Progress, work: Family["legacy"][number]): Promise<void> {
-    if (this.#birth) return;
-    this.#family.legacy.push(work);
+  async #setInPopups(progress: Progress, work: Family["contextSetup"][number]): Promise<void> {
+    if (this.#origin) return;
+    this.#family.contextSetup.push(work);
     for (const popup of this.#family.popups) if (!popup.#life.signal.aborted) await work(popup, progress);
   }
 
@@ -318,13 +330,13 @@ export class ReplDriver extends CmuxDriver {
   ): Promise<void> {
     this.#isIntercepting = true;
     await super.intercept(progress, decide, refuse);
-    await this.#bequeath(progress, (popup, on) => popup.intercept(on, decide, refuse));
+    await this.#setInPopups(progress, (popup, on) => popup.intercept(on, decide, refuse));
   }
 
   override async addContextScript(progress: Progress, source: string): Promise<void> {
     await super.addContextScript(progress, source);
     const { script } = laterScript(source);
-    await this.#bequeath(progress, (popup, on) => popup.channel.addStartScripts(on, [script]));
+    await this.#setInPopups(progress, (popup, on) => popup.channel.addStartScripts(on, [script]));
   }
 
   override abandonTransfers(): Promise<void> {
@@ -342,7 +354,7 @@ export class ReplDriver extends CmuxDriver {
   override async release(): Promise<void> {
     this.close("the tab was closed", false);
     this.#downloads.abandon("the tab was closed");
-    if (!this.#birth) {
+    if (!this.#origin) {
       const { session, popups } = this.#family;
       for (const popup of popups) popup.close("the tab was closed", false);
       await session[Symbol.asyncDispose]();
@@ -353,6 +365,6 @@ export class ReplDriver extends CmuxDriver {
   }
 
   override [Symbol.asyncDispose](): Promise<void> {
-    return this.#birth ? this.release() : super[Symbol.asyncDispose]();
+    return this.#origin ? this.release() : super[Symbol.asyncDispose]();
   }
 }

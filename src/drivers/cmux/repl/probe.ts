@@ -9,7 +9,7 @@ import { runCell, SESSION_PREFIX } from "./cells.ts";
 const PROBE_PATIENCE_MS = 20_000;
 const SWEEP_PATIENCE_MS = 3000;
 /** A session in use gets several cells a second. */
-const ABANDONED_SECONDS = 10;
+const ABANDONED_SECONDS = 60;
 
 const sessionList = z.object({ sessions: z.array(z.object({ session: z.string(), idle_seconds: z.number() })) });
 

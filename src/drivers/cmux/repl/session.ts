@@ -112,7 +112,10 @@ export class ReplSession implements AsyncDisposable {
         orders: this.#outbox.splice(0),
         withdrawn: this.#withdrawn.splice(0),
       };
-      const start = this.#name ? "" : `const tabspec = ${assetText("repl_resident.js")}(tabs, ${this.takesChoosers});`;
+      const isFirst = !this.#name;
+      const start = isFirst
+        ? `const tabspec = ${assetText("repl_resident.js")}(tabs, ${this.takesChoosers});`
+        : 'if (typeof tabspec === "undefined") throw new Error("our session was reset, or idle for too long");';
       const cell = {
         code: `${start}console.log(await tabspec.turn(${JSON.stringify(turn)}));`,
         session: this.#name ??= SESSION_PREFIX + crypto.randomUUID(),
@@ -121,7 +124,7 @@ export class ReplSession implements AsyncDisposable {
       // It is seen through, or it might reach cmux after the reset and begin the session anew.
       using progress = this.#life.outliving(RESET_PATIENCE_MS);
       const isStanding = turn.orders.every((order) => order.isStanding);
-      const answer = await runCell(progress, this.client, cell, { repeatable: !start, isStanding });
+      const answer = await runCell(progress, this.client, cell, { repeatable: !isFirst, isStanding });
       json += answer.piece;
       hasMore = answer.hasMore;
     }

@@ -102,7 +102,8 @@ export class TabClient implements CmuxClient {
           value: await this.#evaluate(progress, "agent", "(script) => (0, eval)(script)", params.script, isStanding),
         };
       case "wait":
-        return await this.#evaluate(progress, "page", `() => void (${params.function}\n)`, null);
+        if (await this.#evaluate(progress, "page", `() => !!(${params.function}\n)`, null)) return {};
+        throw new CmuxError("timeout", "the condition does not hold");
       case "addinitscript":
         return await this.#useMethod(progress, method, params);
       case "navigate":
