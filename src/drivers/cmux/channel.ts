@@ -14,7 +14,7 @@ import {
 } from "../../page/cmux/wire.ts";
 import { unsupported } from "../../tab/capabilities.ts";
 import { DocumentGoneError, FrameGoneError } from "../../tab/driver.ts";
-import { CrashWatch, hasDeadView, PAGE_CRASHED, PAGE_HUNG, PAGE_REPLACED } from "./crash_watch.ts";
+import { CrashWatch, hasDeadView, PAGE_CRASHED, PAGE_REPLACED } from "./crash_watch.ts";
 import { Inbox } from "./inbox.ts";
 import { replySchema } from "./replies.ts";
 import { HUB, visitScript } from "./scripts.ts";
@@ -23,8 +23,6 @@ import { anyResult, hasCode, type Surface } from "./surface.ts";
 
 /** cmux gives a script 10 s, and then may replace the page. A short wait leaves a busy page most of that. */
 const LISTEN_MS = 3000;
-/** A page that works answers more often than this. */
-const SILENCE_MS = LISTEN_MS + 1500;
 /** How often we ask when no connection can be spared for waiting. */
 const POLL_MS = 50;
 /** A job that takes longer posts its result instead, so that no reply is pending when the page navigates. */
@@ -46,7 +44,7 @@ interface Ticket extends PromiseWithResolvers<JobResult> {
 export interface ChannelOptions {
   /** On a surface of the user's, who we are. */
   holder?: string;
-  /** If given, the channel goes on after cmux has replaced a page that hung. */
+  /** If given, the channel goes on after cmux has replaced a page that hung or crashed. */
   onReplaced?(): void;
 }
 
@@ -74,9 +72,6 @@ export class PageChannel implements Disposable {
   readonly startScripts: string[] = [];
   #isUnsettled = false;
   #sequence = 0;
-  #heardAt = performance.now();
-  /** Whether the document before this one had stopped answering. */
-  #followsSilence = false;
   #loss: TabspecError | undefined;
   /** A page that we attach to remembers the tickets of those before us. */
   readonly #ticketPrefix = crypto.randomUUID().slice(0, 8);
@@ -302,7 +297,6 @@ export class PageChannel implements Disposable {
 
   #receive({ doc, sequence, frames, streams }: Mail): void {
     if (doc !== this.doc && !this.#retired.has(doc)) this.#beginDocument(doc);
-    this.#heardAt = performance.now();
     if (doc === this.doc && sequence > this.#sequence) {
       this.#sequence = sequence;
       this.events.emit("frames", frames);
@@ -315,8 +309,8 @@ export class PageChannel implements Disposable {
       for (const line of this.#inbox.take(stream)) {
         if (this.#crashWatch.showsCrash(line, stream.doc, this.doc, this.#isUnsettled)) {
           const { onReplaced } = this.options;
-          if (this.#followsSilence && onReplaced) onReplaced();
-          else return this.#lose(new TabspecError(this.#followsSilence ? PAGE_HUNG : PAGE_REPLACED));
+          if (!onReplaced) return this.#lose(new TabspecError(PAGE_REPLACED));
+          onReplaced();
         }
         if (line.type === "result") this.#tickets.get(line.ticket)?.resolve(line.result);
         else if (line.type === "started") {
@@ -332,7 +326,6 @@ export class PageChannel implements Disposable {
   async #beginDocument(doc: string): Promise<void> {
     this.#retired.add(this.doc);
     [this.doc, this.#sequence] = [doc, 0];
-    this.#followsSilence = performance.now() - this.#heardAt > SILENCE_MS;
     const earlier = new Set(this.#tickets.values());
     if (!earlier.size) return;
     // A job that was sent a moment ago may have landed in this document, and then it says so by now.

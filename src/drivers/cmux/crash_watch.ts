@@ -5,8 +5,7 @@ import { type Commit, type Line, MAIN_FRAME } from "../../page/cmux/wire.ts";
 import type { Surface } from "./surface.ts";
 
 export const PAGE_CRASHED = "the page has crashed";
-export const PAGE_REPLACED = "cmux has replaced the page, which has probably crashed";
-export const PAGE_HUNG = "the page had crashed or was not responding, so cmux replaced it";
+export const PAGE_REPLACED = "cmux has replaced the page, which has crashed or stopped responding";
 
 const ANSWER_PATIENCE_MS = 2000;
 const deadView = z.object({ automation_readiness: z.object({ web_content_terminated: z.literal(true) }) });

@@ -7,10 +7,10 @@ import type { PageTools } from "./page_tools.ts";
 import { anyResult } from "./surface.ts";
 
 /**
- * The keys that do the same on macOS as elsewhere. There Tab skips links and buttons, and Home and End only scroll.
- * Chords stay synthetic too: real ones would reach the user's clipboard and cmux's shortcuts.
+ * The keys that do the same on macOS as elsewhere. There Tab skips links and buttons, Home and End only scroll, and
+ * Escape has a keypress. Chords stay synthetic too: real ones would reach the user's clipboard and cmux's shortcuts.
  */
-const PLAIN_KEY = /^([ -~]|Enter|Backspace|Delete|Escape|Shift|Arrow\w+)$/;
+const PLAIN_KEY = /^([ -~]|Enter|Backspace|Delete|Shift|Arrow\w+)$/;
 const NUMPAD_OR_RIGHT = 2;
 
 function isKey(event: InputEvent | undefined): event is KeyInput {
