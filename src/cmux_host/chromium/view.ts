@@ -15,6 +15,7 @@ import type {
   ViewEvent,
   World,
 } from "../engine.ts";
+import { within } from "../timing.ts";
 import { Input } from "./input.ts";
 import { Loader } from "./loader.ts";
 import { Watcher } from "./watcher.ts";
@@ -22,6 +23,7 @@ import { worldName, Worlds } from "./worlds.ts";
 
 /** Chromium has no event for a new title. */
 const TITLE_CHECK_MS = 250;
+const REFUSAL_MS = 1000;
 const CRASHED: ScriptResult = { ok: false, gone: true, message: "The web content process has ended" };
 const ignore = () => {};
 
@@ -53,6 +55,7 @@ export class ChromiumView implements View {
   #tabLabel = "";
   #isShown = true;
   #windowId = 0;
+  #refusal: Promise<unknown> | undefined;
   /** A crashed page never answers the commands that it has been sent. */
   readonly #onCrash = new Set<() => void>();
   readonly #onDialog = new Set<() => void>();
@@ -156,8 +159,13 @@ export class ChromiumView implements View {
       .then(({ result }) => this.onEvent({ type: "titleChanged", title: String(result.value ?? "") }), ignore);
   }
 
+  /** Until the page has heard that it may stay, Chromium takes that as the answer for the next load too. */
+  #afterRefusal<T>(start: () => Promise<T>): Promise<T> {
+    return this.#refusal?.then(start) ?? start();
+  }
+
   load(url: string): Promise<void> {
-    return this.#loader.load(url);
+    return this.#afterRefusal(() => this.#loader.load(url));
   }
 
   loadHtml(html: string, baseUrl?: string): Promise<void> {
@@ -165,11 +173,11 @@ export class ChromiumView implements View {
   }
 
   traverse(direction: "back" | "forward"): Promise<boolean> {
-    return this.#loader.traverse(direction);
+    return this.#afterRefusal(() => this.#loader.traverse(direction));
   }
 
   reload(): Promise<void> {
-    return this.#loader.reload();
+    return this.#afterRefusal(() => this.#loader.reload());
   }
 
   async call(body: string, world: World, frameId?: string): Promise<ScriptResult> {
@@ -211,7 +219,12 @@ export class ChromiumView implements View {
     const dialog = this.dialogs.find((dialog) => dialog.id === id);
     if (!dialog) return;
     const answer = { accept, promptText: text ?? dialog.defaultText };
-    await this.session.send("Page.handleJavaScriptDialog", answer).catch(ignore);
+    const answered = this.session.send("Page.handleJavaScriptDialog", answer).catch(ignore);
+    if (dialog.type === "beforeunload" && !accept) {
+      const heard = answered.then(() => this.session.send("Runtime.evaluate", { expression: "0" })).catch(ignore);
+      this.#refusal = within(REFUSAL_MS, heard).then(() => this.#refusal = undefined);
+    }
+    await answered;
   }
 
   key(input: KeyInput): Promise<void> {
