@@ -212,8 +212,8 @@ Deno.test("scripts in turn on a headless tab", LOOSE, async (t) => {
 Deno.test("scripts in turn on a cmux tab", { ...LOOSE, ignore: Deno.build.os !== "linux" }, async (t) => {
   using project = createProject(FILES);
   await using server = startSite();
-  await using host = await startCmuxHost(project.tmp, { engine: "webkit" });
-  const config = { ...PATIENT, baseUrl: server.origin, driver: "cmux", cmuxSocket: host.socket };
+  await using host = await startCmuxHost(project.tmp, { engine: "webkit", args: ["--language", "ja"] });
+  const config = { ...PATIENT, baseUrl: server.origin, driver: "cmux", cmuxSocket: host.socket, cmuxWay: "methods" };
   await using tab = await openTab({ cwd: project.root, config });
   const { run, valueOf } = scriptsOn(tab);
   await checkPage(t, tab, server);
