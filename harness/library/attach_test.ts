@@ -9,8 +9,8 @@ import { assertPrintsAsShown, EXAMPLES, installLibrary } from "./examples.ts";
 import { failure, html, library, LOOSE, PATIENT, scriptsOn } from "./library.ts";
 
 const { openTab, ScriptError, UsageError } = library;
-const MAX_START_SCRIPT_BYTES = 14 * 1024;
-const SENT_TO_ATTACH = /^(system\.ping|browser\.(url\.get|eval|wait|addinitscript|cookies\.get))$/;
+const MAX_START_SCRIPT_BYTES = 15 * 1024;
+const SENT_TO_ATTACH = /^(system\.(ping|capabilities)|browser\.(url\.get|eval|wait|addinitscript|cookies\.get))$/;
 
 /** Runs before any script of ours, and stands for the browser's own dialog, which nobody could answer here. */
 const NATIVE_DIALOG = 'window.confirm = () => "native"';

@@ -62,6 +62,12 @@ async function openSurface({ panes, profiles }: Stay): Promise<{ surface: Surfac
   return { surface: stray ?? chosen ?? await panes.open({}), hasProfiles: !!chosen };
 }
 
+/** What cmux refuses to try, it lacks. */
+function asLacking(error: unknown): false {
+  if (error instanceof CmuxError) return false;
+  throw error;
+}
+
 /** A synthetic key types nothing. */
 async function probeKeys(progress: Progress, surface: Surface): Promise<boolean> {
   const watch = `self.seen = new Promise((resolve) => {
@@ -73,8 +79,7 @@ async function probeKeys(progress: Progress, surface: Surface): Promise<boolean>
     await surface.request(progress, "browser.press", { key: "a" }, anyResult);
     return (await surface.request(progress, "browser.eval", { script: "self.seen" }, anyValue, true)).value === true;
   } catch (error) {
-    if (error instanceof CmuxError) return false;
-    throw error;
+    return asLacking(error);
   }
 }
 
@@ -92,7 +97,11 @@ async function probeCommon(progress: Progress, surface: Surface, fallbackProbe: 
   const { methods } = await surface.client.request(progress, "system.capabilities", {}, capabilities, {
     repeatable: true,
   });
-  return { ...scripts, methods: new Set(methods), hasHttpOnly: await probeHttpOnly(progress, surface) };
+  return {
+    ...scripts,
+    methods: new Set(methods),
+    hasHttpOnly: await probeHttpOnly(progress, surface).catch(asLacking),
+  };
 }
 
 async function probeScripts(progress: Progress, surface: Surface, fallbackProbe: string) {
