@@ -51,6 +51,7 @@ async function verdictsOf(
   path: string,
   dueIn: (file: string, known: Verdicts) => string[],
   firstIn = (file: string) => [file],
+  flagsFor = (_piece: string[]): string[] => [],
 ) {
   const perPiece = runner === way ? FILES_PER_PIECE_ON_HOST : FILES_PER_PIECE;
   const { verdicts = {}, done = [] }: { verdicts?: Verdicts; done?: string[] } = existsSync(path)
@@ -61,7 +62,7 @@ async function verdictsOf(
   for (let at = 0; at < due.length; at += perPiece) {
     const now = due.slice(at, at + perPiece);
     const piece = now.flatMap(({ parts }) => parts);
-    const found = await runPiece(runner, piece);
+    const found = await runPiece(runner, [...flagsFor(piece), ...piece]);
     for (const id of Object.keys(verdicts)) if (piece.includes(fileOf(id))) delete verdicts[id];
     Object.assign(verdicts, found);
     done.push(...now.map(({ file }) => file).filter((file) => !done.includes(file)));
@@ -76,18 +77,29 @@ const passing = Object.keys(theirs).filter((id) => theirs[id]!.status === "passe
 // The same seed gives the same tests to both ways, and a larger sample holds a smaller one.
 const rank = (id: string) => hash("sha256", `${seed} ${id}`);
 const chosen = sample ? passing.sort((a, b) => rank(a) < rank(b) ? -1 : 1).slice(0, Number(sample)) : passing;
-const placesOf = (ids: string[], known: Verdicts) => [
-  ...new Set(ids.map((id) => known[id]?.line ? `${fileOf(id)}:${known[id].line}` : fileOf(id))),
-];
 const chosenIn = (file: string) => chosen.filter((id) => fileOf(id) === file);
-const allIn = (file: string) => way ? placesOf(chosenIn(file), theirs) : [file];
+const allIn = (file: string) => !way || chosenIn(file).length ? [file] : [];
+/** Of a title that holds a function's source, only the start is sure. */
+const titlePattern = (id: string) => RegExp.escape(id.split(" > ").at(-1)!.split("{")[0]!);
+const narrowing = (piece: string[]) =>
+  sample
+    ? [`--grep=${[...new Set(piece.map((part) => part.split(":")[0]!))].flatMap(chosenIn).map(titlePattern).join("|")}`]
+    : [];
 
 const runner = way ?? "tabspec";
 const oursPath = join(FOLDER, `verdicts-${runner}${sample ? `-${sample}-${encodeURIComponent(seed)}` : ""}.json`);
-const ours = await verdictsOf(runner, oursPath, (file, known) => {
-  if (flags.again === undefined ? !flags.failing : !new RegExp(flags.again).test(file)) return [];
-  return flags.failing ? placesOf(chosenIn(file).filter((id) => known[id]?.status !== "passed"), known) : allIn(file);
-}, allIn);
+const ours = await verdictsOf(
+  runner,
+  oursPath,
+  (file, known) => {
+    if (flags.again === undefined ? !flags.failing : !new RegExp(flags.again).test(file)) return [];
+    if (!flags.failing) return allIn(file);
+    const failing = chosenIn(file).filter((id) => known[id]?.status !== "passed");
+    return [...new Set(failing.map((id) => known[id]?.line ? `${file}:${known[id].line}` : file))];
+  },
+  allIn,
+  narrowing,
+);
 // Some tests leave WebKit out themselves.
 const judged = chosen.filter((id) => !way || ours[id]?.status !== "skipped");
 

@@ -29,8 +29,8 @@ function idOf(titles: string[]): string {
   return `tests/${titles.join(" > ")}`.replace(/\n\s*/g, "");
 }
 
-export async function runPiece(runner: keyof typeof RUNNERS, files: string[]): Promise<Verdicts> {
-  await runCutOff([...RUNNERS[runner], "--reporter=json", "--pass-with-no-tests", ...files], PIECE);
+export async function runPiece(runner: keyof typeof RUNNERS, filters: string[]): Promise<Verdicts> {
+  await runCutOff([...RUNNERS[runner], "--reporter=json", "--pass-with-no-tests", ...filters], PIECE);
   const { tests, errors } = await readJsonReport(join(FOLDER, "report.json"));
   for (const error of errors) console.error(`Outside any test, under ${runner}: ${error}`);
   return Object.fromEntries(

@@ -11,7 +11,7 @@ import { lookAt } from "./manners.ts";
 import { ask, startProxy } from "./proxy.ts";
 import { runOn, startOn, startOwnHost } from "./stage.ts";
 
-const PAGE = `<title>Shop</title><input id=name><input id=file type=file><a id=get href=/file>Get</a>
+const PAGE = `<title>Shop</title><input id=name><a id=get href=/file>Get</a>
   <button id=pay onclick="self.paid = (self.paid ?? 0) + event.isTrusted">Pay</button>
   <button id=ask onclick="self.answer = prompt('Who?')">Ask</button>
   <button id=open onclick="window.open('/popup')">Open</button>`;
@@ -99,6 +99,13 @@ Deno.test("the cmux driver by the REPL, where no method may be mixed with it", L
           return [await popup.title(), await popup.evaluate('${API}')];`,
         value: ["Popup", "routed"],
       },
+      "a file chooser is taken, also in a document that was written anew": {
+        spec: `await tab.goto("/"); await page.setContent("<label>Pick <input type=file hidden></label>");
+          await tab.click("label");
+          await (await page.waitForFileChooser()).accept(["a.txt"]);
+          return await tab.evaluate(() => document.querySelector("input").files[0].text());`,
+        value: "A",
+      },
       "a status, a download, cookies and a picture need no method": {
         spec: `const status = (await page.goto("/missing")).status();
           await tab.goto("/"); await tab.click("#get");
@@ -125,7 +132,7 @@ Deno.test("the cmux driver by the REPL, where no method may be mixed with it", L
         fails: /the page has crashed/,
       },
     });
-    using project = createProject(specs.files);
+    using project = createProject({ "a.txt": "A", ...specs.files });
     await specs.report(t, await runOn(proxy, project, args()));
 
     const denied = proxy.requests.filter(({ reply }) => reply?.error?.code === "denied");

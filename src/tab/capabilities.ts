@@ -3,6 +3,7 @@ import { UnsupportedError } from "../base/errors.ts";
 
 /** The two ways of driving cmux: by its `browser.*` methods, or by the REPL of 0.65.1. */
 export type CmuxWay = "methods" | "repl";
+export type WayChoice = CmuxWay | "auto";
 
 interface Limit {
   /** How messages name it. */

@@ -4,7 +4,7 @@ import { Progress } from "../../base/progress.ts";
 import { VERSION } from "../../base/version.ts";
 import { Browser } from "../../browser/browser.ts";
 import { type BackendSettings, createBackend } from "../../drivers/backends.ts";
-import type { WayChoice } from "../../drivers/cmux/descriptor.ts";
+import type { WayChoice } from "../../tab/capabilities.ts";
 import { probe, type Traits } from "../../drivers/cmux/probe.ts";
 import { CmuxError, connectCmux } from "../../drivers/cmux/socket/mod.ts";
 import { Stay } from "../../drivers/cmux/stay.ts";

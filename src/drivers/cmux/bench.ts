@@ -1,6 +1,6 @@
 /** Whatever serves a cmux socket, as `tabspec bench` reaches and names it. */
+import type { WayChoice } from "../../tab/capabilities.ts";
 import type { BenchIdentity, RunningBackend } from "../../tab/driver_descriptor.ts";
-import type { WayChoice } from "./descriptor.ts";
 import { Meter } from "./socket/mod.ts";
 import { EitherWayBackend } from "./ways.ts";
 

@@ -3,8 +3,6 @@ import { UsageError } from "../../base/errors.ts";
 import { pathSchema, setting, SPEC_COMMANDS } from "../../base/setting.ts";
 import { describeDriver, type SharedSettings } from "../../tab/driver_descriptor.ts";
 
-export type WayChoice = z.output<typeof CMUX_SETTINGS.cmuxWay.schema>;
-
 const CMUX_SETTINGS = {
   // The browser's version stands for it in the cache's key.
   cmuxSocket: setting({

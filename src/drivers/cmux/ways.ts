@@ -1,10 +1,9 @@
 import { EnvironmentError } from "../../base/errors.ts";
 import type { Progress } from "../../base/progress.ts";
-import type { CmuxWay } from "../../tab/capabilities.ts";
+import type { CmuxWay, WayChoice } from "../../tab/capabilities.ts";
 import type { ContextDriver, ContextOptions } from "../../tab/driver.ts";
 import { CmuxBackend } from "./backend.ts";
 import { CmuxContext } from "./context.ts";
-import type { WayChoice } from "./descriptor.ts";
 import { CmuxDriver } from "./driver.ts";
 import { ReplDriver } from "./repl/driver.ts";
 import { findReplFault } from "./repl/probe.ts";

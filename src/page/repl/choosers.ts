@@ -7,8 +7,14 @@ function isFileInput(node: unknown): node is HTMLInputElement {
   return node instanceof HTMLInputElement && node.type === "file" && !node.disabled;
 }
 
-/** @returns The inputs so far. A line names one by its place. */
-export function takeChoosers({ frame, post }: Reporter): HTMLInputElement[] {
+export interface Choosers {
+  /** A line names one by its place here. */
+  inputs: HTMLInputElement[];
+  /** To be called again after `document.open()`, which drops listeners. */
+  listen(): void;
+}
+
+export function takeChoosers({ frame, post }: Reporter): Choosers {
   const inputs: HTMLInputElement[] = [];
   const take = (input: HTMLInputElement) =>
     post({ type: "chooser", frame, input: inputs.push(input) - 1, isMultiple: input.multiple });
@@ -16,7 +22,6 @@ export function takeChoosers({ frame, post }: Reporter): HTMLInputElement[] {
     const [input] = event.composedPath();
     if (isFileInput(input)) beforeDefault(event, () => (event.preventDefault(), take(input)));
   };
-  listen(self, "click", onClick);
   // The window does not hear of an input that is not in the document.
   const watchIfDetached = (proceed: () => unknown, _: unknown, node: EventTarget) => {
     if (!isFileInput(node) || node.isConnected) return proceed();
@@ -34,5 +39,5 @@ export function takeChoosers({ frame, post }: Reporter): HTMLInputElement[] {
     "showPicker",
     (proceed, _, input) => isFileInput(input) ? take(input) : proceed(),
   );
-  return inputs;
+  return { inputs, listen: () => listen(self, "click", onClick) };
 }

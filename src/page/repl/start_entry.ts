@@ -6,7 +6,7 @@ import { listen, quietly } from "../cmux/natives.ts";
 import { watchConsole } from "../cmux/watch_console.ts";
 import { watchRequests } from "../cmux/watch_requests.ts";
 import { GUARD_QUESTION, GUARDED_EVENTS } from "../protocol.ts";
-import { takeChoosers } from "./choosers.ts";
+import { type Choosers, takeChoosers } from "./choosers.ts";
 
 const MAX_UNREAD_LINES = 10_000;
 const Question = CustomEvent;
@@ -14,7 +14,7 @@ const Question = CustomEvent;
 export interface StartedHook extends Hook {
   /** In a frame without a hub: what it has logged since it was last asked. */
   takeLog?(): string[];
-  fileInputs?: HTMLInputElement[];
+  choosers?: Choosers;
 }
 
 /** Nothing of our own world runs before the page does. So this hears input first, and asks the guard there. */
@@ -50,5 +50,7 @@ export default function install(hook: StartedHook, isBorrowed: boolean): void {
   if (isBorrowed && !hook.hub) return;
   (hook.hub ?? hook).leavesWindows = true;
   for (const type of Object.values(GUARDED_EVENTS).flat()) listen(self, type, askGuard);
-  if (!isBorrowed) hook.fileInputs ??= takeChoosers(hook.hub ? hook.reporter : keepOwnLog(hook));
+  if (isBorrowed) return;
+  hook.choosers ??= takeChoosers(hook.hub ? hook.reporter : keepOwnLog(hook));
+  hook.choosers.listen();
 }

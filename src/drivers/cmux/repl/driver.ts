@@ -217,7 +217,9 @@ export class ReplDriver extends CmuxDriver {
 
   #onChooser({ frame: frameId, input, isMultiple }: Extract<Line, { type: "chooser" }>): void {
     const hold = (key: string) => {
-      const expression = `(${EVALUATE_GLOBAL}.hold(${JSON.stringify(key)}, ${HOOK_GLOBAL}.fileInputs[${input}]), "")`;
+      const expression = `(${EVALUATE_GLOBAL}.hold(${
+        JSON.stringify(key)
+      }, ${HOOK_GLOBAL}.choosers.inputs[${input}]), "")`;
       return this.evaluate(this.#life, { frameId, world: "page", expression });
     };
     this.events.emit("fileChooser", { input: { frameId, preview: "input", isNode: true, hold }, isMultiple });
