@@ -6,6 +6,7 @@ import { type Box, type Point, type Query, STATE_GLOBAL } from "./protocol.ts";
 import { queryAll } from "./query.ts";
 import { type Snapshot, snapshot } from "./snapshot.ts";
 import type { Serialized } from "./state_node.ts";
+import { rectOf } from "./zoom.ts";
 
 /** More would hold the page up for seconds at every step. */
 const MAX_ELEMENTS = 20_000;
@@ -62,6 +63,6 @@ export function documentState(known?: string, query?: Query): DocumentState | { 
     prefersDark: matchMedia("(prefers-color-scheme: dark)").matches || undefined,
     content: latest.version === known ? undefined : latest,
     frames: [...elements].filter(([element]) => isFrame(element)).map(([frame, { id }]) => ({ id, key: keyOf(frame) })),
-    target: id ? { id, box: target.getBoundingClientRect().toJSON() } : undefined,
+    target: id ? { id, box: rectOf(target).toJSON() } : undefined,
   };
 }

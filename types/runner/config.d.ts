@@ -157,6 +157,8 @@ export interface TabConfig {
   browserSandbox?: boolean;
   /** cmux's socket. Default: found as cmux's own CLI does. */
   cmuxSocket?: string;
+  /** How to drive cmux: auto, repl or methods. `auto` takes the REPL where cmux has it. See the two ways.. Default: `"auto"`. */
+  cmuxWay?: "auto" | "repl" | "methods";
 }
 
 export interface RunConfig extends TabConfig {
