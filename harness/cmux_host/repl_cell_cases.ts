@@ -1,5 +1,6 @@
 /** The REPL's wire, cells and sessions, which no engine has a part in. */
 import assert from "node:assert/strict";
+import { descendantsOf } from "../support/processes.ts";
 import { connect } from "./client.ts";
 import { replOf } from "./repl_client.ts";
 
@@ -76,10 +77,14 @@ export const CELL_CASES = {
   async "a cell that loops holds up nobody else"({ repl, host }) {
     using second = await connect(host.socket);
     const looping = replOf(second, { session: "loop" });
+    const workers = () => descendantsOf(Deno.pid).filter(({ command }) => command.includes("host_repl_worker")).length;
+    const before = workers();
     await looping.lines("1");
+    assert.equal(workers(), before + 1);
     const stuck = looping.error("for (;;);", { timeout_ms: 50 });
     assert.deepEqual(await repl.lines("2"), ["2"]);
     assert.match(await stuck, /timed out.*lost its variables/);
+    assert.equal(workers(), before);
     assert.deepEqual(await looping.lines("3"), ["3"]);
   },
 

@@ -1,8 +1,7 @@
 /** One REPL session. Its cells run in a worker, so that one which loops holds up nothing else. */
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import pLimit from "p-limit";
-import { assetPath, assetText } from "../../base/assets.ts";
+import { assetText } from "../../base/assets.ts";
 import { removeQuietly } from "../../base/cleanup.ts";
 import type { App } from "../app.ts";
 import { LATE, within } from "../timing.ts";
@@ -10,12 +9,14 @@ import type { Workspace } from "../workspace.ts";
 import { callNative } from "./calls/mod.ts";
 import { NativeError } from "./native_error.ts";
 import { SessionTabs } from "./tabs.ts";
-import type { FromWorker, Line, NativeRequest, ToWorker } from "./wire.ts";
+import type { Line, NativeRequest, ToWorker } from "./wire.ts";
+import { WorkerProcess } from "./worker_process.ts";
 
 const IDLE_MS = 30 * 60_000;
 /** A worker that takes longer to give up its cell is in a loop. */
 const CANCEL_MS = 1000;
 const ENDED = "Error: The REPL session has ended";
+const LOST = "Error: The REPL's process has died, so the session has lost its variables";
 
 export interface Identity {
   name?: string;
@@ -29,7 +30,7 @@ export class Session {
   readonly #folder: string;
   readonly #tabs: SessionTabs;
   readonly #queue = pLimit(1);
-  #worker: Worker | undefined;
+  #worker: WorkerProcess | undefined;
   #cell: { output: Line[]; finish(error?: string): void } | undefined;
   #lastUse = performance.now();
   #idleTimer: ReturnType<typeof setTimeout> | undefined;
@@ -54,32 +55,31 @@ export class Session {
   }
 
   #post(message: ToWorker): void {
-    this.#worker?.postMessage(message);
+    this.#worker?.post(message);
   }
 
   #startWorker(): void {
-    const worker = this.#worker = new Worker(pathToFileURL(assetPath("host_repl_worker.js")), { type: "module" });
-    worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
-      if (data.type === "call") this.#answer(worker, data);
-      else if (data.type === "print") this.#cell?.output.push(data.line);
-      else this.#cell?.finish(data.error);
-    };
-    worker.onerror = (event) => {
-      event.preventDefault();
-      this.#stopWorker(`Error: The REPL's context has failed: ${event.message}`);
-    };
+    const worker: WorkerProcess = this.#worker = new WorkerProcess((message) => {
+      if (worker !== this.#worker) return;
+      if (message.type === "call") this.#answer(worker, message);
+      else if (message.type === "print") this.#cell?.output.push(message.line);
+      else this.#cell?.finish(message.error);
+    });
+    worker.ended.then(() => worker === this.#worker && this.#stopWorker(LOST));
     const isStrict = this.#tabs.app.dialect.hasStrictRepl;
     const setup = { cwd: this.cwd, folder: this.#folder, isStrict, api: assetText("host_repl_api.js") };
     this.#post({ type: "setup", setup });
   }
 
-  #stopWorker(reason: string): void {
-    this.#worker?.terminate();
+  async #stopWorker(reason: string): Promise<void> {
+    const worker = this.#worker;
     this.#worker = undefined;
     this.#cell?.finish(reason);
+    worker?.kill();
+    await worker?.ended;
   }
 
-  async #answer(worker: Worker, { id, name, json }: NativeRequest): Promise<void> {
+  async #answer(worker: WorkerProcess, { id, name, json }: NativeRequest): Promise<void> {
     const reply = await callNative(this.#tabs, name, JSON.parse(json)).then(
       (result): ToWorker => ({ type: "result", id, json: JSON.stringify(result) }),
       (error): ToWorker => {
@@ -119,7 +119,7 @@ export class Session {
   async #cancel(done: Promise<unknown>): Promise<string> {
     this.#post({ type: "cancel" });
     if (await within(CANCEL_MS, done) !== LATE) return "";
-    this.#stopWorker("");
+    await this.#stopWorker("");
     return ". It was in a loop, so the session has lost its variables";
   }
 
@@ -130,8 +130,7 @@ export class Session {
   async #end(): Promise<void> {
     this.onEnd();
     clearTimeout(this.#idleTimer);
-    this.#stopWorker(ENDED);
-    await this.#tabs[Symbol.asyncDispose]();
+    await Promise.all([this.#stopWorker(ENDED), this.#tabs[Symbol.asyncDispose]()]);
     await removeQuietly(this.#folder);
   }
 }

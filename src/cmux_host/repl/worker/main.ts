@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { posix } from "node:path";
 import { inspect, types } from "node:util";
 import { createContext, runInContext } from "node:vm";
+import { LineSplitter } from "../../../base/lines.ts";
 import type { Bridge, FromWorker, Setup, ToApi, ToWorker } from "../wire.ts";
 import { toScript } from "./cell.ts";
 import { confinedFs } from "./files.ts";
@@ -17,7 +18,11 @@ interface Cell {
   isCancelled: boolean;
 }
 
-const post: (message: FromWorker) => void = (message) => postMessage(message);
+function post(message: FromWorker): void {
+  let rest = new TextEncoder().encode(`${JSON.stringify(message)}\n`);
+  while (rest.length) rest = rest.subarray(Deno.stdout.writeSync(rest));
+}
+
 const format = (value: unknown) => typeof value === "string" ? value : inspect(value, { depth: 3 });
 const describe = (thrown: unknown) =>
   types.isNativeError(thrown) ? `${thrown.name}: ${thrown.message}` : format(thrown);
@@ -99,8 +104,13 @@ function start({ cwd, folder, isStrict, api }: Setup): (message: ToWorker) => vo
   };
 }
 
-let receive: (message: ToWorker) => void;
-addEventListener("message", ({ data }: MessageEvent<ToWorker>) => {
-  if (data.type === "setup") receive = start(data.setup);
-  else receive(data);
-});
+const splitter = new LineSplitter(Infinity);
+let receive: ((message: ToWorker) => void) | undefined;
+for await (const chunk of Deno.stdin.readable) {
+  for (const line of splitter.push(chunk)) {
+    const message: ToWorker = JSON.parse(line);
+    if (message.type === "setup") receive = start(message.setup);
+    else receive?.(message);
+  }
+}
+Deno.exit();
