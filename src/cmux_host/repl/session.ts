@@ -65,7 +65,7 @@ export class Session {
       else if (message.type === "print") this.#cell?.output.push(message.line);
       else this.#cell?.finish(message.error);
     });
-    worker.ended.then(() => worker === this.#worker && this.#stopWorker(LOST));
+    worker.ended.then(() => worker === this.#worker ? this.#stopWorker(LOST) : undefined);
     const isStrict = this.#tabs.app.dialect.hasStrictRepl;
     const setup = { cwd: this.cwd, folder: this.#folder, isStrict, api: assetText("host_repl_api.js") };
     this.#post({ type: "setup", setup });
