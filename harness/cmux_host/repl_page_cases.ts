@@ -220,6 +220,21 @@ export const PAGE_CASES = {
     assert.deepEqual(seen, [frames, "true", "number", "undefined", "evaluation", "stale", true, true, "stale", 0]);
   },
 
+  async "a field takes the focus in nested frames of other origins, without a click"({ repl, show, serve }) {
+    const foreign = (html) => serve(html).replace("127.0.0.1", "localhost");
+    await show(
+      `<iframe src="${
+        foreign(`<iframe name=inner src="${foreign(`<input>${recording("keyup")}`)}"></iframe>`)
+      }"></iframe>`,
+    );
+    const seen = await repl.run(async () => {
+      const frame = page.frame("inner");
+      await frame.press("input", "a");
+      return [await frame.inputValue("input"), await frame.evaluate("seen.length")];
+    });
+    assert.deepEqual(seen, ["a", 1]);
+  },
+
   async "dialogs go to a listener, or stay open"({ repl, show }) {
     const url = await show(`<button onclick="document.title = confirm('Sure?')">b</button>`);
     const seen = await repl.run(async (url) => {

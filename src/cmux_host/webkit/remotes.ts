@@ -6,6 +6,7 @@ import type { Dialog, OpenView, Profile, ScriptResult, View, ViewEvent, World } 
 import type { Connection } from "./connection.ts";
 import { toXKey } from "./keys.ts";
 import { cookiesSchema, framesSchema, scriptResultSchema, type ViewMessage } from "./messages.ts";
+import { GESTURE_KEY } from "./page/gesture.ts";
 
 /** What page/hub.ts leaves in the top frame's agent world. */
 const HUB = `globalThis[Symbol.for("cmux-host.hub")]`;
@@ -25,6 +26,7 @@ function remoteView(connection: Connection, view: number, onEvent: (event: ViewE
   const ask = (method: string, params = {}) => connection.request(method, { view, ...params });
   const tell = async (method: string, params = {}) => void await ask(method, params);
   const dialogs: Dialog[] = [];
+  let isGesturing = false;
   connection.listeners.set(view, (message) => {
     if ("popup" in message) {
       return onEvent({ type: "popup", url: message.url, open: holdPopup(connection, message.popup) });
@@ -39,7 +41,29 @@ function remoteView(connection: Connection, view: number, onEvent: (event: ViewE
     // GLib's strings are UTF-8, which has no lone surrogates.
     if (frameId === TOP_FRAME) return scriptResultSchema.parse(await ask("call", { body: body.toWellFormed(), world }));
     const relayed = await call(`return ${HUB}.call(...${JSON.stringify([frameId, body, world])})`, "agent");
-    return relayed.ok ? scriptResultSchema.parse(JSON.parse(relayed.json!)) : relayed;
+    if (!relayed.ok) return relayed;
+    const result = JSON.parse(relayed.json!);
+    if (result.wantsGesture && !isGesturing) {
+      isGesturing = true;
+      await gestureIn(frameId).finally(() => isGesturing = false);
+    }
+    return scriptResultSchema.parse(result);
+  }
+
+  /** Gives the frame the keyboard, and a key that its page does not see. Its parent may need one first. */
+  async function gestureIn(frameId: string): Promise<void> {
+    const parentId = (await frames()).find((frame) => frame.frameId === frameId)?.parentFrameId;
+    if (!parentId) return;
+    await gestureIn(parentId);
+    const index = await call(
+      "for (let i = 0; i < parent.length; i++) if (parent[i] === self) return i",
+      "agent",
+      frameId,
+    );
+    if (!index.ok || !index.json) return;
+    const owners = `[...document.querySelectorAll("iframe, frame")]`;
+    await call(`${owners}.find((owner) => owner.contentWindow === self[${index.json}]).focus()`, "agent", parentId);
+    await tell("key", { input: toXKey({ type: "up", key: GESTURE_KEY, code: "", modifiers: [] }) });
   }
 
   async function frames() {

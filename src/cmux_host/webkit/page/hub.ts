@@ -1,6 +1,7 @@
 /** WebKitGTK runs scripts only in the top frame. So every other document hands the top one a port, and takes calls. */
 import type { FrameInfo, ScriptResult, ViewEvent, World } from "../../engine.ts";
 import { listenForGood } from "../../page/lasting_listener.ts";
+import { wantsGesture, watchRefusedFocus } from "./gesture.ts";
 import { hear, run, tell } from "./worlds.ts";
 
 type Place = Pick<FrameInfo, "url" | "name" | "origin">;
@@ -29,11 +30,12 @@ function serveTop(): void {
     port = port1;
     port.onmessage = async ({ data: { id, body, world } }) => {
       if (world === "page") tell("call", { id, body });
-      else send({ id, result: await run(body) });
+      else send({ id, result: Object.assign(await run(body), { wantsGesture: wantsGesture() }) });
     };
     top!.postMessage({ [GREETING]: here() }, "*", [port2]);
   };
   greet();
+  watchRefusedFocus();
   hear("answer", send);
   listenForGood(["pageshow"], (event: PageTransitionEvent) => event.persisted && greet());
   listenForGood(["pagehide"], (event) => event.isTrusted && send({ hasLeft: true }));
