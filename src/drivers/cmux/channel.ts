@@ -118,8 +118,15 @@ export class PageChannel implements Disposable {
   async collect(progress: Progress, waitMs = 0): Promise<boolean> {
     const { mail } = await this.#visit(progress, { waitMs });
     // A document that began before our scripts were added, or that has been opened anew.
-    if (!mail) { for (const script of this.startScripts) await this.inline(progress, script); }
+    if (!mail) await this.#restart(progress);
     return !!mail;
+  }
+
+  /** `document.open()` drops all listeners, those of the requests that wait for the page's events too. */
+  async #restart(progress: Progress): Promise<void> {
+    for (const script of this.startScripts) await this.inline(progress, script);
+    this.#unsettling.notify();
+    this.#settling.notify();
   }
 
   /** Keeps a request out, which the page answers as soon as it has something to say. */
@@ -188,6 +195,9 @@ export class PageChannel implements Disposable {
         });
       this.lastJobDoc = mail?.doc ?? "";
       if (!result && !mail) throw new DocumentGoneError();
+      if (!mail) {
+        await this.#restart(progress).catch((error) => error instanceof DocumentGoneError || Promise.reject(error));
+      }
       return wasSkipped ? "skipped" : result;
     });
   }
