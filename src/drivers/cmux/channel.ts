@@ -125,6 +125,7 @@ export class PageChannel implements Disposable {
   /** `document.open()` drops all listeners, those of the requests that wait for the page's events too. */
   async #restart(progress: Progress): Promise<void> {
     for (const script of this.startScripts) await this.inline(progress, script);
+    if (!(await this.#visit(progress, { waitMs: 0 })).mail) return;
     this.#unsettling.notify();
     this.#settling.notify();
   }
