@@ -62,6 +62,3 @@ export interface FrameReport {
   /** How often its document has been about to unload. */
   leavings: number;
 }
-
-/** WebKit lets a cross-origin frame take the focus only once it has had input. This key does nothing else. */
-export const WAKING_KEY = "F9";

@@ -91,10 +91,7 @@ export class ReplDriver extends CmuxDriver {
     if (!family.session.takesChoosers) this.lacks.add("fileChoosers");
     if (options.onPageReplaced) client.onSilence = () => this.#openDialogs || client.offerReplacement(this.#life);
 
-    this.#foreign = new ForeignFrames(client, {
-      refresh: (progress) => super.refresh(progress),
-      evaluate: (progress, script) => this.evaluate(progress, script),
-    });
+    this.#foreign = new ForeignFrames(client, { refresh: (progress) => super.refresh(progress) });
     this.#foreign.events.on("frames", (frames) => super.onFrames(frames));
     this.#foreign.events.on("line", (line) => this.onLine(line, true));
   }

@@ -8,7 +8,7 @@ import { Changes, Emitter } from "../../../base/emitter.ts";
 import { TabspecError } from "../../../base/errors.ts";
 import { attemptWithin, Progress } from "../../../base/progress.ts";
 import { HOOK_GLOBAL, type Line, type Mail } from "../../../page/cmux/wire.ts";
-import { type FrameReport, type NativeCall, WAKING_KEY } from "../../../page/repl/wire.ts";
+import type { FrameReport, NativeCall } from "../../../page/repl/wire.ts";
 import { unsupported } from "../../../tab/capabilities.ts";
 import { DocumentGoneError, type Driver, FrameGoneError, type PageScript } from "../../../tab/driver.ts";
 import { parseLine } from "../inbox.ts";
@@ -29,8 +29,6 @@ const reportSchema: z.ZodType<FrameReport> = z.object({
   state: z.enum(["loading", "interactive", "complete"]),
   leavings: z.number(),
 });
-
-const answerSchema = z.tuple([z.string(), z.boolean()]);
 
 function evaluation(frameId: string, world: string, expression: string): NativeCall {
   return ["frame.evaluate", { frameId, world, source: `async () => (${expression})`, args: [], awaitPromise: true }];
@@ -68,7 +66,7 @@ export class ForeignFrames implements Disposable {
   readonly #life = new Progress();
 
   /** @param tab Its `refresh` brings the hook's list of frames up to date. */
-  constructor(readonly client: TabClient, readonly tab: Pick<Driver, "refresh" | "evaluate">) {}
+  constructor(readonly client: TabClient, readonly tab: Pick<Driver, "refresh">) {}
 
   has(frameId: string): boolean {
     return this.#tree.some(({ id, isForeign }) => id === frameId && isForeign);
@@ -177,11 +175,7 @@ export class ForeignFrames implements Disposable {
       return await Promise.race([answer, this.#outlast(pending, frameId, doc)]).finally(() => pending.abort(null));
     };
     try {
-      const checksFocus = world === "agent" && `${frameTools()}.wasRefusedFocus()`;
-      const [value, wasRefusedFocus] = answerSchema.parse(
-        await run(world, `[await (${expression}\n), ${checksFocus}]`),
-      );
-      if (wasRefusedFocus) await this.#wake(progress, frameId);
+      const value = z.string().parse(await run(world, `${expression}\n`));
       if (firesEvents || world === "page") {
         await run("agent", `${frameTools()}.linger()`).catch(() => {});
         await this.#catchUp(progress);
@@ -194,19 +188,6 @@ export class ForeignFrames implements Disposable {
       const isThrown = hasCode(error, "evaluation") && this.#known.get(frameId)?.doc === doc;
       throw isThrown ? new TabspecError(`the page threw ${error.message}`) : new DocumentGoneError();
     }
-  }
-
-  /** Gives a frame its first input, so that the next try to focus something in it works. */
-  async #wake(progress: Progress, frameId: string): Promise<void> {
-    const { parentId, index } = this.#frame(frameId);
-    if (this.has(parentId!)) await this.#wake(progress, parentId!);
-    const use = (frameId: string, call: string) =>
-      this.tab.evaluate(progress, { frameId, world: "agent", expression: `${frameTools()}.${call}` });
-    await use(parentId!, `focusFrame(${index})`);
-    await use(frameId, "expectWaking()");
-    const key = { key: WAKING_KEY, code: WAKING_KEY, modifiers: [] };
-    const calls = ["down", "up"].map((type): NativeCall => ["input.key", { type, ...key }]);
-    await this.client.order(progress, { do: "input", calls });
   }
 
   /** Rejects once a document is gone and has had time for a last answer, which may never come. */
