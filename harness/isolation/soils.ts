@@ -197,7 +197,7 @@ export const PROBE = `
   seen.picture = [...await page.screenshot()].reduce((sum, byte) => (sum * 31 + byte) % 1e9, 0);
   seen.more = await page.evaluate(async (sibling) => {
     self.heard = [];
-    for (const type of ["mouseover", "mousemove", "mousedown", "keydown"]) {
+    for (const type of ["mouseover", "pointermove", "mousemove", "mousedown", "pointerup", "mouseup", "keydown"]) {
       addEventListener(type, (e) => heard.push([type, e.movementX, e.buttons, e.detail, e.shiftKey, e.repeat]));
     }
     await (await fetch("/moved")).text();

@@ -148,7 +148,7 @@ export function capture(tab: Tab, progress: Progress, subject: Subject, framing:
     };
     await using _background = framing.isTransparent ? await controlOf(tab.driver).omitBackground() : undefined;
     let picture = toPicture(await tab.driver.screenshot(progress, isWholeView ? undefined : area));
-    if (isWholeView && !freezing && !framing.isTransparent) {
+    if (isWholeView && !framing.isTransparent) {
       tab.latestView = { png: picture.png, at: performance.now() };
     }
     if (!area) return picture;

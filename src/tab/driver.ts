@@ -203,6 +203,8 @@ export interface Driver extends Surroundings, AsyncDisposable {
   readonly events: Emitter<DriverEvents>;
   readonly lacks: ReadonlySet<Feature>;
   readonly control?: TabControl;
+  /** It compiles the same text only once, so a program is worth a round trip of its own, apart from its first call. */
+  readonly keepsCompiledCode?: boolean;
   readonly way?: CmuxWay;
 
   /** As of the latest call or event, in document order, the main frame first. */

@@ -96,7 +96,11 @@ export class PageLink {
 
   /** Gives the agent what its operation `state` needs. */
   async installStates(progress: Progress, frameId: string): Promise<void> {
-    await this.#driver.evaluate(progress, { frameId, world: STATE.world, expression: installer(STATE) });
+    await this.#install(progress, STATE, frameId);
+  }
+
+  #install(progress: Progress, program: Program, frameId: string): Promise<string> {
+    return this.#driver.evaluate(progress, { frameId, world: program.world, expression: installer(program) });
   }
 
   contentFrame(progress: Progress, frameId: string, key: string): Promise<string | undefined> {
@@ -126,7 +130,9 @@ export class PageLink {
     let needsInstall = program === AGENT && !this.#withAgent.has(frameId);
     while (true) {
       const script = { ...guarded(program, frameId, call), firesEvents };
-      if (needsInstall) script.expression = `(${installer(program)}, ${script.expression})`;
+      if (needsInstall && this.#driver.keepsCompiledCode) {
+        await awaitAnswer(progress, this.#install(progress, program, frameId));
+      } else if (needsInstall) script.expression = `(${installer(program)}, ${script.expression})`;
       const answer = await awaitAnswer(progress, this.#driver.evaluate(progress, script));
       if (program === AGENT) this.#withAgent.add(frameId);
       if (answer !== MISSING) return answer;

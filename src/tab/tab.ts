@@ -66,7 +66,7 @@ export class Tab implements AsyncDisposable {
   readonly latestSnapshots: LatestSnapshots = new LatestSnapshots();
   /** A capture may scroll or resize the page. */
   readonly captureTurns: Turns = new Turns();
-  /** The latest picture of the viewport that nothing was done to, and when it was taken. */
+  /** The latest picture of the whole viewport, and when it was taken. */
   latestView: { png: Uint8Array; at: number } | undefined;
   #stuckAt = -Infinity;
   readonly #closed = new AbortController();

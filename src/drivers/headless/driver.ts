@@ -45,6 +45,7 @@ const ignore = () => {};
 export class HeadlessDriver implements Driver {
   readonly events: Emitter<DriverEvents> = new Emitter();
   readonly lacks: ReadonlySet<never> = new Set();
+  readonly keepsCompiledCode = true;
   readonly endpoint: string;
   readonly ready: Promise<unknown>;
   readonly control: HeadlessTabControl;

@@ -1,4 +1,4 @@
-import type { CDPSession } from "puppeteer-core";
+import type { CDPSession, Protocol } from "puppeteer-core";
 import { assetText } from "../../base/assets.ts";
 import type { Progress } from "../../base/progress.ts";
 import { BUTTON_BITS, type InputEvent, type KeyInput, type MouseButton } from "../../page/input_events.ts";
@@ -12,10 +12,16 @@ const heldButtons = new WeakMap<CDPSession, number>();
 /** The sessions whose tab has its pointer parked. */
 const parked = new WeakSet<CDPSession>();
 
+/** A move waits for the next frame, and merges with a later one. The release of no button, which no page hears, ends that. */
+function moveAtOnce(session: CDPSession, move: Omit<Protocol.Input.DispatchMouseEventRequest, "type">): Promise<unknown> {
+  const types = ["mouseMoved", "mouseReleased"] as const;
+  return Promise.all(types.map((type) => session.send("Input.dispatchMouseEvent", { ...move, type })));
+}
+
 /** A frame remembers the pointer from page to page, and the protocol cannot make it leave. @returns Whether it is parked. */
 export async function parkPointer(session: CDPSession): Promise<boolean> {
   if (!heldButtons.has(session)) return parked.has(session);
-  await session.send("Input.dispatchMouseEvent", { type: "mouseMoved", x: -1, y: -1 });
+  await moveAtOnce(session, { x: -1, y: -1 });
   return true;
 }
 
@@ -103,8 +109,7 @@ export async function dispatchInput(
     }
     if ("buttons" in event && parked.delete(session) && event.type === "mouseMove") {
       const { x, y, modifiers } = event;
-      const move = { type: "mouseMoved", x, y, modifiers, tangentialPressure: RETURN_MARK } as const;
-      await progress.race(session.send("Input.dispatchMouseEvent", move));
+      unacknowledged.push(moveAtOnce(session, { x, y, modifiers, tangentialPressure: RETURN_MARK }));
     }
     if ("buttons" in event) heldButtons.set(session, event.buttons);
     // A drag belongs to the system's own loop, which no key event reaches.
