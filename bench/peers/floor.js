@@ -12,6 +12,7 @@ const profile = mkdtempSync(`${tmpdir()}/floor-`);
 const browser = spawn(executable, [
   ...["--headless", "--remote-debugging-pipe", "--disable-gpu", "--no-startup-window", `--user-data-dir=${profile}`],
   "--disable-features=RenderDocument,BackForwardCache,SpareRendererForSitePerProcess,PaintHolding,ScriptStreaming",
+  "--enable-features=NetworkServiceInProcess2",
   ...process.getuid() === 0 ? ["--no-sandbox"] : [],
 ], { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] });
 

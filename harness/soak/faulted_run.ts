@@ -31,9 +31,9 @@ export async function faultedRun({ project, witness, cmux, disk, timeoutMs }, ro
   const visits = witness.visits = [];
   const args = [
     ...["run", ...files.map(({ path }) => path), "--out", out, "--site", "site", "--workers", `${workers}`],
-    ...round.isolation ? ["--isolation", round.isolation] : [],
+    round.mode,
     ...["--timeout", `${timeoutMs}`, "--action-timeout", `${timeoutMs}`],
-    ...cmux ? ["--driver", "cmux", "--cmux-way", "methods"] : [],
+    ...cmux ? ["--driver", "cmux"] : [],
     ...usesCache ? ["--cache"] : [],
   ];
   const live = startCli(project, args, { env: cmux?.env, wrap: disk?.wrap });

@@ -82,7 +82,7 @@ for (const round of planRounds({ ...flags, filesPerRun: flags["files-per-run"] }
   seen.violations.push(...violations);
   const faults = first.fired.map(({ kind, victim, station }) => `${kind} at ${victim.name}/${station}`).join(", ");
   console.log(
-    `Round ${round.number}, ${[round.target, round.isolation].join(" ").trim()} x${round.workers}: ${faults}; exit ${
+    `Round ${round.number}, ${round.target} ${round.mode} x${round.workers}: ${faults}; exit ${
       first.signal ?? first.code
     }`,
   );

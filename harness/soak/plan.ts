@@ -84,7 +84,10 @@ export function* planRounds({ seed, targets, filesPerRun, steady }) {
       { length: filesPerRun },
       (_, index) => planFile(index, random, usesCache && !faults.some(({ from }) => from === index), target),
     );
-    const isolation = target === "headless" ? ["reset", "fresh"][Math.floor(number / targets.length) % 2] : undefined;
-    yield { number, target, isolation, usesCache, workers: steady ? 1 : 1 + random.below(3), files, faults };
+    const modes = target === "headless"
+      ? ["--isolation=reset", "--isolation=fresh"]
+      : ["--cmux-way=methods", "--cmux-way=repl"];
+    const mode = modes[Math.floor(number / targets.length) % modes.length];
+    yield { number, target, mode, usesCache, workers: steady ? 1 : 1 + random.below(3), files, faults };
   }
 }

@@ -242,7 +242,7 @@ export const operations = {
   refBoxes: (find: Resolver, nextRef: number) => refBoxes(rootOf(find, undefined), nextRef),
   snapshot: (find: Resolver, query: Query | undefined, options: SnapshotOptions, nextRef: number) =>
     (options.interactive ? interactiveSnapshot : snapshot)(rootOf(find, query), options, nextRef),
-  state: (_: Resolver, known?: string, query?: Query) => documentState(known, query),
+  state: (_: Resolver, known: string | undefined, queries: (Query | undefined)[]) => documentState(known, queries),
   outline(find: Resolver, query: Query | undefined, options: OutlineOptions) {
     if (!query && !document.body && document.readyState === "loading") throw new NotYet("the document has no body yet");
     return outlineOf(rootOf(find, query), options);

@@ -27,7 +27,8 @@ export interface DocumentState {
   /** Absent if it is the one that the tab has. */
   content?: DocumentContent;
   frames: { id: number; key: string }[];
-  target?: { id: number; box: Box };
+  /** What each query found, if anything. */
+  targets: ({ id: number; box: Box } | null)[];
 }
 
 let latest: DocumentContent | undefined;
@@ -42,7 +43,10 @@ function firstMatch(query: Query | undefined): Element | undefined {
 }
 
 /** @returns Null if the program that writes documents down has yet to be installed. */
-export function documentState(known?: string, query?: Query): DocumentState | { leftOut: string } | null {
+export function documentState(
+  known: string | undefined,
+  queries: (Query | undefined)[],
+): DocumentState | { leftOut: string } | null {
   const count = document.getElementsByTagName("*").length;
   if (count > MAX_ELEMENTS) return { leftOut: `the page has ${count} elements, and the limit is ${MAX_ELEMENTS}` };
   const serialize: ((isPassword: typeof holdsPassword) => Serialized) | undefined = Reflect.get(self, STATE_GLOBAL);
@@ -55,14 +59,16 @@ export function documentState(known?: string, query?: Query): DocumentState | { 
     const version = crypto.getRandomValues(new Uint32Array(2)).join();
     latest = { version, json, lines: root ? snapshot(root, {}, undefined).lines : [] };
   }
-  const target = firstMatch(query);
-  const id = target && elements.get(target)?.id;
+  const targets = queries.map(firstMatch).map((target) => {
+    const id = target && elements.get(target)?.id;
+    return id ? { id, box: rectOf(target).toJSON() } : null;
+  });
   return {
     url: location.href,
     scroll: { x: scrollX, y: scrollY },
     prefersDark: matchMedia("(prefers-color-scheme: dark)").matches || undefined,
     content: latest.version === known ? undefined : latest,
     frames: [...elements].filter(([element]) => isFrame(element)).map(([frame, { id }]) => ({ id, key: keyOf(frame) })),
-    target: id ? { id, box: rectOf(target).toJSON() } : undefined,
+    targets,
   };
 }

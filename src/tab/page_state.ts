@@ -10,7 +10,8 @@ import type { Target } from "./target.ts";
 
 export type { Point, StateNode };
 
-export interface TakenDocument extends Pick<DocumentState, "url" | "scroll" | "prefersDark" | "target"> {
+export interface TakenDocument extends Pick<DocumentState, "url" | "scroll" | "prefersDark"> {
+  target?: NonNullable<DocumentState["targets"][number]>;
   /** The same object for as long as the document does not change. */
   content: DocumentContent;
   frames: { id: number; key: string; document: TakenDocument }[];
@@ -25,34 +26,47 @@ export interface TakenState {
 /** By frame. */
 const latestContents = new WeakMap<Tab, Map<string, DocumentContent>>();
 
-async function takeDocument(tab: Tab, progress: Progress, frameId: string, at?: Located): Promise<TakenDocument> {
+/** @returns The same document for each of `places`, with that one as its target. */
+async function takeDocument(
+  tab: Tab,
+  progress: Progress,
+  frameId: string,
+  places: (Located | undefined)[],
+): Promise<TakenDocument[]> {
   const latest = latestContents.get(tab) ?? latestContents.set(tab, new Map()).get(tab)!;
   const known = latest.get(frameId);
-  const query = at?.frameId === frameId ? at.query : undefined;
-  const ask = () => tab.elements.once(progress, frameId, "state", known?.version, query);
+  const queries = places.map((at) => at?.frameId === frameId ? at.query : undefined);
+  const ask = () => tab.elements.once(progress, frameId, "state", known?.version, queries);
   let answer = await ask();
   while (!answer) answer = await tab.link.installStates(progress, frameId).then(ask);
   if ("leftOut" in answer) throw new TabspecError(answer.leftOut);
-  const { content = known!, frames: owners, ...rest } = answer;
+  const { content = known!, frames: owners, targets, ...rest } = answer;
   latest.set(frameId, content);
   const frames = await Promise.all(owners.map(async (owner) => {
     try {
       const inner = await tab.elements.frameIn(progress, { frameId, key: owner.key });
-      return inner ? [{ ...owner, document: await takeDocument(tab, progress, inner, at) }] : [];
+      return inner ? [{ owner, documents: await takeDocument(tab, progress, inner, places) }] : [];
     } catch {
       // It is empty, changing, too large or out of the driver's reach, which is no reason to lose the rest.
       progress.signal.throwIfAborted();
       return [];
     }
   }));
-  return { ...rest, content, frames: frames.flat() };
+  return targets.map((target, i) => ({
+    ...{ ...rest, content, target: target ?? undefined },
+    frames: frames.flat().map(({ owner, documents }) => ({ ...owner, document: documents[i]! })),
+  }));
 }
 
-export function takeState(tab: Tab, progress: Progress, target?: Target): Promise<TakenState> {
+/** Looks once, and gives a state for each of `targets`. */
+export function takeStates(tab: Tab, progress: Progress, targets: (Target | undefined)[]): Promise<TakenState[]> {
   return tab.elements.retry(progress, async () => {
-    const at = target && await tab.elements.locate(progress, target).catch(() => undefined);
+    const places = await Promise.all(
+      targets.map((target) => target && tab.elements.locate(progress, target).catch(() => undefined)),
+    );
     const { width, height } = tab.driver.viewport();
-    return { document: await takeDocument(tab, progress, tab.mainFrame.id, at), viewport: { width, height } };
+    const documents = await takeDocument(tab, progress, tab.mainFrame.id, places);
+    return documents.map((document) => ({ document, viewport: { width, height } }));
   });
 }
 

@@ -13,7 +13,10 @@ const heldButtons = new WeakMap<CDPSession, number>();
 const parked = new WeakSet<CDPSession>();
 
 /** A move waits for the next frame, and merges with a later one. The release of no button, which no page hears, ends that. */
-function moveAtOnce(session: CDPSession, move: Omit<Protocol.Input.DispatchMouseEventRequest, "type">): Promise<unknown> {
+function moveAtOnce(
+  session: CDPSession,
+  move: Omit<Protocol.Input.DispatchMouseEventRequest, "type">,
+): Promise<unknown> {
   const types = ["mouseMoved", "mouseReleased"] as const;
   return Promise.all(types.map((type) => session.send("Input.dispatchMouseEvent", { ...move, type })));
 }

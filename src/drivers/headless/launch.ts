@@ -38,6 +38,8 @@ const FLAGS = [
   "--remote-debugging-pipe",
   "--disable-site-isolation-trials",
   "--allow-pre-commit-input",
+  // A process fewer for every request to pass. Only on Linux would that process have no sandbox anyway.
+  ...Deno.build.os === "linux" ? ["--enable-features=NetworkServiceInProcess2"] : [],
   // No traffic of the browser's own.
   "--disable-background-networking",
   "--disable-component-update",

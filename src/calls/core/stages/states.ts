@@ -22,7 +22,7 @@ function withPoint(state: Awaited<Taking>, point: Point | undefined, isBefore: b
 }
 
 async function aroundAction({ tracer, tab, target, step }: Traced, run: Run): Promise<unknown> {
-  const taking = Promise.all([tracer.turns.pending, tracer.looks.pending]).then(() => tracer.take(tab, target));
+  const taking = tracer.takeBefore(tab, target);
   tracer.turns.add(taking);
   const before = await taking;
   const { pressedAt } = tab.mouse;
@@ -31,8 +31,12 @@ async function aroundAction({ tracer, tab, target, step }: Traced, run: Run): Pr
   } finally {
     const point = tab.mouse.pressedAt === pressedAt ? undefined : tab.mouse.pressedAt;
     // The script need not wait for it: a wait that it begins next must not miss what happens meanwhile.
-    const after = tracer.take(tab, target);
-    tracer.noteStep(step, after.then((state) => [withPoint(before, point, true), withPoint(state, point, false)]));
+    tracer.takeAfter(
+      tab,
+      target,
+      (after) =>
+        tracer.noteStep(step, after.then((state) => [withPoint(before, point, true), withPoint(state, point, false)])),
+    );
   }
 }
 
@@ -67,6 +71,7 @@ export const takeStates: Stage<Recorded & Placed> = async (call, next) => {
   if (isTraced && call.tab && member.effect === "acts") {
     return await aroundAction({ ...call, tracer, step, tab: call.tab }, run);
   }
+  tracer.takeDue();
   const { turns, looks } = tracer;
   if (changesSomething(member) && looks.pending) turns.add(looks.pending);
   if (turns.pending) await turns.pending;

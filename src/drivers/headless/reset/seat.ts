@@ -122,7 +122,9 @@ export class HeadlessSeat implements Seat {
     const { session } = firstTab;
     await wipe(progress, { browserContextId: id, tab: firstTab, footprint: footprint! });
     this.#isPointerParked = await parkPointer(session);
-    if ((await session.send("Memory.getDOMCounters")).documents > MAX_DOCUMENTS) await firstTab.control.collectGarbage();
+    if ((await session.send("Memory.getDOMCounters")).documents > MAX_DOCUMENTS) {
+      await firstTab.control.collectGarbage();
+    }
     const { totalSize, embedderHeapUsedSize = 0, backingStorageSize = 0 } = await session.send("Runtime.getHeapUsage");
     if (totalSize + embedderHeapUsedSize + backingStorageSize > MAX_HEAP_BYTES) {
       throw new NotResetError("its renderer had grown");
