@@ -18,6 +18,8 @@ const FAULTS = {
   },
 };
 const FAULT_SPACING = 4;
+const MODES = { headless: ["--isolation=reset", "--isolation=fresh"], cmux: ["--cmux-way=methods", "--cmux-way=repl"] };
+const driverOf = (target) => target === "headless" ? target : "cmux";
 
 function randomFrom(seed) {
   let count = 0;
@@ -65,7 +67,7 @@ export function* planRounds({ seed, targets, filesPerRun, steady }) {
   );
   for (let number = 0;; number++) {
     const target = targets[number % targets.length];
-    const deck = decks[target === "headless" ? target : "cmux"];
+    const deck = decks[driverOf(target)];
     const usesCache = !random.below(2);
     const last = filesPerRun - 2;
     const places = Array.from({ length: Math.ceil((last - 1) / FAULT_SPACING) }, (_, i) => i * FAULT_SPACING);
@@ -84,10 +86,10 @@ export function* planRounds({ seed, targets, filesPerRun, steady }) {
       { length: filesPerRun },
       (_, index) => planFile(index, random, usesCache && !faults.some(({ from }) => from === index), target),
     );
-    const modes = target === "headless"
-      ? ["--isolation=reset", "--isolation=fresh"]
-      : ["--cmux-way=methods", "--cmux-way=repl"];
-    const mode = modes[Math.floor(number / targets.length) % modes.length];
+    const modes = MODES[driverOf(target)];
+    // They take turns among the targets of one driver, and from one pass through the targets to the next.
+    const earlier = targets.slice(0, number % targets.length).filter((other) => driverOf(other) === driverOf(target));
+    const mode = modes[(earlier.length + Math.floor(number / targets.length)) % modes.length];
     yield { number, target, mode, usesCache, workers: steady ? 1 : 1 + random.below(3), files, faults };
   }
 }
