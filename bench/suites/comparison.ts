@@ -1,4 +1,4 @@
-/** Sets the two runners' outcomes side by side, as Markdown. */
+/** Sets the runners' outcomes side by side, as Markdown. */
 import { type Outcome, type Runner, RUNNERS } from "./runs.ts";
 
 export interface Pair extends Partial<Record<Runner, Outcome>> {
@@ -9,14 +9,22 @@ export interface Pair extends Partial<Record<Runner, Outcome>> {
 const MESSAGE_LINES = 12;
 
 /** A test that only one runner found counts too. */
-function testsOf({ playwright, tabspec }: Pair): string[] {
-  return Object.keys({ ...playwright?.verdicts, ...tabspec?.verdicts });
+function testsOf(pair: Pair): string[] {
+  return [...new Set(RUNNERS.flatMap((runner) => Object.keys(pair[runner]?.verdicts ?? {})))];
 }
 
 function differing(pair: Pair): string[] {
-  const { playwright, tabspec } = pair;
-  if (!playwright || !tabspec) return [];
-  return testsOf(pair).filter((id) => playwright.verdicts[id]?.status !== tabspec.verdicts[id]?.status);
+  const outcomes = RUNNERS.flatMap((runner) => pair[runner] ?? []);
+  return testsOf(pair).filter((id) => new Set(outcomes.map(({ verdicts }) => verdicts[id]?.status)).size > 1);
+}
+
+/** How many specs had a reset tab, and how many have the same digests in both modes. */
+function isolationOf({ tabspec, fresh }: Pair): (number | undefined)[] {
+  const digests = new Map(fresh?.specs?.map(({ id, digests }) => [id, JSON.stringify(digests)]));
+  return [
+    tabspec?.specs?.filter(({ isolation }) => isolation?.tab === "reset").length,
+    fresh && tabspec?.specs?.filter((spec) => digests.get(spec.id) === JSON.stringify(spec.digests)).length,
+  ];
 }
 
 function row(pair: Pair): string {
@@ -24,8 +32,8 @@ function row(pair: Pair): string {
   const tests = testsOf(pair).length;
   const passed = playwright && Object.values(playwright.verdicts).filter(({ status }) => status === "passed").length;
   const same = playwright && tabspec && tests - differing(pair).length;
-  const times = [playwright, tabspec].map((outcome) => outcome && `${outcome.seconds.toFixed(1)} s`);
-  return `| ${[name, style, tests, passed, same, ...times].map((cell) => cell ?? "not run").join(" | ")} |`;
+  const times = RUNNERS.map((runner) => pair[runner] && `${pair[runner].seconds.toFixed(1)} s`);
+  return `| ${[name, style, tests, passed, same, ...isolationOf(pair), ...times].map((cell) => cell ?? "not run").join(" | ")} |`;
 }
 
 function quoted(message: string): string {
@@ -38,10 +46,11 @@ export function findings(pair: Pair): string[] {
     (pair[runner]?.errors ?? []).map((error) => `${pair.name}, under ${runner}:\n\n${quoted(error)}`)
   );
   // The error says more than a list of every test.
-  if (RUNNERS.some((runner) => !Object.keys(pair[runner]?.verdicts ?? {}).length)) return errors;
+  const ran = RUNNERS.filter((runner) => pair[runner]);
+  if (ran.some((runner) => !Object.keys(pair[runner]!.verdicts).length)) return errors;
   const differences = differing(pair).map((id) => {
-    const verdicts = RUNNERS.map((runner) => pair[runner]!.verdicts[id]);
-    const statuses = RUNNERS.map((runner, at) => `${verdicts[at]?.status ?? "missing"} under ${runner}`);
+    const verdicts = ran.map((runner) => pair[runner]!.verdicts[id]);
+    const statuses = ran.map((runner, at) => `${verdicts[at]?.status ?? "missing"} under ${runner}`);
     const messages = verdicts.flatMap((verdict) => verdict?.message ? [quoted(verdict.message)] : []);
     return [`${pair.name}: \`${id}\`: ${statuses.join(", ")}`, ...messages].join("\n\n");
   });
@@ -50,8 +59,8 @@ export function findings(pair: Pair): string[] {
 
 export function comparison(pairs: Pair[]): string {
   const table = [
-    "| Suite | Style | Tests | Pass under Playwright | Same verdict | Playwright | tabspec |",
-    "| --- | --- | --: | --: | --: | --: | --: |",
+    "| Suite | Style | Tests | Pass under Playwright | Same verdict | Reset tabs | Same digests | Playwright | tabspec | fresh |",
+    "| --- | --- | --: | --: | --: | --: | --: | --: | --: | --: |",
     ...pairs.map(row),
   ];
   return [table.join("\n"), ...pairs.flatMap(findings)].join("\n\n");

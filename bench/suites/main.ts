@@ -40,6 +40,7 @@ if (only !== "prepare") {
     ...suite,
     playwright: savedOutcome(suite, "playwright"),
     tabspec: savedOutcome(suite, "tabspec"),
+    fresh: savedOutcome(suite, "fresh"),
   }));
   console.log(comparison(pairs));
   if (pairs.some((pair) => findings(pair).length)) Deno.exitCode = 1;

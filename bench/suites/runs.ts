@@ -1,6 +1,10 @@
 /** Runs a suite under one runner, and keeps the outcome. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { removeQuietly } from "../../src/base/cleanup.ts";
+import { readRun } from "../../src/evidence/read_run.ts";
+import type { SpecRecord } from "../../src/evidence/record.ts";
+import { RECORD_FILE } from "../../src/evidence/run_folder.ts";
 import { findBrowser } from "../../src/install/find_browser.ts";
 import { TABSPEC } from "../apps/app.ts";
 import { runCutOff } from "../cut_off.ts";
@@ -8,7 +12,8 @@ import { readJsonReport, type ReportedTest } from "../json_report.ts";
 import { changedFiles, linkBrowser, playwrightOf, searchPath } from "./prepare.ts";
 import type { Suite } from "./table.ts";
 
-export const RUNNERS = ["playwright", "tabspec"] as const;
+/** The last is tabspec with `--isolation fresh`. */
+export const RUNNERS = ["playwright", "tabspec", "fresh"] as const;
 export type Runner = typeof RUNNERS[number];
 
 export interface Outcome {
@@ -17,6 +22,8 @@ export interface Outcome {
   /** What went wrong outside any test. */
   errors: string[];
   seconds: number;
+  /** From tabspec's own record. */
+  specs?: Pick<SpecRecord, "id" | "digests" | "isolation">[];
 }
 
 const LIMIT_MS = 5 * 60_000;
@@ -46,9 +53,12 @@ export async function runAndSave(suite: Suite, runner: Runner): Promise<void> {
   const { path: browser } = await findBrowser({ headed: false });
   const report = join(suite.results, `${runner}-report.json`);
   if (existsSync(report)) await Deno.remove(report);
-  const command = runner === "tabspec"
-    ? [TABSPEC, ...argumentsOf(suite), ...suite.ownArgs]
-    : [playwrightOf(suite), ...argumentsOf(suite)];
+  const out = join(suite.results, `${runner}-run`);
+  await removeQuietly(out);
+  const own = [...suite.ownArgs, `--out=${out}`, ...runner === "fresh" ? ["--isolation=fresh"] : []];
+  const command = runner === "playwright"
+    ? [playwrightOf(suite), ...argumentsOf(suite)]
+    : [TABSPEC, ...argumentsOf(suite), ...own];
   const env = {
     ...suite.env,
     PATH: searchPath(suite),
@@ -70,7 +80,10 @@ export async function runAndSave(suite: Suite, runner: Runner): Promise<void> {
   if (!reported.tests.length && !errors.length) errors.push(`It reported no tests:\n${output}`);
   const changed = await changedFiles(suite);
   if (changed.length) errors.push(`The checkout differs from its commit: ${changed.join(", ")}`);
-  const outcome: Outcome = { verdicts: verdictsOf(reported.tests), errors, seconds };
+  const specs = existsSync(join(out, RECORD_FILE))
+    ? (await readRun(out)).record.specs.map(({ id, digests, isolation }) => ({ id, digests, isolation }))
+    : undefined;
+  const outcome: Outcome = { verdicts: verdictsOf(reported.tests), errors, seconds, specs };
   const saved = { conditions: conditionsOf(suite), outcome };
   await Deno.writeTextFile(join(suite.results, `${runner}.json`), JSON.stringify(saved, null, 1));
 }

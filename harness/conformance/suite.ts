@@ -90,6 +90,17 @@ function install(testCase, slug, { project, site, otherSite, down }) {
   return testCase.test ? { ...ids, main: `${ids.main} > ${testCase.test}` } : ids;
 }
 
+/** A spec that differs between two runs of the other kind too, as one that returns a time does, proves nothing. */
+async function assertSame({ record: { specs } }, runOther) {
+  const outcomesOf = (specs) => specs.map(({ status, digests }) => JSON.stringify([status, digests]));
+  const [ours, theirs] = [outcomesOf(specs), outcomesOf((await runOther()).record.specs)];
+  const differing = [...specs.keys()].filter((i) => ours[i] !== theirs[i]);
+  const again = differing.length ? outcomesOf((await runOther()).record.specs) : theirs;
+  const reset = specs.filter(({ isolation }) => isolation?.tab === "reset");
+  console.log(`${specs.length} specs, ${reset.length} on a reset tab, ${differing.length} differing`);
+  assert.deepEqual(differing.filter((i) => theirs[i] === again[i]).map((i) => specs[i].id), []);
+}
+
 /**
  * Registers a group: one test and one run of the command for each target, with a step for each case.
  *
@@ -107,12 +118,16 @@ export function conformance(group: string, cases: Case[], { serial = false } = {
       await using site = startServer();
       await using otherSite = startServer({}, "localhost");
       using down = await reserveDeadOrigin();
-      using project = createProject({
-        "tabspec.json": { baseUrl: site.origin, actionTimeout: ACTION_TIMEOUT, params: { colour: "teal" } },
-      });
-      const ids = cases.map((testCase, index) =>
-        install(testCase, `${group}-${String(index).padStart(2, "0")}`, { project, site, otherSite, down })
-      );
+      using projects = new DisposableStack();
+      const setUp = () => {
+        const config = { baseUrl: site.origin, actionTimeout: ACTION_TIMEOUT, params: { colour: "teal" } };
+        const project = projects.use(createProject({ "tabspec.json": config }));
+        const ids = cases.map((testCase, index) =>
+          install(testCase, `${group}-${String(index).padStart(2, "0")}`, { project, site, otherSite, down })
+        );
+        return { project, ids };
+      };
+      const { project, ids } = setUp();
       await using host = await target.setUp?.(project);
       const { serialGroups = [] } = target;
       const workers = serial || serialGroups === "all" || serialGroups.includes(group) ? "1" : "3";
@@ -129,6 +144,7 @@ export function conformance(group: string, cases: Case[], { serial = false } = {
         );
       }
       assertExit(run, run.record.specs.every(({ status }) => status === "passed") ? 0 : 1);
+      if (target.sameWith) await assertSame(run, () => runSpecs(setUp().project, ["--workers", workers, ...target.sameWith]));
     });
   }
 }

@@ -8,6 +8,8 @@ export interface Target {
   args: string[];
   /** Groups whose specs must run one at a time. */
   serialGroups?: string[] | "all";
+  /** Each group is run with these flags too, and must give the same verdicts and digests. */
+  sameWith?: string[];
   /** Runs before each group, as to start a host. Its `args` are added; disposing of it is the tear-down. */
   setUp?(project: { tmp: string }): Promise<AsyncDisposable & { args?: string[] }>;
 }
@@ -22,6 +24,7 @@ const SELECTING_GROUPS = ["forms", "keyboard"];
 
 export const TARGETS: Target[] = [
   { name: "headless", args: ["--driver", "headless"] },
+  { name: "headless-both", args: ["--isolation", "reset"], sameWith: ["--isolation", "fresh"] },
   { name: "connected", args: [], setUp: ({ tmp }) => startRemoteBrowser(tmp) },
   onHost("chromium-host", "chromium", "latest"),
   onHost("chromium-host-0.64", "chromium", "0.64"),
