@@ -44,7 +44,9 @@ async function pageTests(paths, browser) {
   return judge(countPageTests(output), code);
 }
 
-const DRIVER_FOLDERS = ["conformance", "cmux_driver", "cmux_host", "playwright"].map((name) => `harness/${name}`);
+const DRIVER_FOLDERS = ["conformance", "cmux_driver", "cmux_host", "playwright", "isolation", "soak"].map((name) =>
+  `harness/${name}`
+);
 
 const isUnitOnly = process.argv[2] === "--unit";
 

@@ -33,7 +33,9 @@ function row(pair: Pair): string {
   const passed = playwright && Object.values(playwright.verdicts).filter(({ status }) => status === "passed").length;
   const same = playwright && tabspec && tests - differing(pair).length;
   const times = RUNNERS.map((runner) => pair[runner] && `${pair[runner].seconds.toFixed(1)} s`);
-  return `| ${[name, style, tests, passed, same, ...isolationOf(pair), ...times].map((cell) => cell ?? "not run").join(" | ")} |`;
+  return `| ${
+    [name, style, tests, passed, same, ...isolationOf(pair), ...times].map((cell) => cell ?? "not run").join(" | ")
+  } |`;
 }
 
 function quoted(message: string): string {

@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { startHost } from "../../src/cmux_host/mod.ts";
 import { eventually } from "../support/expect.ts";
-import { descendantsOf, signalAll } from "../support/processes.ts";
 import { createProject } from "../support/project.ts";
 import { startServer } from "../support/server.ts";
 import { openTab } from "./client.ts";
+import { killPage } from "./kill_page.ts";
 
 const LOOSE = { sanitizeOps: false, sanitizeResources: false };
 
@@ -32,17 +32,6 @@ async function start(options) {
     hide: () => tab.client.ok("surface.create", { pane_id: tab.opened.pane_id }),
     [Symbol.asyncDispose]: () => resources.disposeAsync(),
   };
-}
-
-/** WebKit's later processes are spares, and it aborts if one dies while it starts. */
-async function killPage() {
-  const all = descendantsOf(Deno.pid);
-  const numberOf = ({ command }) => Number(/WebKitWebProcess (\d+)/.exec(command)?.[1]);
-  const oldest = all.filter(numberOf).sort((a, b) => numberOf(a) - numberOf(b)).slice(0, 1);
-  const pages = [...oldest, ...all.filter(({ command }) => command.includes("--type=renderer"))];
-  assert.notDeepEqual(pages, []);
-  signalAll(pages);
-  await eventually(() => assert(!descendantsOf(Deno.pid).some(({ pid }) => pages.some((page) => page.pid === pid))));
 }
 
 for (const engine of ["chromium", "webkit"]) {

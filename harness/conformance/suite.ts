@@ -144,7 +144,9 @@ export function conformance(group: string, cases: Case[], { serial = false } = {
         );
       }
       assertExit(run, run.record.specs.every(({ status }) => status === "passed") ? 0 : 1);
-      if (target.sameWith) await assertSame(run, () => runSpecs(setUp().project, ["--workers", workers, ...target.sameWith]));
+      if (target.sameWith) {
+        await assertSame(run, () => runSpecs(setUp().project, ["--workers", workers, ...target.sameWith]));
+      }
     });
   }
 }

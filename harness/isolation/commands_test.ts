@@ -32,6 +32,30 @@ Deno.test("a spec that fails or hangs gives up its tab, and a retry has a fresh 
   ]);
 });
 
+Deno.test("a spec that does not compile takes nothing from the next", async () => {
+  const fine = `await tab.goto("/"); await tab.click("h1");`;
+  const specs = specFiles({ a: fine, b: "await tab.goto(", c: fine, d: fine });
+  using project = createProject({ "site/index.html": "<h1>Home</h1>", ...specs });
+  const { record } = await runSpecs(project, ["--site", "site", "--workers", "1"]);
+  assert.deepEqual(record.specs.map(({ status }) => status), ["passed", "failed", "passed", "passed"]);
+  assert.equal(record.specs[3].isolation.tab, "reset");
+});
+
+Deno.test("beside a page that several tests share, each test's responses belong to its own page", async () => {
+  using project = createProject({
+    "site/index.html": "",
+    ...specFiles({
+      a: `${IMPORT} test.beforeAll(({ browser }) => browser.newPage());
+        for (const title of ["1", "2"]) {
+          test(title, async ({ page }) => expect((await page.goto("/")).frame()).toBe(page.mainFrame()));
+        }`,
+    }),
+  });
+  const result = await runSpecs(project, ["--site", "site", "--workers", "1"]);
+  assertExit(result, 0);
+  assert.deepEqual(seatings(result.record.specs), ["fresh", "reset"]);
+});
+
 Deno.test("a renderer is renewed before it has grown far", async () => {
   const hoard = `await tab.goto("/"); await tab.evaluate(() => {
     self.hoard = Array.from({ length: 256 }, () => new Uint8Array(2 ** 20));

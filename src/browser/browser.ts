@@ -2,8 +2,7 @@
 import { Emitter } from "../base/emitter.ts";
 import type { Progress } from "../base/progress.ts";
 import { ActionClock } from "../tab/arrivals.ts";
-import type { Backend, ContextOptions } from "../tab/driver.ts";
-import type { Seat } from "../tab/seat.ts";
+import type { Backend, ContextOptions, Seat } from "../tab/driver.ts";
 import type { Tab } from "../tab/tab.ts";
 import { Context } from "./context.ts";
 

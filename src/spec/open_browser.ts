@@ -13,8 +13,7 @@ import type { Recorder } from "../evidence/recorder.ts";
 import type { Recordings } from "../network/har/recordings.ts";
 import type { Ignored } from "../network/har/request_key.ts";
 import { type Pace, SpecNetwork } from "../network/spec_network.ts";
-import type { Backend, ContextOptions, Driver, ProxySettings } from "../tab/driver.ts";
-import type { Seat } from "../tab/seat.ts";
+import type { Backend, ContextOptions, Driver, ProxySettings, Seat } from "../tab/driver.ts";
 import { initScriptsFor } from "./surroundings.ts";
 
 const OPEN_TIMEOUT_MS = 60_000;

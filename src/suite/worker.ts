@@ -8,8 +8,7 @@ import type { RunServices } from "../runner/run_spec.ts";
 import { scriptErrorRecord } from "../spec/error_record.ts";
 import type { Carried } from "../spec/fresh_venue.ts";
 import type { Loading, TestProcess } from "../spec/module_process.ts";
-import type { Backend } from "../tab/driver.ts";
-import type { Seat } from "../tab/seat.ts";
+import type { Backend, Seat } from "../tab/driver.ts";
 import type { OpenedSuite } from "./opened_suite.ts";
 import { SuiteCodeError, SuiteProcess } from "./process.ts";
 

@@ -10,7 +10,6 @@ import type { FrameInfo, Viewport } from "../protocol/objects.ts";
 import type { CmuxWay, Feature } from "./capabilities.ts";
 import type { Answerer, ContextControl, ExchangeDetails, PageValue, Socket, TabControl } from "./control.ts";
 import type { Interceptor } from "./interception.ts";
-import type { Seat } from "./seat.ts";
 
 export type { FrameInfo, Viewport };
 
@@ -290,6 +289,22 @@ export interface ContextOptions {
   initScripts: readonly string[];
   /** @throws {TabspecError} If pages may not load this `file:` URL. */
   checkFileUrl(url: URL): void;
+}
+
+/** One worker's place in a browser, where its tab waits between specs. Disposing of it closes that tab. */
+export interface Seat extends AsyncDisposable {
+  /** Gives the tab that was kept, if its reset has passed every check, and a fresh context otherwise. */
+  open(progress: Progress, options: ContextOptions): Promise<ContextDriver>;
+  /** What the latest `open` gave. */
+  readonly latest: Seating;
+  /** Takes back the context that it gave last, whose spec has passed. Its tab is closed to that spec from now on. */
+  keep(): void;
+}
+
+export interface Seating {
+  tab: "reset" | "fresh";
+  /** Why the tab of the spec before could not serve. */
+  reason?: string;
 }
 
 /** A browser that hands out contexts, each with nothing of any other. */

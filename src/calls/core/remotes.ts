@@ -130,7 +130,8 @@ export class Remotes {
   }
 
   #tabWith(frameId: string | undefined): number | undefined {
-    const index = this.browser.tabs.findIndex(({ driver }) => driver.frames().some(({ id }) => id === frameId));
+    // A tab that was reset has the main frame's id of the test before.
+    const index = this.browser.tabs.findLastIndex(({ driver }) => driver.frames().some(({ id }) => id === frameId));
     return index < 0 ? undefined : index;
   }
 

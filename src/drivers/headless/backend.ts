@@ -1,8 +1,7 @@
 import type { CDPSession, Protocol } from "puppeteer-core";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import { findBrowser } from "../../install/find_browser.ts";
-import type { Backend, ContextDriver, ContextOptions, ProxySettings } from "../../tab/driver.ts";
-import type { Seat } from "../../tab/seat.ts";
+import type { Backend, ContextDriver, ContextOptions, ProxySettings, Seat } from "../../tab/driver.ts";
 import type { ConnectOptions } from "./connect.ts";
 import { DeadTabError, HeadlessContext, type Running } from "./context.ts";
 import { launchChromium, type LaunchOptions } from "./launch.ts";
@@ -30,9 +29,10 @@ export class HeadlessBackend implements Backend {
   #current: Running | undefined;
   /** All that have started, with the disposal of those that have ended. */
   readonly #started = new Map<Running, PromiseLike<unknown> | undefined>();
-  /** A browser that had something in its clipboard from the start is using the system's, which is not ours to empty. */
+  /** If a new browser has what the one before it was left for, the clipboard is the system's, and no browser is rid of it. */
   #sharesClipboard = false;
-  readonly #seated = new WeakSet<Running>();
+  #hasLeftForClipboard = false;
+  readonly #hadEmptyClipboard = new WeakSet<Running>();
 
   constructor(readonly options: LaunchOptions | ConnectOptions) {}
 
@@ -81,11 +81,14 @@ export class HeadlessBackend implements Backend {
   /** To empty the clipboard would take it from under the specs that are running, so they keep this browser. */
   async #leavesBrowser(progress: Progress, { running, firstTab }: HeadlessContext): Promise<boolean> {
     if (this.#sharesClipboard) return false;
-    const isFirst = !this.#seated.has(running);
-    this.#seated.add(running);
     const look = () => hasClipboardContent(firstTab.session);
-    if (!await attemptWithin(CLIPBOARD_PATIENCE_MS, look, progress.signal)) return false;
-    this.#sharesClipboard ||= isFirst;
+    if (!await attemptWithin(CLIPBOARD_PATIENCE_MS, look, progress.signal)) {
+      this.#hadEmptyClipboard.add(running);
+      return false;
+    }
+    if (running !== this.#current) return true;
+    this.#sharesClipboard = this.#hasLeftForClipboard && !this.#hadEmptyClipboard.has(running);
+    this.#hasLeftForClipboard = true;
     if (!this.#sharesClipboard) this.#retire(running);
     return !this.#sharesClipboard;
   }

@@ -2,8 +2,7 @@
 import { messageOf } from "../../../base/errors.ts";
 import { MiB } from "../../../base/limits.ts";
 import { OutOfTime, Progress } from "../../../base/progress.ts";
-import type { ContextOptions } from "../../../tab/driver.ts";
-import type { Seat, Seating } from "../../../tab/seat.ts";
+import type { ContextOptions, Seat, Seating } from "../../../tab/driver.ts";
 import type { HeadlessContext } from "../context.ts";
 import { isHoldingButton, parkPointer, takeOverParkedPointer } from "../input.ts";
 import { type Traits, traitsOf } from "./blank_page.ts";
@@ -58,6 +57,7 @@ async function failureOf(work: (progress: Progress) => Promise<void>): Promise<s
 
 export class HeadlessSeat implements Seat {
   latest: Seating = { tab: "fresh" };
+  #opening: Promise<HeadlessContext> | undefined;
   /** The context that a spec has. */
   #lent: HeadlessContext | undefined;
   #kept: { context: HeadlessContext; obstacle: Promise<string | undefined> } | undefined;
@@ -68,12 +68,18 @@ export class HeadlessSeat implements Seat {
 
   constructor(readonly contexts: Contexts) {}
 
-  async open(progress: Progress, options: ContextOptions): Promise<HeadlessContext> {
+  /** A spec that does not compile ends while its tab is still opening, and the next must not get that tab too. */
+  open(progress: Progress, options: ContextOptions): Promise<HeadlessContext> {
+    const open = () => this.#open(progress, options);
+    return this.#opening = this.#opening?.then(open, open) ?? open();
+  }
+
+  async #open(progress: Progress, options: ContextOptions): Promise<HeadlessContext> {
     const reason = this.#lent && "it did not pass, or closed its context";
     const kept = this.#kept && await this.#reopen(options);
     this.latest = typeof kept === "object" ? { tab: "reset" } : { tab: "fresh", reason: kept ?? reason };
     let context = typeof kept === "object" ? kept : await this.#openFresh(progress, options);
-    if (await this.contexts.leavesBrowser(progress, context)) {
+    while (await this.contexts.leavesBrowser(progress, context)) {
       await context[Symbol.asyncDispose]();
       this.latest = { tab: "fresh", reason: "it left something in the clipboard" };
       context = await this.#openFresh(progress, options);
