@@ -32,6 +32,24 @@ Deno.test("a spec that fails or hangs gives up its tab, and a retry has a fresh 
   ]);
 });
 
+Deno.test("the blank page is as new after specs that never left it", async () => {
+  await using server = startServer({ "/": () => new Response("Framed") });
+  const framing =
+    `expect(await page.evaluate("[history.length, typeof soil, location.href]")).toEqual([1, "undefined", "about:blank"]);
+    await page.setContent('<iframe src="${server.origin}"></iframe>');
+    await expect(page.frameLocator("iframe").locator("body")).toHaveText("Framed");`;
+  const soils = ["", `await page.goto("about:blank");`, `await page.evaluate("location.hash = 'soil'");`];
+  const specs = soils.flatMap((soil) => [`${soil} await page.evaluate("soil = 1");`, framing]);
+  using project = createProject(specFiles({ ...specs }));
+  const result = await runSpecs(project, ["--workers", "1"]);
+  assertExit(result, 0);
+  assert.deepEqual(seatings(result.record.specs).filter((_, i) => i % 2), [
+    "reset",
+    "its blank page had left the history",
+    "reset",
+  ]);
+});
+
 Deno.test("a spec that does not compile takes nothing from the next", async () => {
   const fine = `await tab.goto("/"); await tab.click("h1");`;
   const specs = specFiles({ a: fine, b: "await tab.goto(", c: fine, d: fine });

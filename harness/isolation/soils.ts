@@ -67,6 +67,7 @@ export const UNDONE = {
       history.pushState({ soil: 1 }, "", "#soil");
       scrollTo(0, 500);
     });`,
+  "a blank page of its own": `await page.goto("about:blank"); await page.setContent("<p>Soil</p>");`,
   "the HTTP cache": `
     await page.evaluate(async (sibling) => {
       await fetch("/moved");
@@ -178,7 +179,7 @@ export const PROBE = `
   const readPage = () => ({
     place: [location.pathname, origin === "null", document.referrer, name, !!opener, originAgentCluster],
     history: [history.length, history.state, history.scrollRestoration, navigation.entries().length, scrollY],
-    load: performance.getEntriesByType("navigation").map(({ type }) => type),
+    load: location.host && performance.getEntriesByType("navigation").map(({ type }) => type),
     globals: Object.getOwnPropertyNames(window).sort().join().length,
     focus: [document.hasFocus(), document.visibilityState, document.activeElement.tagName],
     hovered: document.querySelectorAll(":hover, :active").length,
@@ -189,6 +190,7 @@ export const PROBE = `
       .map((query) => matchMedia(query).matches),
   });
   const seen = { blank: await page.evaluate(readPage) };
+  seen.reachesLoopback = await page.evaluate((url) => fetch(url).then(({ ok }) => ok, () => false), origins.home + "/cors");
   await context.request.get("/begin");
   await page.addInitScript(() => self.wasActivated = navigator.userActivation.hasBeenActive);
   await page.goto("/app");

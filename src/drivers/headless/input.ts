@@ -21,11 +21,9 @@ function moveAtOnce(
   return Promise.all(types.map((type) => session.send("Input.dispatchMouseEvent", { ...move, type })));
 }
 
-/** A frame remembers the pointer from page to page, and the protocol cannot make it leave. @returns Whether it is parked. */
-export async function parkPointer(session: CDPSession): Promise<boolean> {
-  if (!heldButtons.has(session)) return parked.has(session);
-  await moveAtOnce(session, { x: -1, y: -1 });
-  return true;
+/** A frame remembers the pointer from page to page, and the protocol cannot make it leave. A new frame may have it at 0, 0. */
+export function parkPointer(session: CDPSession): Promise<unknown> {
+  return moveAtOnce(session, { x: -1, y: -1 });
 }
 
 /** Makes the first move in a new session look like a pointer's first: it is sent twice, and pages hear the second. */

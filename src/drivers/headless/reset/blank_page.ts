@@ -34,6 +34,11 @@ export async function traitsOf(session: CDPSession): Promise<Traits> {
   return (await session.send("Runtime.evaluate", { expression: READ_TRAITS, returnByValue: true })).result.value;
 }
 
+export async function describeNew(session: CDPSession): Promise<{ traits: Traits; firstEntryId: number }> {
+  const traits = await traitsOf(session);
+  return { traits, firstEntryId: (await session.send("Page.getNavigationHistory")).entries[0]!.id };
+}
+
 const CONTROL = 2;
 
 /** All contexts of a browser share one clipboard, and only a paste shows it without a permission. */

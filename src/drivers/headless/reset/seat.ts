@@ -5,7 +5,7 @@ import { OutOfTime, Progress } from "../../../base/progress.ts";
 import type { ContextOptions, Seat, Seating } from "../../../tab/driver.ts";
 import type { HeadlessContext } from "../context.ts";
 import { isHoldingButton, parkPointer, takeOverParkedPointer } from "../input.ts";
-import { type Traits, traitsOf } from "./blank_page.ts";
+import { describeNew, type Traits, traitsOf } from "./blank_page.ts";
 import { NotResetError, wipe } from "./wipe.ts";
 
 const PATIENCE_MS = 2000;
@@ -61,10 +61,8 @@ export class HeadlessSeat implements Seat {
   /** The context that a spec has. */
   #lent: HeadlessContext | undefined;
   #kept: { context: HeadlessContext; obstacle: Promise<string | undefined> } | undefined;
-  /** Those of the tab when it was new. */
-  #traits: Traits = {};
+  #whenNew: { traits: Traits; firstEntryId?: number } = { traits: {} };
   #specs = 0;
-  #isPointerParked = false;
 
   constructor(readonly contexts: Contexts) {}
 
@@ -90,8 +88,8 @@ export class HeadlessSeat implements Seat {
 
   async #openFresh(progress: Progress, options: ContextOptions): Promise<HeadlessContext> {
     const context = await this.contexts.openFresh(progress, options);
-    // Without them, no later check of this tab can pass.
-    this.#traits = await progress.race(traitsOf(context.firstTab.session)).catch(() => ({}));
+    // Without this, no later check of this tab can pass.
+    this.#whenNew = await progress.race(describeNew(context.firstTab.session)).catch(() => ({ traits: {} }));
     this.#specs = 0;
     return context;
   }
@@ -105,8 +103,8 @@ export class HeadlessSeat implements Seat {
     obstacle ??= kept.context.footprint!.obstacle ?? await failureOf(async () => {
       const { firstTab } = kept.context = await kept.context.handOn(options);
       const { session } = firstTab;
-      const [traits] = await Promise.all([traitsOf(session), this.#isPointerParked && takeOverParkedPointer(session)]);
-      const changed = Object.keys(traits).find((name) => traits[name] !== this.#traits[name]);
+      const [traits] = await Promise.all([traitsOf(session), takeOverParkedPointer(session)]);
+      const changed = Object.keys(traits).find((name) => traits[name] !== this.#whenNew.traits[name]);
       if (changed) throw new NotResetError(`its tab's ${changed} could not be restored`);
     });
     this.#kept = undefined;
@@ -126,8 +124,13 @@ export class HeadlessSeat implements Seat {
 
   async #reset(progress: Progress, { chromium: { connection }, id, firstTab, footprint }: HeadlessContext) {
     const { session } = firstTab;
-    await wipe(progress, { browserContextId: id, tab: firstTab, footprint: footprint! });
-    this.#isPointerParked = await parkPointer(session);
+    await wipe(progress, {
+      browserContextId: id,
+      tab: firstTab,
+      footprint: footprint!,
+      firstEntryId: this.#whenNew.firstEntryId,
+    });
+    await parkPointer(session);
     if ((await session.send("Memory.getDOMCounters")).documents > MAX_DOCUMENTS) {
       await firstTab.control.collectGarbage();
     }

@@ -1,6 +1,5 @@
 /** Takes a tab from the last page of one spec to a blank page, with its context emptied, and checks each step. */
 import type { CDPSession } from "puppeteer-core";
-import { Changes } from "../../../base/emitter.ts";
 import type { Progress } from "../../../base/progress.ts";
 import type { HeadlessDriver } from "../driver.ts";
 import type { Footprint } from "./footprint.ts";
@@ -13,6 +12,8 @@ export interface UsedTab {
   /** The spec's routes and emulation end with its session. */
   tab: HeadlessDriver;
   footprint: Footprint;
+  /** That of the blank page which the tab was opened with. */
+  firstEntryId: number | undefined;
 }
 
 function ensure(holds: unknown, otherwise: string): void {
@@ -36,13 +37,25 @@ function silence({ tab, footprint }: UsedTab): Promise<unknown> {
   ]);
 }
 
-async function goTo(progress: Progress, session: CDPSession, url: string): Promise<void> {
-  const [changes, committed] = [new Changes(), new Set<string>()];
-  session.on("Page.frameNavigated", ({ frame }) => (committed.add(frame.loaderId), changes.notify()));
-  // As a typed URL, the same one again would be a reload.
-  const { loaderId, errorText } = await session.send("Page.navigate", { url, transitionType: "other" });
-  ensure(loaderId && !errorText, "its page could not be left");
-  await progress.until(changes, () => committed.has(loaderId!));
+async function leave(session: CDPSession, start: () => Promise<unknown>): Promise<void> {
+  const committed = new Promise((resolve) =>
+    session.on("Page.frameNavigated", ({ frame }) => frame.parentId || resolve(0))
+  );
+  await Promise.all([committed, start()]);
+}
+
+/**
+ * Only the blank page that the tab began with may load things from loopback. One that is navigated to counts as public.
+ * So the tab goes back to that entry of its history, which must be another document than the one it is on.
+ */
+async function returnToFirstEntry({ tab: { session }, firstEntryId }: UsedTab): Promise<void> {
+  const { entries, currentIndex } = await session.send("Page.getNavigationHistory");
+  ensure(entries[0]!.id === firstEntryId && entries[0]!.url === "about:blank", "its blank page had left the history");
+  if (!currentIndex) return await leave(session, () => session.send("Page.reload"));
+  if (entries[currentIndex]!.url.startsWith("about:")) {
+    await leave(session, () => session.send("Page.navigate", { url: "about:blank?away" }));
+  }
+  await leave(session, () => session.send("Page.navigateToHistoryEntry", { entryId: entries[0]!.id }));
 }
 
 /** Rejects unless one of the tab's frames is on `origin`. */
@@ -58,7 +71,7 @@ async function clearWebStorage(session: CDPSession, origin: string): Promise<voi
 }
 
 /** `sessionStorage` can be reached only through a document, so an origin that the tab has left gets an empty one. */
-async function clearEveryWebStorage(progress: Progress, { tab: { session }, footprint }: UsedTab): Promise<void> {
+async function clearEveryWebStorage({ tab: { session }, footprint }: UsedTab): Promise<void> {
   const origins = [...footprint.origins];
   const tries = await Promise.allSettled(origins.map((origin) => clearWebStorage(session, origin)));
   const left = origins.filter((_, i) => tries[i]!.status === "rejected");
@@ -70,7 +83,7 @@ async function clearEveryWebStorage(progress: Progress, { tab: { session }, foot
     await session.send("Fetch.enable", { patterns: [{ urlPattern: "http*" }] });
   }
   for (const origin of left) {
-    await goTo(progress, session, origin);
+    await leave(session, () => session.send("Page.navigate", { url: origin }));
     await clearWebStorage(session, origin);
   }
 }
@@ -105,8 +118,8 @@ async function clearContext({ browserContextId, tab: { session, context }, footp
 export async function wipe(progress: Progress, used: UsedTab): Promise<void> {
   const { tab, footprint } = used;
   const origins = footprint.origins.size;
-  await Promise.all([silence(used), clearEveryWebStorage(progress, used)]);
-  await goTo(progress, tab.session, "about:blank");
+  await Promise.all([silence(used), clearEveryWebStorage(used)]);
+  await returnToFirstEntry(used);
   await progress.until(footprint.changes, () => !footprint.workers.size);
   await Promise.all([clearPage(tab), clearContext(used)]);
   ensure(footprint.origins.size === origins, "its page was still navigating");
