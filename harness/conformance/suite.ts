@@ -90,15 +90,18 @@ function install(testCase, slug, { project, site, otherSite, down }) {
   return testCase.test ? { ...ids, main: `${ids.main} > ${testCase.test}` } : ids;
 }
 
-/** A spec that differs between two runs of the other kind too, as one that returns a time does, proves nothing. */
-async function assertSame({ record: { specs } }, runOther) {
-  const outcomesOf = (specs) => specs.map(({ status, digests }) => JSON.stringify([status, digests]));
-  const [ours, theirs] = [outcomesOf(specs), outcomesOf((await runOther()).record.specs)];
-  const differing = [...specs.keys()].filter((i) => ours[i] !== theirs[i]);
-  const again = differing.length ? outcomesOf((await runOther()).record.specs) : theirs;
+/** A spec that also differs between two runs of one kind, as one that returns a time does, proves nothing. */
+async function assertSame(run, runAgain, runOther) {
+  const outcomesOf = ({ record }) => record.specs.map(({ status, digests }) => JSON.stringify([status, digests]));
+  const [{ specs }, ours, theirs] = [run.record, outcomesOf(run), outcomesOf(await runOther())];
+  let differing = [...specs.keys()].filter((i) => ours[i] !== theirs[i]);
   const reset = specs.filter(({ isolation }) => isolation?.tab === "reset");
   console.log(`${specs.length} specs, ${reset.length} on a reset tab, ${differing.length} differing`);
-  assert.deepEqual(differing.filter((i) => theirs[i] === again[i]).map((i) => specs[i].id), []);
+  for (const [first, repeat] of [[theirs, runOther], [ours, runAgain], [theirs, runOther]]) {
+    const again = differing.length ? outcomesOf(await repeat()) : first;
+    differing = differing.filter((i) => first[i] === again[i]);
+  }
+  assert.deepEqual(differing.map((i) => specs[i].id), []);
 }
 
 /**
@@ -144,9 +147,8 @@ export function conformance(group: string, cases: Case[], { serial = false } = {
         );
       }
       assertExit(run, run.record.specs.every(({ status }) => status === "passed") ? 0 : 1);
-      if (target.sameWith) {
-        await assertSame(run, () => runSpecs(setUp().project, ["--workers", workers, ...target.sameWith]));
-      }
+      const runWith = (flags) => () => runSpecs(setUp().project, ["--workers", workers, ...flags]);
+      if (target.sameWith) await assertSame(run, runWith(target.args), runWith(target.sameWith));
     });
   }
 }
