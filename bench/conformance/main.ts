@@ -79,8 +79,13 @@ const rank = (id: string) => hash("sha256", `${seed} ${id}`);
 const chosen = sample ? passing.sort((a, b) => rank(a) < rank(b) ? -1 : 1).slice(0, Number(sample)) : passing;
 const chosenIn = (file: string) => chosen.filter((id) => fileOf(id) === file);
 const allIn = (file: string) => !way || chosenIn(file).length ? [file] : [];
-/** Of a title that holds a function's source, only the start is sure. */
-const titlePattern = (id: string) => RegExp.escape(id.split(" > ").at(-1)!.split("{")[0]!);
+/** Each runner lays out the source in a title in its own way, so the space after a bracket or a semicolon is not sure. */
+const titlePattern = (id: string) =>
+  `${
+    id.split(" > ").slice(1).join(" ").split(/\s*([{};])\s*/).filter(Boolean).map((part) => RegExp.escape(part)).join(
+      "\\s*",
+    )
+  }$`;
 const narrowing = (piece: string[]) =>
   sample
     ? [`--grep=${[...new Set(piece.map((part) => part.split(":")[0]!))].flatMap(chosenIn).map(titlePattern).join("|")}`]

@@ -63,14 +63,15 @@ Deno.test("a tab that is soiled in random ways gives the verdicts and digests of
   await using site = startSite();
   const seed = Number(Deno.env.get("PROPERTY_SEED") ?? 1);
   const numRuns = 5 * Number(Deno.env.get("PROPERTY_FACTOR") ?? 1);
-  // A fake clock would stop the others, and a question would keep them on their page.
-  const mild = Object.keys({ ...UNDONE, ...OPTIONS }).filter((name) => !/clock|question/.test(name));
-  const last = fc.constantFrom("the clock", "a question on leaving", "a worker that writes", "a popup", "nothing");
+  // The others cannot go on after a fake clock, a question or a blank page, and a phone is never reset.
+  const mild = Object.keys({ ...UNDONE, ...OPTIONS }).filter((name) => !/clock|question|blank|phone/.test(name));
+  const last = fc.constantFrom("the clock", "a question on leaving", "a worker that writes", "a blank page of its own");
   const cases = fc.sample(fc.tuple(fc.shuffledSubarray(mild, { minLength: 3, maxLength: 8 }), last), { seed, numRuns })
     .map((parts) => parts.flat());
   const [reset, fresh] = [await soilAndProbe(cases, "reset", site), await soilAndProbe(cases, "fresh", site)];
   assertUnaware(reset, cases);
-  assert(cases.some((_, i) => reset(`probe ${i}`).isolation.tab === "reset"));
+  const tabs = cases.map((_, i) => reset(`probe ${i}`).isolation);
+  assert(tabs.some(({ tab }) => tab === "reset"), JSON.stringify(tabs));
   for (const i of cases.keys()) {
     assert.equal(fresh(`probe ${i}`).isolation, undefined);
     assert.deepEqual(seenBy(reset(`probe ${i}`)), seenBy(fresh(`probe ${i}`)));
