@@ -93,9 +93,10 @@ async function work(
     },
   };
   const queue = new JobQueue(jobs);
+  // Watching a tab is wasted on a run in which no spec follows another.
+  const keepsTabs = jobs.flat().length > workers;
   await Promise.all(Array.from({ length: workers }, async (_, worker) => {
-    // Watching a tab is wasted on a run in which no spec follows another.
-    const seat = jobs.flat().length > workers ? services.backend.newSeat?.() : undefined;
+    const seat = keepsTabs ? services.backend.newSeat?.() : undefined;
     await queue.work(listener.isStopped, async (job) => {
       await runJob(job, { ...services, seat }, listener, worker).catch((error) => stop.abort(error));
       modules.keepOnly((bundle, repeat) =>

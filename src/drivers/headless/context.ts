@@ -150,9 +150,11 @@ export class HeadlessContext implements ContextDriver, ContextState {
 
   adopt(session: CDPSession, target: Protocol.Target.TargetInfo): void {
     const { type, targetId, openerId, canAccessOpener } = target;
-    if (type === "shared_worker") this.footprint?.block("it had a shared worker");
-    if (type === "shared_worker") this.coverage?.watchWorker(session, target);
-    if (type === "shared_worker") return void this.#tabs[0]?.recordWorker(session, targetId);
+    if (type === "shared_worker") {
+      this.footprint?.block("it had a shared worker");
+      this.coverage?.watchWorker(session, target);
+      return void this.#tabs[0]?.recordWorker(session, targetId);
+    }
     if (this.#tabs.some((tab) => tab.targetId === targetId)) return;
     const asked = openerId ? undefined : this.#awaited.shift();
     const opener = asked ? undefined : this.#tabs.find((tab) => tab.targetId === openerId) ?? this.#tabs[0];
@@ -160,8 +162,10 @@ export class HeadlessContext implements ContextDriver, ContextState {
     const tab = new HeadlessDriver(this, session, targetId, opener, this.#tabs.length > 0);
     this.#tabs.push(tab);
     this.footprint?.watch(tab);
-    if (!asked) this.footprint?.block("it opened a popup");
-    if (!asked) return opener?.events.emit("popup", tab);
+    if (!asked) {
+      this.footprint?.block("it opened a popup");
+      return opener?.events.emit("popup", tab);
+    }
     // A crashed page never answers the commands that it has been sent.
     tab.events.on("closed", ({ reason }) => asked.reject(new DeadTabError(`Cannot open a tab: ${reason}`)));
     tab.ready.then(() => asked.resolve(tab), asked.reject);
