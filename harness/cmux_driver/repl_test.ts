@@ -8,7 +8,7 @@ import { attachment, html, json, text } from "../support/routes.ts";
 import { responseTo } from "../support/run_folder.ts";
 import { startServer } from "../support/server.ts";
 import { lookAt } from "./manners.ts";
-import { ask, startProxy } from "./proxy.ts";
+import { ask, startProxy, success } from "./proxy.ts";
 import { runOn, startOn, startOwnHost } from "./stage.ts";
 
 const PAGE = `<title>Shop</title><input id=name><a id=get href=/file>Get</a>
@@ -148,14 +148,12 @@ Deno.test("the cmux driver by the REPL, where no method may be mixed with it", L
   });
 
   await t.step("once a private call has changed, auto takes the methods and reuses nothing of the REPL's", async () => {
-    await using changed = startProxy(host, {
-      intercept(request, forward) {
-        if (!isCell(request)) return forward();
-        const code = request.params.code.replaceAll("input.mouse", "input.pointer");
-        return ask(host.socket, request.method, { ...request.params, code })
-          .then((result) => ({ id: request.id, ok: true, result }));
-      },
-    });
+    async function asChanged(request, forward) {
+      if (!isCell(request)) return await forward();
+      const code = request.params.code.replaceAll("input.mouse", "input.pointer");
+      return success(request, await ask(host.socket, request.method, { ...request.params, code }));
+    }
+    await using changed = startProxy(host, { intercept: asChanged });
     using project = createProject({
       "site/index.html": PAGE,
       ...specFiles({ a: `await tab.goto("/"); await tab.fill("#name", "Ada"); return await tab.value("#name");` }),
@@ -170,7 +168,16 @@ Deno.test("the cmux driver by the REPL, where no method may be mixed with it", L
     ]);
     assert.deepEqual(specs[2].digests, specs[0].digests);
 
-    const refused = await startOn(changed, project, args("repl")).done;
+    // The REPL fails while the methods are being probed, so the run gives up with a surface open.
+    const [probing, failed] = [Promise.withResolvers(), Promise.withResolvers()];
+    await using racing = startProxy(host, {
+      async intercept(request, forward) {
+        if (request.method === "browser.press") await (probing.resolve(), failed.promise);
+        if (isCell(request)) return await probing.promise.then(() => asChanged(request)).finally(failed.resolve);
+        return await forward();
+      },
+    });
+    const refused = await startOn(racing, project, args("repl")).done;
     assertExit(refused, 3);
     assert.match(refused.stderr, /Cannot drive cmux by its REPL: .*input\.pointer[^]*leave out --cmux-way/);
     assertNoStackTrace(refused.output);

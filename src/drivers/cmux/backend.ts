@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { EnvironmentError, messageOf, UsageError } from "../../base/errors.ts";
+import { EnvironmentError, messageOf, TabspecError, UsageError } from "../../base/errors.ts";
 import { attemptWithin, Progress } from "../../base/progress.ts";
 import type { Backend, ContextDriver, ContextOptions } from "../../tab/driver.ts";
 import { CmuxContext, type Profile } from "./context.ts";
@@ -32,6 +32,7 @@ export class CmuxBackend implements Backend {
   /** Contexts that are opening or open. */
   readonly #contexts = new Set<Promise<ContextDriver>>();
   readonly #tidying = new Set<Promise<unknown>>();
+  readonly #life = new Progress();
 
   constructor(
     readonly socket: string | undefined,
@@ -61,7 +62,7 @@ export class CmuxBackend implements Backend {
     return this.#traits ??= (async () => {
       const stay = await this.#connect();
       await stay.clearLeftovers();
-      using progress = new Progress(undefined, PROBE_TIMEOUT_MS);
+      using progress = new Progress(this.#life.signal, PROBE_TIMEOUT_MS);
       return await probe(progress, stay).catch((error) => {
         throw asEnvironmentError("use cmux's browser", error);
       });
@@ -117,10 +118,10 @@ export class CmuxBackend implements Backend {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await attemptWithin(
-      PROBE_TIMEOUT_MS,
-      () => Promise.allSettled([...this.#contexts].map(async (each) => (await each)[Symbol.asyncDispose]())),
-    );
+    // A probe that is under way has a surface to close.
+    this.#life.abort(new TabspecError("the run has ended"));
+    const closing = [...this.#contexts].map(async (each) => (await each)[Symbol.asyncDispose]());
+    await attemptWithin(PROBE_TIMEOUT_MS, () => Promise.allSettled([this.#traits, ...closing]));
     await (await this.#stay?.catch(() => undefined))?.[Symbol.asyncDispose]();
   }
 }
