@@ -1,7 +1,7 @@
 /** What differs between cmux's releases, on a host that speaks Japanese. */
 import assert from "node:assert/strict";
 import { batch } from "../support/batch.ts";
-import { assertFailed } from "../support/expect.ts";
+import { assertFailed, assertPassed, eventually } from "../support/expect.ts";
 import { decodeImage } from "../support/png.ts";
 import { descendantsOf, signalAll } from "../support/processes.ts";
 import { createProject, specFiles } from "../support/project.ts";
@@ -129,6 +129,36 @@ Deno.test("the methods of cmux 0.65.2", async (t) => {
     "a dead page fails the spec": CRASH,
   });
   assertGoodManners(proxy);
+
+  await t.step("a page that crashes while its tab is being opened costs no spec", async () => {
+    const moments = ["browser.eval", "browser.addinitscript", "browser.viewport.set"];
+    let [isArmed, isOpen] = [true, false];
+    await using fatal = startProxy(host, {
+      async intercept({ method }, forward) {
+        // The probe's surface has no profile of ours.
+        if (method === "browser.profiles.create") isOpen = isArmed;
+        if (method === "browser.navigate") isArmed = true;
+        if (isOpen && method === moments[0]) {
+          [isArmed, isOpen] = [false, false];
+          moments.shift();
+          site.routes["/crash"]();
+          const { surface_id } = fatal.sent("browser.open_split").at(-1).reply.result;
+          await eventually(async () =>
+            assert(
+              (await ask(host.socket, "browser.get.title", { surface_id })).automation_readiness.web_content_terminated,
+            )
+          );
+        }
+        return await forward();
+      },
+    });
+    const spec = `await tab.goto("/next"); return await tab.title();`;
+    using project = createProject(specFiles({ a: spec, b: spec, c: spec }));
+    const run = await runOn(fatal, project, ["--base-url", site.origin]);
+    for (const name of ["a", "b", "c"]) assertPassed(run.spec(name), "Next");
+    assert.deepEqual(moments, []);
+    assertGoodManners(fatal);
+  });
 
   await t.step("a hidden page that crashed does not pass for the same page", async () => {
     const { surface_id } = await ask(host.socket, "workspace.create");

@@ -1,6 +1,6 @@
 /** The seam between the one `Tab` and a browser. A driver supplies primitives; it never waits for elements or retries. */
 import type { Emitter } from "../base/emitter.ts";
-import { TabspecError } from "../base/errors.ts";
+import { EnvironmentError, TabspecError } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
 import type { Dialog, DialogAnswer, DialogPolicy } from "../page/dialog_policy.ts";
 import type { Upload } from "../page/fields.ts";
@@ -338,3 +338,6 @@ export class FrameGoneError extends TabspecError {
     super("it is stale: its frame has left the page", { next: "Find the frame again" });
   }
 }
+
+/** A tab's process died before anything had been done in it. */
+export class DeadTabError extends EnvironmentError {}

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { EnvironmentError, messageOf, TabspecError, UsageError } from "../../base/errors.ts";
 import { attemptWithin, Progress } from "../../base/progress.ts";
-import type { Backend, ContextDriver, ContextOptions } from "../../tab/driver.ts";
+import { type Backend, type ContextDriver, type ContextOptions, DeadTabError } from "../../tab/driver.ts";
 import { CmuxContext, type Profile } from "./context.ts";
 import { probe, probeBorrowed, type Traits } from "./probe.ts";
 import { connectCmux, type Meter } from "./socket/mod.ts";
@@ -9,6 +9,7 @@ import { Stay } from "./stay.ts";
 import { Surface } from "./surface.ts";
 
 const PROBE_TIMEOUT_MS = 20_000;
+const MAX_TRIES = 3;
 
 function asEnvironmentError(action: string, error: unknown): Error {
   if (error instanceof EnvironmentError || error instanceof UsageError) return error;
@@ -69,15 +70,25 @@ export class CmuxBackend implements Backend {
     })();
   }
 
-  open(progress: Progress, options: ContextOptions): Promise<ContextDriver> {
+  async open(progress: Progress, options: ContextOptions): Promise<ContextDriver> {
+    for (let tries = 1;; tries++) {
+      try {
+        return await this.#openOnce(progress, options);
+      } catch (error) {
+        // A new page that died under us is no fault of the spec that is about to start.
+        if (error instanceof DeadTabError && options.surface === undefined && tries < MAX_TRIES) continue;
+        throw progress.signal.aborted ? error : asEnvironmentError("open a tab in cmux", error);
+      }
+    }
+  }
+
+  #openOnce(progress: Progress, options: ContextOptions): Promise<ContextDriver> {
     const forget = () => void this.#contexts.delete(opening);
     const opening: Promise<ContextDriver> = options.surface === undefined
       ? this.#open(progress, options, forget)
       : this.#attach(progress, options.surface, options, forget);
     this.#contexts.add(opening);
-    return opening.catch((error) =>
-      Promise.reject(progress.signal.aborted ? error : asEnvironmentError("open a tab in cmux", error))
-    );
+    return opening;
   }
 
   async #attach(

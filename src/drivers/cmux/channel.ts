@@ -97,13 +97,15 @@ export class PageChannel implements Disposable {
   async waitForFirstDocument(progress: Progress): Promise<void> {
     await progress.poll(() =>
       this.surface.request(progress, "browser.eval", { script: '""' }, evalResult, true)
-        .catch((error) => hasCode(error, "js_error") ? undefined : Promise.reject(error))
+        .catch((error) => this.#rethrow(error))
+        .catch((error) => error instanceof DocumentGoneError ? undefined : Promise.reject(error))
     );
   }
 
   async addStartScripts(progress: Progress, scripts: readonly string[]): Promise<void> {
     for (const script of scripts) {
-      await this.surface.request(progress, "browser.addinitscript", { script }, anyResult);
+      await this.surface.request(progress, "browser.addinitscript", { script }, anyResult)
+        .catch((error) => this.#rethrow(error));
       this.startScripts.push(script);
     }
   }

@@ -1,7 +1,14 @@
 import type { TabspecError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import type { Feature } from "../../tab/capabilities.ts";
-import type { ContextDriver, ContextOptions, Cookie, Emulation, NewCookie } from "../../tab/driver.ts";
+import {
+  type ContextDriver,
+  type ContextOptions,
+  type Cookie,
+  DeadTabError,
+  type Emulation,
+  type NewCookie,
+} from "../../tab/driver.ts";
 import type { Interceptor } from "../../tab/interception.ts";
 import { CookieJar } from "./cookies.ts";
 import { CmuxDriver, type SurfaceSource } from "./driver.ts";
@@ -39,8 +46,14 @@ export class CmuxContext implements ContextDriver {
     Driver = CmuxDriver,
   ): Promise<CmuxContext> {
     const context = new CmuxContext(profile, options, Driver);
+    const opening = Promise.withResolvers<void>();
+    context.firstTab.events.on(
+      "closed",
+      ({ reason }) => opening.reject(new DeadTabError(`Cannot open a tab: ${reason}`)),
+    );
     try {
-      await context.firstTab.open(progress);
+      context.firstTab.open(progress).then(opening.resolve, opening.reject);
+      await opening.promise;
       if (!profile.isIsolated) {
         // What the previous spec left would otherwise be seen by this one, and be taken for the user's.
         await Promise.all(profile.tidying);

@@ -1,9 +1,16 @@
 import type { CDPSession, Protocol } from "puppeteer-core";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import { findBrowser } from "../../install/find_browser.ts";
-import type { Backend, ContextDriver, ContextOptions, ProxySettings, Seat } from "../../tab/driver.ts";
+import {
+  type Backend,
+  type ContextDriver,
+  type ContextOptions,
+  DeadTabError,
+  type ProxySettings,
+  type Seat,
+} from "../../tab/driver.ts";
 import type { ConnectOptions } from "./connect.ts";
-import { DeadTabError, HeadlessContext, type Running } from "./context.ts";
+import { HeadlessContext, type Running } from "./context.ts";
 import { launchChromium, type LaunchOptions } from "./launch.ts";
 import { hasClipboardContent } from "./reset/blank_page.ts";
 import { Footprint } from "./reset/footprint.ts";

@@ -1,9 +1,16 @@
 import type { CDPSession, Protocol } from "puppeteer-core";
-import { EnvironmentError } from "../../base/errors.ts";
 import { attemptWithin, type Progress } from "../../base/progress.ts";
 import type { DialogPolicy } from "../../page/dialog_policy.ts";
 import type { ContextControl } from "../../tab/control.ts";
-import type { ContextDriver, ContextOptions, Cookie, Coverage, Emulation, NewCookie } from "../../tab/driver.ts";
+import {
+  type ContextDriver,
+  type ContextOptions,
+  type Cookie,
+  type Coverage,
+  DeadTabError,
+  type Emulation,
+  type NewCookie,
+} from "../../tab/driver.ts";
 import type { Interceptor } from "../../tab/interception.ts";
 import type { ContextState } from "./context_state.ts";
 import { type CookieAccess, deleteCookies, readCookies, writeCookies } from "./cookies.ts";
@@ -17,9 +24,6 @@ import { SessionSetup } from "./session_setup.ts";
 
 const CLOSE_PATIENCE_MS = 3000;
 const EMPTY_PAGE = { status: 200, headers: { "content-type": "text/html" }, body: new Uint8Array() };
-
-/** A tab's process died before anything had been done in it. */
-export class DeadTabError extends EnvironmentError {}
 
 /** A running browser, and its contexts by their ids, which is where its events find them. */
 export interface Running {
