@@ -8,13 +8,15 @@ import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import pLimit from "p-limit";
 import { globSync } from "tinyglobby";
 import { type RUNNERS, runPiece, type Verdicts } from "./runners.ts";
 import SET_ASIDE from "./set_aside.json" with { type: "json" };
 import { FOLDER, prepare, TEST_FILES } from "./workplace.ts";
 
-const FILES_PER_PIECE = 24;
-const FILES_PER_PIECE_ON_HOST = 8;
+const PIECES = { files: 24, atOnce: 1 };
+/** A host has one worker, which mostly waits. */
+const PIECES_ON_HOST = { files: 4, atOnce: 4 };
 
 function refuse(message: string): never {
   console.error(message);
@@ -53,21 +55,21 @@ async function verdictsOf(
   firstIn = (file: string) => [file],
   flagsFor = (_piece: string[]): string[] => [],
 ) {
-  const perPiece = runner === way ? FILES_PER_PIECE_ON_HOST : FILES_PER_PIECE;
+  const pieces = runner === way ? PIECES_ON_HOST : PIECES;
   const { verdicts = {}, done = [] }: { verdicts?: Verdicts; done?: string[] } = existsSync(path)
     ? JSON.parse(await Deno.readTextFile(path))
     : {};
   const due = files.map((file) => ({ file, parts: done.includes(file) ? dueIn(file, verdicts) : firstIn(file) }))
     .filter(({ parts }) => parts.length);
-  for (let at = 0; at < due.length; at += perPiece) {
-    const now = due.slice(at, at + perPiece);
+  const groups = Map.groupBy(due, (_, index) => Math.floor(index / pieces.files)).values();
+  await pLimit(pieces.atOnce).map(groups, async (now) => {
     const piece = now.flatMap(({ parts }) => parts);
     const found = await runPiece(runner, [...flagsFor(piece), ...piece]);
     for (const id of Object.keys(verdicts)) if (piece.includes(fileOf(id))) delete verdicts[id];
     Object.assign(verdicts, found);
     done.push(...now.map(({ file }) => file).filter((file) => !done.includes(file)));
-    await Deno.writeTextFile(path, JSON.stringify({ verdicts, done }, null, 1));
-  }
+    Deno.writeTextFileSync(path, JSON.stringify({ verdicts, done }, null, 1));
+  });
   return verdicts;
 }
 

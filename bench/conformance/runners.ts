@@ -22,7 +22,7 @@ export const RUNNERS = {
   methods: onHost("methods"),
 };
 
-const PIECE = { cwd: FOLDER, env: { PLAYWRIGHT_JSON_OUTPUT_NAME: "report.json" }, limitMs: 30 * 60_000 };
+const PIECE_LIMIT_MS = 30 * 60_000;
 
 /** Some titles hold a function's source, which each runner's compiler lays out in its own way. */
 function idOf(titles: string[]): string {
@@ -30,8 +30,16 @@ function idOf(titles: string[]): string {
 }
 
 export async function runPiece(runner: keyof typeof RUNNERS, filters: string[]): Promise<Verdicts> {
-  await runCutOff([...RUNNERS[runner], "--reporter=json", "--pass-with-no-tests", ...filters], PIECE);
-  const { tests, errors } = await readJsonReport(join(FOLDER, "report.json"));
+  const own = await Deno.makeTempDir();
+  const report = join(own, "report.json");
+  const flags = ["--reporter=json", "--pass-with-no-tests", `--output=${join(own, "results")}`];
+  await runCutOff([...RUNNERS[runner], ...flags, ...filters], {
+    cwd: FOLDER,
+    env: { PLAYWRIGHT_JSON_OUTPUT_NAME: report },
+    limitMs: PIECE_LIMIT_MS,
+  });
+  const { tests, errors } = await readJsonReport(report);
+  await Deno.remove(own, { recursive: true });
   for (const error of errors) console.error(`Outside any test, under ${runner}: ${error}`);
   return Object.fromEntries(
     tests.map(({ titles, status, line, message }) => [idOf(titles), { status, line, message }]),
