@@ -116,6 +116,18 @@ function frameCases(kind, prefix) {
       check: (spec, run) => assert.equal(run.blobText(responseTo(spec, "/api").body), '"paid"'),
     },
     {
+      name: `a ${kind} frame answers once in a document that was written anew`,
+      page,
+      routes,
+      spec: async ({ tab, page }) => {
+        await page.setContent(await tab.evaluate("document.querySelector('iframe').outerHTML"));
+        const frame = await tab.frame("#checkout");
+        await frame.evaluate("self.count = (self.count ?? 0) + 1");
+        return await frame.evaluate("new Promise((resolve) => setTimeout(resolve, 400, count))");
+      },
+      value: 1,
+    },
+    {
       name: `observe and ariaSnapshot look into a ${kind} frame, and their refs work from the tab`,
       page,
       routes,
@@ -195,6 +207,13 @@ conformance("frames", [
       ];
     },
     value: [["late", "late", "checkout", "checkout", "checkout"], "Inline", [4, true]],
+  },
+  {
+    name: "a frame with no name goes by its element's id",
+    page: `<iframe id=near src=done></iframe><iframe id=far src="data:text/html,Far"></iframe>`,
+    routes,
+    spec: ({ tab }) => tab.frames().map((frame) => frame.name()),
+    value: ["", "near", "far"],
   },
   {
     name: "a call on a frame that was removed fails at once",

@@ -36,6 +36,7 @@ const NEEDS: { feature: Feature; targets?: string[]; statement?: string | null; 
     feature: "crossOriginFrames",
     cases: [
       "frames > a cross-origin frame acts, reads and waits in its own document",
+      "frames > a cross-origin frame answers once in a document that was written anew",
       "frames > observe and ariaSnapshot look into a cross-origin frame, and their refs work from the tab",
       "frames > a cross-origin frame inside a cross-origin frame is reached",
       "frames > the pointer, boxes and pictures follow a transformed cross-origin frame",

@@ -124,7 +124,7 @@ export class PageChannel implements Disposable {
     return !!mail;
   }
 
-  /** `document.open()` drops all listeners, those of the requests that wait for the page's events too. */
+  /** `document.open()` drops all listeners, and only WebKit runs the start scripts again by itself. */
   async #restart(progress: Progress): Promise<void> {
     for (const script of this.startScripts) await this.inline(progress, script);
     if (!(await this.#visit(progress, { waitMs: 0 })).mail) return;

@@ -2,6 +2,8 @@
 import { linger } from "./linger.ts";
 import { EVENTS, INLINE_RESULT_CHARS, type JobResult, type Question, type Visit } from "./wire.ts";
 
+const NO_LINES = '"streams":[]}';
+
 const pieces = new Map<string, string[]>();
 
 function converse(question: Question): Event | undefined {
@@ -18,17 +20,25 @@ function ask(question: Question): string | undefined {
 }
 
 /** Waits for `work` or an event, but not past `ms` or the document's end: cmux loses a reply that is pending then. */
-async function atMost<T>(ms: number, work: Promise<T> | string): Promise<T | undefined> {
+async function atMost<T>(ms: number, work: Promise<T> | string, hasNews?: () => boolean): Promise<T | undefined> {
   const stop = new AbortController();
   let timer: ReturnType<typeof setTimeout> | undefined;
+  let observer: MutationObserver | undefined;
   const result = await new Promise<T | undefined>((resolve) => {
     const giveUp = () => resolve(undefined);
+    const listen = () => {
+      addEventListener("pagehide", giveUp, { signal: stop.signal });
+      if (typeof work === "string") addEventListener(work, giveUp, { signal: stop.signal });
+    };
     timer = setTimeout(giveUp, ms);
-    addEventListener("pagehide", giveUp, { signal: stop.signal });
-    if (typeof work === "string") addEventListener(work, giveUp, { signal: stop.signal });
-    else work.then(resolve);
+    listen();
+    if (typeof work !== "string") work.then(resolve);
+    // `document.open()` drops all listeners.
+    observer = new MutationObserver(() => hasNews?.() ? giveUp() : listen());
+    observer.observe(document, { childList: true });
   });
   clearTimeout(timer);
+  observer!.disconnect();
   stop.abort();
   return result;
 }
@@ -42,8 +52,9 @@ const courier = {
     const mail = () => ask({ ask: "mail", cursors, holder }) ?? "null";
     if (!job) {
       const waiting = mail();
-      if (!waitMs || (!isStandby && !waiting.endsWith('"streams":[]}'))) return `{"mail":${waiting}}`;
-      await atMost(waitMs, isStandby ? "beforeunload" : EVENTS.wake);
+      if (!waitMs || (!isStandby && !waiting.endsWith(NO_LINES))) return `{"mail":${waiting}}`;
+      if (isStandby) await atMost(waitMs, "beforeunload");
+      else await atMost(waitMs, EVENTS.wake, () => !["null", NO_LINES].some((end) => mail().endsWith(end)));
       return `{"mail":${mail()}}`;
     }
     if (onlyIn && !mail().startsWith(`{"doc":"${onlyIn}"`)) return `{"mail":${mail()},"wasSkipped":true}`;

@@ -191,7 +191,8 @@ export class Hub {
 
   #describe(view: Window, into: Mail["frames"], parentId?: string): Mail["frames"] {
     const id = this.idOf(view);
-    const known = quietly(() => ({ name: view.name, url: view.location.href })) ??
+    // Chromium calls a frame that has no name by its element's id.
+    const known = quietly(() => ({ name: view.name || (view.frameElement?.id ?? ""), url: view.location.href })) ??
       { ...this.#guessFromOwner(view), isForeign: true as const };
     into[into.length] = parentId ? { id, parentId, index: placeIn(view), ...known } : { id, name: "", url: known.url };
     // A window lists its frames, but not those in shadow roots, which have told us of themselves.
@@ -209,7 +210,7 @@ export class Hub {
   #guessFromOwner(view: Window): { name: string; url: string } {
     const owners = quietly(() => view.parent.document.querySelectorAll("iframe")) ?? [];
     for (let i = 0; i < owners.length; i++) {
-      if (owners[i]!.contentWindow === view) return { name: owners[i]!.name, url: owners[i]!.src };
+      if (owners[i]!.contentWindow === view) return { name: owners[i]!.name || owners[i]!.id, url: owners[i]!.src };
     }
     return { name: "", url: "" };
   }

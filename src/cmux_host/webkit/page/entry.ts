@@ -3,18 +3,24 @@ import { imitateDragging } from "./dragging.ts";
 import { runHub } from "./hub.ts";
 import { reportConsole, serveCalls } from "./page_world.ts";
 
-const WATCHED = Symbol.for("cmux-host.watched");
+/** WebKit runs the start scripts again in a document that is written anew, whose globals have stayed. */
+function oncePerWorld(name: string, start: () => void): () => void {
+  const mark = Symbol.for(`cmux-host.has-${name}`);
+  return () => {
+    if (mark in globalThis) return;
+    Object.defineProperty(globalThis, mark, {});
+    start();
+  };
+}
 
 export default {
   /** In the agent world of every document. */
-  agent: runHub,
+  agent: oncePerWorld("hub", runHub),
   /** In the page world of every document. */
-  page: serveCalls,
+  page: oncePerWorld("calls", serveCalls),
   /** In the page world, once the view has been watched. */
-  watched(): void {
-    if (WATCHED in globalThis) return;
-    Object.defineProperty(globalThis, WATCHED, {});
+  watched: oncePerWorld("watch", () => {
     reportConsole();
     imitateDragging();
-  },
+  }),
 };

@@ -91,7 +91,7 @@ export class ForeignFrames implements Disposable {
   #announce(): void {
     const frames = this.#tree.map((frame) => {
       const { url, name } = (frame.isForeign && this.#known.get(frame.id)) || frame;
-      return { ...frame, url, name };
+      return { ...frame, url, name: name || frame.name };
     });
     this.events.emit("frames", frames);
     this.#changedAt = performance.now();
