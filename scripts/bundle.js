@@ -16,12 +16,26 @@ const prefixBuiltins = {
   },
 };
 
+/** fdir looks for picomatch on the disk as it loads, for a feature that we do not use. It does without. */
+const noRequireForFdir = {
+  name: "no-require-for-fdir",
+  setup(bundler) {
+    const namespace = "no-require";
+    bundler.onResolve(
+      { filter: /^module$/ },
+      ({ path, importer }) => /[\\/]fdir[\\/]/.test(importer) ? { path, namespace } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace }, () => ({ contents: "export const createRequire = () => {};" }));
+  },
+};
+
 const { resolve: locate } = createRequire(import.meta.url);
 
 /** Deno has what these need of a browser, and their builds for Node would slow every start. */
 const BUILDS_FOR_BROWSERS = {
   // It has no tables of characters: TextDecoder has them.
   "@exodus/bytes/encoding-browser.js": locate("@exodus/bytes/encoding-browser.js").replace(/js$/, "browser.js"),
+  "fflate": "fflate/browser",
   // The package's "browser" entry, which connects but does not launch.
   "puppeteer-core": locate(
     `puppeteer-core/${JSON.parse(readFileSync(locate("puppeteer-core/package.json"))).browser.slice(2)}`,
@@ -35,7 +49,7 @@ const forDeno = {
   // ES builds shake better, and some UMD builds hide their requires from a bundler.
   mainFields: ["module", "main"],
   alias: BUILDS_FOR_BROWSERS,
-  plugins: [prefixBuiltins],
+  plugins: [noRequireForFdir, prefixBuiltins],
   // CommonJS dependencies require built-ins. Unlike createRequire, this costs nothing until used and needs no permission.
   banner: {
     js: "const require = (id) => process.getBuiltinModule(id) ?? " +
@@ -112,6 +126,16 @@ function toAscii(code) {
   return code.replace(/\\?([\u0080-\uffff])|\\\\/g, (match, char) => char ? escape(char) : match);
 }
 
+/** Before it runs anything, Deno reads all that a literal `import()` names. That would be the code of every command. */
+function hideDynamicImports(code, imports) {
+  const paths = imports.filter(({ kind }) => kind === "dynamic-import")
+    .map(({ path, external }) => external ? path : `./${basename(path)}`);
+  return code.replace(
+    /\bimport\(("([^"]+)")\)/g,
+    (all, literal, path) => paths.includes(path) ? `import(String(${literal}))` : all,
+  );
+}
+
 /**
  * Bundles one entry in memory.
  *
@@ -134,7 +158,11 @@ export async function bundle(root, { source, output, kind }, onLibraryFile = () 
     for (const path of Object.keys(inputs)) if (/^(\.\.|node_modules)\//.test(path)) onLibraryFile(resolve(root, path));
   }
   if (kind === "style") return [{ name: output, text: `export default ${JSON.stringify(outputFiles[0].text)};\n` }];
+  const finished = (name, text) => {
+    if (kind === "cli") return hideDynamicImports(text, metafile.outputs[`dist/${name}`].imports);
+    return kind === "page" ? toAscii(text.trim()) : text;
+  };
   return outputFiles
-    .map(({ path, text }) => ({ name: basename(path), text: kind === "page" ? toAscii(text.trim()) : text }))
+    .map(({ path, text }) => ({ name: basename(path), text: finished(basename(path), text) }))
     .sort((a, b) => Number(a.name === output) - Number(b.name === output));
 }

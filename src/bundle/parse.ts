@@ -105,7 +105,12 @@ export function walk(root: Node, visit: (node: Node) => boolean | void): void {
   const pending: Node[] = [root];
   for (let node = pending.pop(); node; node = pending.pop()) {
     if (visit(node) === false) continue;
-    for (const child of Object.values(node).flat().reverse()) if (isNode(child)) pending.push(child);
+    for (const part of Object.values(node).reverse()) {
+      if (isNode(part)) pending.push(part);
+      else if (Array.isArray(part)) {
+        for (let i = part.length - 1; i >= 0; i--) if (isNode(part[i])) pending.push(part[i]);
+      }
+    }
   }
 }
 

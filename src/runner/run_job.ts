@@ -5,8 +5,15 @@ import type { JobReuse } from "./job_reuse.ts";
 import { loadFile } from "./plan/discover.ts";
 import { groupBy, isSkipped, type Job, type PlannedSpec } from "./plan/job.ts";
 import type { TestProcess } from "../spec/module_process.ts";
-import { recordUnrun, type RunServices, runSpec } from "./run_spec.ts";
+import type { RunServices } from "./run_spec.ts";
 import type { Turn } from "./test_order.ts";
+
+let specRunner: Promise<typeof import("./run_spec.ts")> | undefined;
+
+/** That is half of our code, and a run that the cache answers does without it. */
+export function loadSpecRunner(): NonNullable<typeof specRunner> {
+  return specRunner ??= import("./run_spec.ts");
+}
 
 export interface JobListener {
   onStart(id: string): void;
@@ -68,7 +75,9 @@ class JobRun {
           else if (record && !hits && cache) record.cacheNote = "Not reused: its file did not load";
           const reason = this.#blocked.get(spec);
           if (record || reason || isSkipped(spec)) {
-            await listener.onEnd(record ?? await recordUnrun(spec, this.services, "skipped", reason));
+            await listener.onEnd(
+              record ?? await (await loadSpecRunner()).recordUnrun(spec, this.services, "skipped", reason),
+            );
           }
         }
       }
@@ -100,6 +109,7 @@ class JobRun {
     attempts: Map<string, SpecRecord[]>,
   ): Promise<Map<PlannedSpec, string> | undefined> {
     const { services, listener, worker } = this;
+    const { runSpec } = await loadSpecRunner();
     for (const [i, spec] of specs.entries()) {
       if (services.signal.aborted) return undefined;
       if (!attempts.has(spec.id)) listener.onStart(spec.id);

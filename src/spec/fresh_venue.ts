@@ -9,7 +9,8 @@ import type { ScriptOutcome } from "./execution.ts";
 import { addEvidence, drain, settle, takeEvidence } from "./last_evidence.ts";
 import type { Venue } from "./life.ts";
 import { type BrowserRequest, type OpenBrowser, openBrowser } from "./open_browser.ts";
-import { ScriptLink, startSandbox } from "./script_link.ts";
+import { ScriptLink } from "./script_link.ts";
+import { startSandbox } from "./start_sandbox.ts";
 import { describeTab } from "./surroundings.ts";
 
 /** What a test has left open for the next in its process, such as a page that `beforeAll` opened. */

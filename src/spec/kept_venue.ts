@@ -12,7 +12,8 @@ import type { Venue } from "./life.ts";
 import { liveRecorder, watchFor } from "./live_recorder.ts";
 import { type BrowserRequest, type OpenBrowser, openBrowser } from "./open_browser.ts";
 import { awaitRecovery, unstick } from "./recovery.ts";
-import { ScriptLink, startSandbox } from "./script_link.ts";
+import { ScriptLink } from "./script_link.ts";
+import { startSandbox } from "./start_sandbox.ts";
 import { describeTab } from "./surroundings.ts";
 
 export const LOST_VARIABLES =

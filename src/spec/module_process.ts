@@ -5,7 +5,6 @@ import { LIMITS } from "../base/limits.ts";
 import { toStored } from "../base/value_codec.ts";
 import { type FileScope, READERS, readFile } from "../calls/core/files.ts";
 import { expectSupplies } from "../calls/core/supplies.ts";
-import { MODULE_VOCABULARY } from "../calls/dialects.ts";
 import { toFileRecord } from "../evidence/file_evidence.ts";
 import type { Gates } from "../evidence/gates.ts";
 import type { FileRecord, SpecErrorRecord } from "../evidence/record.ts";
@@ -14,7 +13,7 @@ import { SUPPLIES_CALL } from "../protocol/expect.ts";
 import type { DeclaredTest, ScriptMessage } from "../protocol/messages.ts";
 import type { ScriptProcess } from "../sandbox/process.ts";
 import type { Carried } from "./fresh_venue.ts";
-import { startSandbox } from "./script_link.ts";
+import { startSandbox } from "./start_sandbox.ts";
 import { scriptErrorRecord, toFailure } from "./error_record.ts";
 import { redactorFor } from "../config/redaction.ts";
 import type { Settings } from "../config/settings.ts";
@@ -83,6 +82,8 @@ export class ModuleProcess implements AsyncDisposable {
       else resolve({ kind: "script" });
     }));
     const { params, fullyParallel = false } = settings;
+    // That is much of our code, which loads while the process boots.
+    const { MODULE_VOCABULARY } = await import("../calls/dialects.ts");
     sandbox.send({
       type: "load",
       code: bundle.code,

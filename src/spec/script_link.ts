@@ -3,14 +3,9 @@ import type { Bundle } from "../bundle/mod.ts";
 import { Bridge } from "../calls/core/bridge.ts";
 import type { SpecScope } from "../calls/core/scope.ts";
 import { DIALECTS } from "../calls/dialects.ts";
-import type { Settings } from "../config/settings.ts";
 import type { Stack } from "../protocol/messages.ts";
-import { SandboxProcess, type ScriptProcess } from "../sandbox/process.ts";
+import type { ScriptProcess } from "../sandbox/process.ts";
 import { userPositions } from "./error_record.ts";
-
-export function startSandbox({ workspace, permissions, memoryLimit }: Settings): SandboxProcess {
-  return new SandboxProcess({ workspaceRoot: workspace.root, permissions, memoryLimitMiB: memoryLimit });
-}
 
 /** A sandbox process joined to a browser. It serves one spec, or all the scripts of a kept tab in turn. */
 export class ScriptLink {
