@@ -52,7 +52,7 @@ Deno.test("no spec can tell that another ran before it", async (t) => {
     await t.step(name, () => {
       const { isolation } = spec(`probe ${i}`);
       if (name in GIVEN_UP) assert.match(`${isolation.tab}: ${isolation.reason}`, GIVEN_UP[name][0]);
-      else if (name === "a phone") assert.match(isolation.reason, /touch screen/);
+      else if (name === "a phone") assert.match(isolation.reason, /globals could not be restored/);
       else if (!(name in EITHER)) assert.deepEqual(isolation, { tab: "reset" });
       assertUnaware((title) => spec(title.replace(/0$/, i)), [[name]]);
     });

@@ -171,6 +171,7 @@ export const EITHER = {
 /** These can only be asked for with `test.use`. */
 export const OPTIONS = {
   "a phone": { isMobile: true, hasTouch: true, deviceScaleFactor: 2, viewport: { width: 300, height: 500 } },
+  "a touch screen": { hasTouch: true },
   "a place": { locale: "de-DE", timezoneId: "Asia/Tokyo", userAgent: "Soil" },
   "leniency": { bypassCSP: true, ignoreHTTPSErrors: true, acceptDownloads: false },
 };

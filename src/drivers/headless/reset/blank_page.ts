@@ -5,6 +5,9 @@ const MEDIA = [
   "print",
   "(hover: hover)",
   "(pointer: fine)",
+  "(any-hover: hover)",
+  "(any-pointer: fine)",
+  "(any-pointer: coarse)",
   "(prefers-color-scheme: dark)",
   "(prefers-reduced-motion: reduce)",
   "(prefers-contrast: more)",
@@ -20,7 +23,7 @@ const TRAITS = {
   "globals": "Object.getOwnPropertyNames(window).length",
   "focus": "document.hasFocus(), document.visibilityState, navigator.userActivation.hasBeenActive",
   "size": "innerWidth, innerHeight, outerWidth, outerHeight, screen.width, devicePixelRatio, visualViewport.scale",
-  "device": "navigator.userAgent, navigator.maxTouchPoints, navigator.onLine",
+  "device": "navigator.userAgent, navigator.maxTouchPoints, 'ontouchstart' in window, navigator.onLine",
   "locale": "navigator.languages, Intl.DateTimeFormat().resolvedOptions(), new Date(0).getTimezoneOffset()",
   "media": `${JSON.stringify(MEDIA)}.map((query) => matchMedia(query).matches)`,
 };
@@ -37,6 +40,15 @@ export async function traitsOf(session: CDPSession): Promise<Traits> {
 export async function describeNew(session: CDPSession): Promise<{ traits: Traits; firstEntryId: number }> {
   const traits = await traitsOf(session);
   return { traits, firstEntryId: (await session.send("Page.getNavigationHistory")).entries[0]!.id };
+}
+
+/**
+ * Once a touch screen is switched off, pages are told that there is no pointer at all. A picture that may go beyond the
+ * viewport makes the browser send its own preferences anew.
+ */
+export async function restoreMouse(session: CDPSession): Promise<void> {
+  const clip = { x: 0, y: 0, width: 1, height: 1, scale: 1 };
+  await session.send("Page.captureScreenshot", { captureBeyondViewport: true, clip });
 }
 
 const CONTROL = 2;

@@ -5,7 +5,7 @@ import { OutOfTime, Progress } from "../../../base/progress.ts";
 import type { ContextOptions, Seat, Seating } from "../../../tab/driver.ts";
 import type { HeadlessContext } from "../context.ts";
 import { isHoldingButton, parkPointer, takeOverParkedPointer } from "../input.ts";
-import { describeNew, type Traits, traitsOf } from "./blank_page.ts";
+import { describeNew, restoreMouse, type Traits, traitsOf } from "./blank_page.ts";
 import { NotResetError, wipe } from "./wipe.ts";
 
 const PATIENCE_MS = 2000;
@@ -32,13 +32,11 @@ function makeOf({ reachableHosts, proxy, viewport, initScripts }: ContextOptions
 
 function obstacleIn(context: HeadlessContext): string | undefined {
   const { firstTab: tab, footprint } = context;
-  const { httpCredentials, ignoreHTTPSErrors, hasTouch } = tab.emulation;
+  const { httpCredentials, ignoreHTTPSErrors } = tab.emulation;
   if (footprint!.obstacle) return footprint!.obstacle;
   if (tab.isClosed) return "its tab was closed";
   if (httpCredentials) return "it used HTTP authentication";
   if (ignoreHTTPSErrors && footprint!.hasUsedHttps) return "it may have accepted a certificate";
-  // Switching it off again leaves pages without a mouse.
-  if (hasTouch !== undefined) return "it had a touch screen";
   if (isHoldingButton(tab.session)) return "it held a mouse button";
   if (footprint!.hasLastingRequest(!!context.interceptor)) return "one of its requests had no answer yet";
   if (footprint!.origins.size > MAX_ORIGINS) return `it was on more than ${MAX_ORIGINS} origins`;
@@ -101,8 +99,9 @@ export class HeadlessSeat implements Seat {
     if (makeOf(options) !== makeOf(kept.context.options)) obstacle ??= "it had other settings, or other hosts to reach";
     if (!this.contexts.isCurrent(kept.context)) obstacle ??= "its browser was replaced";
     obstacle ??= kept.context.footprint!.obstacle ?? await failureOf(async () => {
-      const { firstTab } = kept.context = await kept.context.handOn(options);
-      const { session } = firstTab;
+      const hadTouch = kept.context.firstTab.emulation.hasTouch !== undefined;
+      const { firstTab: { session } } = kept.context = await kept.context.handOn(options);
+      if (hadTouch) await restoreMouse(session);
       const [traits] = await Promise.all([traitsOf(session), takeOverParkedPointer(session)]);
       const changed = Object.keys(traits).find((name) => traits[name] !== this.#whenNew.traits[name]);
       if (changed) throw new NotResetError(`its tab's ${changed} could not be restored`);

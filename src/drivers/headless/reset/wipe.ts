@@ -34,6 +34,8 @@ function silence({ tab, footprint }: UsedTab): Promise<unknown> {
     // They would reach the blank page that the next spec begins on.
     tab.dropScripts(),
     session.send("DOMStorage.enable"),
+    // A document keeps the touch events that it was made with.
+    tab.emulation.hasTouch && session.send("Emulation.setTouchEmulationEnabled", { enabled: false }),
   ]);
 }
 
