@@ -1,9 +1,6 @@
 /** The config and the flags, merged and made absolute. */
-import { totalmem } from "node:os";
 import { resolve } from "node:path";
-import process from "node:process";
 import { PermissionError, UsageError } from "../base/errors.ts";
-import { MiB } from "../base/limits.ts";
 import type { ValuesOf } from "../base/setting.ts";
 import { quote } from "../base/text.ts";
 import { Workspace } from "../base/workspace.ts";
@@ -12,9 +9,10 @@ import { newRunFolder } from "../evidence/runs_store.ts";
 import type { Site } from "../network/site_files.ts";
 import type { OnMissingBaseline } from "../protocol/expect.ts";
 import type { Config } from "./config.ts";
+import { defaultWorkers } from "./default_workers.ts";
 import { redactError, redactorFor } from "./redaction.ts";
 import { neededServers } from "./needed_servers.ts";
-import { MAX_DEFAULT_WORKERS, ROWS, type Table, WORKER_MIB } from "./table.ts";
+import { ROWS, type Table } from "./table.ts";
 import { urlOf } from "./web_server.ts";
 
 type Values = ValuesOf<Table> & { workers: number };
@@ -29,16 +27,10 @@ export type Settings =
   & Omit<Values, "site" | "siteMounts" | "out">
   & { workspace: Workspace; site?: Site; out: string; isOutDefault: boolean; suite?: SuiteSettings };
 
-/** A spec spends part of its time waiting, so one more than the cores keeps them busy, if there is the memory for it. */
-function workersForMachine(): number {
-  const fitting = Math.floor(Math.min(totalmem(), process.constrainedMemory() || Infinity) / (WORKER_MIB * MiB));
-  return Math.max(1, Math.min(navigator.hardwareConcurrency + 1, fitting, MAX_DEFAULT_WORKERS));
-}
-
 /** Not copied: a driver tells a viewport that nobody chose by its being the default's own object. */
 function defaults(driver: DriverName): Values {
   const stated = ROWS.filter(([, row]) => "default" in row).map(([key, row]) => [key, row.default]);
-  const workers = driverNamed(driver).capabilities.defaultWorkers ?? workersForMachine();
+  const workers = driverNamed(driver).capabilities.defaultWorkers ?? defaultWorkers();
   return { ...Object.fromEntries(stated), workers };
 }
 

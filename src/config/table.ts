@@ -7,6 +7,7 @@ import { EVERYWHERE, pathSchema, regExpSchema, type Setting, setting, SPEC_COMMA
 import { volatileRuleSchema } from "../evidence/volatile.ts";
 import { DEFAULT_DRIVER, DRIVERS, type RegisteredDriver } from "../drivers/backends.ts";
 import { DEFAULT_VIEWPORT, viewportSchema } from "../tab/viewport.ts";
+import { MAX_DEFAULT_WORKERS, WORKER_MIB } from "./default_workers.ts";
 import { permissionsSchema } from "./permissions.ts";
 import {
   hostPatternSchema,
@@ -18,9 +19,6 @@ import {
   toleranceSchema,
 } from "./schemas.ts";
 import { webServerSchema } from "./web_server.ts";
-
-export const MAX_DEFAULT_WORKERS = 8;
-export const WORKER_MIB = 512;
 
 /** Recorded at its default too. */
 const always = (value: unknown) => value;
@@ -127,7 +125,7 @@ export const SETTING_GROUPS = {
       flag: { name: "workers", value: "<n>", commands: ["run", "stabilize", "parity", "mcp", "serve", "verify"] },
       help: "Specs at a time",
       details:
-        `By default no more than one for each ${WORKER_MIB} MiB of memory, and on cmux 1. With several, \`run\` begins with the specs that took longest last time, which it keeps in \`.tabspec/durations.json\``,
+        `By default no more than one for each ${WORKER_MIB} MiB of memory, and on cmux 1. On Linux, up to half of the cores do not count while other programs keep them busy. With several workers, the specs that took longest last time begin first, as kept in \`.tabspec/durations.json\``,
       countsIn: [],
       library: "run",
     }),

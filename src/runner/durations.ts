@@ -23,7 +23,15 @@ export class Durations {
     return new Durations(path, new Map(Object.entries(stored)));
   }
 
-  longestFirst(jobs: Job[]): Job[] {
+  /** One worker gains nothing by another order, and a run that stops early should stop at the same spec each time. */
+  static async readIfOfUse(
+    workspaceRoot: string,
+    { jobs, workers, maxFailures }: { jobs: Job[]; workers: number; maxFailures?: number },
+  ): Promise<Durations | undefined> {
+    return workers > 1 && jobs.length > workers && !maxFailures ? await Durations.read(workspaceRoot) : undefined;
+  }
+
+  longestFirst<Each extends Job>(jobs: Each[]): Each[] {
     const grains = (job: Job) => job.reduce((sum, { id }) => sum + (this.ms.get(id) ?? UNKNOWN_MS), 0) / GRAIN_MS;
     return jobs.map((job) => ({ job, length: Math.floor(grains(job)) })).sort((a, b) => b.length - a.length)
       .map(({ job }) => job);

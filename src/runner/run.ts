@@ -21,11 +21,10 @@ import { updateLastFailed } from "./last_run.ts";
 import type { Job, PlannedSpec } from "./plan/job.ts";
 import { planRun } from "./plan/mod.ts";
 import { ModulePool } from "./plan/module_pool.ts";
-import { recordSpec } from "./recording.ts";
 import { redactError, redactorFor } from "../config/redaction.ts";
-import { type JobListener, runJob } from "./run_job.ts";
+import { type JobListener, loadSpecRunner, runJob } from "./run_job.ts";
 import { runRecordOf } from "./run_record.ts";
-import { recordUnrun, type RunServices } from "./run_spec.ts";
+import type { RunServices } from "./run_spec.ts";
 import type { Settings } from "../config/settings.ts";
 
 export interface RunOptions {
@@ -88,7 +87,7 @@ async function work(
       if (stop.signal.aborted && !spec.steps.length) return;
       records.set(spec.id, spec);
       if (spec.error) failures++;
-      await recordSpec(spec, settings, folder);
+      if (settings.record) await (await import("./recording.ts")).recordSpec(spec, settings, folder);
       report({ type: "specEnd", spec });
     },
   };
@@ -144,9 +143,7 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
   };
 
   report({ type: "runStart", total: planned.length, workers, driver: backend.name });
-  // One worker gains nothing by another order, and a run that stops early should stop at the same spec each time.
-  const mayReorder = workers > 1 && jobs.length > workers && !settings.maxFailures;
-  const durations = mayReorder ? await Durations.read(settings.workspace.root) : undefined;
+  const durations = await Durations.readIfOfUse(settings.workspace.root, { ...settings, jobs, workers });
   const records = await work(durations?.longestFirst(jobs) ?? jobs, workers, services, report, stop);
   const asked = records.size ? cache?.browserVersion ?? backend.version() : undefined;
   const browser = await asked?.catch((error) => stop.abort(error)) ?? undefined;
@@ -157,10 +154,12 @@ async function schedule(sources: SpecSource[], options: RunOptions): Promise<Run
     report({ type: "runAbandoned" });
     throw stop.signal.reason;
   }
-  const neverRan = (spec: PlannedSpec) =>
-    signal.aborted
+  const neverRan = async (spec: PlannedSpec) => {
+    const { recordUnrun } = await loadSpecRunner();
+    return signal.aborted
       ? recordUnrun(spec, services, "interrupted")
       : recordUnrun(spec, services, "skipped", `the run stopped after ${plural(settings.maxFailures!, "failure")}`);
+  };
   const specs = await Promise.all(planned.map((spec) => records.get(spec.id) ?? neverRan(spec)));
   for (const spec of specs) if (spec.status === "skipped" && !records.has(spec.id)) report({ type: "specEnd", spec });
   const isAside = options.isAside || !!options.ids;

@@ -9,6 +9,7 @@ import { Recordings } from "../network/har/recordings.ts";
 import type { BrowserChoice } from "../protocol/suite.ts";
 import type { SuiteTask } from "../protocol/suite_turn.ts";
 import { CleanUps } from "../runner/clean_ups.ts";
+import { Durations } from "../runner/durations.ts";
 import { JobQueue } from "../runner/job_queue.ts";
 import { isSkipped, type PlannedSpec } from "../runner/plan/job.ts";
 import { recordSpec } from "../runner/recording.ts";
@@ -262,10 +263,11 @@ export class SuiteRun implements AsyncDisposable {
 
   /** @throws {EnvironmentError} If there is no browser. */
   async runJobs(jobs: SuiteJob[], workers: number): Promise<void> {
-    const { suite: { facts: { projects, maxFailures } }, signal } = this.parts;
-    const byProject = Map.groupBy(jobs, ([first]) => first!.suite.project);
+    const { suite: { facts: { projects, maxFailures }, options }, signal } = this.parts;
+    const durations = await Durations.readIfOfUse(options.settings.workspace.root, { jobs, workers, maxFailures });
+    const byProject = Map.groupBy(durations?.longestFirst(jobs) ?? jobs, ([first]) => first!.suite.project);
     const reasons = new Map<number, string>();
-    for (const phase of phasesOf([...byProject.keys()], projects)) {
+    for (const phase of phasesOf([...new Set(jobs.map(([first]) => first!.suite.project))], projects)) {
       for (const index of phase) {
         const broken = projects.find(({ name }, i) =>
           this.#failedProjects.has(i) && projects[index]!.dependencies.includes(name)
@@ -275,6 +277,7 @@ export class SuiteRun implements AsyncDisposable {
       }
       await this.#runPhase(phase.flatMap((index) => reasons.has(index) ? [] : byProject.get(index)!), workers);
     }
+    await durations?.update([...this.records.values()]);
     for (const spec of jobs.flat().filter(({ id }) => !this.records.has(id))) {
       const services = await this.#servicesFor(spec.suite.project, spec.listed.browser);
       const reason = reasons.get(spec.suite.project) ?? `the run stopped after ${plural(maxFailures, "failure")}`;

@@ -174,7 +174,7 @@ export interface RunConfig extends TabConfig {
   shard?: string;
   /** Balance the parts by the durations in this earlier run. */
   shardBy?: string;
-  /** Specs at a time. By default no more than one for each 512 MiB of memory, and on cmux 1. With several, `run` begins with the specs that took longest last time, which it keeps in `.tabspec/durations.json`. Default: cores + 1, at most 8. */
+  /** Specs at a time. By default no more than one for each 512 MiB of memory, and on cmux 1. On Linux, up to half of the cores do not count while other programs keep them busy. With several workers, the specs that took longest last time begin first, as kept in `.tabspec/durations.json`. Default: cores + 1, at most 8. */
   workers?: number;
   /** Run the tests of one file side by side. */
   fullyParallel?: boolean;
