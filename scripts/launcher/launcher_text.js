@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 
 // Nothing in the user's project may change how the CLI itself loads. `manual` finds esbuild and sharp as Node would.
-const DENO_FLAGS = "run --allow-all --no-config --no-lock --node-modules-dir=manual";
+/** Left to itself, V8 begins with so small a space for new objects that collecting is a tenth of our start. */
+const DENO_FLAGS = "run --allow-all --no-config --no-lock --node-modules-dir=manual --v8-flags=--min-semi-space-size=8";
 const NO_DENO = "Cannot start tabspec: Deno is neither in node_modules nor on PATH. " +
   "Next: run npm install, without --omit=optional";
 
