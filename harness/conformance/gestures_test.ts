@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { conformance } from "./suite.ts";
 
+const SORTABLE_JS = Deno.readTextFileSync(new URL(import.meta.resolve("sortablejs")));
+
 const scroller = (id, style = "", inner = "") =>
   `<div id=${id} style="height: 100px; width: 200px; overflow: auto; ${style}">${inner}<div style="height: 400px; width: 600px"></div></div>`;
 
@@ -144,6 +146,19 @@ conformance("gestures", [
     name: "a list that sorts by pointer events sees the whole way",
     page: `${sortable}<script>list.onpointerdown = begin; list.onpointermove = over</script>`,
     spec: sortByHand,
+    value: "BCDA",
+  },
+  {
+    name: "SortableJS, which looks at the pointer on a timer, sees where a drag ends",
+    page: `${sortable}<script src=library.js></script><script>new Sortable(list, { forceFallback: true })</script>`,
+    routes: { "library.js": () => new Response(SORTABLE_JS, { headers: { "content-type": "text/javascript" } }) },
+    spec: async ({ tab, page }) => {
+      await page.mouse.move(50, 28);
+      await page.mouse.down();
+      await page.mouse.move(50, 165, { steps: 24 });
+      await page.mouse.up();
+      return await tab.evaluate("list.textContent");
+    },
     value: "BCDA",
   },
   {

@@ -40,3 +40,18 @@ export type InputEvent = MouseInput | KeyInput | Point & { type: "tap"; modifier
   type: "insertText";
   text: string;
 } | { type: "pause"; ms: number };
+
+/** Drag libraries look at the pointer on a timer, SortableJS every 50 ms, and not again at the drop. */
+const DRAG_REST_MS = 60;
+
+/**
+ * How a real mouse paces one of `events`. It moves once a frame, and drag libraries count on that, to start up on a timer
+ * and to lay out anew. It also comes to rest before it lets go.
+ */
+export function paceOf(events: readonly InputEvent[], i: number): { awaitsFrame?: boolean; restMs?: number } {
+  const event = events[i]!;
+  if (event.type !== "mouseMove") return {};
+  const [followsMove, leadsOn] = [events[i - 1], events[i + 1]].map((other) => other?.type === "mouseMove");
+  const restMs = !event.buttons || leadsOn ? undefined : followsMove ? DRAG_REST_MS : 0;
+  return { awaitsFrame: !!event.buttons || followsMove, restMs };
+}

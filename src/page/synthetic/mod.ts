@@ -1,5 +1,5 @@
 /** Replays device input as DOM events and default actions, for a driver that has no trusted input. */
-import type { InputEvent } from "../input_events.ts";
+import { type InputEvent, paceOf } from "../input_events.ts";
 import { nextFrame, pause } from "../pacing.ts";
 import { insertText } from "./editing.ts";
 import { keyDown, keyUp } from "./keyboard.ts";
@@ -28,10 +28,9 @@ function replay(event: InputEvent): Promise<unknown> | undefined {
 /** Runs in the top frame. What is hovered, pressed or dragged is remembered from call to call. */
 export async function dispatchInput(events: readonly InputEvent[]): Promise<void> {
   for (const [i, event] of events.entries()) {
-    // A real mouse moves once a frame. Drag libraries count on that, to start up on a timer and to lay out anew.
-    const isMove = event.type === "mouseMove";
-    if (isMove && (event.buttons || events[i - 1]?.type === "mouseMove")) await nextFrame();
+    const { awaitsFrame, restMs } = paceOf(events, i);
+    if (awaitsFrame) await nextFrame();
     await replay(event);
-    if (isMove && event.buttons && events[i + 1]?.type !== "mouseMove") await pause(0);
+    if (restMs !== undefined) await pause(restMs);
   }
 }

@@ -1,8 +1,9 @@
 /** Turns input into the REPL's native events. */
-import { type InputEvent, MODIFIER_BITS } from "../../../page/input_events.ts";
+import { type InputEvent, MODIFIER_BITS, paceOf } from "../../../page/input_events.ts";
 import type { NativeCall } from "../../../page/repl/wire.ts";
 import { unsupported } from "../../../tab/capabilities.ts";
 
+const FRAME_MS = 16;
 const MOUSE_TYPES = { mouseMove: "move", mouseDown: "down", mouseUp: "up", wheel: "wheel" } as const;
 
 export type Stretch = { calls: NativeCall[] } | { pauseMs: number } | { synthetic: InputEvent };
@@ -53,12 +54,15 @@ function toCall(event: Exclude<InputEvent, { type: "pause" }>): NativeCall {
  */
 export function toStretches(events: readonly InputEvent[], imitates: boolean): Stretch[] {
   const stretches: Stretch[] = [];
-  for (const event of events) {
+  for (const [i, event] of events.entries()) {
+    const { awaitsFrame, restMs } = paceOf(events, i);
+    if (awaitsFrame) stretches.push({ pauseMs: FRAME_MS });
     const last = stretches.at(-1);
     if (event.type === "pause") stretches.push({ pauseMs: event.ms });
     else if (imitates && isImitated(event)) stretches.push({ synthetic: event });
     else if (last && "calls" in last) last.calls.push(toCall(event));
     else stretches.push({ calls: [toCall(event)] });
+    if (restMs) stretches.push({ pauseMs: restMs });
   }
   return stretches;
 }
