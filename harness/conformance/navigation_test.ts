@@ -171,7 +171,20 @@ conformance("navigation", [
     value: [[/second$/, "Second"], [/localhost.*second$/, "Second"]],
   },
   {
-    name: "so does a choice in a select whose handler navigates",
+    name: "a document that was written anew still tells of its errors, and of a click that leaves it",
+    page: "",
+    routes: { next: "<h1>Next</h1>" },
+    spec: async ({ tab, page, here }) => {
+      await page.setContent(`<button onclick="throw new Error('Oh')">Throw</button><a href="${here}next">Go</a>`);
+      await tab.click("button");
+      await tab.click("a");
+      return [tab.url(), await tab.count("h1")];
+    },
+    value: [/\/next$/, 1],
+    check: (spec) => assert.equal(spec.pageErrors.length, 1),
+  },
+  {
+    name: "a choice in a select whose handler navigates waits for the new document",
     page: `<select onchange="location.href = value"><option>first<option>second</select>`,
     routes: { second: slowSecond },
     spec: async ({ tab }) => {

@@ -1,6 +1,6 @@
 /** Runs the page's animation frame callbacks while it is hidden, when the engine runs none. */
 import { nextFrame } from "../pacing.ts";
-import { apply, intercept, listen, quietly } from "./natives.ts";
+import { apply, intercept, listen, listenForGood, quietly } from "./natives.ts";
 import { EVENTS } from "./wire.ts";
 
 /** Keeping pace is costly in a hidden page. So it is done only for this long after the driver last did something. */
@@ -44,6 +44,6 @@ export function runHiddenFrames(): void {
     return id;
   });
   intercept(self, "cancelAnimationFrame", (proceed, [id]) => (waiting.delete(id as number), proceed()));
-  listen(document, "visibilitychange", schedule);
+  listenForGood(document, "visibilitychange", schedule);
   quietly(() => listen(top!, EVENTS.job, () => attendedAt = now()));
 }

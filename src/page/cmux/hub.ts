@@ -4,7 +4,7 @@ import { answerByPolicy, type Dialog, type DialogAnswer, type DialogPolicy } fro
 import { Lease } from "./lease.ts";
 import { linger } from "./linger.ts";
 import { Mailbox, newId } from "./mailbox.ts";
-import { apply, listen, placeIn, quietly } from "./natives.ts";
+import { apply, listen, listenForGood, placeIn, quietly } from "./natives.ts";
 import {
   DIALOG_MARK,
   EVENTS,
@@ -54,21 +54,19 @@ export class Hub {
 
   constructor() {
     this.#mailbox.open();
-    listen<PageTransitionEvent>(self, "pageshow", ({ persisted }) => {
+    listenForGood<PageTransitionEvent>(self, "pageshow", ({ persisted }) => {
       if (!persisted) return;
       this.#mailbox.open();
       // The driver may have left while this document was in the history's cache.
       this.lease.sleep();
     });
     this.listen();
-    // An observer outlives `document.open()`. A page that ended unheard would be taken for a crashed one.
-    new MutationObserver(() => listen(self, "pagehide", this.#onPageHide)).observe(document, { childList: true });
+    listenForGood(self, "pagehide", this.#onPageHide);
   }
 
-  /** Again after `document.open()`, which drops listeners. */
+  /** Again after `document.open()`. Until then the driver gets no answer, and so knows to run its scripts again. */
   listen(): void {
     listen(self, EVENTS.ask, this.#onAsk);
-    listen(self, "pagehide", this.#onPageHide);
   }
 
   readonly #onPageHide = () => {

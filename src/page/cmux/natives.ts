@@ -20,6 +20,12 @@ export function listen<E extends Event>(
   apply(addEventListener, target, [type, listener, capture]);
 }
 
+/** For the window and its document, whose listeners `document.open()` drops. An observer outlives that. */
+export function listenForGood<E extends Event>(...given: Parameters<typeof listen<E>>): void {
+  listen(...given);
+  new MutationObserver(() => listen(...given)).observe(document, { childList: true });
+}
+
 type Callable = (...args: never[]) => unknown;
 
 /** Puts a proxy in place of a method. Its name, length and native look stay as they were. */

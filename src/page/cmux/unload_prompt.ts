@@ -5,7 +5,7 @@
 import { answerByPolicy, type Dialog } from "../dialog_policy.ts";
 import { pause } from "../pacing.ts";
 import type { Hub, Reporter } from "./hub.ts";
-import { apply, intercept, listen, quietly } from "./natives.ts";
+import { apply, intercept, listen, listenForGood, quietly } from "./natives.ts";
 import { beforeDefault } from "./before_default.ts";
 import { isHere, leadsAway, linkOf, submitsHere } from "./watch_navigation.ts";
 
@@ -54,7 +54,7 @@ export function promptBeforeUnload(reporter: Reporter, hub: Hub): void {
   let allowedAt = -Infinity;
   let stoppedAt = -Infinity;
   // Browsers let only a page that has been used ask.
-  for (const type of ["mousedown", "keydown", "beforeinput"]) listen(self, type, () => hub.wasUsed = true);
+  for (const type of ["mousedown", "keydown", "beforeinput"]) listenForGood(self, type, () => hub.wasUsed = true);
 
   function mayLeave(views: Window[]): boolean {
     if (!views.filter((view) => quietly(() => objects(view))).length || !hub.wasUsed) return true;
@@ -87,8 +87,8 @@ export function promptBeforeUnload(reporter: Reporter, hub: Hub): void {
   if ("NavigateEvent" in self) return void beforeNavigating(mayBegin);
   const askBefore = (event: Event) =>
     hub.policy.action === "dismiss" && beforeDefault(event, () => mayBegin() || event.preventDefault());
-  listen(self, "click", (event) => quietly(() => leadsAway(linkOf(event)) && askBefore(event)));
-  listen<SubmitEvent>(self, "submit", (event) => submitsHere(event) && askBefore(event));
+  listenForGood(self, "click", (event) => quietly(() => leadsAway(linkOf(event)) && askBefore(event)));
+  listenForGood<SubmitEvent>(self, "submit", (event) => submitsHere(event) && askBefore(event));
   intercept(
     HTMLFormElement.prototype,
     "submit",

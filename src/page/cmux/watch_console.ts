@@ -1,5 +1,5 @@
 import type { Reporter } from "./hub.ts";
-import { intercept, listen, quietly } from "./natives.ts";
+import { intercept, listenForGood, quietly } from "./natives.ts";
 
 const { stringify } = JSON;
 const LEVELS = ["log", "info", "warn", "error", "debug"] as const;
@@ -23,6 +23,6 @@ export function watchConsole({ post }: Reporter): void {
   const report = (thrown: unknown) =>
     post({ type: "error", message: describe(thrown), stack: `${(thrown as Error)?.stack ?? ""}` });
   // A resource that fails to load sends an event of this name too, but not from the window.
-  listen<ErrorEvent>(self, "error", (event) => event.target === self && report(event.error ?? event.message));
-  listen<PromiseRejectionEvent>(self, "unhandledrejection", ({ reason }) => report(reason));
+  listenForGood<ErrorEvent>(self, "error", (event) => event.target === self && report(event.error ?? event.message));
+  listenForGood<PromiseRejectionEvent>(self, "unhandledrejection", ({ reason }) => report(reason));
 }

@@ -1,6 +1,6 @@
 /** Reports a frame's documents, and the first signs that it is leaving one. */
 import type { Reporter } from "./hub.ts";
-import { intercept, listen, quietly } from "./natives.ts";
+import { intercept, listen, listenForGood, quietly } from "./natives.ts";
 
 const { timeOrigin } = performance;
 const later = setTimeout.bind(self);
@@ -57,7 +57,7 @@ export function watchNavigation(reporter: Reporter): () => void {
   };
   begin(false);
   // Leaving hides a page too, but then no timer of its own follows.
-  listen(document, "visibilitychange", () => later(noteHidden));
+  listenForGood(document, "visibilitychange", () => later(noteHidden));
   let isLoaded = false;
   let known = document;
   /** A frame's first document takes over the window of its blank one, with this hook if that was touched in time. */
@@ -72,15 +72,19 @@ export function watchNavigation(reporter: Reporter): () => void {
     isLoaded = true;
   };
   // It follows the load event, so the page's own load handlers have run.
-  listen<PageTransitionEvent>(self, "pageshow", ({ persisted }) => persisted ? begin(true) : noteLoad());
+  listenForGood<PageTransitionEvent>(self, "pageshow", ({ persisted }) => persisted ? begin(true) : noteLoad());
   // A load that is stopped or cut off has neither event.
-  listen(document, "readystatechange", () => document.readyState === "complete" && later(noteLoad, STOPPED_LOAD_MS));
+  listenForGood(
+    document,
+    "readystatechange",
+    () => document.readyState === "complete" && later(noteLoad, STOPPED_LOAD_MS),
+  );
   // In WebKit, stop() does not even change that state.
   intercept(self, "stop", (proceed) => {
     proceed();
     later(noteLoad, STOPPED_LOAD_MS);
   });
-  listen(self, "DOMContentLoaded", () => {
+  listenForGood(self, "DOMContentLoaded", () => {
     noteHeir();
     post({ type: "state", frame, state: "domcontentloaded" });
   }, false);
@@ -91,11 +95,11 @@ export function watchNavigation(reporter: Reporter): () => void {
       noteMove(true);
     });
   }
-  listen(self, "popstate", () => noteMove(true));
-  listen(self, "hashchange", () => noteMove());
+  listenForGood(self, "popstate", () => noteMove(true));
+  listenForGood(self, "hashchange", () => noteMove());
 
   const leaving = (url: string, isSure: boolean) => post({ type: "leaving", frame, url, isSure });
-  listen(self, "beforeunload", (event) => {
+  listenForGood(self, "beforeunload", (event) => {
     if (event.isTrusted && reporter.beforeUnload?.(event) !== false) leaving("", true);
   });
   // Whether one of these leads away is known only once the page's handlers have had it.
@@ -113,11 +117,11 @@ export function watchNavigation(reporter: Reporter): () => void {
       },
     );
   }
-  listen(self, "click", (event) => {
+  listenForGood(self, "click", (event) => {
     const link = quietly(() => linkOf(event));
     if (leadsAway(link)) suspect = () => !event.defaultPrevented && link.href;
   });
-  listen<SubmitEvent>(self, "submit", (event) => {
+  listenForGood<SubmitEvent>(self, "submit", (event) => {
     if (!submitsHere(event)) return;
     suspect = () => !event.defaultPrevented && new URL(formAttribute(event, "action"), document.baseURI).href;
   });

@@ -4,7 +4,7 @@ import { beforeDefault } from "./before_default.ts";
 import type { Hook } from "./hook_entry.ts";
 import type { Reporter } from "./hub.ts";
 import { newId } from "./mailbox.ts";
-import { apply, intercept, listen, quietly } from "./natives.ts";
+import { apply, intercept, listenForGood, quietly } from "./natives.ts";
 import { readAll } from "./received_body.ts";
 import { isHere, linkOf } from "./watch_navigation.ts";
 
@@ -51,12 +51,12 @@ export function containWindows(hook: Hook, isOn: () => boolean): void {
     if (link?.hasAttribute("download") && !hook.leavesWindows) return () => download(reporter, link);
     if (link && isRefused(link.target)) return () => refuse(link.href);
   };
-  listen(self, "click", (event) =>
+  listenForGood(self, "click", (event) =>
     quietly(() => {
       const act = isOn() && takeOver(linkOf(event));
       if (act) beforeDefault(event, () => (event.preventDefault(), act()));
     }));
-  listen(self, "submit", (event) => {
+  listenForGood(self, "submit", (event) => {
     const form = event.target as Element;
     if (isOn() && isRefused(form.getAttribute("target") ?? "")) {
       beforeDefault(event, () => (event.preventDefault(), refuse(form.getAttribute("action") ?? "")));
