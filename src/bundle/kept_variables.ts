@@ -1,6 +1,7 @@
 /** The code by which a script offers its top-level variables to the scripts after it. */
 import type { ImportDeclaration, Node, Program } from "@babel/types";
-import { isTypeOnly, namesOf } from "./namespaces.ts";
+import { namesOf } from "./bound_names.ts";
+import { isTypeOnly } from "./namespaces.ts";
 import { spanOf, walk } from "./parse.ts";
 import type { Piece } from "./rewrite.ts";
 

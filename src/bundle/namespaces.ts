@@ -1,4 +1,5 @@
 import type { Node, TSModuleDeclaration } from "@babel/types";
+import { namesOf } from "./bound_names.ts";
 import { spanOf } from "./parse.ts";
 import type { Edit } from "./rewrite.ts";
 
@@ -25,26 +26,6 @@ export function isTypeOnly(node: Node): boolean {
       return node.declaration ? isTypeOnly(node.declaration) : node.exportKind === "type";
     default:
       return false;
-  }
-}
-
-/** The names that a declaration or a pattern binds. */
-export function namesOf(node: Node | null): string[] {
-  switch (node?.type) {
-    case "Identifier":
-      return [node.name];
-    case "VariableDeclaration":
-      return node.declarations.flatMap(namesOf);
-    case "ObjectPattern":
-      return node.properties.flatMap((part) => namesOf(part.type === "ObjectProperty" ? part.value : part));
-    case "ArrayPattern":
-      return node.elements.flatMap(namesOf);
-    case "AssignmentPattern":
-      return namesOf(node.left);
-    case "RestElement":
-      return namesOf(node.argument);
-    default:
-      return node && "id" in node && node.id ? namesOf(node.id) : [];
   }
 }
 

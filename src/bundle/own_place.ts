@@ -2,7 +2,8 @@
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Node, Program } from "@babel/types";
-import { isTypeOnly, namesOf } from "./namespaces.ts";
+import { namesOf } from "./bound_names.ts";
+import { isTypeOnly } from "./namespaces.ts";
 import type { Source } from "./types.ts";
 
 /** A module from a URL has neither. */

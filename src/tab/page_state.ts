@@ -59,7 +59,7 @@ async function takeDocument(
 }
 
 /** Looks once, and gives a state for each of `targets`. */
-export function takeStates(tab: Tab, progress: Progress, targets: (Target | undefined)[]): Promise<TakenState[]> {
+export function statesOf(tab: Tab, progress: Progress, targets: (Target | undefined)[]): Promise<TakenState[]> {
   return tab.elements.retry(progress, async () => {
     const places = await Promise.all(
       targets.map((target) => target && tab.elements.locate(progress, target).catch(() => undefined)),

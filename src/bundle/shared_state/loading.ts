@@ -1,5 +1,6 @@
 /** Follows a module's code as it loads. It knows only forms that call none of the user's functions, and gives up at any other. */
 import type { CallExpression, Node, ObjectExpression } from "@babel/types";
+import { namesOf } from "../bound_names.ts";
 
 /** Ends the search, at code through which tests may share state. */
 export class Shared extends Error {
@@ -50,7 +51,7 @@ export class Loading {
       case "VariableDeclaration":
         for (const { id, init } of node.declarations) {
           if (GLUE.test(nameOf(id) ?? "")) continue;
-          if (init && this.#isApi(init)) namesIn(id).forEach((name) => this.api.add(name));
+          if (init && this.#isApi(init)) namesOf(id).forEach((name) => this.api.add(name));
           else this.#bind(id, init ? this.#depthOf(init) : 0);
         }
         return;
@@ -213,21 +214,4 @@ function namesDescribe(callee: Node): boolean {
   if (callee.type === "SequenceExpression") return namesDescribe(callee.expressions.at(-1)!);
   if (callee.type !== "MemberExpression") return nameOf(callee) === "describe";
   return nameOf(callee.property) === "describe" || namesDescribe(callee.object);
-}
-
-export function namesIn(pattern: Node | null): string[] {
-  switch (pattern?.type) {
-    case "Identifier":
-      return [pattern.name];
-    case "ObjectPattern":
-      return pattern.properties.flatMap((each) => namesIn(each.type === "RestElement" ? each : each.value));
-    case "ArrayPattern":
-      return pattern.elements.flatMap(namesIn);
-    case "RestElement":
-      return namesIn(pattern.argument);
-    case "AssignmentPattern":
-      return namesIn(pattern.left);
-    default:
-      return [];
-  }
 }

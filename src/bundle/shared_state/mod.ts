@@ -1,8 +1,9 @@
 /** Whether one test of a module can leave anything in its process for the next. It errs on the side of yes. */
 import type { Node } from "@babel/types";
+import { namesOf } from "../bound_names.ts";
 import { parseScript, walk } from "../parse.ts";
 import type { Bundle } from "../types.ts";
-import { calledName, isFunction, Loading, nameOf, namesIn, Shared } from "./loading.ts";
+import { calledName, isFunction, Loading, nameOf, Shared } from "./loading.ts";
 
 /** The ways to objects that no variable of the module holds. */
 const AMBIENT =
@@ -49,7 +50,7 @@ class Use {
       for (const child of Object.values(node).flat()) if (child?.type) this.#parents.set(child, node);
       const declared = "params" in node ? node.params as Node[] : node.type === "VariableDeclarator" ? [node.id] : [];
       const caught = node.type === "CatchClause" && node.param ? [node.param] : [];
-      [...declared, ...caught].flatMap(namesIn).forEach((name) => this.#own.add(name));
+      [...declared, ...caught].flatMap(namesOf).forEach((name) => this.#own.add(name));
     });
   }
 

@@ -3,7 +3,7 @@ import { messageOf } from "../../base/errors.ts";
 import { attemptWithin, Progress } from "../../base/progress.ts";
 import type { Recorder } from "../../evidence/recorder.ts";
 import type { Keeping, TracePlan } from "../../protocol/tracing.ts";
-import { type TakenState, takeStates } from "../../tab/page_state.ts";
+import { statesOf, type TakenState } from "../../tab/page_state.ts";
 import type { Tab } from "../../tab/tab.ts";
 import type { Target } from "../../tab/target.ts";
 import { Film } from "./film.ts";
@@ -52,7 +52,7 @@ export class Tracer {
     if (tab.closed.aborted) return none({ leftOut: "the tab was closed" });
     if (this.#silent.has(tab)) return none(UNANSWERED);
     const progress = new Progress(AbortSignal.any([tab.closed, this.#ended.signal]));
-    const taking = progress.race(takeStates(tab, progress, targets))
+    const taking = progress.race(statesOf(tab, progress, targets))
       .catch((error) => none({ leftOut: this.recorder.redactor.prose(messageOf(error)) }))
       .finally(() => (this.#silent.delete(tab), progress[Symbol.dispose]()));
     const taken = await attemptWithin<Awaited<Taking>[]>(PATIENCE_MS, () => taking);

@@ -23,6 +23,17 @@ function narrow(
   throw refusal();
 }
 
+function byLines(all: PlannedSpec[]): PlannedSpec[] {
+  for (const [id, specs] of Map.groupBy(all, ({ source }) => source.id)) {
+    const unmatched = specs[0]!.source.lines?.find((line) => specs.every(({ test }) => test && test.line !== line));
+    if (unmatched === undefined) continue;
+    throw new UsageError(`No specs found at ${id}:${unmatched}: no test is declared on that line`, {
+      next: "tabspec run --list shows the lines",
+    });
+  }
+  return all.filter(({ source, test }) => !source.lines || !test || source.lines.includes(test.line!));
+}
+
 function byOnly(specs: PlannedSpec[], all: PlannedSpec[]): PlannedSpec[] {
   const only = all.find(({ test }) => test?.isOnly);
   if (only && isInCi()) {
@@ -43,14 +54,7 @@ export async function select(
 ): Promise<PlannedSpec[]> {
   const next = `It is a regular expression, tested against tags and against ids such as ${all[0]!.id}`;
   const count = plural(all.length, "spec");
-  let specs = narrow(
-    all,
-    ({ source, test }) => !source.lines || !test || source.lines.includes(test.line!),
-    () =>
-      new UsageError("No specs found: no test is declared on that line", {
-        next: "tabspec run --list shows the lines",
-      }),
-  );
+  let specs = byLines(all);
   if (grep) {
     specs = narrow(
       specs,

@@ -37,7 +37,8 @@ Deno.test("a filter that leaves nothing is an error that names it", async () => 
   await assert.rejects(chosen(SPECS, { grepInvert: "." }), {
     message: 'No specs found: --grep-invert "." leaves none',
   });
-  await assert.rejects(chosen([declared("a.ts", "x", { line: 3, lines: [4] })]), /no test is declared on that line/);
+  const misplaced = declared("a.ts", "x", { line: 3, lines: [3, 4] });
+  await assert.rejects(chosen([misplaced, SCRIPT]), /at a\.ts:4: no test is declared on that line/);
 });
 
 Deno.test("lines choose among their own file's tests", async () => {

@@ -1,6 +1,6 @@
 /** Lets a script run on into the next one: its default export is called, and its `return` ends it alone. */
 import type { Node, ReturnStatement } from "@babel/types";
-import { namesOf } from "../../../bundle/namespaces.ts";
+import { namesOf } from "../../../bundle/bound_names.ts";
 import { spanOf } from "../../../bundle/parse.ts";
 import type { Edit } from "../../../bundle/rewrite.ts";
 import { type Names, SCOPE } from "./names.ts";

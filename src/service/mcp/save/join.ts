@@ -1,6 +1,6 @@
 /** Joins the scripts that ran on a tab into the text of one spec. */
 import type { RefUse } from "../../../calls/core/ref_use.ts";
-import { namesOf } from "../../../bundle/namespaces.ts";
+import { namesOf } from "../../../bundle/bound_names.ts";
 import { spanOf } from "../../../bundle/parse.ts";
 import type { Edit } from "../../../bundle/rewrite.ts";
 import { withoutExports, withoutReturns, withSemicolons } from "./flow.ts";

@@ -1,6 +1,6 @@
 /** Keeps the names of several scripts apart in one file, by numbering those that are declared again. */
 import type { Identifier, Node } from "@babel/types";
-import { namesOf } from "../../../bundle/namespaces.ts";
+import { namesOf } from "../../../bundle/bound_names.ts";
 import { spanOf } from "../../../bundle/parse.ts";
 import type { Edit } from "../../../bundle/rewrite.ts";
 import { isFunction, runsInPage, type Tree } from "./tree.ts";

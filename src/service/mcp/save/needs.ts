@@ -1,6 +1,6 @@
 /** Finds the statements that a spec needs for their names: helpers, values and imports of scripts that it leaves out. */
 import type { Node } from "@babel/types";
-import { namesOf } from "../../../bundle/namespaces.ts";
+import { namesOf } from "../../../bundle/bound_names.ts";
 import { outerVariablesIn, SCOPE } from "./names.ts";
 import { isFunction, methodOf, nodesIn, type Tree } from "./tree.ts";
 

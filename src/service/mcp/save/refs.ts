@@ -2,7 +2,7 @@
 import type { CallExpression, Node } from "@babel/types";
 import type { RefUse } from "../../../calls/core/ref_use.ts";
 import { leadingRef, splitSelector } from "../../../page/selector_syntax.ts";
-import { namesOf } from "../../../bundle/namespaces.ts";
+import { namesOf } from "../../../bundle/bound_names.ts";
 import { spanOf } from "../../../bundle/parse.ts";
 import type { Edit } from "../../../bundle/rewrite.ts";
 import { variablesIn } from "./names.ts";
