@@ -1,5 +1,7 @@
 /** What differs between cmux's releases, on a host that speaks Japanese. */
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { batch } from "../support/batch.ts";
 import { assertFailed, assertPassed, eventually } from "../support/expect.ts";
 import { decodeImage } from "../support/png.ts";
@@ -74,8 +76,17 @@ Deno.test("the methods of cmux 0.65.2", async (t) => {
   await using passing = startServer({ "/": html("<title>Once</title><script>onunload = () => {}</script>") });
   site.routes["/stop"] = async () => (await passing[Symbol.asyncDispose](), text("")());
 
+  await using fickle = createServer((request, response) =>
+    request.method === "HEAD" ? response.end() : request.socket.destroy()
+  );
+  await once(fickle.listen(0, "127.0.0.1"), "listening");
+
   await play(t, proxy, site, {
     ...errorPages(dead),
+    "a load fails with cmux's own reason, if the server answers when we ask": {
+      spec: `await tab.goto("http://127.0.0.1:${fickle.address().port}/");`,
+      fails: /the server closed the connection/,
+    },
     "the error page after back is no page": {
       spec: `await tab.goto("${passing.origin}/"); await tab.goto("/stop"); await tab.goBack();`,
       fails: /connection was refused/,

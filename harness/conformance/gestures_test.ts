@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { script } from "../support/routes.ts";
 import { conformance } from "./suite.ts";
 
 const SORTABLE_JS = Deno.readTextFileSync(new URL(import.meta.resolve("sortablejs")));
@@ -151,7 +152,7 @@ conformance("gestures", [
   {
     name: "SortableJS, which looks at the pointer on a timer, sees where a drag ends",
     page: `${sortable}<script src=library.js></script><script>new Sortable(list, { forceFallback: true })</script>`,
-    routes: { "library.js": () => new Response(SORTABLE_JS, { headers: { "content-type": "text/javascript" } }) },
+    routes: { "library.js": script(SORTABLE_JS) },
     spec: async ({ tab, page }) => {
       await page.mouse.move(50, 28);
       await page.mouse.down();

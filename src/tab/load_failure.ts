@@ -12,7 +12,7 @@ const CAUSES: [RegExp, string, string][] = [
     "Check the host's name and the network",
   ],
   [
-    /EMPTY_RESPONSE|ECONNRESET|CONNECTION.(RESET|CLOSED)/i,
+    /EMPTY_RESPONSE|ECONNRESET|CONNECTION.(RESET|CLOSED|terminated|was lost)/i,
     "the server closed the connection",
     "Look at the server's log",
   ],

@@ -30,7 +30,12 @@ const downloadResult = z.object({
 
 interface Failure {
   url: string;
-  error: string;
+  /** Absent if the server answers us. */
+  cause: string | undefined;
+}
+
+function errorOf({ url, cause = "cmux shows its error page" }: Failure): TabspecError {
+  return loadFailure(cause, url);
 }
 
 /** Inside cmux's error page the URL is about:blank, while cmux itself gives the one that failed. Neither says why. */
@@ -46,7 +51,7 @@ async function findFailure(surface: Surface): Promise<Failure | undefined> {
         (error) => `${messageOf(error)} ${error.cause ?? ""}`.trim(),
       ),
   );
-  return { url, error: cause ?? "cmux shows its error page" };
+  return { url, cause };
 }
 
 export class Navigator {
@@ -117,7 +122,7 @@ export class Navigator {
       }
       this.isProfileEmpty &&= !url.startsWith("http");
       this.#moves++;
-      const error = failure && loadFailure(failure.error, url).message;
+      const error = failure && errorOf(failure).message;
       this.events.emit("navigated", { frameId, url, sameDocument, error });
       this.events.emit("framesChanged", undefined);
     }
@@ -194,7 +199,7 @@ export class Navigator {
       this.drop(MAIN_FRAME);
       if (hasCode(error, "stale_state")) throw new TabspecError(PAGE_REPLACED, { cause: error });
       throw hasCode(error, "navigation_failed", "navigation_cancelled")
-        ? loadFailure((hasLanded() && this.#landed.failure?.error) || error.message, url)
+        ? loadFailure((hasLanded() && this.#landed.failure?.cause) || error.message, url)
         : error;
     }
     if (!hasLanded()) {
@@ -202,7 +207,7 @@ export class Navigator {
         next: "Click a link to it, then await tab.waitForDownload()",
       });
     }
-    if (this.#landed.failure) throw loadFailure(this.#landed.failure.error, url);
+    if (this.#landed.failure) throw errorOf({ ...this.#landed.failure, url });
     if (isStandIn(this.#landed.commit!, url, isFirstPage)) throw new TabspecError(PAGE_REPLACED);
   }
 
@@ -257,7 +262,7 @@ export class Navigator {
       throw new TabspecError(`the history has no ${direction === "back" ? "earlier" : "later"} page`);
     }
     const { failure } = this.#landed;
-    if (this.#landed.count > count && failure) throw loadFailure(failure.error, failure.url);
+    if (this.#landed.count > count && failure) throw errorOf(failure);
   }
 
   /** Ends a load of the main frame that has not brought its document yet. */
