@@ -219,14 +219,13 @@ export class Canonicalizer {
     let bytes = await this.readBlob(body.digest);
     const boundary = /^multipart\/.*boundary="?([^";]+)/i.exec(contentType)?.[1];
     if (boundary) bytes = fromBinary(toBinary(bytes).replaceAll(boundary, "{boundary}"));
-    if (hasTags(bytes)) bytes = fromBinary(withoutTags(toBinary(bytes)));
     let text: string;
     try {
       text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
     } catch {
-      return bytes;
+      return hasTags(bytes) ? fromBinary(withoutTags(toBinary(bytes))) : bytes;
     }
-    const rewritten = this.bodyText(text, response, isForm(contentType));
+    const rewritten = this.bodyText(withoutTags(text), response, isForm(contentType));
     return rewritten === text ? bytes : new TextEncoder().encode(rewritten);
   }
 
