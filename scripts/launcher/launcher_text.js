@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 
+/** Left to itself, V8's space for new objects is so small at first that it slows our start, and later takes 50 MiB more. */
+const V8_FLAGS = "--min-semi-space-size=8,--max-semi-space-size=8";
 // Nothing in the user's project may change how the CLI itself loads. `manual` finds esbuild and sharp as Node would.
-/** Left to itself, V8 begins with so small a space for new objects that collecting is a tenth of our start. */
-const DENO_FLAGS = "run --allow-all --no-config --no-lock --node-modules-dir=manual --v8-flags=--min-semi-space-size=8";
+const DENO_FLAGS = `run --allow-all --no-config --no-lock --node-modules-dir=manual --v8-flags=${V8_FLAGS}`;
 const NO_DENO = "Cannot start tabspec: Deno is neither in node_modules nor on PATH. " +
   "Next: run npm install, without --omit=optional";
 

@@ -11,7 +11,7 @@ import { isInBranch } from "./branches.ts";
 import { track } from "./call_tracking.ts";
 import { send } from "./channel.ts";
 import { isLeftover } from "./leftovers.ts";
-import { nodeBuiltin } from "./node_builtins.ts";
+import { nodeBuffer, nodeBuiltin } from "./node_builtins.ts";
 import { captureSite, failAt, stackOf } from "./stack.ts";
 
 type Sort = Pick<Receiver, "kind" | "dialect">;
@@ -43,9 +43,7 @@ function carriable(thrown: unknown): unknown {
 }
 
 export function toBuffer(value: unknown): unknown {
-  return value instanceof Uint8Array
-    ? nodeBuiltin("node:buffer").Buffer.from(value.buffer, value.byteOffset, value.length)
-    : value;
+  return value instanceof Uint8Array ? nodeBuffer().from(value.buffer, value.byteOffset, value.length) : value;
 }
 
 /** What an assertion needs of its call. */

@@ -1,5 +1,12 @@
 /** Node's layer costs as much to load as the rest of the process, so it is touched only when a script needs it. */
-const processProperty = Object.getOwnPropertyDescriptor(globalThis, "process")!;
+function lazyGlobal<Value>(name: string): () => Value {
+  const { get, value } = Object.getOwnPropertyDescriptor(globalThis, name)!;
+  return () => get?.call(globalThis) ?? value;
+}
 
-export const nodeBuiltin: NodeJS.Process["getBuiltinModule"] = (name: string) =>
-  (processProperty.get?.call(globalThis) ?? processProperty.value).getBuiltinModule(name);
+const nodeProcess = lazyGlobal<NodeJS.Process>("process");
+
+export const nodeBuiltin: NodeJS.Process["getBuiltinModule"] = (name: string) => nodeProcess().getBuiltinModule(name);
+
+/** It loads a small part of that layer. */
+export const nodeBuffer: () => typeof import("node:buffer").Buffer = lazyGlobal("Buffer");

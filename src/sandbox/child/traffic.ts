@@ -1,6 +1,6 @@
 /** The members of requests and responses that answer from what the host has already told. */
 import type { RequestFacts, ResponseFacts } from "../../protocol/objects.ts";
-import { nodeBuiltin } from "./node_builtins.ts";
+import { nodeBuffer } from "./node_builtins.ts";
 
 function headerReaders(headers: () => Record<string, string>): Record<string, unknown> {
   return {
@@ -25,7 +25,7 @@ export function requestMembers(facts: RequestFacts): Record<string, unknown> {
     resourceType: () => resourceType,
     isNavigationRequest: () => resourceType === "document",
     postData: () => postDataOf(facts),
-    postDataBuffer: () => facts.body ? nodeBuiltin("node:buffer").Buffer.from(facts.body) : null,
+    postDataBuffer: () => facts.body ? nodeBuffer().from(facts.body) : null,
     postDataJSON() {
       const text = postDataOf(facts);
       if (text === undefined) return null;
