@@ -137,3 +137,30 @@ Deno.test("--isolation reset is refused where it cannot be honoured", async () =
     assert.match(result.stderr, message);
   }
 });
+
+Deno.test("the reset of a tab on a served site leaves the other workers' memory caches alone", async () => {
+  const afterReset = Promise.withResolvers();
+  const loaded = Promise.withResolvers();
+  await using signals = startServer({
+    "/loaded": () => (loaded.resolve(), afterReset.promise.then(() => new Response())),
+    "/is-loaded": () => loaded.promise.then(() => new Response()),
+    "/reset": () => (afterReset.resolve(), new Response()),
+  });
+  const signal = (name) => `await page.request.get("${signals.origin}/${name}");`;
+  using project = createProject({
+    "site/index.html": "<link rel=stylesheet href=a.css><script></script><img src=held.png>",
+    "site/a.css": "p {}",
+    ...specFiles({
+      a: `await page.route("**/held.png", () => {});
+        await page.goto("/", { waitUntil: "domcontentloaded" });
+        ${signal("loaded")}
+        await page.addStyleTag({ url: "a.css" });`,
+      b: `await tab.goto("/a.css"); ${signal("is-loaded")}`,
+      c: signal("reset"),
+    }),
+  });
+  const run = await runSpecs(project, ["--site", "site", "--workers", "2"]);
+  assertExit(run, 0);
+  assert.equal(run.spec("c").isolation.tab, "reset");
+  assert.equal(run.spec("a").responses.filter(({ url }) => url.endsWith("a.css")).length, 1);
+});

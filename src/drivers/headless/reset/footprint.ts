@@ -1,7 +1,7 @@
 /** Follows what a spec does in its context: where it may have stored things, and what no reset could undo. */
 import type { CDPSession, Protocol } from "puppeteer-core";
 import { Changes } from "../../../base/emitter.ts";
-import type { Exchange } from "../../../tab/driver.ts";
+import type { ContextOptions, Exchange } from "../../../tab/driver.ts";
 import type { HeadlessDriver } from "../driver.ts";
 
 /** The browser keeps what these say for the context, where the protocol can neither clear nor read it. */
@@ -16,6 +16,11 @@ const LASTING_HEADERS: Record<string, RegExp> = {
 /** With `keepalive`, which the protocol does not show, these outlive their page and may still set a cookie. */
 const LASTING_REQUESTS = /^(fetch|ping|cspviolationreport|prefetch|other)$/;
 
+/** That of the server which stands in for a site or a recording. Each spec has its own, on a new port. */
+export function servedOriginOf({ servesBaseUrl, baseUrl }: ContextOptions): string | undefined {
+  return servesBaseUrl ? new URL(baseUrl!).origin : undefined;
+}
+
 export class Footprint {
   /** Those of all documents so far. Each was on the site of its top frame. */
   readonly origins: Set<string> = new Set();
@@ -26,6 +31,9 @@ export class Footprint {
   readonly workers: Set<CDPSession> = new Set();
   readonly changes: Changes = new Changes();
   readonly #unanswered = new Set<Exchange>();
+  /** Those that are not known to have been answered by us. */
+  readonly #mayBeCached = new Set<Exchange>();
+  #hadWorker = false;
 
   block(obstacle: string): void {
     this.obstacle ??= obstacle;
@@ -38,6 +46,7 @@ export class Footprint {
     session.on("Target.attachedToTarget", ({ sessionId, targetInfo: { type } }) => {
       if (type !== "worker") return this.block(`it had a ${type.replace("_", " ")}`);
       const worker = connection.session(sessionId)!;
+      this.#hadWorker = true;
       this.workers.add(worker);
       connection.onEnd(worker, () => (this.workers.delete(worker), this.changes.notify()));
     });
@@ -64,11 +73,13 @@ export class Footprint {
   }
 
   #onRequest(exchange: Exchange, tab: HeadlessDriver): void {
-    const { protocol, username, password } = new URL(exchange.url);
+    const { protocol, origin, username, password } = new URL(exchange.url);
     this.hasUsedHttps ||= protocol === "https:";
     if (username || password) this.block("it used HTTP authentication");
     this.#unanswered.add(exchange);
+    if (protocol.startsWith("http") && origin !== servedOriginOf(tab.context.options)) this.#mayBeCached.add(exchange);
     exchange.body.then((body) => {
+      if (exchange.answeredBy && exchange.type !== "preflight") this.#mayBeCached.delete(exchange);
       if (!("missing" in body) || body.missing !== "failed") return;
       // One that goes on after its page has gone is told of as aborted, too.
       const mayGoOn = LASTING_REQUESTS.test(exchange.type) && body.reason.includes("ERR_ABORTED") &&
@@ -84,6 +95,11 @@ export class Footprint {
         this.block(`a response had the header ${name}`);
       }
     }
+  }
+
+  /** Whether the HTTP cache or that of preflights may hold anything, other than from the spec's own server. */
+  get mayHaveCached(): boolean {
+    return this.#hadWorker || this.#mayBeCached.size > 0;
   }
 
   /** @param wasHolding Requests that we hold would go on to the network once we let go of the tab. */

@@ -6,6 +6,7 @@ import type { ContextOptions, Seat, Seating } from "../../../tab/driver.ts";
 import type { HeadlessContext } from "../context.ts";
 import { isHoldingButton, parkPointer, takeOverParkedPointer } from "../input.ts";
 import { describeNew, restoreMouse, type Traits, traitsOf } from "./blank_page.ts";
+import { servedOriginOf } from "./footprint.ts";
 import { NotResetError, wipe } from "./wipe.ts";
 
 const PATIENCE_MS = 2000;
@@ -61,6 +62,8 @@ export class HeadlessSeat implements Seat {
   #kept: { context: HeadlessContext; obstacle: Promise<string | undefined> } | undefined;
   #whenNew: { traits: Traits; firstEntryId?: number } = { traits: {} };
   #specs = 0;
+  /** Those of the specs that this tab has served. Their answers may still be in its HTTP cache. */
+  readonly #servedOrigins = new Set<string | undefined>();
 
   constructor(readonly contexts: Contexts) {}
 
@@ -81,6 +84,7 @@ export class HeadlessSeat implements Seat {
       context = await this.#openFresh(progress, options);
     }
     this.#specs++;
+    if (options.servesBaseUrl) this.#servedOrigins.add(servedOriginOf(options));
     return this.#lent = context;
   }
 
@@ -89,6 +93,7 @@ export class HeadlessSeat implements Seat {
     // Without this, no later check of this tab can pass.
     this.#whenNew = await progress.race(describeNew(context.firstTab.session)).catch(() => ({ traits: {} }));
     this.#specs = 0;
+    this.#servedOrigins.clear();
     return context;
   }
 
@@ -97,6 +102,7 @@ export class HeadlessSeat implements Seat {
     const kept = this.#kept!;
     let obstacle = await kept.obstacle;
     if (makeOf(options) !== makeOf(kept.context.options)) obstacle ??= "it had other settings, or other hosts to reach";
+    if (this.#servedOrigins.has(servedOriginOf(options))) obstacle ??= "its server had the same port";
     if (!this.contexts.isCurrent(kept.context)) obstacle ??= "its browser was replaced";
     obstacle ??= kept.context.footprint!.obstacle ?? await failureOf(async () => {
       const hadTouch = kept.context.firstTab.emulation.hasTouch !== undefined;

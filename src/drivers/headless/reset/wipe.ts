@@ -104,7 +104,8 @@ async function clearContext({ browserContextId, tab: { session, context }, footp
     ...origins.map((origin) => session.send("Storage.clearDataForOrigin", { origin, storageTypes: "all" })),
     connection.send("Storage.clearCookies", { browserContextId }),
     connection.send("Browser.resetPermissions", { browserContextId }),
-    session.send("Network.clearBrowserCache"),
+    // Only if needed, since it also empties the memory cache of every other worker's renderer.
+    footprint.mayHaveCached && session.send("Network.clearBrowserCache"),
     // This empties the renderer's own cache of responses. Compiled code is kept by its source text, and stays.
     session.send("Network.setCacheDisabled", { cacheDisabled: true }),
   ]);
