@@ -94,7 +94,7 @@ export class Navigator {
     const needsCheck = line.type === "commit" && line.frame === MAIN_FRAME && line.url === BLANK &&
       this.#pending.get(MAIN_FRAME)?.url !== BLANK;
     if (!needsCheck && !this.#backlog) return this.#apply(line);
-    const unchecked = (cause: unknown) => ({ url: BLANK, error: `cmux cannot say what it shows: ${messageOf(error)}` });
+    const unchecked = (error: unknown) => ({ url: BLANK, cause: `cmux cannot say what it shows: ${messageOf(error)}` });
     const backlog = this.#backlog = (this.#backlog ?? Promise.resolve()).then(async () => {
       this.#apply(line, needsCheck ? await findFailure(this.channel().surface).catch(unchecked) : undefined);
       if (this.#backlog === backlog) this.#backlog = undefined;
