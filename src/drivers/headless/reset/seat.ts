@@ -13,7 +13,7 @@ const PATIENCE_MS = 2000;
 /** Each origin may cost a navigation, and a fresh context costs about five. */
 const MAX_ORIGINS = 5;
 /** A renderer grows in ways that its heaps do not show. */
-const MAX_SPECS = 30;
+const MAX_SPECS = 50;
 const MAX_HEAP_BYTES = 192 * MiB;
 /** Each SVG image is a document, and dead ones slow every later load until they are collected. */
 const MAX_DOCUMENTS = 150;
