@@ -77,7 +77,10 @@ export class Footprint {
     this.hasUsedHttps ||= protocol === "https:";
     if (username || password) this.block("it used HTTP authentication");
     this.#unanswered.add(exchange);
-    if (protocol.startsWith("http") && origin !== servedOriginOf(tab.context.options)) this.#mayBeCached.add(exchange);
+    const { options } = tab.context;
+    // In a replay nothing else can be reached, so what we have not answered came from the renderer's memory.
+    const mayTravel = options.reachableHosts?.length !== 0 && origin !== servedOriginOf(options);
+    if (exchange.type === "preflight" || (protocol.startsWith("http") && mayTravel)) this.#mayBeCached.add(exchange);
     exchange.body.then((body) => {
       if (exchange.answeredBy && exchange.type !== "preflight") this.#mayBeCached.delete(exchange);
       if (!("missing" in body) || body.missing !== "failed") return;
