@@ -41,6 +41,7 @@ export type InputEvent = MouseInput | KeyInput | Point & { type: "tap"; modifier
   text: string;
 } | { type: "pause"; ms: number };
 
+export const FRAME_MS = 16;
 /** Drag libraries look at the pointer on a timer, SortableJS every 50 ms, and not again at the drop. */
 const DRAG_REST_MS = 60;
 

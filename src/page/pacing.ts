@@ -1,6 +1,6 @@
 /** Short waits that also work in a hidden page, which has no frames and whose timers may fire once a second. */
+import { FRAME_MS } from "./input_events.ts";
 
-const FRAME_MS = 16;
 /** A window that is off screen may have no frames without being hidden. */
 const FRAME_PATIENCE_MS = 60;
 

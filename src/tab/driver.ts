@@ -324,6 +324,11 @@ export interface Backend extends AsyncDisposable {
   newSeat?(): Seat | undefined;
 }
 
+/** That of the server which stands in for a site or a recording. Each spec has its own, on a new port. */
+export function servedOriginOf({ servesBaseUrl, baseUrl }: ContextOptions): string | undefined {
+  return servesBaseUrl ? new URL(baseUrl!).origin : undefined;
+}
+
 /** The document was replaced before it answered. */
 export class DocumentGoneError extends TabspecError {
   constructor() {

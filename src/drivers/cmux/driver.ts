@@ -18,6 +18,7 @@ import {
   FrameGoneError,
   type FrameInfo,
   type PageScript,
+  servedOriginOf,
   type Viewport,
 } from "../../tab/driver.ts";
 import type { Interceptor } from "../../tab/interception.ts";
@@ -81,7 +82,7 @@ export class CmuxDriver implements Driver {
   constructor(readonly source: SurfaceSource, readonly options: ContextOptions) {
     this.#viewport = options.viewport;
     this.#attachment = options.surface === undefined ? undefined : new Attachment();
-    this.traffic.servedOrigin = options.servesBaseUrl ? new URL(options.baseUrl!).origin : undefined;
+    this.traffic.servedOrigin = servedOriginOf(options);
     if (!source.isIsolated) this.lacks.add("isolation");
     if (!source.traits.hasRealDialogs) this.lacks.add("dialogHandlers");
     if (!source.traits.hasHttpOnly) this.lacks.add("httpOnlyCookies");

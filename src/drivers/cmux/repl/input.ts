@@ -1,9 +1,8 @@
 /** Turns input into the REPL's native events. */
-import { type InputEvent, MODIFIER_BITS, paceOf } from "../../../page/input_events.ts";
+import { FRAME_MS, type InputEvent, MODIFIER_BITS, paceOf } from "../../../page/input_events.ts";
 import type { NativeCall } from "../../../page/repl/wire.ts";
 import { unsupported } from "../../../tab/capabilities.ts";
 
-const FRAME_MS = 16;
 const MOUSE_TYPES = { mouseMove: "move", mouseDown: "down", mouseUp: "up", wheel: "wheel" } as const;
 
 export type Stretch = { calls: NativeCall[] } | { pauseMs: number } | { synthetic: InputEvent };

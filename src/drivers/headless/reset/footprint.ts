@@ -1,7 +1,7 @@
 /** Follows what a spec does in its context: where it may have stored things, and what no reset could undo. */
 import type { CDPSession, Protocol } from "puppeteer-core";
 import { Changes } from "../../../base/emitter.ts";
-import type { ContextOptions, Exchange } from "../../../tab/driver.ts";
+import { type Exchange, servedOriginOf } from "../../../tab/driver.ts";
 import type { HeadlessDriver } from "../driver.ts";
 
 /** The browser keeps what these say for the context, where the protocol can neither clear nor read it. */
@@ -15,11 +15,6 @@ const LASTING_HEADERS: Record<string, RegExp> = {
 };
 /** With `keepalive`, which the protocol does not show, these outlive their page and may still set a cookie. */
 const LASTING_REQUESTS = /^(fetch|ping|cspviolationreport|prefetch|other)$/;
-
-/** That of the server which stands in for a site or a recording. Each spec has its own, on a new port. */
-export function servedOriginOf({ servesBaseUrl, baseUrl }: ContextOptions): string | undefined {
-  return servesBaseUrl ? new URL(baseUrl!).origin : undefined;
-}
 
 export class Footprint {
   /** Those of all documents so far. Each was on the site of its top frame. */

@@ -2,11 +2,10 @@
 import { messageOf } from "../../../base/errors.ts";
 import { MiB } from "../../../base/limits.ts";
 import { OutOfTime, Progress } from "../../../base/progress.ts";
-import type { ContextOptions, Seat, Seating } from "../../../tab/driver.ts";
+import { type ContextOptions, type Seat, type Seating, servedOriginOf } from "../../../tab/driver.ts";
 import type { HeadlessContext } from "../context.ts";
 import { isHoldingButton, parkPointer, takeOverParkedPointer } from "../input.ts";
 import { describeNew, restoreMouse, type Traits, traitsOf } from "./blank_page.ts";
-import { servedOriginOf } from "./footprint.ts";
 import { NotResetError, wipe } from "./wipe.ts";
 
 const PATIENCE_MS = 2000;
