@@ -127,6 +127,7 @@ export async function runSpec(
   const venue = new FreshVenue({
     ...services,
     recorder,
+    backend: services.seat?.backend ?? services.backend,
     seat: turn.retry ? undefined : services.seat,
     sandbox: turn.process?.sandbox,
     carried: turn.process?.carried,

@@ -293,6 +293,8 @@ export interface ContextOptions {
 
 /** One worker's place in a browser, where its tab waits between specs. Disposing of it closes that tab. */
 export interface Seat extends AsyncDisposable {
+  /** Where this worker's other contexts come from. */
+  readonly backend: Backend;
   /** Gives the tab that was kept, if its reset has passed every check, and a fresh context otherwise. */
   open(progress: Progress, options: ContextOptions): Promise<ContextDriver>;
   /** What the latest `open` gave. */

@@ -2,7 +2,7 @@
 import { messageOf } from "../../../base/errors.ts";
 import { MiB } from "../../../base/limits.ts";
 import { OutOfTime, Progress } from "../../../base/progress.ts";
-import { type ContextOptions, type Seat, type Seating, servedOriginOf } from "../../../tab/driver.ts";
+import { type Backend, type ContextOptions, type Seat, type Seating, servedOriginOf } from "../../../tab/driver.ts";
 import type { HeadlessContext } from "../context.ts";
 import { isHoldingButton, parkPointer, takeOverParkedPointer } from "../input.ts";
 import { describeNew, restoreMouse, type Traits, traitsOf } from "./blank_page.ts";
@@ -18,7 +18,8 @@ const MAX_HEAP_BYTES = 192 * MiB;
 const MAX_DOCUMENTS = 150;
 
 export interface Contexts {
-  openFresh(progress: Progress, options: ContextOptions): Promise<HeadlessContext>;
+  /** A fresh context whose use is followed, so that its tab can be reset. */
+  openToKeep(progress: Progress, options: ContextOptions): Promise<HeadlessContext>;
   /** Whether it is in the browser that new specs get. */
   isCurrent(context: HeadlessContext): boolean;
   /** If the clipboard holds what an earlier spec left, later contexts come from a new browser. */
@@ -64,7 +65,7 @@ export class HeadlessSeat implements Seat {
   /** Those of the specs that this tab has served. Their answers may still be in its HTTP cache. */
   readonly #servedOrigins = new Set<string | undefined>();
 
-  constructor(readonly contexts: Contexts) {}
+  constructor(readonly backend: Backend & Contexts, readonly onLeave: () => void) {}
 
   /** A spec that does not compile ends while its tab is still opening, and the next must not get that tab too. */
   open(progress: Progress, options: ContextOptions): Promise<HeadlessContext> {
@@ -77,7 +78,7 @@ export class HeadlessSeat implements Seat {
     const kept = this.#kept && await this.#reopen(options);
     this.latest = typeof kept === "object" ? { tab: "reset" } : { tab: "fresh", reason: kept ?? reason };
     let context = typeof kept === "object" ? kept : await this.#openFresh(progress, options);
-    while (await this.contexts.leavesBrowser(progress, context)) {
+    while (await this.backend.leavesBrowser(progress, context)) {
       await context[Symbol.asyncDispose]();
       this.latest = { tab: "fresh", reason: "it left something in the clipboard" };
       context = await this.#openFresh(progress, options);
@@ -88,7 +89,7 @@ export class HeadlessSeat implements Seat {
   }
 
   async #openFresh(progress: Progress, options: ContextOptions): Promise<HeadlessContext> {
-    const context = await this.contexts.openFresh(progress, options);
+    const context = await this.backend.openToKeep(progress, options);
     // Without this, no later check of this tab can pass.
     this.#whenNew = await progress.race(describeNew(context.firstTab.session)).catch(() => ({ traits: {} }));
     this.#specs = 0;
@@ -102,7 +103,7 @@ export class HeadlessSeat implements Seat {
     let obstacle = await kept.obstacle;
     if (makeOf(options) !== makeOf(kept.context.options)) obstacle ??= "it had other settings, or other hosts to reach";
     if (this.#servedOrigins.has(servedOriginOf(options))) obstacle ??= "its server had the same port";
-    if (!this.contexts.isCurrent(kept.context)) obstacle ??= "its browser was replaced";
+    if (!this.backend.isCurrent(kept.context)) obstacle ??= "its browser was replaced";
     obstacle ??= kept.context.footprint!.obstacle ?? await failureOf(async () => {
       const hadTouch = kept.context.firstTab.emulation.hasTouch !== undefined;
       const { firstTab: { session } } = kept.context = await kept.context.handOn(options);
@@ -126,12 +127,13 @@ export class HeadlessSeat implements Seat {
     [this.#kept, this.#lent] = [{ context, obstacle }, undefined];
   }
 
-  async #reset(progress: Progress, { chromium: { connection }, id, firstTab, footprint }: HeadlessContext) {
+  async #reset(progress: Progress, { chromium: { connection }, id, firstTab, footprint, running }: HeadlessContext) {
     const { session } = firstTab;
     await wipe(progress, {
       browserContextId: id,
       tab: firstTab,
       footprint: footprint!,
+      isAlone: () => running.contexts.size === 1,
       firstEntryId: this.#whenNew.firstEntryId,
     });
     await parkPointer(session);
@@ -146,6 +148,8 @@ export class HeadlessSeat implements Seat {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.#kept?.context.close();
+    const closing = this.#kept?.context.close();
+    this.onLeave();
+    await closing;
   }
 }

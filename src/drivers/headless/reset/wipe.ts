@@ -12,6 +12,8 @@ export interface UsedTab {
   /** The spec's routes and emulation end with its session. */
   tab: HeadlessDriver;
   footprint: Footprint;
+  /** Whether its browser has no other context now. */
+  isAlone(): boolean;
   /** That of the blank page which the tab was opened with. */
   firstEntryId: number | undefined;
 }
@@ -98,13 +100,15 @@ async function clearPage({ session }: HeadlessDriver): Promise<void> {
   ensure(entries.length === 1 && entries[0]!.url === "about:blank", "its history could not be emptied");
 }
 
-async function clearContext({ browserContextId, tab: { session, context }, footprint }: UsedTab): Promise<void> {
+async function clearContext(used: UsedTab): Promise<void> {
+  const { browserContextId, tab: { session, context }, footprint } = used;
+  // Emptying the HTTP cache also empties the memory cache of every other renderer in the browser.
+  ensure(!footprint.mayHaveCached || used.isAlone(), "it used the HTTP cache while another context was open");
   const [{ connection }, origins] = [context.chromium, [...footprint.origins]];
   await Promise.all([
     ...origins.map((origin) => session.send("Storage.clearDataForOrigin", { origin, storageTypes: "all" })),
     connection.send("Storage.clearCookies", { browserContextId }),
     connection.send("Browser.resetPermissions", { browserContextId }),
-    // Only if needed, since it also empties the memory cache of every other worker's renderer.
     footprint.mayHaveCached && session.send("Network.clearBrowserCache"),
     // This empties the renderer's own cache of responses. Compiled code is kept by its source text, and stays.
     session.send("Network.setCacheDisabled", { cacheDisabled: true }),
