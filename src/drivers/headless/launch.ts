@@ -34,12 +34,17 @@ const DISABLED_FEATURES = [
   "NetworkTimeServiceQuerying",
 ];
 
+const ENABLED_FEATURES = [
+  // Otherwise the garbage collector decides whether a page asks for a cached file once or twice.
+  "MemoryCacheStrongReference",
+  // A process fewer for every request to pass. Only on Linux would that process have no sandbox anyway.
+  ...Deno.build.os === "linux" ? ["NetworkServiceInProcess2"] : [],
+];
+
 const FLAGS = [
   "--remote-debugging-pipe",
   "--disable-site-isolation-trials",
   "--allow-pre-commit-input",
-  // A process fewer for every request to pass. Only on Linux would that process have no sandbox anyway.
-  ...Deno.build.os === "linux" ? ["--enable-features=NetworkServiceInProcess2"] : [],
   // No traffic of the browser's own.
   "--disable-background-networking",
   "--disable-component-update",
@@ -154,6 +159,11 @@ export async function tryStart(path: string): Promise<void> {
   });
 }
 
+/** Of two such flags, only the last would count. */
+function withAdded(flag: string, features: string[], added: string[]): string {
+  return flag + [...features, ...added.filter((each) => each.startsWith(flag)).map((each) => each.slice(flag.length))];
+}
+
 async function launchAt(
   executable: string,
   { headed, sandbox, isConfined, resetsTabs, args: added = [] }: LaunchOptions,
@@ -169,11 +179,8 @@ async function launchAt(
     ...isConfined ? CONFINING_FLAGS : [],
     ...sandbox && Deno.uid() !== 0 ? [] : ["--no-sandbox"],
     ...added,
-    // Of two such flags, only the last would count.
-    `--disable-features=${[
-      ...DISABLED_FEATURES,
-      ...added.flatMap((flag) => /^--disable-features=(.+)/.exec(flag)?.[1] ?? []),
-    ]}`,
+    withAdded("--enable-features=", ENABLED_FEATURES, added),
+    withAdded("--disable-features=", DISABLED_FEATURES, added),
     `--user-data-dir=${folder}/profile`,
   ];
   const child = spawn(executable, args, {
