@@ -79,3 +79,6 @@ export function startSite() {
     [Symbol.asyncDispose]: () => Promise.all(servers.map((server) => server[Symbol.asyncDispose]())),
   };
 }
+
+/** How each spec got its tab, or why not the one before. */
+export const seatings = (specs) => specs.map(({ isolation }) => isolation && (isolation.reason ?? isolation.tab));

@@ -2,7 +2,7 @@
 import type { Content } from "../base/digest.ts";
 import { describeBytes, LIMITS } from "../base/limits.ts";
 import { isAsset } from "../tab/assets.ts";
-import type { Body } from "../tab/driver.ts";
+import { type Body, LOST_BODY } from "../tab/driver.ts";
 import type { BodyRecord, ResponseRecord } from "./record.ts";
 import type { Redactor } from "./redaction/redactor.ts";
 
@@ -25,6 +25,7 @@ export class ExchangeLog {
   readonly #carriers = new WeakSet<ResponseRecord>();
   /** Responses that wait until it is known what their request held. */
   readonly #held = new Map<ResponseRecord, Body>();
+  readonly #notModified = new Map<ResponseRecord, Record<string, string>>();
 
   constructor(readonly redactor: Redactor, readonly put: (bytes: Uint8Array) => Content) {}
 
@@ -46,6 +47,27 @@ export class ExchangeLog {
   noteResponseBody(entry: ResponseRecord, body: Body): void {
     if (this.redactor.hasPasswords) this.#held.set(entry, body);
     else entry.body = this.storeReceived(body);
+  }
+
+  noteNotModified(entry: ResponseRecord, headers: Record<string, string>): void {
+    if (isAsset(entry)) this.#notModified.set(entry, headers);
+  }
+
+  /**
+   * A revalidated file is told of as a 304 while the renderer still has it, and as a 200 once it has been collected.
+   * The record has the server's 304 either way, if it has the file already.
+   */
+  #restoreNotModified(entries: ResponseRecord[]): void {
+    const whole = new Map<string, Content>();
+    for (const entry of entries) {
+      const [headers, earlier] = [this.#notModified.get(entry), whole.get(entry.url)];
+      if (headers && earlier) {
+        const isEmpty = !earlier.size || headers["content-length"] === "0";
+        const body = isEmpty ? this.put(new Uint8Array()) : LOST_BODY;
+        const redacted = this.redactor.responseHeaders(headers, { mayEchoPassword: this.redactor.hasPasswords });
+        Object.assign(entry, { status: 304, statusText: "Not Modified", headers: redacted, body });
+      } else if (entry.status === 200 && "digest" in entry.body) whole.set(entry.url, entry.body);
+    }
   }
 
   storeReceived(body: Body, mayEchoPassword = false): BodyRecord {
@@ -78,6 +100,7 @@ export class ExchangeLog {
       entry.method = redactor.withoutSecrets(entry.method);
     }
     this.#held.clear();
+    this.#restoreNotModified(entries);
     fillLostBodies(entries);
   }
 }

@@ -278,6 +278,9 @@ export class Recorder {
         const sent = exchange.sentHeaders &&
           { requestHeaders: { ...exchange.requestHeaders, ...exchange.sentHeaders } };
         Object.assign(entries.get(exchange) ?? {}, response, sent, fromServiceWorker && { fromServiceWorker });
+        if (exchange.notModified && entries.has(exchange)) {
+          this.#exchanges.noteNotModified(entries.get(exchange)!, exchange.notModified);
+        }
       }
     };
     events.on("response", noteResponse);

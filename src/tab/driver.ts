@@ -66,6 +66,8 @@ export type Body =
   | { missing: "incomplete" | "lost" | "tooLarge" | "redirect" | "failed"; reason: string; partial?: Uint8Array };
 
 /** One request and what came of it. Each hop of a redirect is its own. */
+export const LOST_BODY = { missing: "lost", reason: "the browser did not keep it" } as const;
+
 export interface Exchange {
   method: string;
   url: string;
@@ -86,6 +88,8 @@ export interface Exchange {
   setCookie?: string;
   /** What the request had once it was sent, such as Cookie and Accept. It may come after the response. */
   sentHeaders?: Record<string, string>;
+  /** The headers of the server's 304, if the HTTP cache then gave the page its copy as a 200. */
+  notModified?: Record<string, string>;
   /** What the driver knows of why a page made it. Absent if no page told of it as it began. */
   cause?: {
     /** Names the document that made it. */

@@ -5,7 +5,7 @@ import { describeBytes, LIMITS } from "../../base/limits.ts";
 import { attemptWithin } from "../../base/progress.ts";
 import { isBrokenTransfer } from "../../network/har/failures.ts";
 import { isEventStream, StreamCopy } from "../../network/stream_copy.ts";
-import type { Body, DriverEvents, Exchange } from "../../tab/driver.ts";
+import { type Body, type DriverEvents, type Exchange, LOST_BODY } from "../../tab/driver.ts";
 import { type Answer, REDIRECT_BODY } from "../../tab/interception.ts";
 import { watchConnections } from "./connections.ts";
 import { DetailsWatcher, newDetails } from "./details.ts";
@@ -110,7 +110,7 @@ export class NetworkWatcher {
         // A frame that moves to another process may take the session that began its request with it.
         if (!bytes && transfer.session !== session) bytes = await this.#fetchBody(requestId, { ...transfer, session });
         if (bytes && (bytes.length || !transfer.receivedBytes)) return { bytes };
-        return { missing: "lost", reason: "the browser did not keep it" };
+        return LOST_BODY;
       }));
     session.on("Network.loadingFailed", ({ requestId, errorText, blockedReason, corsErrorStatus }) => {
       const detail = blockedReason ?? corsErrorStatus?.corsError;

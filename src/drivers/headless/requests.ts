@@ -2,7 +2,7 @@
 import type { CDPSession, Protocol } from "puppeteer-core";
 import { attemptWithin } from "../../base/progress.ts";
 import { fromBase64 } from "../../base/value_codec.ts";
-import type { Body, Exchange } from "../../tab/driver.ts";
+import { type Body, type Exchange, LOST_BODY } from "../../tab/driver.ts";
 import { joinHeaders } from "../../tab/interception.ts";
 
 export function isIcon(url: string): boolean {
@@ -35,7 +35,7 @@ export async function requestBodyOf(
     return { bytes: await new Blob(entries.map(({ bytes }) => fromBase64(bytes!))).bytes() };
   }
   const answer = await attemptWithin(2000, () => session.send("Network.getRequestPostData", { requestId }));
-  if (!answer) return { missing: "lost", reason: "the browser did not keep it" };
+  if (!answer) return LOST_BODY;
   return { bytes: decode(answer.postData, answer.base64Encoded) };
 }
 

@@ -58,6 +58,9 @@ export class TravelledHeaders {
       const exchange = hops.shift()!;
       exchange.sentHeaders = addedHeaders(request.headers);
       exchange.setCookie = lowerCased(response.headers)["set-cookie"];
+      if (response.statusCode === 304 && exchange.response!.status === 200) {
+        exchange.notModified = lowerCased(response.headers);
+      }
       Object.assign(exchange.details!, { requestHeaders: request.headers, responseHeaders: response.headers })
         .headersKnown.resolve();
       paired.push(exchange);
