@@ -29,6 +29,21 @@ const noRequireForFdir = {
   },
 };
 
+/** rrweb-snapshot holds all of PostCSS, which only its `rebuild` uses, in a way that no bundler can drop. */
+const postcssOnlyIfUsed = {
+  name: "postcss-only-if-used",
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]rrweb-snapshot\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8")
+        .replace(/^import_postcss\.default\.\w+;$/gm, "")
+        .replace(
+          /^var import_postcss = (.*?);\nvar postcss_default = import_postcss\.default;/ms,
+          "var postcss_default = /* @__PURE__ */ (() => $1.default)();",
+        ),
+    }));
+  },
+};
+
 const { resolve: locate } = createRequire(import.meta.url);
 
 /** Deno has what these need of a browser, and their builds for Node would slow every start. */
@@ -101,6 +116,7 @@ const KINDS = {
     legalComments: "none",
     globalName: "entry",
     alias: Object.fromEntries(NODES_OWN.map((name) => [name, "./src/page/no_module.ts"])),
+    plugins: [postcssOnlyIfUsed],
     banner: { js: "(()=>{" },
     footer: { js: "return entry.default})()" },
   },
