@@ -225,8 +225,8 @@ export class Recorder {
     return this.#states.add(state, true);
   }
 
-  noteFilmFrame(jpeg: Uint8Array, facts: { atMs: number; width: number; height: number }): void {
-    const content = this.folder.put(jpeg);
+  noteFilmFrame(picture: Uint8Array, facts: { atMs: number; width: number; height: number }): void {
+    const content = this.folder.put(picture);
     const film = this.record.film ??= [];
     if (film.at(-1)?.digest !== content.digest) film.push({ ...content, ...facts });
   }

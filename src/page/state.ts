@@ -5,7 +5,7 @@ import { holdsPassword } from "./passwords.ts";
 import { type Box, type Point, type Query, STATE_GLOBAL } from "./protocol.ts";
 import { queryAll } from "./query.ts";
 import { type Snapshot, snapshot } from "./snapshot.ts";
-import type { Serialized } from "./state_node.ts";
+import { LONG_ATTRIBUTES, LONG_TEXT_CHARS, type Serialized, type StateNode } from "./state_node.ts";
 import { rectOf } from "./zoom.ts";
 
 /** More would hold the page up for seconds at every step. */
@@ -15,8 +15,10 @@ const MAX_CHARS = 16 * 1024 * 1024;
 export interface DocumentContent {
   /** Names this content, so that it need not be sent again. */
   version: string;
-  /** A `StateNode`. */
+  /** A `StateNode`. A long attribute is `{ text }`, a key of `texts`. */
   json: string;
+  /** Null for one that is in the content that the tab has. */
+  texts: Record<number, string | null>;
   lines: Snapshot["lines"];
 }
 
@@ -31,7 +33,24 @@ export interface DocumentState {
   targets: ({ id: number; box: Box } | null)[];
 }
 
-let latest: DocumentContent | undefined;
+let latest: Omit<DocumentContent, "texts"> | undefined;
+/** The long texts of `latest`, with their keys. */
+let latestTexts = new Map<string, number>();
+let nextKey = 0;
+
+/** Takes style sheets and pictures out of their elements, so that one which has not changed is not sent again. */
+function takeLongTexts(elements: Iterable<StateNode>): Map<string, number> {
+  const texts = new Map<string, number>();
+  for (const { attributes = {} } of elements) {
+    for (const name of LONG_ATTRIBUTES) {
+      const text = attributes[name];
+      if (typeof text !== "string" || text.length < LONG_TEXT_CHARS) continue;
+      if (!texts.has(text)) texts.set(text, latestTexts.get(text) ?? nextKey++);
+      Object.assign(attributes, { [name]: { text: texts.get(text) } });
+    }
+  }
+  return texts;
+}
 
 function firstMatch(query: Query | undefined): Element | undefined {
   try {
@@ -52,8 +71,13 @@ export function documentState(
   const serialize: ((isPassword: typeof holdsPassword) => Serialized) | undefined = Reflect.get(self, STATE_GLOBAL);
   if (!serialize) return null;
   const { node, elements } = serialize(holdsPassword);
+  const texts = takeLongTexts(elements.values());
   const json = JSON.stringify(node);
-  if (json.length > MAX_CHARS) return { leftOut: "the page is over 16 MiB when written down" };
+  const chars = [...texts.keys()].reduce((sum, { length }) => sum + length, json.length);
+  if (chars > MAX_CHARS) return { leftOut: "the page is over 16 MiB when written down" };
+  const had = latest?.version === known ? latestTexts : undefined;
+  const news = Object.fromEntries([...texts].map(([text, key]) => [key, had?.has(text) ? null : text]));
+  latestTexts = texts;
   if (latest?.json !== json) {
     const root = document.body ?? document.documentElement;
     const version = crypto.getRandomValues(new Uint32Array(2)).join();
@@ -67,7 +91,7 @@ export function documentState(
     url: location.href,
     scroll: { x: scrollX, y: scrollY },
     prefersDark: matchMedia("(prefers-color-scheme: dark)").matches || undefined,
-    content: latest.version === known ? undefined : latest,
+    content: latest.version === known ? undefined : { ...latest, texts: news },
     frames: [...elements].filter(([element]) => isFrame(element)).map(([frame, { id }]) => ({ id, key: keyOf(frame) })),
     targets,
   };

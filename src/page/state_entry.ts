@@ -28,6 +28,35 @@ function correctField(field: HTMLInputElement, attributes: NonNullable<StateNode
   if (!field.value && "value" in attributes) attributes.value = "";
 }
 
+const linkedSheets = new WeakMap<CSSStyleSheet, { rules: number; text: string | null }>();
+
+function rulesOf(sheet: CSSStyleSheet): CSSRuleList | [] {
+  try {
+    return sheet.cssRules;
+  } catch {
+    // It is another origin's.
+    return [];
+  }
+}
+
+/** An application's sheets take longer to write down than all of its elements, and those in files seldom change. */
+function textOfLinked(sheet: CSSStyleSheet): string | null {
+  const [rules, known] = [rulesOf(sheet), linkedSheets.get(sheet)];
+  if (known?.rules === rules.length) return known.text;
+  const text = stringifyStylesheet(sheet);
+  const awaitsImport = [...rules].some((rule) => rule instanceof CSSImportRule && document.readyState !== "complete");
+  if (!awaitsImport) linkedSheets.set(sheet, { rules: rules.length, text });
+  return text;
+}
+
+function inlineSheet({ sheet }: HTMLLinkElement, attributes: NonNullable<StateNode["attributes"]>): void {
+  const text = sheet && textOfLinked(sheet);
+  if (!text) return;
+  delete attributes.rel;
+  delete attributes.href;
+  attributes._cssText = text;
+}
+
 /** Adopted sheets have no element, so they get one. */
 function adoptedStyles(root: Document | ShadowRoot): StateNode[] {
   const sheets = [...root.adoptedStyleSheets ?? []].filter(({ disabled }) => !disabled);
@@ -68,11 +97,13 @@ export default function serialize(isPassword: (element: Element) => boolean): Se
   };
   const options = {
     mirror: mirror as unknown as Mirror,
+    inlineStylesheet: false,
     ...{ blockClass: NO_CLASS, maskTextClass: NO_CLASS, slimDOM: { script: true, comment: true } },
   };
   const node: StateNode = withoutNewFrames(() => snapshot(document, options));
   for (const [element, { attributes = {}, childNodes = [] }] of elements) {
     if (element instanceof HTMLInputElement) correctField(element, attributes);
+    if (element instanceof HTMLLinkElement) inlineSheet(element, attributes);
     if (attributes.value && isPassword(element)) attributes.value = "••••••••";
     const picture = element instanceof HTMLCanvasElement && pictureOf(element);
     if (picture) attributes.rr_dataURL = picture;

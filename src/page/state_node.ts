@@ -18,6 +18,10 @@ export interface StateNode {
   systemId?: string;
 }
 
+/** These may be long, and the same from state to state. */
+export const LONG_ATTRIBUTES = ["_cssText", "rr_dataURL"];
+export const LONG_TEXT_CHARS = 4096;
+
 export interface Serialized {
   node: StateNode;
   /** What each element was written as. */

@@ -122,7 +122,8 @@ export async function runSpec(
     return await joinModule(turn.process, recorder) ?? { bundle, order: testOrder(spec, turn, settings, version) };
   };
   const { trace = "off" } = settings;
-  const tracer = new Tracer(recorder, planTrace(spec.traceModes ?? { states: trace, film: [trace] }, turn.retry));
+  const plan = planTrace(spec.traceModes ?? { states: trace, film: [trace] }, turn.retry);
+  const tracer = new Tracer(recorder, plan, { hasNewTab: true });
   const opensEarly = !spec.failure && earlyReads.host.authorizeLaunch().ok;
   const venue = new FreshVenue({
     ...services,

@@ -129,9 +129,9 @@ export async function paintOver(png: Uint8Array, boxes: Box[], color: string): P
 }
 
 /** A frame of a film strip. */
-export async function thumbnail(png: Uint8Array): Promise<{ jpeg: Uint8Array; width: number; height: number }> {
+export async function thumbnail(png: Uint8Array): Promise<{ bytes: Uint8Array; width: number; height: number }> {
   const { data, info: { width, height } } = await (await loadSharp())(png)
     .resize(THUMBNAIL_SIDE, THUMBNAIL_SIDE, { fit: "inside", withoutEnlargement: true, kernel: "linear" })
     .jpeg({ quality: 60 }).toBuffer({ resolveWithObject: true });
-  return { jpeg: data, width, height };
+  return { bytes: data, width, height };
 }

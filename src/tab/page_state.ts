@@ -3,12 +3,12 @@ import { TabspecError } from "../base/errors.ts";
 import type { Progress } from "../base/progress.ts";
 import type { Point } from "../page/protocol.ts";
 import type { DocumentContent, DocumentState } from "../page/state.ts";
-import type { StateNode } from "../page/state_node.ts";
+import { LONG_ATTRIBUTES, LONG_TEXT_CHARS, type StateNode } from "../page/state_node.ts";
 import type { Located } from "./elements.ts";
 import type { Tab } from "./tab.ts";
 import type { Target } from "./target.ts";
 
-export type { Point, StateNode };
+export { LONG_ATTRIBUTES, LONG_TEXT_CHARS, type Point, type StateNode };
 
 export interface TakenDocument extends Pick<DocumentState, "url" | "scroll" | "prefersDark"> {
   target?: NonNullable<DocumentState["targets"][number]>;
@@ -41,6 +41,7 @@ async function takeDocument(
   while (!answer) answer = await tab.link.installStates(progress, frameId).then(ask);
   if ("leftOut" in answer) throw new TabspecError(answer.leftOut);
   const { content = known!, frames: owners, targets, ...rest } = answer;
+  for (const key in content.texts) content.texts[key] ??= known!.texts[key]!;
   latest.set(frameId, content);
   const frames = await Promise.all(owners.map(async (owner) => {
     try {
@@ -68,6 +69,23 @@ export function statesOf(tab: Tab, progress: Progress, targets: (Target | undefi
     const documents = await takeDocument(tab, progress, tab.mainFrame.id, places);
     return documents.map((document) => ({ document, viewport: { width, height } }));
   });
+}
+
+const element = (id: number, tagName: string, ...childNodes: StateNode[]): StateNode => (
+  { type: 2, id, tagName, attributes: {}, childNodes }
+);
+const BLANK: StateNode = {
+  type: 0,
+  id: 1,
+  compatMode: "BackCompat",
+  childNodes: [element(2, "html", element(3, "head"), element(4, "body"))],
+};
+
+/** For a tab that is known to be as it was opened. Asking it would cost as much as several other states. */
+export function blankState(tab: Tab): TakenState {
+  const { width, height } = tab.driver.viewport();
+  const content = { version: "", json: JSON.stringify(BLANK), texts: {}, lines: [] };
+  return { document: { url: "about:blank", scroll: { x: 0, y: 0 }, content, frames: [] }, viewport: { width, height } };
 }
 
 export function ariaLinesOf({ content, frames }: TakenDocument, base = 0): string[] {

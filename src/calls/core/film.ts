@@ -1,7 +1,8 @@
 /** Takes a spec's film strip, beside its calls and without holding any up. */
+import { identify } from "../../base/digest.ts";
 import { attemptWithin } from "../../base/progress.ts";
 import type { Recorder } from "../../evidence/recorder.ts";
-import { prepareForImages, thumbnail } from "../../tab/images.ts";
+import { thumbnail } from "../../tab/images.ts";
 import type { Tab } from "../../tab/tab.ts";
 
 const PATIENCE_MS = 2000;
@@ -20,9 +21,7 @@ export class Film {
   #latest: { tab: Tab; at: number } | undefined;
   #isOver = false;
 
-  constructor(readonly recorder: Recorder) {
-    prepareForImages();
-  }
+  constructor(readonly recorder: Recorder) {}
 
   async #shoot(tab: Tab): Promise<void> {
     const png = await attemptWithin(PATIENCE_MS, (progress) =>
@@ -58,7 +57,14 @@ export class Film {
   async keep(tab: Tab): Promise<void> {
     await this.#shooting;
     if (!tab.closed.aborted) await this.#shoot(tab);
-    const small = this.#frames.map(({ png, atMs }) => thumbnail(png).then((frame) => [{ ...frame, atMs }], () => []));
-    for (const { jpeg, ...facts } of (await Promise.all(small)).flat()) this.recorder.noteFilmFrame(jpeg, facts);
+    const small = this.#frames.map(({ png, atMs }) => this.#keepable(png).then((it) => [{ ...it, atMs }], () => []));
+    for (const { bytes, ...facts } of (await Promise.all(small)).flat()) this.recorder.noteFilmFrame(bytes, facts);
+  }
+
+  /** A picture that the record has anyway needs no small copy. */
+  async #keepable(png: Uint8Array): Promise<{ bytes: Uint8Array; width: number; height: number }> {
+    const { digest } = identify(png);
+    const own = this.recorder.record.screenshots.find((each) => each.digest === digest);
+    return own ? { bytes: png, width: own.width, height: own.height } : await thumbnail(png);
   }
 }

@@ -35,10 +35,12 @@ export class Tracer {
   readonly film: Film | undefined;
   /** Tabs that still owe an answer. Asking again would cost every step the whole wait. */
   readonly #silent = new WeakSet<Tab>();
+  #isUntouched: boolean;
   readonly #ended = new AbortController();
   #due: { tab: Tab; target?: Target; onTaking(state: Taking): void; timer: ReturnType<typeof setTimeout> } | undefined;
 
-  constructor(readonly recorder: Recorder, readonly plan: TracePlan = {}) {
+  constructor(readonly recorder: Recorder, readonly plan: TracePlan = {}, { hasNewTab = false } = {}) {
+    this.#isUntouched = hasNewTab;
     this.film = plan.film && new Film(recorder);
   }
 
@@ -58,6 +60,13 @@ export class Tracer {
     const taken = await attemptWithin<Awaited<Taking>[]>(PATIENCE_MS, () => taking);
     if (!taken) this.#silent.add(tab);
     return taken ?? none(UNANSWERED);
+  }
+
+  /** @returns Whether the spec began in a new tab, and no action has come before. */
+  noteAction(): boolean {
+    const isFirst = this.#isUntouched;
+    this.#isUntouched = false;
+    return isFirst;
   }
 
   /** Its turn comes after all the states that were asked for earlier. */

@@ -58,7 +58,7 @@ export interface PageState {
   resources: Record<string, Content & { contentType: string }>;
 }
 
-/** One small JPEG of the film strip. `atMs` counts like a step's `startMs`. */
+/** A picture of the film strip: a small JPEG, or one of the spec's screenshots. `atMs` counts like a step's `startMs`. */
 export interface FilmFrame extends Content {
   atMs: number;
   width: number;

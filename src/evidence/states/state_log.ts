@@ -1,7 +1,13 @@
 /** Collects a spec's page states, each distinct part once. They are redacted at the end, when all passwords are known. */
 import { gzipSync } from "node:zlib";
 import type { Content } from "../../base/digest.ts";
-import { ariaLinesOf, type TakenDocument, type TakenState } from "../../tab/page_state.ts";
+import {
+  ariaLinesOf,
+  LONG_ATTRIBUTES,
+  LONG_TEXT_CHARS,
+  type TakenDocument,
+  type TakenState,
+} from "../../tab/page_state.ts";
 import type { SpecRecord, StateRef } from "../record.ts";
 import { PASSWORD } from "../redaction/placeholders.ts";
 import type { Redactor } from "../redaction/redactor.ts";
@@ -15,7 +21,19 @@ import {
 } from "./format.ts";
 
 const MAX_CHARS = 64 * 1024 * 1024;
-const LONG_TEXT_CHARS = 4096;
+
+type Texts = TakenDocument["content"]["texts"];
+type Value = NonNullable<StateNode["attributes"]>[string] | { text: number };
+
+/** A long text is apart from its node: among its document's texts when it comes, and then among the log's. */
+interface SentNode extends Omit<StateNode, "attributes" | "childNodes"> {
+  attributes?: Record<string, Value>;
+  childNodes?: SentNode[];
+}
+
+function isLong(value: Value | undefined): value is { text: number } {
+  return typeof value === "object" && !!value;
+}
 
 /** Gives equal texts one index. */
 class Table {
@@ -37,16 +55,22 @@ function mapValues<From, To>(fields: Record<string, From>, change: (value: From,
 
 export class StateLog {
   readonly #nodes = new Table();
+  readonly #longTexts = new Table();
   readonly #ariaSnapshots = new Table();
   readonly #states: StoredState[] = [];
   readonly #roots = new WeakMap<object, number>();
 
-  #addNode({ childNodes, ...own }: StateNode): number {
-    return this.#nodes.indexOf(JSON.stringify({ ...own, childNodes: childNodes?.map((node) => this.#addNode(node)) }));
+  #addNode({ childNodes, ...own }: SentNode, texts: Texts): number {
+    for (const name of LONG_ATTRIBUTES) {
+      const value = own.attributes?.[name];
+      if (isLong(value)) value.text = this.#longTexts.indexOf(texts[value.text]!);
+    }
+    const children = childNodes?.map((node) => this.#addNode(node, texts));
+    return this.#nodes.indexOf(JSON.stringify({ ...own, childNodes: children }));
   }
 
   #addDocument({ target, content, frames, ...rest }: TakenDocument): StoredDocument {
-    if (!this.#roots.has(content)) this.#roots.set(content, this.#addNode(JSON.parse(content.json)));
+    if (!this.#roots.has(content)) this.#roots.set(content, this.#addNode(JSON.parse(content.json), content.texts));
     const inner = Object.fromEntries(frames.map(({ id, document }) => [id, this.#addDocument(document)]));
     return { ...rest, target: target?.id, node: this.#roots.get(content)!, frames: inner };
   }
@@ -54,7 +78,7 @@ export class StateLog {
   /** @param overLimit Keep it even if the log is full. */
   add(taken: TakenState | { leftOut: string }, overLimit = false): StateRef {
     if ("leftOut" in taken) return taken;
-    if (!overLimit && this.#nodes.chars + this.#ariaSnapshots.chars > MAX_CHARS) {
+    if (!overLimit && this.#nodes.chars + this.#longTexts.chars + this.#ariaSnapshots.chars > MAX_CHARS) {
       return { leftOut: "the spec's page states are over their limit of 64 MiB" };
     }
     try {
@@ -80,15 +104,18 @@ export class StateLog {
       if (/^(href|src|rr_src|action)$/.test(name)) return url(value);
       return name === "_cssText" || name === "rr_dataURL" ? redactor.text(value) : redactor.prose(value);
     };
+    const longTexts = [...this.#longTexts.indexes.keys()];
+    const valueOf = (given: Value, name: string) => {
+      const value = isLong(given) ? longTexts[given.text]! : given;
+      return typeof value === "string" ? stored(attribute(value, name)) : value;
+    };
     const nodeOf = (json: string): StoredNode => {
-      const { attributes, textContent, ...rest }: Omit<StateNode, "childNodes"> = JSON.parse(json);
+      const { attributes, textContent, ...rest }: Omit<SentNode, "childNodes"> = JSON.parse(json);
       return {
         ...rest,
         textContent: textContent && stored(redactor.prose(textContent)),
         attributes: attributes && Object.fromEntries(
-          Object.entries(attributes).map((
-            [name, value],
-          ) => [redactor.text(name), typeof value === "string" ? stored(attribute(value, name)) : value]),
+          Object.entries(attributes).map(([name, value]) => [redactor.text(name), valueOf(value, name)]),
         ),
       };
     };

@@ -1,6 +1,7 @@
 /** Takes the page's state around each action and failed assertion. */
 import type { Point } from "../../../page/protocol.ts";
 import { changesSomething } from "../../../protocol/traits.ts";
+import { blankState } from "../../../tab/page_state.ts";
 import type { Tab } from "../../../tab/tab.ts";
 import type { Taking, Tracer } from "../tracer.ts";
 import type { Placed } from "./place.ts";
@@ -21,8 +22,8 @@ function withPoint(state: Awaited<Taking>, point: Point | undefined, isBefore: b
   return isOff ? state : { ...state, point };
 }
 
-async function aroundAction({ tracer, tab, target, step }: Traced, run: Run): Promise<unknown> {
-  const taking = tracer.takeBefore(tab, target);
+async function aroundAction({ tracer, tab, target, step }: Traced, run: Run, isBlank: boolean): Promise<unknown> {
+  const taking = isBlank ? Promise.resolve(blankState(tab)) : tracer.takeBefore(tab, target);
   tracer.turns.add(taking);
   const before = await taking;
   const { pressedAt } = tab.mouse;
@@ -68,8 +69,11 @@ export const takeStates: Stage<Recorded & Placed> = async (call, next) => {
     }
   };
   const isTraced = tracer.plan.states && step !== undefined && !enclosing;
+  const isFirstAction = member.effect === "acts" && tracer.noteAction();
   if (isTraced && call.tab && member.effect === "acts") {
-    return await aroundAction({ ...call, tracer, step, tab: call.tab }, run);
+    const isBlank = isFirstAction && call.tab === browser.firstTab && call.tab.mainFrame.url === "about:blank" &&
+      !tracer.turns.pending && !tracer.looks.pending;
+    return await aroundAction({ ...call, tracer, step, tab: call.tab }, run, isBlank);
   }
   tracer.takeDue();
   const { turns, looks } = tracer;
