@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { cli } from "../support/cli.ts";
 import { assertExit } from "../support/expect.ts";
+import { html } from "../support/routes.ts";
 import { readRunFolder } from "../support/run_folder.ts";
+import { startServer } from "../support/server.ts";
 import { IMPORT, suiteProject } from "./project.ts";
 
 /** Which attempts keep their states: the three of a test that passes at last, and then that of one that passes at once. */
@@ -49,6 +51,26 @@ Deno.test("tabspec test --trace", async (t) => {
     const refused = await show("--attempt", "4");
     assertExit(refused, 2);
     assert.match(refused.stderr, /no attempt "4".*from 1 to 3/s);
+  });
+
+  await t.step("a page that tests share keeps its pictures in a later test's states", async () => {
+    await using server = startServer({
+      "/": html(`<img src="/dot.svg"><button>Go</button>`),
+      "/dot.svg": () =>
+        new Response(`<svg xmlns="http://www.w3.org/2000/svg"/>`, { headers: { "content-type": "image/svg+xml" } }),
+    });
+    using shared = suiteProject({
+      "playwright.config.ts": `export default { use: { trace: "retain-on-failure" } }`,
+      "a.spec.ts": `${IMPORT} let page;
+        test.beforeAll(async ({ browser }) => { page = await browser.newPage(); });
+        test("1 loads", () => page.goto("${server.origin}/"));
+        test("2 passes", () => page.click("button"));
+        test("3 fails", async () => { await page.click("button"); expect(1).toBe(2); });`,
+    });
+    assertExit(await cli(shared, ["test", "--out", "run"]), 1);
+    const { record, blob } = readRunFolder(shared.path("run"));
+    const { earlierResources } = record.specs.find(({ error }) => error);
+    assert.match(new TextDecoder().decode(blob(earlierResources[`${server.origin}/dot.svg`])), /^<svg/);
   });
 
   await t.step("an unknown mode is refused", async () => {

@@ -228,7 +228,7 @@ const attempt = z.object({
   comparisons: z.array(comparison).optional(),
   /** The blobs of its page states. states/format.ts describes them. */
   states: z.object({ pack: content, texts: z.array(content) }).optional(),
-  /** For its states on a tab that was already open: the styles, fonts and images that earlier scripts loaded, by URL. */
+  /** For its states on a tab that was already open: the styles, fonts and images that earlier specs loaded, by URL. */
   earlierResources: z.record(z.string(), content.extend({ contentType: z.string() })).optional(),
   /** With its states: the lines around those steps that were made in other files than its own. */
   excerpts: z.array(z.object({ file: z.string(), line: count, text: z.string() })).optional(),

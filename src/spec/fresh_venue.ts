@@ -2,7 +2,8 @@
 import { explain, type TabspecError } from "../base/errors.ts";
 import type { SpecScope } from "../calls/core/scope.ts";
 import { MeanwhileWatcher } from "../evidence/meanwhile/watcher.ts";
-import type { SpecErrorRecord } from "../evidence/record.ts";
+import type { SpecErrorRecord, SpecRecord } from "../evidence/record.ts";
+import { EarlierResources } from "../evidence/states/earlier_resources.ts";
 import type { ScriptProcess } from "../sandbox/process.ts";
 import type { Coverage } from "../tab/driver.ts";
 import type { ScriptOutcome } from "./execution.ts";
@@ -17,6 +18,7 @@ import { describeTab } from "./surroundings.ts";
 export interface Carried {
   link: ScriptLink;
   owned: AsyncDisposableStack;
+  resources: EarlierResources;
 }
 
 export interface FreshOptions extends Omit<BrowserRequest, "fail" | "onOpen" | "browser" | "meanwhile"> {
@@ -102,9 +104,14 @@ export class FreshVenue implements Venue, AsyncDisposable {
     if (!keepsOpen) return;
     recorder.record.unrepeatable ??= "later tests go on with what it opened";
     if (!this.options.carried) this.#link.serveBetweenScripts();
-    this.carried = { link: this.#link, owned: this.#owned.move() };
+    const resources = this.options.carried?.resources ?? new EarlierResources();
+    this.carried = { link: this.#link, owned: this.#owned.move(), resources };
     this.#ownContext = browser.own;
     browser.lastUsed = undefined;
+  }
+
+  complete(record: SpecRecord): void {
+    (this.carried ?? this.options.carried)?.resources.handOn(record);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

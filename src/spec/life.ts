@@ -33,6 +33,8 @@ export interface Venue {
   enter(scopeIn: (opened: OpenBrowser) => SpecScope): ScriptLink | Promise<ScriptLink>;
   /** Takes the last evidence, which it may add to the outcome's error. */
   leave(outcome: ScriptOutcome): Promise<void>;
+  /** Adds to the finished record what it knows from earlier specs. */
+  complete?(record: SpecRecord): void;
 }
 
 export interface Lived extends Pick<ScriptOutcome, "cannotRun" | "cannotRetry"> {
@@ -104,5 +106,7 @@ export async function liveSpec(spec: Spec, venue: Venue): Promise<Lived> {
   await venue.leave(ended);
   const { cannotRun, cannotRetry, keepsOpen: _, evidence: _evidence, ...outcome } = ended;
   recorder.record.reads.push(...await earlyReads.close());
-  return { record: await recorder.close(outcome), cannotRun, cannotRetry, obstacle };
+  const record = await recorder.close(outcome);
+  venue.complete?.(record);
+  return { record, cannotRun, cannotRetry, obstacle };
 }
