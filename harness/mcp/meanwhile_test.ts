@@ -80,6 +80,10 @@ for (const target of selectTargets()) {
       const { requestBody, body } = await ask(`await tab.request(${id})`);
       assert.deepEqual([requestBody, body], ["card", '{"error":"no postcode"}']);
       assert.deepEqual(
+        await ask(`[await page.consoleMessages({ text: "PAYING" }), await page.requests(/n=2/)]`),
+        [[{ type: "warn", text: "Paying" }], [{ method: "POST", url, resourceType: "fetch" }]],
+      );
+      assert.deepEqual(
         await ask(`[
           (await page.requests(/n=2/)).map((request) => request.url()),
           (await page.consoleMessages({ text: "PAYING" })).map((line) => line.type()),

@@ -121,8 +121,10 @@ export class ScriptObjects {
         return this.#request(remote.request, dialect);
       case "url":
         return new URL(remote.href);
-      case "console":
-        return closedObject("message", { type: () => remote.level, text: () => remote.text });
+      case "console": {
+        const { level: type, text } = remote;
+        return closedObject("message", { type: () => type, text: () => text }, {}, () => ({ type, text }));
+      }
       case "boxed":
         return closedObject("result", {
           jsonValue: () => Promise.resolve(remote.value),
@@ -218,6 +220,7 @@ export class ScriptObjects {
 
   #request(facts: RequestFacts, dialect: DialectName): object {
     const failure = () => facts.failure === undefined ? null : { errorText: facts.failure };
-    return closedObject("request", { ...requestMembers(facts), failure }, this.dialects[dialect]!.instead);
+    const toJSON = () => ({ method: facts.method, url: facts.url, resourceType: facts.resourceType });
+    return closedObject("request", { ...requestMembers(facts), failure }, this.dialects[dialect]!.instead, toJSON);
   }
 }

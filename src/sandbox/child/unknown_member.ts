@@ -45,13 +45,19 @@ export function nearestMember(name: string, known: string[]): string | undefined
   return scored.sort((a, b) => b.score - a.score)[0]?.member ?? slip;
 }
 
-/** An object with `members`, on which reading any other name throws. @param instead Advice, by missing name. */
+/**
+ * An object with `members`, on which reading any other name throws.
+ *
+ * @param instead Advice, by missing name.
+ * @param toJSON What stands for it when a script returns or displays it.
+ */
 export function closedObject<Members extends object>(
   name: string,
   members: Members,
   instead: Record<string, string> = {},
+  toJSON?: () => unknown,
 ): Members {
-  const fallback = new Proxy({}, {
+  const fallback = new Proxy(toJSON ? { toJSON } : {}, {
     get(target, key, receiver) {
       if (typeof key === "symbol" || key in target || isProbe(key)) return Reflect.get(target, key, receiver);
       const known = Object.getOwnPropertyNames(members);

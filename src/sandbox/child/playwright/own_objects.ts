@@ -27,14 +27,19 @@ function messageObject(objects: ScriptObjects, facts: Members & { page: Scripted
   const { type, text, args, location, at, page, frameId } = facts;
   const home = objects.states.values().find(({ workers }) => workers?.some(({ id }) => id === frameId));
   const worker = home ? workerObject(objects, home.tab, frameId!) : null;
-  return closedObject("message", {
-    ...{ type: () => type, text: () => text, location: () => location, timestamp: () => at, page: () => page },
-    ...{ worker: () => worker, toString: () => text },
-    args() {
-      if (args) return args;
-      throw new Error("Cannot call message.args(): cmux tells only a message's text\nNext: Use message.text()");
+  return closedObject(
+    "message",
+    {
+      ...{ type: () => type, text: () => text, location: () => location, timestamp: () => at, page: () => page },
+      ...{ worker: () => worker, toString: () => text },
+      args() {
+        if (args) return args;
+        throw new Error("Cannot call message.args(): cmux tells only a message's text\nNext: Use message.text()");
+      },
     },
-  });
+    {},
+    () => ({ type, text }),
+  );
 }
 
 function socketObject(objects: ScriptObjects, { id, url }: { id: string; url: string }) {
