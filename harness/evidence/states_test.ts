@@ -101,7 +101,8 @@ for (const target of selectTargets()) {
     assert.match((await show("--spec", "form")).stdout, /^\* 3 tab\.click\("#go"\)/m);
     assert.match((await show("--spec", "form", "--step", "3")).stdout, /Before: .*"Send".*Framed.*After: .*"Sent"/s);
     assertExit(await show("--spec", "form", "--step", "99"), 2);
-    assert.match((await show()).stderr, /Cannot choose a spec: the run has 3/);
+    assert.match((await show("--spec", "spec")).stderr, /Cannot choose a spec: 3 match.*one of "specs\/soft/s);
+    assert.match((await show()).stdout, /^specs\/soft.*Error:.*Expected: 2.*At the failure.*Framed/s);
     Deno.writeTextFileSync(`${project.out}/blobs/${spec.states.pack.digest.slice("sha256:".length)}`, "edited");
     assert.match((await cli(project, ["verify", project.out], options)).output, /page states/);
     assert.match((await show("--spec", "form", "--step", "3")).stderr, /is damaged/);

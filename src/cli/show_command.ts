@@ -17,7 +17,10 @@ export const COMMAND = {
     "By default, of the latest run. Steps have snapshots if it ran with --trace.",
   example: "tabspec show --spec checkout --step 3",
   flags: {
-    spec: { value: "<id>", help: "The spec's id, or a part that no other has. A run of one spec needs none" },
+    spec: {
+      value: "<id>",
+      help: "The spec's id, or a part that no other has. By default the only one, or the only one that failed",
+    },
     step: { value: "<n>", help: "The step's number in the list" },
     attempt: { value: "<n>", help: "Which attempt at a spec that was retried, from 1 (default the last)" },
   },
@@ -25,9 +28,12 @@ export const COMMAND = {
 
 function chooseSpec(specs: SpecRecord[], wanted = ""): SpecRecord {
   const matching = specs.filter(({ id }) => id.includes(wanted));
-  const found = matching.length === 1 ? matching[0] : matching.find(({ id }) => id === wanted);
+  const failed = specs.filter(({ error }) => error);
+  const meant = wanted || !failed.length ? matching : failed;
+  const found = meant.length === 1 ? meant[0] : matching.find(({ id }) => id === wanted);
   if (found) return found;
-  const ids = (matching.length ? matching : specs).map(({ id }) => JSON.stringify(id));
+  const ids = (matching.length ? matching : specs).toSorted((a, b) => Number(!a.error) - Number(!b.error))
+    .map(({ id }) => JSON.stringify(id));
   const reason = wanted ? `${matching.length || "none"} match ${quote(wanted)}` : `the run has ${specs.length}`;
   throw new UsageError(`Cannot choose a spec: ${reason}`, {
     next: `Give --spec one of ${ids.slice(0, NAMED_SPECS).join(", ")}${ids.length > NAMED_SPECS ? ", …" : ""}`,

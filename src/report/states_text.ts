@@ -25,7 +25,12 @@ export async function describeSteps(folder: string, spec: SpecRecord): Promise<s
     `${inertLine(id)}: ${status}`,
     ...steps.map((step) => `${step.snapshots ? "*" : " "} ${lineOf(step)}`),
     ...steps.some(({ snapshots }) => snapshots) ? ["* has page states, which --step <n> prints"] : [],
+    ...error ? ["Error:", indent(error.message, 2)] : [],
     ...error?.state ? [await describeState(folder, spec, "At the failure", error.state)] : [],
+    // A page that is too large for a state still has the snapshot of its failure.
+    ...error?.ariaSnapshot && !(error.state && "state" in error.state)
+      ? [`Page: ${inertLine(error.url ?? "")}`, indent(error.ariaSnapshot, 2)]
+      : [],
   ].join("\n");
 }
 
