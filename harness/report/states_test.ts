@@ -45,6 +45,10 @@ await tab.click("button");
 await tab.title();
 await tab.fill("input", "Grace");
 throw new Error("no receipt");`,
+    far: `await tab.goto("/late.html"); await tab.$eval("a", (link) => void (link.hidden = true));
+      await page.locator("a").click({ timeout: 100 }).catch(() => {});
+      await expect(page.locator("img")).toHaveId("near", { timeout: 100 }).catch(() => {});
+      throw new Error("later");`,
     wrong: `await tab.goto("/"); await expect(page.locator("button")).toHaveText("Buy", { timeout: 300 });`,
   }),
 };
@@ -99,6 +103,20 @@ const cases = {
     value: [/toHaveText/, /Expected[^]*Buy/],
   },
 
+  "a caught error is not taken for the failure, and an element that cannot be seen is accounted for": {
+    spec: `
+      await open("report", "specs/far.spec.ts");
+      const opened = await tab.text(".viewer > .head");
+      await tab.click("aria/Previous step");
+      await tab.click("text/Scroll to the element");
+      const top = await page.$eval(".sheet iframe", (frame) => frame.contentDocument.images[0].getBoundingClientRect().top);
+      await tab.click("aria/Previous step");
+      await tab.waitForText("The element is hidden");
+      return [opened, top > 0 && top < 720];`,
+    value: [/At the failure/, true],
+    check: isQuiet,
+  },
+
   "a step's page is shown as it was, with its target and point, and nothing in it runs or loads": {
     spec: `${AT_CLICK}
       const after = await inState((page) => page.querySelector("button").textContent);
@@ -127,7 +145,7 @@ const cases = {
       after: "Paid",
       before: ["Pay", "3px", true, "Ada", true, "In the shade", "Inside", 0, false, "allow-same-origin"],
       stayed: "Pay",
-      beside: /> 3 \| await tab\.click\("button"\)[^]*paying/,
+      beside: /> 3 \| await tab\.click\("button"\)(?![^]*Result)[^]*paying/,
     },
     async check(spec, run) {
       const { at } = await decodeImage(run.blob(spec.screenshots[0]));
@@ -168,7 +186,7 @@ const cases = {
         ["label/Name", `page.locator("role=textbox[name='Name']")`],
         ['role/button[name="Inside"]', /^page\.frameLocator\(.+\)\.locator\("role=button\[name='Inside'\]"\)$/],
       ],
-      seen: [/tab\.title[^]*Shown: after step 2/, /left out: the page has too many elements/, /At the failure/],
+      seen: [/tab\.title[^]*Shown: after step 2/, /too many elements. This is the film strip at/, /At the failure/],
       failed: ["Grace", /step=5/],
       first: /tab\.goto/,
       overflow: 0,

@@ -6,9 +6,10 @@ export const INDEX_ELEMENT = "report-index";
 export const CHUNK_CALLBACK = "tabspecChunk";
 /** Beside `index.html`. */
 export const DATA_FOLDER = "tabspec-data";
-/** The page's Trusted Types policies: for the URL of a data file, and for the empty page that a state is built in. */
+/** The page's Trusted Types policies: for the URL of a data file, the empty page of a state, and reading an icon's file. */
 export const SCRIPT_POLICY = "chunks";
 export const FRAME_POLICY = "states";
+export const ICON_POLICY = "icons";
 /** All that a page state may do. */
 export const STATE_POLICY = "default-src 'none'; style-src 'unsafe-inline' data:; img-src data:; font-src data:; " +
   "base-uri 'none'; form-action 'none'";

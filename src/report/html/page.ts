@@ -1,7 +1,7 @@
 /** `index.html`. Nothing recorded goes into its markup, only into one block of JSON. */
 import { createHash } from "node:crypto";
 import { assetStyle, assetText } from "../../base/assets.ts";
-import { FRAME_POLICY, INDEX_ELEMENT, type ReportIndex, SCRIPT_POLICY } from "./model.ts";
+import { FRAME_POLICY, ICON_POLICY, INDEX_ELEMENT, type ReportIndex, SCRIPT_POLICY } from "./model.ts";
 
 /** By this we know a page that we may replace. */
 export const PAGE_START = '<!doctype html>\n<html lang="en" data-generator="tabspec report">';
@@ -23,7 +23,7 @@ export async function reportPage(index: ReportIndex): Promise<string> {
     "base-uri 'none'",
     "form-action 'none'",
     "require-trusted-types-for 'script'",
-    `trusted-types ${SCRIPT_POLICY} ${FRAME_POLICY}`,
+    `trusted-types ${SCRIPT_POLICY} ${FRAME_POLICY} ${ICON_POLICY}`,
   ];
   return `${PAGE_START}
 <meta charset="utf-8">

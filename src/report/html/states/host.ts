@@ -9,4 +9,6 @@ export interface ViewerHost {
   frameUrl?: string;
   /** `emptyPage`, in a form that a state's frame lets us write. */
   emptyPage(compatMode: string): string;
+  /** Into a document that is never shown, and so runs and loads nothing. @param parser That of a state's frame. */
+  parseSvg(text: string, parser: DOMParser): Document;
 }

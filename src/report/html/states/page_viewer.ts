@@ -1,13 +1,14 @@
 /** Walks through a spec's steps, with the page as it was before and after each. */
-import type { StateRef } from "../../../evidence/record.ts";
+import type { SpecRecord, StateRef, StepRecord } from "../../../evidence/record.ts";
 import type { Side } from "../model.ts";
 import { button, el, withAttributes } from "../view/dom.ts";
+import { duration } from "../view/labels.ts";
 import type { PageViewer } from "../view/spec_card.ts";
 import { callText } from "../view/timeline.ts";
 import { filmStrip } from "./film_strip.ts";
 import type { ViewerHost } from "./host.ts";
 import { Picker } from "./picker.ts";
-import { Screen } from "./screen.ts";
+import { Screen, type StandIn } from "./screen.ts";
 import { stepPanel } from "./step_panel.ts";
 
 const MOMENTS = { before: "Before", after: "After" };
@@ -25,6 +26,32 @@ export interface MovableViewer extends PageViewer {
   move(by: number): void;
 }
 
+/** The step that failed the spec, which is not one whose error it caught. Else the failure, or the first action. */
+function notableStep({ steps, error }: SpecRecord): number {
+  const isCause = (step: StepRecord) =>
+    error?.line === undefined || (step.file === error.file && step.line === error.line);
+  const failed = error
+    ? steps.findLastIndex((step) => step.error !== undefined && step.snapshots && isCause(step))
+    : -1;
+  if (failed >= 0) return failed;
+  const first = error?.state ? -1 : steps.findIndex(({ snapshots }) => snapshots);
+  return first >= 0 ? first : steps.length;
+}
+
+/** The picture that was taken nearest to a moment of a step. @param step None for the moment of failing. */
+function pictureNear(
+  { error, film = [] }: SpecRecord,
+  step: StepRecord | undefined,
+  moment: Moment,
+): StandIn | undefined {
+  if (!step) {
+    return error?.screenshot ? { digest: error.screenshot, description: "This is a picture of it" } : undefined;
+  }
+  const ms = step.startMs + (moment === "after" ? step.durationMs : 0);
+  const [frame] = film.toSorted((a, b) => Math.abs(a.atMs - ms) - Math.abs(b.atMs - ms));
+  return frame && { digest: frame.digest, description: `This is the film strip at ${duration(frame.atMs)}` };
+}
+
 /** @returns Nothing for a spec without states. The moment of failing comes after its last step. */
 export function pageViewer(
   side: Side,
@@ -32,12 +59,11 @@ export function pageViewer(
   { step, onMove }: ViewerOptions = {},
 ): MovableViewer | undefined {
   const { steps, error, film } = side.spec;
-  if (!error?.state && !film?.length && !steps.some(({ snapshots }) => snapshots)) return undefined;
+  const isTraced = steps.some(({ snapshots }) => snapshots);
+  if (!error?.state && !film?.length && !isTraced) return undefined;
   const last = error?.state ? steps.length : steps.length - 1;
-  const failed = error ? steps.findLastIndex((each) => each.error !== undefined && each.snapshots) : -1;
-  const notable = failed >= 0 ? failed : error?.state ? last : steps.findIndex(({ snapshots }) => snapshots);
   const within = (index: number) => Math.max(0, Math.min(last, index));
-  let at = within(Number.isInteger(step) ? step! : notable);
+  let at = within(Number.isInteger(step) ? step! : notableStep(side.spec));
   let moment: Moment = "after";
 
   const picker = new Picker(host.loadNamer);
@@ -58,7 +84,7 @@ export function pageViewer(
   }));
   const arrow = (sign: string, label: string, by: number) =>
     withAttributes(button("chip", sign, () => goTo(at + by)), { "aria-label": label, title: label });
-  const controls = el("div", "chips", moments.map(({ chip }) => chip), screen.zoom, picker.toggle, remark);
+  const controls = el("div", "chips", moments.map(({ chip }) => chip), screen.zoom, picker.toggle, screen.hint, remark);
   const element = withAttributes(
     el(
       "div",
@@ -79,7 +105,9 @@ export function pageViewer(
       chip.disabled = !steps[at]?.snapshots;
       chip.ariaPressed = `${!chip.disabled && name === moment}`;
     }
-    screen.show(own ?? earlier?.snapshots?.after, !!own);
+    const shown = own ?? earlier?.snapshots?.after;
+    // Before a traced spec's first action, any picture would be of a later page.
+    screen.show(shown, !!own, shown || !isTraced ? pictureNear(side.spec, steps[at], moment) : undefined);
   }
 
   function showStep(): void {

@@ -6,8 +6,12 @@ import type { StateDocument, StateNode } from "../../../evidence/states/format.t
 import { STATE_POLICY } from "../model.ts";
 import type { ViewerHost } from "./host.ts";
 import type { Resources } from "./resources.ts";
+import { iconFrom, SVG } from "./sprites.ts";
 
-const [SVG, XLINK] = ["http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"];
+const [MATHML, XLINK] = ["http://www.w3.org/1998/Math/MathML", "http://www.w3.org/1999/xlink"];
+/** rrweb tells only which elements are SVG. */
+const MATH_TAGS =
+  /^(m(ath|[inos]|text|space|row|frac|sqrt|root|style|error|padded|phantom|sub|sup|subsup|under|over|underover|multiscripts|prescripts|table|tr|td|action)|semantics|annotation(-xml)?)$/;
 const [ELEMENT, TEXT] = [2, 3];
 const LEFT_OUT_TAGS = /^(script|noscript|base|meta|link|track)$/i;
 /** What runs or loads something, takes the focus, or is rrweb's own. */
@@ -49,7 +53,15 @@ class Builder {
     const { tagName = "", attributes = {}, isSVG } = node;
     const isSheet = tagName === "link" && (!!attributes._cssText || /^stylesheet$/i.test(`${attributes.rel}`));
     if (isSheet || tagName === "style") return this.#style(node);
+    if (tagName === "meta" && attributes.name === "color-scheme") {
+      return Object.assign(this.page.createElement("meta"), { name: "color-scheme", content: attributes.content });
+    }
     if (LEFT_OUT_TAGS.test(tagName)) return undefined;
+    // The policy lets neither load anything, but either may be only a picture.
+    const src = tagName === "object" ? attributes.data : tagName === "embed" && attributes.src;
+    if (typeof src === "string" && this.resources.isPicture(src, this.base)) {
+      return this.#element({ type: ELEMENT, id: node.id, tagName: "img", attributes: { ...attributes, src } });
+    }
     const element = this.#create(tagName, isSVG);
     for (const [name, value] of Object.entries(attributes)) {
       if (value === null || value === false || LEFT_OUT_ATTRIBUTES.test(name)) continue;
@@ -57,6 +69,7 @@ class Builder {
     }
     if (element.localName === "iframe") sandboxed(element);
     if (tagName === "canvas") this.#paint(element as HTMLElement, attributes);
+    else if (tagName === "use" && node.id > 0) this.loading.push(this.#icon(element, node));
     else if (Object.hasOwn(PICTURE_ATTRIBUTES, tagName)) this.#picture(element, attributes);
     if (typeof attributes.srcset === "string") {
       const set = (choices: string) => choices && element.setAttribute("srcset", choices);
@@ -75,8 +88,8 @@ class Builder {
 
   #create(tagName: string, isSVG?: boolean): Element {
     try {
-      if (!isSVG) return this.page.createElement(tagName);
-      return this.page.createElementNS(SVG, svgName(tagName));
+      if (isSVG) return this.page.createElementNS(SVG, svgName(tagName));
+      return MATH_TAGS.test(tagName) ? this.page.createElementNS(MATHML, tagName) : this.page.createElement(tagName);
     } catch {
       // The HTML parser takes names that this call refuses.
       return this.page.createElement("span");
@@ -118,6 +131,18 @@ class Builder {
       // The page had no need of it yet, and kept its room free.
       element.setAttribute(name, blankPicture(attributes.width, attributes.height));
     }
+  }
+
+  /** Puts a copy of an icon from another file beside its `<use>`. */
+  async #icon(use: Element, { id, attributes = {} }: StateNode): Promise<void> {
+    const url = `${attributes.href ?? attributes["xlink:href"] ?? "#"}`;
+    if (url.startsWith("#")) return;
+    const file = await this.resources.svgFile(url, this.base, new this.page.defaultView!.DOMParser());
+    const name = `tabspec-icon-${id}`;
+    const icon = file && iconFrom(file, url.split("#")[1] ?? "", name);
+    if (!icon) return;
+    use.after(this.#element(icon)!);
+    use.setAttribute("href", `#${name}`);
   }
 
   /** Where no script runs a canvas draws nothing, but CSS can put a picture in its place. */
@@ -172,7 +197,8 @@ export async function rebuild(
   for (const type of ["click", "auxclick", "submit"]) page.addEventListener(type, (event) => event.preventDefault());
   const builder = new Builder(page, state.url, resources);
   builder.appendChildren(page, { ...state.node, childNodes: state.node.childNodes?.filter((n) => n.type === ELEMENT) });
-  await Promise.all(builder.loading);
+  // An icon may add to the list.
+  for (const loading of builder.loading) await loading;
 
   const result: Rebuilt = { documents: [page] };
   for (const [{ id }, element] of builder.built) {

@@ -41,10 +41,26 @@ function absolute(url: string, base: string): [address: string, hash: string] {
 }
 
 export class Resources {
+  readonly #svgFiles = new Map<string, Promise<Document | undefined>>();
+
   constructor(readonly known: PageState["resources"], readonly blobs: Blobs) {}
 
   has(url: string, base: string): boolean {
     return url.startsWith("data:") || Object.hasOwn(this.known, absolute(url, base)[0]);
+  }
+
+  isPicture(url: string, base: string): boolean {
+    return this.has(url, base) && /^(data:)?image\//.test(this.known[absolute(url, base)[0]]?.contentType ?? url);
+  }
+
+  /** @returns Nothing if the record lacks it. */
+  svgFile(url: string, base: string, parser: DOMParser): Promise<Document | undefined> | undefined {
+    const [address] = absolute(url, base);
+    if (Object.hasOwn(this.known, address) && !this.#svgFiles.has(address)) {
+      const parse = (bytes: Uint8Array) => this.blobs.host.parseSvg(new TextDecoder().decode(bytes), parser);
+      this.#svgFiles.set(address, this.blobs.bytes(this.known[address]!.digest).then(parse, () => undefined));
+    }
+    return this.#svgFiles.get(address);
   }
 
   /** A URL that makes no request. */

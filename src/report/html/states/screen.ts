@@ -3,16 +3,25 @@ import type { StateRef } from "../../../evidence/record.ts";
 import type { PageState } from "../../../evidence/states/format.ts";
 import { readState } from "../../../evidence/states/read.ts";
 import type { Side } from "../model.ts";
-import { notice } from "../view/blobs.ts";
+import { image, notice, previewOf } from "../view/blobs.ts";
 import { textBlock } from "../view/code.ts";
-import { button, disclosure, el, withAttributes } from "../view/dom.ts";
+import { append, button, disclosure, el, withAttributes } from "../view/dom.ts";
 import type { ViewerHost } from "./host.ts";
 import { rebuild, sandboxed } from "./rebuild.ts";
 import { Blobs, Resources } from "./resources.ts";
+import { whereabouts } from "./whereabouts.ts";
 
 const OUTLINE = { outline: "3px solid #e5197f", outlineOffset: "1px" };
 
+/** A picture of the page, for when there is no state. */
+export interface StandIn {
+  digest: string;
+  description: string;
+}
+
 export class Screen {
+  /** Has something only if the step's element cannot be seen. */
+  readonly hint: HTMLElement = el("span", "hint");
   readonly #address = el("div", "address");
   readonly #glass = el("div", "glass");
   readonly #aria = el("div");
@@ -34,14 +43,14 @@ export class Screen {
   }
 
   /** @param isOwn The state is that of the step, so its marks belong. */
-  async show(ref: StateRef | undefined, isOwn: boolean): Promise<void> {
+  async show(ref: StateRef | undefined, isOwn: boolean, standIn?: StandIn): Promise<void> {
     const turn = ++this.#turn;
     this.element.ariaBusy = "true";
     try {
       const state = ref && await readState(this.side.spec, ref, (digest) => this.#blobs.bytes(digest));
       if (turn !== this.#turn) return;
-      if (!state) this.#say("No state of the page was taken up to this step.");
-      else if ("leftOut" in state) this.#say(`This state of the page was left out: ${state.leftOut}`);
+      if (!state) this.#say("No state of the page was taken up to this step.", standIn);
+      else if ("leftOut" in state) this.#say(`This state of the page was left out: ${state.leftOut}.`, standIn);
       else await this.#build(state, isOwn, turn);
     } catch (error) {
       if (turn === this.#turn) this.#say(`Cannot show this state of the page: ${(error as Error).message}`);
@@ -49,10 +58,12 @@ export class Screen {
     if (turn === this.#turn) this.element.ariaBusy = "false";
   }
 
-  #say(text: string): void {
-    this.#address.replaceChildren();
-    this.#aria.replaceChildren();
-    this.#glass.replaceChildren(notice(text));
+  #say(text: string, standIn?: StandIn): void {
+    for (const part of [this.#address, this.#aria, this.hint]) part.replaceChildren();
+    const preview = standIn && previewOf(this.side.previews, standIn.digest);
+    if (standIn && preview?.kind === "image") {
+      this.#glass.replaceChildren(image(preview.url, standIn.description), notice(`${text} ${standIn.description}.`));
+    } else this.#glass.replaceChildren(notice(text));
     this.onShown([]);
   }
 
@@ -90,6 +101,8 @@ export class Screen {
     this.#glass.style.setProperty("--height", `${height}`);
     sheet.classList.remove("building");
     this.#address.replaceChildren(el("span", "", stored.url));
+    this.hint.replaceChildren();
+    append(this.hint, isOwn && target && whereabouts(target, documents[0]!));
     const aria = disclosure("fold", "Accessibility snapshot", () => textBlock(ariaSnapshot));
     aria.open = !!this.#aria.querySelector("[open]");
     this.#aria.replaceChildren(aria);

@@ -28,6 +28,7 @@ export function stepDetails(step: StepRecord, { previews }: Side): Child {
     const digest = blobDigest(value);
     return digest ? blobView(previews, digest, "Value") : valueBlock(value);
   };
+  const isVoid = step.result === null && (step.effect === "acts" || step.effect === "asserts");
   // The error that ended a spec may have the log in it.
   const log = step.log?.some((line) => !step.error?.includes(line)) && step.log.join("\n");
   return [
@@ -39,7 +40,9 @@ export function stepDetails(step: StepRecord, { previews }: Side): Child {
       ["Matches", step.matches?.toString()],
     ]),
     captioned("Arguments", step.args.length > 0 && step.args.map(whole)),
-    step.error === undefined ? captioned("Result", whole(step.result)) : captioned("Error", textBlock(step.error)),
+    step.error === undefined
+      ? captioned("Result", !isVoid && whole(step.result))
+      : captioned("Error", textBlock(step.error)),
     captioned("Call log", log && textBlock(log)),
   ];
 }

@@ -19,5 +19,6 @@ export function viewerHost(api: Api, runId: string): ViewerHost {
     loadNamer: () => Promise.resolve(Reflect.get(globalThis, NAMER_GLOBAL)),
     frameUrl: STATE_FRAME_PATH,
     emptyPage,
+    parseSvg: (text, parser) => parser.parseFromString(text, "image/svg+xml"),
   };
 }
