@@ -119,6 +119,51 @@ Deno.test("a failure keeps its own page when the test goes on, and only failures
   assert.deepEqual([passes.states, passes.film, passes.steps[0].snapshots], [undefined, undefined, undefined]);
 });
 
+Deno.test("a state's accessibility snapshot has what a hover reveals, and a pause prints no warning", async () => {
+  await using server = startServer({
+    "/": html("<style>nav:not(:hover) a { display: none }</style><nav>Menu <a href=/>Item</a></nav>"),
+  });
+  // The film strip's next picture is overdue after the wait.
+  using project = createProject(specFiles({
+    a: `await tab.goto("/"); await tab.hover("nav"); await wait(1300); await tab.hover("a");`,
+  }));
+  const { output } = await cli(project, ["run", "--base-url", server.origin, "--trace", "on", "--out", project.out]);
+  assert.doesNotMatch(output, /Warning/);
+  const { stdout } = await cli(project, ["show", project.out, "--step", "1"]);
+  assert.deepEqual(stdout.split("After").map((half) => half.includes("Item")), [false, true]);
+});
+
+Deno.test("each state has the style sheets of its moment, from the blank page on", async () => {
+  const css = (text) => () => new Response(text, { headers: { "content-type": "text/css" } });
+  await using server = startServer({
+    "/": html(`<link rel=stylesheet href=a.css><style id=own>${"b { color: red }".repeat(400)}</style><h1>Home</h1>`),
+    "/a.css": css("i { color: red }".repeat(400)),
+  });
+  const changes = [
+    `document.title = "Other"`,
+    `document.styleSheets[0].insertRule("u { color: blue }")`,
+    `own.sheet.cssRules[0].style.color = "green"`,
+  ];
+  using project = createProject(specFiles({
+    a: `await tab.goto("/"); ${changes.map((change) => `await tab.evaluate(() => void (${change}));`).join("")}
+      await page.screenshot();`,
+    b: `await page.evaluate("document.body.append('Written')"); await tab.goto("/");`,
+  }));
+  const run = await runSpecs(project, ["--base-url", server.origin, "--trace", "on"]);
+  const stateOf = (name, step, side) =>
+    readStoredState(project.out, run.spec(name), run.spec(name).steps[step].snapshots[side]);
+  const colours = [];
+  for (const step of [0, 1, 2, 3]) {
+    const sheets = nodesOf((await stateOf("a", step, "after")).document.node).map((it) => it.attributes?._cssText);
+    colours.push(sheets.filter(Boolean).map((text) => `${new Set(text.match(/red|blue|green/g)).keys().toArray()}`));
+  }
+  assert.deepEqual(colours, [["red", "red"], ["red", "red"], ["blue,red", "red"], ["blue,red", "green,red"]]);
+  const tagsOf = ({ document }) => nodesOf(document.node).flatMap(({ tagName }) => tagName ?? []);
+  assert.deepEqual(tagsOf(await stateOf("a", 0, "before")), ["html", "head", "body"]);
+  assert.match((await stateOf("b", 1, "before")).ariaSnapshot, /Written/);
+  assert.equal(run.spec("a").film.at(-1).digest, run.spec("a").screenshots[0].digest);
+});
+
 Deno.test("a suite's trace and video decide what each attempt keeps", async () => {
   await using server = startServer(ROUTES);
   using project = suiteProject({

@@ -24,6 +24,7 @@ export const STYLED_SITE = {
     <picture><source media="(max-width: 1px)" srcset="never.png"><source srcset="chosen.png"><img src="never.png"></picture>
     <p id="font">aaa</p><p id="imported">Imported</p><p id="inline">Inline</p><p id="adopted">Adopted</p><p id="host"></p>
     <svg width="20" height="20"><use href="icons.svg#icon"/></svg><object data="logo.svg"></object><math><mi>x</mi></math>
+    <p popover="manual" id="tip">Tip</p><input type="checkbox" id="some">
     <p id="attribute" style="background: url(plain.png)">Attribute</p>
     <button onclick="this.textContent = 'Done'">Go</button><a href="/styled/away">Away</a>
     <script>
@@ -31,6 +32,8 @@ export const STYLED_SITE = {
       document.adoptedStyleSheets = sheet("#adopted { color: rgb(7, 8, 9); background: url(plain.png) }");
       host.attachShadow({ mode: "open" }).innerHTML = "<b>Shaded</b>";
       host.shadowRoot.adoptedStyleSheets = sheet("b { color: rgb(10, 11, 12) }");
+      tip.showPopover();
+      some.indeterminate = true;
       top.ran = 1;
     </script>`,
 };
@@ -49,6 +52,7 @@ export const READ_LOOKS = `
         icon: page.querySelector("use").getBBox().width,
         formula: getComputedStyle(page.querySelector("math")).display,
         text: [style("font").display, style("font").color],
+        modes: page.querySelectorAll("#tip:popover-open, #some:indeterminate").length,
         fonts: [...page.fonts].map(({ status }) => status),
         colours: [style("imported"), style("inline"), style("adopted"), getComputedStyle(shaded)].map(({ color }) => color),
         backgrounds: ["imported", "adopted", "attribute"].map((id) => style(id).backgroundImage.slice(0, 19)),
@@ -59,6 +63,7 @@ export const READ_LOOKS = `
 export const LOOKS = {
   images: [30, 40, 50, 60],
   icon: 17,
+  modes: 2,
   formula: "math",
   text: ["block", "rgb(255, 255, 255)"],
   fonts: ["loaded"],

@@ -36,6 +36,7 @@ export interface DocumentState {
 let latest: Omit<DocumentContent, "texts"> | undefined;
 /** The long texts of `latest`, with their keys. */
 let latestTexts = new Map<string, number>();
+let latestSight = "";
 let nextKey = 0;
 
 /** Takes style sheets and pictures out of their elements, so that one which has not changed is not sent again. */
@@ -50,6 +51,13 @@ function takeLongTexts(elements: Iterable<StateNode>): Map<string, number> {
     }
   }
   return texts;
+}
+
+/** Which elements can be seen. `:hover`, `:focus` or a new viewport change that, and not the markup. */
+function sightOf(elements: Iterable<Element>): string {
+  let sight = "";
+  for (const element of elements) sight += element.checkVisibility?.({ visibilityProperty: true }) ? "1" : "0";
+  return sight;
 }
 
 function firstMatch(query: Query | undefined): Element | undefined {
@@ -78,7 +86,9 @@ export function documentState(
   const had = latest?.version === known ? latestTexts : undefined;
   const news = Object.fromEntries([...texts].map(([text, key]) => [key, had?.has(text) ? null : text]));
   latestTexts = texts;
-  if (latest?.json !== json) {
+  const sight = sightOf(elements.keys());
+  if (latest?.json !== json || latestSight !== sight) {
+    latestSight = sight;
     const root = document.body ?? document.documentElement;
     const version = crypto.getRandomValues(new Uint32Array(2)).join();
     latest = { version, json, lines: root ? snapshot(root, {}, undefined).lines : [] };

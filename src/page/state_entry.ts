@@ -25,6 +25,7 @@ function pictureOf(canvas: HTMLCanvasElement): string | undefined {
 /** rrweb leaves the markup's value and tick on a field that has been emptied since. */
 function correctField(field: HTMLInputElement, attributes: NonNullable<StateNode["attributes"]>): void {
   if (!field.checked) delete attributes.checked;
+  if (field.indeterminate) attributes.rr_indeterminate = true;
   if (!field.value && "value" in attributes) attributes.value = "";
 }
 
@@ -105,6 +106,9 @@ export default function serialize(isPassword: (element: Element) => boolean): Se
     if (element instanceof HTMLInputElement) correctField(element, attributes);
     if (element instanceof HTMLLinkElement) inlineSheet(element, attributes);
     if (attributes.value && isPassword(element)) attributes.value = "••••••••";
+    if ("popover" in attributes && "showPopover" in element && element.matches(":popover-open")) {
+      attributes.rr_open_mode = "popover";
+    }
     const picture = element instanceof HTMLCanvasElement && pictureOf(element);
     if (picture) attributes.rr_dataURL = picture;
     if (element.shadowRoot) childNodes.push(...adoptedStyles(element.shadowRoot));

@@ -45,7 +45,9 @@ export class Film {
       this.#timer = undefined;
       this.#shooting ??= this.#shoot(this.#latest!.tab).finally(() => this.#shooting = undefined);
     };
-    this.#timer = setTimeout(shoot, this.#shooting ? MIN_GAP_MS : this.#nextAtMs - this.recorder.elapsedMs);
+    // A negative delay prints a warning.
+    const dueInMs = Math.max(0, this.#nextAtMs - this.recorder.elapsedMs);
+    this.#timer = setTimeout(shoot, this.#shooting ? MIN_GAP_MS : dueInMs);
   }
 
   stop(): void {

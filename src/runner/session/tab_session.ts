@@ -12,7 +12,7 @@ import type { SpecRecord } from "../../evidence/record.ts";
 import { Recorder } from "../../evidence/recorder.ts";
 import { RunFolder } from "../../evidence/run_folder.ts";
 import type { EarlyReads } from "../../evidence/speculation/early_reads.ts";
-import { resourcesOf } from "../../evidence/states/read.ts";
+import { EarlierResources } from "../../evidence/states/earlier_resources.ts";
 import { Recordings } from "../../network/har/recordings.ts";
 import { planTrace } from "../../protocol/tracing.ts";
 import { bundleFor, noteFiles } from "../../spec/bundle_for.ts";
@@ -25,8 +25,6 @@ import { resultOf, type ScriptResult } from "./result.ts";
 
 /** The run folder keeps the records of this many scripts, the latest. */
 const KEPT_RECORDS = 1000;
-/** A record names this many styles, fonts and images of earlier scripts, the latest. */
-const KEPT_RESOURCES = 300;
 
 export interface SessionOptions extends Pick<RunServices, "settings" | "backend" | "gates" | "speculation"> {
   /** The UUID of a cmux surface to use, and to leave open. */
@@ -58,7 +56,7 @@ export class TabSession implements AsyncDisposable {
   readonly #startedAt = new Date();
   /** Has what was read to open the tab, which is an input of every script. */
   readonly #opening: Recorder;
-  #resources: SpecRecord["earlierResources"];
+  readonly #resources = new EarlierResources();
   #browserVersion: string | undefined;
   #queue: Promise<unknown> = Promise.resolve();
   #count = 0;
@@ -167,18 +165,10 @@ export class TabSession implements AsyncDisposable {
     const tracer = plan.states && new Tracer(recorder, plan);
     const spec = { settings, recorder, earlyReads, gates, tools, onRefUse, signal, load, tracer };
     const { record } = await liveSpec(spec, venue);
-    if (tracer) this.#handOnResources(record);
+    if (tracer) this.#resources.handOn(record);
     if (this.#records.push(record) > KEPT_RECORDS) this.#records.shift();
     await this.folder.flush();
     return this.#resultOf(record, this.#venue.hasLostVariables);
-  }
-
-  /** A script's states show a page that an earlier one may have loaded. */
-  #handOnResources(record: SpecRecord): void {
-    if (record.states && this.#resources) record.earlierResources = this.#resources;
-    const own = resourcesOf(record);
-    const earlier = Object.entries(this.#resources ?? {}).filter(([url]) => !Object.hasOwn(own, url));
-    this.#resources = Object.fromEntries([...earlier, ...Object.entries(own)].slice(-KEPT_RESOURCES));
   }
 
   /** Aborts what is running, closes the tab unless it was attached to, and writes the run folder. */

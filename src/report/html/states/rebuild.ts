@@ -170,6 +170,8 @@ function restore(element: Element, { attributes = {} }: StateNode): void {
     element.removeAttribute("open");
     (element as HTMLDialogElement).showModal();
   }
+  if (attributes.rr_open_mode === "popover" && element.isConnected) (element as HTMLElement).showPopover?.();
+  if (attributes.rr_indeterminate) (element as HTMLInputElement).indeterminate = true;
   const [left, top] = [Number(attributes.rr_scrollLeft ?? 0), Number(attributes.rr_scrollTop ?? 0)];
   if (left || top) element.scrollTo({ left, top, behavior: "instant" });
 }
