@@ -37,15 +37,21 @@ Deno.test("the blank page is as new after specs that never left it", async () =>
     `expect(await page.evaluate("[history.length, typeof soil, location.href]")).toEqual([1, "undefined", "about:blank"]);
     await page.setContent('<iframe src="${server.origin}"></iframe>');
     await expect(page.frameLocator("iframe").locator("body")).toHaveText("Framed");`;
-  const soils = ["", `await page.goto("about:blank");`, `await page.evaluate("location.hash = 'soil'");`];
+  const soils = [
+    "",
+    `await page.goto("about:blank");`,
+    `await page.evaluate("location.hash = 'soil'");`,
+    `await page.evaluate("void location.replace('about:blank?soil')"); await page.waitForURL(/soil/);`,
+  ];
   const specs = soils.flatMap((soil) => [`${soil} await page.evaluate("soil = 1");`, framing]);
   using project = createProject(specFiles({ ...specs }));
   const result = await runSpecs(project, ["--workers", "1"]);
   assertExit(result, 0);
   assert.deepEqual(seatings(result.record.specs).filter((_, i) => i % 2), [
     "reset",
-    "its blank page had left the history",
     "reset",
+    "reset",
+    "its blank page had left the history",
   ]);
 });
 

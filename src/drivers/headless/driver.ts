@@ -81,7 +81,15 @@ export class HeadlessDriver implements Driver {
       context.footprint?.block("it had a protocol session of its own");
       return context.chromium.connection.attach(targetId);
     };
-    this.control = new HeadlessTabControl(this.events, this.#frames, this.#worlds, this.#setup, admit, attach);
+    this.control = new HeadlessTabControl(
+      this.events,
+      this.#frames,
+      this.#worlds,
+      this.#setup,
+      admit,
+      attach,
+      !!opener,
+    );
     this.control.watch(session);
 
     session.on("Page.javascriptDialogOpening", (event) => this.#onDialog(event));

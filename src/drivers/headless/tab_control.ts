@@ -8,7 +8,7 @@ import type { CoverageMeter, PdfOptions, ProtocolSession, TabControl } from "../
 import type { DriverEvents } from "../../tab/driver.ts";
 import { coverageMeter } from "./coverage_meter.ts";
 import type { FrameTracker } from "./frames.ts";
-import { goToUrl } from "./navigate.ts";
+import { goInHistory, goToUrl } from "./navigate.ts";
 import { toPageValue } from "./page_values.ts";
 import type { SessionSetup } from "./session_setup.ts";
 import type { Worlds } from "./worlds.ts";
@@ -31,6 +31,7 @@ export class HeadlessTabControl implements TabControl {
     readonly admit: (progress: Progress, url: URL) => Promise<void>,
     /** Opens another session with the page. */
     readonly attach: () => Promise<CDPSession>,
+    readonly hasOpener: boolean,
   ) {}
 
   get #session(): CDPSession {
@@ -89,7 +90,17 @@ export class HeadlessTabControl implements TabControl {
 
   async navigateFrame(progress: Progress, frameId: string, url: URL, referer?: string): Promise<void> {
     await this.admit(progress, url);
+    if (url.href === "about:blank" && frameId === this.frames.main.id && await this.#isOnOwnBlank(progress)) {
+      // To the same effect, but it keeps the entry of the history that a reset returns to.
+      return await goInHistory(progress, this.#session, this.frames, "reload");
+    }
     await goToUrl(progress, this.frames, frameId, url, referer);
+  }
+
+  async #isOnOwnBlank(progress: Progress): Promise<boolean> {
+    const { url, pending } = this.frames.main;
+    if (this.hasOpener || pending || url !== "about:blank") return false;
+    return (await progress.race(this.#session.send("Page.getNavigationHistory"))).entries.length === 1;
   }
 
   hearBrowserLog(): void {
