@@ -83,9 +83,15 @@ Deno.test("a renderer is renewed before it has grown far", async () => {
   const hoard = `await tab.goto("/"); await tab.evaluate(() => {
     self.hoard = Array.from({ length: 256 }, () => new Uint8Array(2 ** 20));
   });`;
-  using project = createProject({ "site/index.html": "", ...specFiles({ a: hoard, b: `await tab.goto("/");` }) });
+  const icons = Array.from({ length: 120 }, (_, n) => `<img src="icon.svg?${n}">`).join("");
+  using project = createProject({
+    "site/index.html": "",
+    "site/icons.html": icons,
+    "site/icon.svg": '<svg xmlns="http://www.w3.org/2000/svg"/>',
+    ...specFiles({ a: hoard, b: `await tab.goto("/icons.html");`, c: `await tab.goto("/");` }),
+  });
   const { record } = await runSpecs(project, ["--site", "site", "--workers", "1"]);
-  assert.deepEqual(seatings(record.specs), ["fresh", "its renderer had grown"]);
+  assert.deepEqual(seatings(record.specs), ["fresh", "its renderer had grown", "its renderer held over 100 documents"]);
 });
 
 Deno.test("neither the selection nor the pointer of one spec reaches the next", async () => {

@@ -1,4 +1,5 @@
 /** Keeps one worker's tab, and with it a renderer that has compiled the application already. */
+import type { CDPSession } from "puppeteer-core";
 import { messageOf } from "../../../base/errors.ts";
 import { MiB } from "../../../base/limits.ts";
 import { OutOfTime, Progress } from "../../../base/progress.ts";
@@ -14,8 +15,8 @@ const MAX_ORIGINS = 5;
 /** A renderer grows in ways that its heaps do not show. */
 const MAX_SPECS = 50;
 const MAX_HEAP_BYTES = 192 * MiB;
-/** Each SVG image is a document, and dead ones slow every later load until they are collected. */
-const MAX_DOCUMENTS = 150;
+/** Each SVG image is a document, and dead ones slow every later load. To collect them would cost the compiled code too. */
+const MAX_DOCUMENTS = 100;
 
 export interface Contexts {
   /** A fresh context whose use is followed, so that its tab can be reset. */
@@ -52,6 +53,11 @@ async function failureOf(work: (progress: Progress) => Promise<void>): Promise<s
     if (error instanceof NotResetError) return error.message;
     return error instanceof OutOfTime ? "its page did not stop" : `its reset failed: ${messageOf(error)}`;
   }
+}
+
+async function refuseManyDocuments(session: CDPSession): Promise<void> {
+  const { documents } = await session.send("Memory.getDOMCounters");
+  if (documents > MAX_DOCUMENTS) throw new NotResetError(`its renderer held over ${MAX_DOCUMENTS} documents`);
 }
 
 export class HeadlessSeat implements Seat {
@@ -129,17 +135,17 @@ export class HeadlessSeat implements Seat {
 
   async #reset(progress: Progress, { chromium: { connection }, id, firstTab, footprint, running }: HeadlessContext) {
     const { session } = firstTab;
-    await wipe(progress, {
-      browserContextId: id,
-      tab: firstTab,
-      footprint: footprint!,
-      isAlone: () => running.contexts.size === 1,
-      firstEntryId: this.#whenNew.firstEntryId,
-    });
+    await Promise.all([
+      refuseManyDocuments(session),
+      wipe(progress, {
+        browserContextId: id,
+        tab: firstTab,
+        footprint: footprint!,
+        isAlone: () => running.contexts.size === 1,
+        firstEntryId: this.#whenNew.firstEntryId,
+      }),
+    ]);
     await parkPointer(session);
-    if ((await session.send("Memory.getDOMCounters")).documents > MAX_DOCUMENTS) {
-      await firstTab.control.collectGarbage();
-    }
     const { totalSize, embedderHeapUsedSize = 0, backingStorageSize = 0 } = await session.send("Runtime.getHeapUsage");
     if (totalSize + embedderHeapUsedSize + backingStorageSize > MAX_HEAP_BYTES) {
       throw new NotResetError("its renderer had grown");
