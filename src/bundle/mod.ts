@@ -2,6 +2,7 @@ import { pathToFileURL } from "node:url";
 import { identify } from "../base/digest.ts";
 import { decodeSource } from "./bundle_error.ts";
 import { eraseTypes } from "./erase_types.ts";
+import { loadLinker } from "./holding.ts";
 import { parseScript } from "./parse.ts";
 import { unmask } from "./protect.ts";
 import type { Bundle, BundleOptions } from "./types.ts";
@@ -9,8 +10,6 @@ import { wrapScript } from "./wrap.ts";
 
 export { BundleError } from "./bundle_error.ts";
 export type { Bundle, BundleOptions } from "./types.ts";
-
-let linker: Promise<typeof import("./link.ts")> | undefined;
 
 /**
  * Turns a spec into code for the sandbox. esbuild is loaded only for specs that need it.
@@ -35,19 +34,6 @@ export async function bundleSpec(spec: { name: string; bytes: Uint8Array }, opti
       sourceOf: (name) => name === source.name ? source.text : undefined,
     };
   }
-  const { link } = await (linker ??= import("./link.ts"));
+  const { link } = await loadLinker();
   return await link({ file, code: wrapped.asModule(), language: script.language }, options);
-}
-
-let holders = 0;
-
-/** Keeps the bundler going until all who hold it have let go, since runs in one process share it. */
-export function holdBundler(): AsyncDisposable {
-  holders++;
-  return { [Symbol.asyncDispose]: () => --holders ? Promise.resolve() : stopBundler() };
-}
-
-/** Ends esbuild's service process, if it was started, and any download. A later bundle starts it again. */
-export async function stopBundler(): Promise<void> {
-  await (await linker)?.stopLinker();
 }

@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { identify } from "../base/digest.ts";
-import { stopBundler } from "./mod.ts";
+import { stopBundler } from "./holding.ts";
 import { bundleTest, evaluate, placeOf, Project, SPEC } from "./testing.ts";
 
 type Reply = string | Uint8Array<ArrayBuffer> | (() => Response | Promise<Response>);

@@ -3,7 +3,8 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { explain } from "../base/errors.ts";
 import { Workspace } from "../base/workspace.ts";
-import { type Bundle, BundleError, bundleSpec, stopBundler } from "./mod.ts";
+import { stopBundler } from "./holding.ts";
+import { type Bundle, BundleError, bundleSpec } from "./mod.ts";
 
 const require = createRequire(import.meta.url);
 

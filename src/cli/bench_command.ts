@@ -17,7 +17,7 @@ import { flagsFor, resolveSettings, withAbsolutePaths } from "../config/settings
 import { keysWhere } from "../config/table.ts";
 import { DEFAULT_DRIVER, driverOfSetting } from "../drivers/backends.ts";
 import { WebServers } from "../runner/web_server/mod.ts";
-import { holdBundler } from "../bundle/mod.ts";
+import { holdBundler } from "../bundle/holding.ts";
 import { parseRequest } from "./bench_flags.ts";
 import { EXIT_INTERRUPTED, watchForInterrupt } from "./interrupt.ts";
 

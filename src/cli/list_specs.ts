@@ -9,7 +9,7 @@ import { planRun } from "../runner/plan/mod.ts";
 import { ModulePool } from "../runner/plan/module_pool.ts";
 import { redactorFor } from "../config/redaction.ts";
 import type { Settings } from "../config/settings.ts";
-import { holdBundler } from "../bundle/mod.ts";
+import { holdBundler } from "../bundle/holding.ts";
 
 function lineFor(id: string, forecast: Forecast | undefined): string {
   const why = forecast?.cacheNote ? `\n    ${inertLine(forecast.cacheNote)}` : "";

@@ -3,7 +3,7 @@ import { createBackend } from "../drivers/backends.ts";
 import { Gates } from "../evidence/gates.ts";
 import { Recordings } from "../network/har/recordings.ts";
 import type { Settings } from "../config/settings.ts";
-import { loadFile } from "./plan/discover.ts";
+import { codeForCache } from "./plan/code_for_cache.ts";
 import { isSkipped, type Job } from "./plan/job.ts";
 import type { ModulePool } from "./plan/module_pool.ts";
 import { SpecCache } from "./spec_cache.ts";
@@ -28,9 +28,8 @@ export async function forecast(
   const cache = await SpecCache.open({ settings, backend, gates: new Gates(), recordings, signal });
   const forecasts = new Map<string, Forecast>();
   await Promise.all(jobs.map(async (job) => {
-    const first = job[0]!;
-    const loaded = first.failure ? undefined : first.loaded ?? await loadFile(first.source, modules);
-    const reuse = loaded && await cache.lookUp(job, loaded.bundle);
+    const code = await codeForCache(job[0]!, modules);
+    const reuse = code && await cache.lookUp(job, code);
     for (const { id } of job.filter((spec) => !isSkipped(spec))) {
       const why = reuse ? reuse.whyRuns(id) : "its file did not load";
       forecasts.set(id, why ? { cached: false, cacheNote: `Not reused: ${why}` } : { cached: true });

@@ -10,7 +10,7 @@ import { RunFolder } from "../evidence/run_folder.ts";
 import { pruneRuns } from "../evidence/runs_store.ts";
 import type { SpeculationSettings } from "../evidence/speculation/host.ts";
 import { Recordings } from "../network/har/recordings.ts";
-import { holdBundler } from "../bundle/mod.ts";
+import { holdBundler } from "../bundle/holding.ts";
 import type { Backend } from "../tab/driver.ts";
 import { CleanUps } from "./clean_ups.ts";
 import { Durations } from "./durations.ts";

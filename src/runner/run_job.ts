@@ -2,7 +2,7 @@
 import type { SpecRecord } from "../evidence/record.ts";
 import type { Coverage } from "../tab/driver.ts";
 import type { JobReuse } from "./job_reuse.ts";
-import { loadFile } from "./plan/discover.ts";
+import { codeForCache } from "./plan/code_for_cache.ts";
 import { groupBy, isSkipped, type Job, type PlannedSpec } from "./plan/job.ts";
 import type { TestProcess } from "../spec/module_process.ts";
 import type { RunServices } from "./run_spec.ts";
@@ -60,8 +60,8 @@ class JobRun {
   async run(): Promise<void> {
     const { job, services: { cache, modules, folder }, listener } = this;
     const first = job[0]!;
-    const loaded = cache && !first.failure ? first.loaded ??= await loadFile(first.source, this.services) : undefined;
-    const reuse = this.#reuse = loaded && await cache!.lookUp(job, loaded.bundle);
+    const code = cache && await codeForCache(first, this.services);
+    const reuse = this.#reuse = code && await cache!.lookUp(job, code);
     try {
       for (const unit of groupBy(job, ({ test }) => test?.unit)) {
         if (listener.isStopped()) break;

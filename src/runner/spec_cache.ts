@@ -25,7 +25,6 @@ import { settingsForReuse } from "../config/deciding_settings.ts";
 import type { Settings } from "../config/settings.ts";
 import { contextOf } from "../config/context.ts";
 import { applicationUrls, askerFor } from "../config/live_asker.ts";
-import { whyTestsShareState } from "../bundle/shared_state/mod.ts";
 import { type Group, JobReuse } from "./job_reuse.ts";
 
 const ZONE_FILE = "/etc/localtime";
@@ -40,6 +39,7 @@ async function describeMachine(): Promise<unknown> {
   return [machine, Object.fromEntries(variables)];
 }
 
+type Code = CacheQuery["bundle"];
 type QueryMaker = (id: string, browser: string, previous: SpecRecord | undefined) => Promise<CacheQuery>;
 
 function vetoed(ids: string[], veto: string): Group {
@@ -84,8 +84,10 @@ export class SpecCache {
   #version: Promise<string> | undefined;
   #machine: Promise<unknown> | undefined;
   #secretsKey: Promise<string | undefined> | undefined;
-  readonly #whyShared = memoize((bundle: Bundle) =>
-    this.settings.suite ? "they may share variables" : whyTestsShareState(bundle)
+  readonly #whyShared = memoize(async (bundle: Bundle) =>
+    this.settings.suite
+      ? "they may share variables"
+      : (await import("../bundle/shared_state/mod.ts")).whyTestsShareState(bundle)
   );
   /** Any of them may be a secret. */
   readonly #variablesKey = memoize((entries: string) => this.#cache.secretsKey(new Map(JSON.parse(entries))));
@@ -131,13 +133,13 @@ export class SpecCache {
     if (!this.gates.isEmpty) return "the embedding program's handlers may change its calls";
   }
 
-  async lookUp(job: Job, bundle: Bundle): Promise<JobReuse> {
+  async lookUp(job: Job, bundle: Code): Promise<JobReuse> {
     const runnable = job.filter((spec) => !isSkipped(spec));
     const units = groupBy(runnable, ({ test }) => test?.unit).map((unit) => unit.map(({ id }) => id));
     const veto = this.#veto();
     // A browser that does not start is no reason for a miss, but the end of the run.
     if (!veto) await this.browserVersion;
-    const shared = units.length > 1 ? this.#whyShared(bundle) : undefined;
+    const shared = units.length > 1 ? await this.#whyShared(job[0]!.loaded!.bundle) : undefined;
     const groups = (shared ? [units.flat()] : units).map((ids) =>
       veto ? vetoed(ids, veto) : this.#group(ids, bundle, shared ?? "they are a serial group", job)
     );
@@ -145,7 +147,7 @@ export class SpecCache {
   }
 
   /** Specs that share state are reused all together or not at all, and each one's key holds the digests of the one before. */
-  #group(ids: string[], bundle: Bundle, bond: string, job: Job): Group {
+  #group(ids: string[], bundle: Code, bond: string, job: Job): Group {
     const { backend, settings } = this;
     const queries = this.#queriesFor(ids, bundle, job);
     const write = (path: string, bytes: Uint8Array) => writeFile(checkWritable(settings.workspace, path), bytes);
@@ -181,7 +183,7 @@ export class SpecCache {
     };
   }
 
-  async #queriesFor(ids: string[], bundle: Bundle, job: Job): Promise<QueryMaker> {
+  async #queriesFor(ids: string[], bundle: Code, job: Job): Promise<QueryMaker> {
     const { settings, backend: { name: driver } } = this;
     const { workspace, replay, params } = settings;
     const secrets = await (this.#secretsKey ??= this.#cache.secretsKey(readSecrets(settings.secrets)));

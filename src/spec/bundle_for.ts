@@ -1,5 +1,5 @@
 import { Progress } from "../base/progress.ts";
-import { type Bundle, bundleSpec } from "../bundle/mod.ts";
+import type { Bundle } from "../bundle/mod.ts";
 import type { Settings } from "../config/settings.ts";
 import type { Recorder } from "../evidence/recorder.ts";
 
@@ -13,6 +13,7 @@ export async function bundleFor(
   signal: AbortSignal,
   { keepsVariables = false } = {},
 ): Promise<Bundle> {
+  const { bundleSpec } = await import("../bundle/mod.ts");
   using progress = new Progress(signal, BUNDLE_TIMEOUT_MS);
   return await bundleSpec({ name: id, bytes }, {
     workspace,

@@ -30,7 +30,7 @@ const ONLY_UNRUN_CODE = "Only code that it never ran has changed. This record ha
 /** All that is known of a spec before it runs. */
 export interface CacheQuery {
   id: string;
-  /** It is bundled anew each time, so that an import that now resolves to another file is noticed. */
+  /** One that imports anything is bundled anew each time, so that an import that now resolves to another file is noticed. */
   bundle: { code: string; files: FileRecord[] };
   context: Pick<SpecRecord["context"], "params" | "settings">;
   /** The driver, the browser's version, and whatever else could change a result without being an input. */
@@ -142,7 +142,9 @@ export class ResultCache {
     if (!moves.size) return stored;
     const anyOld = new RegExp([...moves.keys()].sort((a, b) => b.length - a.length).map(RegExp.escape).join("|"), "g");
     const { displays, value, steps } = stored;
-    const moved = JSON.parse(JSON.stringify({ displays, value, steps }).replace(anyOld, (old) => moves.get(old)!));
+    const json = JSON.stringify({ displays, value, steps });
+    const changed = json.replace(anyOld, (old) => moves.get(old)!);
+    const moved = changed === json ? {} : JSON.parse(changed);
     const added = Object.fromEntries(
       Object.entries(now).filter(([, path]) => path !== "/").map(([name, path]) => [path, name]),
     );

@@ -78,7 +78,8 @@ export class CacheStore {
   async get<T>(kind: Kind, key: string, schema: z.ZodType<T>): Promise<T | undefined> {
     const path = this.#pathOf(kind, key);
     const stored = await this.#read(path);
-    if (stored?.key !== key || !schema.safeParse(stored.content).success) return undefined;
+    // Compiling the schema would take longer than a run's checks do.
+    if (stored?.key !== key || !schema.safeParse(stored.content, { jitless: true }).success) return undefined;
     // Only to choose what to evict.
     await Deno.utime(path, new Date(), new Date()).catch(() => {});
     return stored.content as T;

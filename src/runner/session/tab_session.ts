@@ -1,7 +1,7 @@
 /** The scripts of one kept tab: their turns, their records and their run folder. */
 import { TabspecError } from "../../base/errors.ts";
 import { Progress } from "../../base/progress.ts";
-import { holdBundler } from "../../bundle/mod.ts";
+import { holdBundler } from "../../bundle/holding.ts";
 import type { Tools } from "../../calls/core/tools.ts";
 import { Tracer } from "../../calls/core/tracer.ts";
 import { contextOf } from "../../config/context.ts";
