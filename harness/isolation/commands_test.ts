@@ -55,6 +55,22 @@ Deno.test("the blank page is as new after specs that never left it", async () =>
   ]);
 });
 
+Deno.test("a test that sends the browser nothing leaves its tab alone, and any command ends that", async () => {
+  await using server = startServer({ "/": () => new Response("Home") });
+  const tests = [
+    `({ request }) => request.get("/")`,
+    `async ({ page }) => expect(await page.evaluate("performance.getEntriesByType('navigation')[0].type")).toBe("navigate")`,
+    `() => {}`,
+    `({ context }) => context.addCookies([{ name: "a", value: "1", url: "${server.origin}" }])`,
+    `() => {}`,
+    `async ({ context }) => expect(await context.cookies()).toEqual([])`,
+  ];
+  using project = createProject(specFiles({ a: IMPORT + tests.map((body, i) => `test("${i}", ${body});`).join("\n") }));
+  const result = await runSpecs(project, ["--base-url", server.origin, "--workers", "1"]);
+  assertExit(result, 0);
+  assert.deepEqual(seatings(result.record.specs), ["fresh", ...Array(5).fill("reset")]);
+});
+
 Deno.test("a spec that does not compile takes nothing from the next", async () => {
   const fine = `await tab.goto("/"); await tab.click("h1");`;
   const specs = specFiles({ a: fine, b: "await tab.goto(", c: fine, d: fine });

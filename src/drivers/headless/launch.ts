@@ -110,6 +110,8 @@ export interface Chromium extends AsyncDisposable {
   version: string;
   /** Removed with the browser. */
   folder: string;
+  /** Set if we launched it. */
+  sent?: Pick<BatchingTransport, "commands">;
   /** Set if it is someone else's, reached with `--connect`. */
   borrowed?: { isLocal: boolean };
 }
@@ -213,5 +215,5 @@ async function launchAt(
     throw launchFailure(executable, cause ?? "it does not speak the DevTools protocol", output);
   }
   const resources = owned.move();
-  return { ...greeted, folder, [Symbol.asyncDispose]: () => resources.disposeAsync() };
+  return { ...greeted, folder, sent: transport, [Symbol.asyncDispose]: () => resources.disposeAsync() };
 }

@@ -2,10 +2,14 @@ import type { Readable, Writable } from "node:stream";
 import { setImmediate } from "node:timers";
 import type { ConnectionTransport } from "puppeteer-core";
 
+const ONLY_WAITS = '{"method":"Runtime.getIsolateId"';
+
 /** Chromium's pipes, on which NUL ends a message. Every write wakes the browser, so those of one turn go together. */
 export class BatchingTransport implements ConnectionTransport {
   onmessage?: (message: string) => void;
   onclose?: () => void;
+  /** How many commands have gone out, other than the one that only waits for a renderer. */
+  commands = 0;
   #unsent = "";
   #unfinished = "";
 
@@ -16,6 +20,7 @@ export class BatchingTransport implements ConnectionTransport {
   }
 
   send(message: string): void {
+    if (!message.startsWith(ONLY_WAITS)) this.commands++;
     if (!this.#unsent) queueMicrotask(() => this.#flush());
     this.#unsent += `${message}\0`;
   }

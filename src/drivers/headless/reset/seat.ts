@@ -60,6 +60,21 @@ async function refuseManyDocuments(session: CDPSession): Promise<void> {
   if (documents > MAX_DOCUMENTS) throw new NotResetError(`its renderer held over ${MAX_DOCUMENTS} documents`);
 }
 
+async function emptyAndWeigh(progress: Progress, context: HeadlessContext, firstEntryId?: number): Promise<void> {
+  const { id: browserContextId, firstTab: tab, footprint, running } = context;
+  const isAlone = () => running.contexts.size === 1;
+  await Promise.all([
+    refuseManyDocuments(tab.session),
+    wipe(progress, { browserContextId, tab, footprint: footprint!, isAlone, firstEntryId }),
+  ]);
+  const { totalSize, embedderHeapUsedSize = 0, backingStorageSize = 0 } = await tab.session.send(
+    "Runtime.getHeapUsage",
+  );
+  if (totalSize + embedderHeapUsedSize + backingStorageSize > MAX_HEAP_BYTES) {
+    throw new NotResetError("its renderer had grown");
+  }
+}
+
 export class HeadlessSeat implements Seat {
   latest: Seating = { tab: "fresh" };
   #opening: Promise<HeadlessContext> | undefined;
@@ -68,6 +83,10 @@ export class HeadlessSeat implements Seat {
   #kept: { context: HeadlessContext; obstacle: Promise<string | undefined> } | undefined;
   #whenNew: { traits: Traits; firstEntryId?: number } = { traits: {} };
   #specs = 0;
+  /** How many commands its browser had got when the tab was lent. */
+  #commandsBefore = 0;
+  /** The latest spec sent the browser nothing, as when it tests an API, and so left the tab as it was checked. */
+  #wasIdle = false;
   /** Those of the specs that this tab has served. Their answers may still be in its HTTP cache. */
   readonly #servedOrigins = new Set<string | undefined>();
 
@@ -84,12 +103,13 @@ export class HeadlessSeat implements Seat {
     const kept = this.#kept && await this.#reopen(options);
     this.latest = typeof kept === "object" ? { tab: "reset" } : { tab: "fresh", reason: kept ?? reason };
     let context = typeof kept === "object" ? kept : await this.#openFresh(progress, options);
-    while (await this.backend.leavesBrowser(progress, context)) {
+    while (!(context === kept && this.#wasIdle) && await this.backend.leavesBrowser(progress, context)) {
       await context[Symbol.asyncDispose]();
       this.latest = { tab: "fresh", reason: "it left something in the clipboard" };
       context = await this.#openFresh(progress, options);
     }
     this.#specs++;
+    this.#commandsBefore = context.chromium.sent!.commands;
     if (options.servesBaseUrl) this.#servedOrigins.add(servedOriginOf(options));
     return this.#lent = context;
   }
@@ -114,7 +134,10 @@ export class HeadlessSeat implements Seat {
       const hadTouch = kept.context.firstTab.emulation.hasTouch !== undefined;
       const { firstTab: { session } } = kept.context = await kept.context.handOn(options);
       if (hadTouch) await restoreMouse(session);
-      const [traits] = await Promise.all([traitsOf(session), takeOverParkedPointer(session)]);
+      const [traits] = await Promise.all([
+        this.#wasIdle ? {} as Traits : traitsOf(session),
+        takeOverParkedPointer(session),
+      ]);
       const changed = Object.keys(traits).find((name) => traits[name] !== this.#whenNew.traits[name]);
       if (changed) throw new NotResetError(`its tab's ${changed} could not be restored`);
     });
@@ -126,6 +149,7 @@ export class HeadlessSeat implements Seat {
   keep(): void {
     const context = this.#lent!;
     const known = this.#specs < MAX_SPECS ? obstacleIn(context) : `its renderer had served ${MAX_SPECS} specs`;
+    this.#wasIdle = context.chromium.sent!.commands === this.#commandsBefore;
     context.withdraw();
     const obstacle = Promise.resolve(known ?? failureOf((progress) => this.#reset(progress, context)));
     // At once, so that a page which is given up does nothing more.
@@ -133,23 +157,10 @@ export class HeadlessSeat implements Seat {
     [this.#kept, this.#lent] = [{ context, obstacle }, undefined];
   }
 
-  async #reset(progress: Progress, { chromium: { connection }, id, firstTab, footprint, running }: HeadlessContext) {
-    const { session } = firstTab;
-    await Promise.all([
-      refuseManyDocuments(session),
-      wipe(progress, {
-        browserContextId: id,
-        tab: firstTab,
-        footprint: footprint!,
-        isAlone: () => running.contexts.size === 1,
-        firstEntryId: this.#whenNew.firstEntryId,
-      }),
-    ]);
+  async #reset(progress: Progress, context: HeadlessContext): Promise<void> {
+    const { chromium: { connection }, firstTab: { session } } = context;
+    if (!this.#wasIdle) await emptyAndWeigh(progress, context, this.#whenNew.firstEntryId);
     await parkPointer(session);
-    const { totalSize, embedderHeapUsedSize = 0, backingStorageSize = 0 } = await session.send("Runtime.getHeapUsage");
-    if (totalSize + embedderHeapUsedSize + backingStorageSize > MAX_HEAP_BYTES) {
-      throw new NotResetError("its renderer had grown");
-    }
     await connection.send("Target.detachFromTarget", { sessionId: session.id() });
   }
 
