@@ -152,7 +152,8 @@ Deno.test("runs share the cache at once, and it and the old runs keep to their l
 });
 
 Deno.test("watch keeps one browser, and reruns just the specs whose evidence changed", async () => {
-  using project = createProject(SHOP);
+  const withWorkers = (workers) => ({ "tabspec.json": { ...SHOP["tabspec.json"], workers } });
+  using project = createProject({ ...SHOP, ...withWorkers(3) });
   const browser = await countedBrowser(project);
   await using live = startCli(project, ["run", "--watch", ...browser.args]);
   let rounds = 0;
@@ -165,7 +166,7 @@ Deno.test("watch keeps one browser, and reruns just the specs whose evidence cha
     return live.seen.stdout.slice(from).match(/[✓✗] \S+/g).sort();
   };
   assert.deepEqual(await ranAfter({}), ["✓ specs/other.spec.ts", "✓ specs/shop.spec.ts"]);
-  assert.deepEqual(await ranAfter({ "unrelated.txt": "x", "public/price.json": `{"cents":5}` }), [
+  assert.deepEqual(await ranAfter({ ...withWorkers(4), "unrelated.txt": "x", "public/price.json": `{"cents":5}` }), [
     "✓ specs/shop.spec.ts",
   ]);
   assert.deepEqual(await ranAfter(specFiles({ new: `import { n } from "../later.ts"; return n` })), [

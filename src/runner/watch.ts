@@ -59,7 +59,8 @@ export class EvidenceWatcher {
     signal: AbortSignal,
     onServers?: ReadonlyMap<string, string>,
   ): Promise<{ source: SpecSource; why: string }[]> {
-    const { workspace: _workspace, out: _out, site, ...plain } = settings;
+    // The number of workers follows the machine's load.
+    const { workspace: _workspace, out: _out, workers: _workers, site, ...plain } = settings;
     const settingsDigest = digestOfJson({ ...plain, mounts: site?.mounts });
     const hasNewSettings = (this.#settingsDigest ?? settingsDigest) !== settingsDigest;
     this.#settingsDigest = settingsDigest;
