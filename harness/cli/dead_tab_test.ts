@@ -24,3 +24,21 @@ Deno.test("a tab whose process dies as it opens is replaced", async () => {
   const script = { frameId: driver.frames()[0].id, world: "page", expression: "'alive'" };
   assert.equal(await driver.evaluate(progress, script), "alive");
 });
+
+Deno.test("a browser that dies while a worker's tab is being checked is replaced", async () => {
+  let checks = 0;
+  class Dying extends HeadlessBackend {
+    leavesBrowser(progress, context) {
+      if (!checks++) signalAll(descendantsOf(Deno.pid).filter(({ command }) => command.includes("--user-data-dir")));
+      return super.leavesBrowser(progress, context);
+    }
+  }
+  await using backend = new Dying({ headed: false, sandbox: true, resetsTabs: true });
+  await using seat = backend.newSeat();
+  using progress = new Progress(undefined, 60_000);
+  await using context = await seat.open(progress, { viewport: DEFAULT_VIEWPORT, initScripts: [] });
+  const driver = context.firstTab;
+  const script = { frameId: driver.frames()[0].id, world: "page", expression: "'alive'" };
+  assert.equal(await driver.evaluate(progress, script), "alive");
+  assert.equal(checks, 2);
+});

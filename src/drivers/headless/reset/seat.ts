@@ -103,9 +103,12 @@ export class HeadlessSeat implements Seat {
     const kept = this.#kept && await this.#reopen(options);
     this.latest = typeof kept === "object" ? { tab: "reset" } : { tab: "fresh", reason: kept ?? reason };
     let context = typeof kept === "object" ? kept : await this.#openFresh(progress, options);
-    while (!(context === kept && this.#wasIdle) && await this.backend.leavesBrowser(progress, context)) {
+    while (true) {
+      const isSoiled = !(context === kept && this.#wasIdle) && await this.backend.leavesBrowser(progress, context);
+      // Nobody but us has heard of a death during these checks.
+      if (!isSoiled && !context.firstTab.isClosed) break;
       await context[Symbol.asyncDispose]();
-      this.latest = { tab: "fresh", reason: "it left something in the clipboard" };
+      this.latest = { tab: "fresh", reason: isSoiled ? "it left something in the clipboard" : "its tab was closed" };
       context = await this.#openFresh(progress, options);
     }
     this.#specs++;
