@@ -25,20 +25,23 @@ Deno.test("a tab whose process dies as it opens is replaced", async () => {
   assert.equal(await driver.evaluate(progress, script), "alive");
 });
 
-Deno.test("a browser that dies while a worker's tab is being checked is replaced", async () => {
-  let checks = 0;
-  class Dying extends HeadlessBackend {
-    leavesBrowser(progress, context) {
-      if (!checks++) signalAll(descendantsOf(Deno.pid).filter(({ command }) => command.includes("--user-data-dir")));
-      return super.leavesBrowser(progress, context);
+for (const [victim, flag] of Object.entries({ browser: "--user-data-dir", renderer: "--type=renderer" })) {
+  Deno.test(`a worker's tab is replaced if its ${victim} dies while it is being checked`, async () => {
+    let openings = 0;
+    class Dying extends HeadlessBackend {
+      async openToKeep(progress, options) {
+        const context = await super.openToKeep(progress, options);
+        if (!openings++) signalAll(descendantsOf(Deno.pid).filter(({ command }) => command.includes(flag)));
+        return context;
+      }
     }
-  }
-  await using backend = new Dying({ headed: false, sandbox: true, resetsTabs: true });
-  await using seat = backend.newSeat();
-  using progress = new Progress(undefined, 60_000);
-  await using context = await seat.open(progress, { viewport: DEFAULT_VIEWPORT, initScripts: [] });
-  const driver = context.firstTab;
-  const script = { frameId: driver.frames()[0].id, world: "page", expression: "'alive'" };
-  assert.equal(await driver.evaluate(progress, script), "alive");
-  assert.equal(checks, 2);
-});
+    await using backend = new Dying({ headed: false, sandbox: true, resetsTabs: true });
+    await using seat = backend.newSeat();
+    using progress = new Progress(undefined, 20_000);
+    await using context = await seat.open(progress, { viewport: DEFAULT_VIEWPORT, initScripts: [] });
+    const driver = context.firstTab;
+    const script = { frameId: driver.frames()[0].id, world: "page", expression: "'alive'" };
+    assert.equal(await driver.evaluate(progress, script), "alive");
+    assert.equal(openings, 2);
+  });
+}

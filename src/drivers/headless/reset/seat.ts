@@ -2,7 +2,7 @@
 import type { CDPSession } from "puppeteer-core";
 import { messageOf } from "../../../base/errors.ts";
 import { MiB } from "../../../base/limits.ts";
-import { OutOfTime, Progress } from "../../../base/progress.ts";
+import { attemptWithin, OutOfTime, Progress } from "../../../base/progress.ts";
 import { type Backend, type ContextOptions, type Seat, type Seating, servedOriginOf } from "../../../tab/driver.ts";
 import type { HeadlessContext } from "../context.ts";
 import { isHoldingButton, parkPointer, takeOverParkedPointer } from "../input.ts";
@@ -104,7 +104,8 @@ export class HeadlessSeat implements Seat {
     this.latest = typeof kept === "object" ? { tab: "reset" } : { tab: "fresh", reason: kept ?? reason };
     let context = typeof kept === "object" ? kept : await this.#openFresh(progress, options);
     while (true) {
-      const isSoiled = !(context === kept && this.#wasIdle) && await this.backend.leavesBrowser(progress, context);
+      const isKnown = context.firstTab.isClosed || (context === kept && this.#wasIdle);
+      const isSoiled = !isKnown && await this.backend.leavesBrowser(progress, context);
       // Nobody but us has heard of a death during these checks.
       if (!isSoiled && !context.firstTab.isClosed) break;
       await context[Symbol.asyncDispose]();
@@ -119,8 +120,9 @@ export class HeadlessSeat implements Seat {
 
   async #openFresh(progress: Progress, options: ContextOptions): Promise<HeadlessContext> {
     const context = await this.backend.openToKeep(progress, options);
-    // Without this, no later check of this tab can pass.
-    this.#whenNew = await progress.race(describeNew(context.firstTab.session)).catch(() => ({ traits: {} }));
+    // A page that crashes never answers. Without an answer, no later check of this tab can pass.
+    const describe = () => describeNew(context.firstTab.session);
+    this.#whenNew = await attemptWithin(PATIENCE_MS, describe, progress.signal) ?? { traits: {} };
     this.#specs = 0;
     this.#servedOrigins.clear();
     return context;
