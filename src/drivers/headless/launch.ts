@@ -204,6 +204,7 @@ async function launchAt(
   });
   let output = "";
   child.stderr!.on("data", (chunk) => output = (output + chunk).slice(-KEPT_OUTPUT_CHARS));
+  const outputEnded = new Promise((resolve) => child.stderr!.on("close", resolve));
 
   const transport = new BatchingTransport(child.stdio[3] as Writable, child.stdio[4] as Readable, onWrite);
   const greeted = await attemptWithin(LAUNCH_TIMEOUT_MS, async () => {
@@ -211,7 +212,8 @@ async function launchAt(
     return { connection, version: (await connection.send("Browser.getVersion")).product };
   });
   if (!greeted) {
-    const cause = await attemptWithin(1000, () => ended);
+    // Its exit may be heard of before its last words.
+    const [cause] = await Promise.all([attemptWithin(1000, () => ended), attemptWithin(1000, () => outputEnded)]);
     throw launchFailure(executable, cause ?? "it does not speak the DevTools protocol", output);
   }
   const resources = owned.move();
