@@ -65,9 +65,9 @@ export type Body =
   | { bytes: Uint8Array }
   | { missing: "incomplete" | "lost" | "tooLarge" | "redirect" | "failed"; reason: string; partial?: Uint8Array };
 
-/** One request and what came of it. Each hop of a redirect is its own. */
 export const LOST_BODY = { missing: "lost", reason: "the browser did not keep it" } as const;
 
+/** One request and what came of it. Each hop of a redirect is its own. */
 export interface Exchange {
   method: string;
   url: string;

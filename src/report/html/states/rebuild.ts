@@ -6,13 +6,12 @@ import type { StateDocument, StateNode } from "../../../evidence/states/format.t
 import { STATE_POLICY } from "../model.ts";
 import type { ViewerHost } from "./host.ts";
 import type { Resources } from "./resources.ts";
-import { iconFrom, SVG } from "./sprites.ts";
+import { ELEMENT, iconFrom, SVG, TEXT } from "./sprites.ts";
 
 const [MATHML, XLINK] = ["http://www.w3.org/1998/Math/MathML", "http://www.w3.org/1999/xlink"];
 /** rrweb tells only which elements are SVG. */
 const MATH_TAGS =
   /^(m(ath|[inos]|text|space|row|frac|sqrt|root|style|error|padded|phantom|sub|sup|subsup|under|over|underover|multiscripts|prescripts|table|tr|td|action)|semantics|annotation(-xml)?)$/;
-const [ELEMENT, TEXT] = [2, 3];
 const LEFT_OUT_TAGS = /^(script|noscript|base|meta|link|track)$/i;
 /** What runs or loads something, takes the focus, or is rrweb's own. */
 const LEFT_OUT_ATTRIBUTES =

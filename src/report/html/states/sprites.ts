@@ -2,7 +2,7 @@
 import type { StateNode } from "../../../evidence/states/format.ts";
 
 export const SVG = "http://www.w3.org/2000/svg";
-const [ELEMENT, TEXT] = [2, 3];
+export const [ELEMENT, TEXT] = [2, 3];
 const PAINT = /(url\(\s*["']?#)([^"')\s]+)/g;
 
 /**
